@@ -1,0 +1,61 @@
+"""The options that every command takes, before or after its name: `--course` and `--lang`."""
+
+from __future__ import annotations
+
+import locale
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from grader.text import LANGUAGES, current_language
+
+if TYPE_CHECKING:
+    from grader.course import Course
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def common_options(command: Command) -> Command:
+    """Add `--course`, read with `chosen_course()`, and `--lang`, which sets `current_language`."""
+    course = click.option(
+        "--course",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        expose_value=False,
+        callback=_remember_course,
+        help="Use the course in this folder, not the bundled one.  [env: GRADE_COURSE]",
+    )
+    language = click.option(
+        "--lang",
+        type=click.Choice(LANGUAGES),
+        expose_value=False,
+        is_eager=True,
+        callback=_set_language,
+        help="The language of messages and reports.  [default: from your locale]",
+    )
+    return course(language(command))
+
+
+def chosen_course() -> Course:
+    from grader.course import load_course
+
+    root = click.get_current_context().meta.get("course") or os.environ.get("GRADE_COURSE")
+    return load_course(Path(root) if root else None)
+
+
+def _remember_course(ctx: click.Context, _option: click.Parameter, root: Path | None) -> None:
+    if root:
+        ctx.meta["course"] = root
+
+
+def _set_language(ctx: click.Context, _option: click.Parameter, language: str | None) -> None:
+    if language or ctx.parent is None:
+        current_language.set(language or _locale_language())
+
+
+def _locale_language() -> str:
+    variables = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, variables), None) or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

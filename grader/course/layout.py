@@ -1,0 +1,149 @@
+"""Where a course keeps each of its parts."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+import grader
+from grader.course.documents import read_document
+from grader.course.rubric import Id, Rubric, load_rubric
+from grader.errors import CourseError, UserError
+from grader.text import LANGUAGES, Catalogue, Text, _, listed
+
+SHARED_PACKAGES = ("common", "oracles")
+"""Code for every assignment's checks. `common` is released to students, `oracles` never."""
+
+
+class KnowledgePoint(Struct, frozen=True, forbid_unknown_fields=True):
+    title: Text
+    summary: Text | None = None
+
+
+class Outline(Struct, frozen=True, forbid_unknown_fields=True):
+    """The content of `assignments/course.yaml`."""
+
+    title: Text
+    languages: list[Literal["en", "zh"]] = []
+    knowledge: dict[Id, KnowledgePoint] = {}
+    first: list[Id] = []  # listed ahead of the other assignments, which follow by name
+    released: bool = False  # a student's copy, without the hidden checks
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.folder = self.root / "assignments"
+        if not (self.folder / "course.yaml").is_file():
+            message = _("{folder} is not a course: it has no assignments/course.yaml.", folder=root)
+            raise CourseError(message)
+        self.catalogue = Catalogue(self.folder / "locale")
+        self.outline = read_document(self.folder / "course.yaml", Outline, self.catalogue)
+        self._assignments: dict[str, Assignment] = {}
+
+    @cached_property
+    def ids(self) -> list[str]:
+        found = sorted(path.stem for path in (self.root / "rubrics").glob("*.yaml"))
+        return list(dict.fromkeys([*(id for id in self.outline.first if id in found), *found]))
+
+    @property
+    def private_folders(self) -> list[Path]:
+        """What student code must never read."""
+        return [self.folder, self.root / "rubrics", self.root / "reference"]
+
+    def assignment(self, assignment_id: str) -> Assignment:
+        if assignment_id not in self.ids:
+            raise UserError(
+                _(
+                    "This course has no assignment `{id}`. It has: {ids}.",
+                    id=assignment_id,
+                    ids=listed(self.ids),
+                )
+            )
+        if assignment_id not in self._assignments:
+            self._assignments[assignment_id] = Assignment(self, assignment_id)
+        return self._assignments[assignment_id]
+
+    def assignments(self) -> list[Assignment]:
+        return [self.assignment(assignment_id) for assignment_id in self.ids]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Course, (self.root,)
+
+
+class Assignment:
+    def __init__(self, course: Course, assignment_id: str) -> None:
+        self.course = course
+        self.id = assignment_id
+        self.folder = course.folder / assignment_id
+        self.rubric_path = course.root / "rubrics" / f"{assignment_id}.yaml"
+        self.catalogue = Catalogue(self.folder / "locale", course.folder / "locale")
+        self.rubric: Rubric = load_rubric(
+            self.rubric_path, self.catalogue, course.outline.knowledge
+        )
+
+    def handout(self, language: str) -> Path:
+        return in_language(self.folder / "handout.md", language)
+
+    def starter(self, language: str) -> dict[str, bytes]:
+        """The starter's files by name. `writeup.zh.md` stands in for `writeup.md` in Chinese."""
+        folder = self.folder / "starter"
+        return {
+            path.relative_to(folder).as_posix(): in_language(path, language).read_bytes()
+            for path in source_files(folder)
+            if Path(path.stem).suffix[1:] not in LANGUAGES
+        }
+
+    @property
+    def check_files(self) -> list[Path]:
+        """Public checks first. Hidden ones have `hidden` in their names."""
+        return sorted(self.folder.glob("test_*.py"), key=lambda path: (is_hidden(path), path))
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of all that decides this assignment's results, the engine's version included."""
+        folders = [self.folder, *(self.course.folder / name for name in SHARED_PACKAGES)]
+        files = [path for folder in folders for path in source_files(folder)]
+        digest = hashlib.sha256(f"{grader.__version__} {self.course.outline.released}".encode())
+        for path in [self.rubric_path, *files]:
+            if not path.name.startswith("handout."):
+                digest.update(path.relative_to(self.course.root).as_posix().encode())
+                digest.update(hashlib.sha256(path.read_bytes()).digest())
+        return digest.hexdigest()[:16]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Assignment, (self.course, self.id)
+
+
+def load_course(root: Path | None = None) -> Course:
+    """The course in `root`, or else the bundled one."""
+    if root is None:
+        package = Path(grader.__file__).parent
+        # A wheel carries the course inside the package; a checkout keeps it alongside.
+        root = package / "bundled" if (package / "bundled").is_dir() else package.parent
+    return Course(root)
+
+
+def is_hidden(check_file: Path) -> bool:
+    return "hidden" in check_file.name.lower()
+
+
+def in_language(path: Path, language: str) -> Path:
+    translated = path.with_suffix(f".{language}{path.suffix}")
+    return translated if translated.is_file() else path
+
+
+def source_files(folder: Path) -> list[Path]:
+    """Every file under `folder` but caches and dot files, in a fixed order."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file()
+        and not any(
+            part == "__pycache__" or part.startswith(".") for part in path.relative_to(folder).parts
+        )
+    )

@@ -1,0 +1,99 @@
+"""A rubric: an assignment's items, points, limits and known mistakes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from grader.course.documents import read_document, refuse
+from grader.limits import Limits
+from grader.result import Criterion, total
+from grader.text import Catalogue, Text, _
+
+Id = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z")]
+ModuleName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*\Z")]
+
+
+class Review(Struct, frozen=True, forbid_unknown_fields=True):
+    criteria: Annotated[list[Criterion], Meta(min_length=1)]
+    file: str = "writeup.md"
+
+
+class Item(Struct, frozen=True, forbid_unknown_fields=True):
+    """Public checks share `public_points` equally; hidden checks share the rest of `points`."""
+
+    id: Id
+    title: Text
+    points: Annotated[float, Meta(gt=0, le=10_000)]
+    public_points: Annotated[float, Meta(ge=0)] = 0
+    knowledge: list[Id] = []
+    hint: Text | None = None
+    review: Review | None = None
+
+    @property
+    def hidden_points(self) -> float:
+        return 0 if self.review else self.points - self.public_points
+
+
+class KnownMistake(Struct, frozen=True, forbid_unknown_fields=True):
+    title: Text
+    hint: Text
+    items: Annotated[list[Id], Meta(min_length=1)]  # the items that it may cost
+
+
+class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    title: Text
+    tier: Text | None = None
+    optional: bool = False
+    points: float
+    imports: list[ModuleName] = []
+    limits: Limits = Limits()
+    items: Annotated[list[Item], Meta(min_length=1)]
+    mistakes: dict[Id, KnownMistake] = {}
+
+    def item(self, item_id: str) -> Item:
+        return {item.id: item for item in self.items}[item_id]
+
+
+def load_rubric(path: Path, catalogue: Catalogue, knowledge: Collection[str]) -> Rubric:
+    rubric = read_document(path, Rubric, catalogue)
+    ids = [item.id for item in rubric.items]
+    for index, item in enumerate(rubric.items):
+        key = f"items[{index}]"
+        if item.id in ids[:index]:
+            refuse(path, f"{key}.id", _("`{id}` is used twice.", id=item.id))
+        if unknown := [point for point in item.knowledge if point not in knowledge]:
+            reason = _("`{id}` is not a knowledge point in course.yaml.", id=unknown[0])
+            refuse(path, f"{key}.knowledge", reason)
+        if item.public_points > (0 if item.review else item.points):
+            reason = _("This is more than the item's automatic points.")
+            refuse(path, f"{key}.public_points", reason)
+        if item.review:
+            _require_criteria(path, f"{key}.review.criteria", item.review.criteria, item.points)
+    _require_sum(path, "points", [item.points for item in rubric.items], rubric.points)
+    for name, mistake in rubric.mistakes.items():
+        if unknown := [item_id for item_id in mistake.items if item_id not in ids]:
+            refuse(path, f"mistakes.{name}.items", _("There is no item `{id}`.", id=unknown[0]))
+    return rubric
+
+
+def _require_criteria(path: Path, key: str, criteria: list[Criterion], points: float) -> None:
+    ids = [criterion.id for criterion in criteria]
+    for index, criterion in enumerate(criteria):
+        if criterion.id in ids[:index]:
+            refuse(path, f"{key}[{index}].id", _("`{id}` is used twice.", id=criterion.id))
+        if not criterion.points > 0:
+            refuse(path, f"{key}[{index}].points", _("Points must be above 0."))
+    _require_sum(path, key, [criterion.points for criterion in criteria], points)
+
+
+def _require_sum(path: Path, key: str, parts: list[float], whole: float) -> None:
+    if not math.isclose(sum(parts), whole):
+        reason = _(
+            "The points add up to {found}, not {expected}.", found=total(parts), expected=f"{whole:g}"
+        )
+        refuse(path, key, reason)

@@ -1,0 +1,25 @@
+"""A student's work, held in memory exactly as it was handed in."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.result import Note
+
+
+@dataclass(frozen=True)
+class Submission:
+    """`files` maps relative POSIX paths to content. `notes` says what intake passed over."""
+
+    files: Mapping[str, bytes]
+    notes: tuple[Note, ...] = ()
+
+    @cached_property
+    def hash(self) -> str:
+        digest = hashlib.sha256()
+        for name in sorted(self.files):
+            digest.update(name.encode() + b"\0" + hashlib.sha256(self.files[name]).digest())
+        return digest.hexdigest()

@@ -1,0 +1,61 @@
+"""Fixtures for every test: the bundled course, the `grade` command and a real browser."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from grader.course import load_course
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def course():
+    return load_course()
+
+
+@pytest.fixture(autouse=True)
+def private_user_data(tmp_path_factory, monkeypatch):
+    """Keep tests away from the real user's history, login, course and locale."""
+    monkeypatch.setenv("GRADE_DATA", str(tmp_path_factory.mktemp("user-data")))
+    monkeypatch.setenv("LANGUAGE", "en")
+    monkeypatch.delenv("GRADE_COURSE", raising=False)
+
+
+@pytest.fixture(scope="session")
+def grade():
+    """Run the real command: `grade("submit", folder, cwd=..., env={...})`."""
+
+    def run(*arguments, env=None, **options):
+        return subprocess.run(
+            [sys.executable, "-P", "-m", "grader", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, "PYTHONUTF8": "1", **(env or {})},
+            **options,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    program = os.environ.get("CHROMIUM") or next(found, None)
+    if program is None:
+        pytest.skip("needs Chromium on PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
