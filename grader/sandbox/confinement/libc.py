@@ -1,0 +1,39 @@
+"""Linux system calls that `os` does not offer."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+_library = ctypes.CDLL(None, use_errno=True)
+_syscall, _prctl, _capset = _library.syscall, _library.prctl, _library.capset
+
+PR_SET_PDEATHSIG = 1
+PR_SET_SECCOMP = 22
+PR_SET_NO_NEW_PRIVS = 38
+_CAPABILITY_VERSION_3 = 0x20080522
+
+
+def syscall(number: int, *arguments: int | bytes | None) -> int:
+    return _checked(_syscall(*_words(number, *arguments)))
+
+
+def prctl(option: int, first: int, second: bytes | None = None) -> int:
+    return _checked(_prctl(*_words(option, first, second, 0, 0)))
+
+
+def drop_capabilities() -> None:
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
+    _checked(_capset(header, bytes(24)))
+
+
+def _words(*arguments: int | bytes | None) -> list[object]:
+    # These functions are variadic, so a plain int would leave half of a register undefined.
+    return [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, os.strerror(number))
+    return result

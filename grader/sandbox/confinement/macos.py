@@ -1,0 +1,44 @@
+"""The profile that `sandbox-exec` applies to a student process on macOS."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.sandbox.confinement import grants
+
+PROGRAM = Path("/usr/bin/sandbox-exec")
+_SYSTEM = ("/System/Library", "/Library/Fonts", "/private/var/db/timezone", "/usr/share")
+_BASE = """
+(version 1)
+(deny default)
+(allow process-exec file-read-metadata file-map-executable)
+(allow signal process-info* (target self))
+(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
+  (sysctl-name-prefix "kern.os") (sysctl-name "kern.version" "kern.hostname" "kern.usrstack64"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow ipc-posix-shm (ipc-posix-name-regex #"^/__KMP_REGISTERED_LIB_[0-9]+"))
+(allow file-read* (literal "/"))
+(allow file-read* file-write-data (literal "/dev/null"))
+"""
+
+
+def available() -> bool:
+    return sys.platform == "darwin" and PROGRAM.exists()
+
+
+def command(scratch: Path, private: Sequence[Path]) -> list[str]:
+    """The last rule that matches decides, so deeper folders come later."""
+    readable = [*grants.readable_roots(), *grants.existing([sys.prefix, sys.base_prefix, *_SYSTEM])]
+    rules = [
+        *((path, "allow file-read*") for path in readable),
+        *((path, "deny file-read-data") for path in grants.secrets(private)),
+        *((Path(path, "sandbox"), "allow file-read*") for path in grants.grader_packages()),
+        (scratch.resolve(), "allow file-read* file-write*"),
+    ]
+    rules.sort(key=lambda rule: len(rule[0].parts))
+    # Paths are parameters, so that no character in one can change the profile.
+    lines = (f'({action} (subpath (param "P{n}")))' for n, (_path, action) in enumerate(rules))
+    parameters = (f"-DP{n}={path}" for n, (path, _action) in enumerate(rules))
+    return [str(PROGRAM), "-p", _BASE + "\n".join(lines), *parameters]
