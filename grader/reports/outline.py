@@ -1,0 +1,123 @@
+"""What to tell a student, and in which order: the first thing to fix, and each item's evidence."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from grader.figures import Figure
+from grader.reports.wording import TO_DO, explanation, is_unstarted, state_of
+from grader.result import CheckResult, Finding, ItemResult, Mistake, Result
+from grader.text import Text, _
+
+SIMILAR_SHOWN = 3
+MOST_SHOWN = 8
+
+_PARTICULARS = re.compile(r"`[^`]*`|[-+]?\d[\d.e+-]*")
+
+
+@dataclass(frozen=True)
+class FirstFix:
+    heading: Text
+    finding: Finding
+    hints: list[Text] = field(default_factory=list)
+    item: ItemResult | None = None
+    mistake: Mistake | None = None
+    is_fault: bool = True  # false where the work is simply not there yet
+
+
+@dataclass(frozen=True)
+class CheckOutline:
+    check: CheckResult
+    findings: list[Finding]
+    folded: list[Finding]
+    notes: list[Text]
+
+
+@dataclass(frozen=True)
+class ItemOutline:
+    """An item with nothing said twice."""
+
+    item: ItemResult
+    lead: list[Text]
+    mistakes: list[Mistake]
+    checks: list[CheckOutline]
+    figures: list[Figure]
+    hint: Text | None
+
+
+def first_fix(result: Result) -> FirstFix | None:
+    """The earliest item that failed on its own account: fixing it may free the blocked ones."""
+    heading = _("First thing to fix")
+    if result.problem is not None:
+        return FirstFix(heading, Finding(result.problem))
+    item = next(filter(_needs_work, result.items), None)
+    if item is None:
+        return None
+    finding = _telling_finding(item)
+    mistake = result.mistakes.get(finding.mistake or "")
+    hints = _distinct([finding.hint, mistake and mistake.hint]) or _distinct([item.hint])
+    if state_of(item) is TO_DO:
+        heading = _("Start here") if is_unstarted(result) else _("Next step")
+    return FirstFix(heading, finding, hints, item, mistake, is_fault=state_of(item) is not TO_DO)
+
+
+def _needs_work(item: ItemResult) -> bool:
+    # A marker may have given the points back, and a marked write-up has nothing to fix.
+    marked = item.is_review and (item.score > 0 or bool(item.comment))
+    return item.status in ("failed", "limit") and item.score < item.max_score and not marked
+
+
+def _telling_finding(item: ItemResult) -> Finding:
+    failing = [check for check in item.checks if check.status in ("failed", "limit")]
+    findings = [finding for check in failing for finding in check.feedback.findings]
+    if findings:
+        return next((finding for finding in findings if finding.mistake), findings[0])
+    if failing:
+        return Finding(_("This check did not pass: {goal}", goal=failing[0].goal))
+    return Finding(item.message if item.message.source else _("This item earned no points."))
+
+
+def outline_item(item: ItemResult, result: Result) -> ItemOutline:
+    mistakes = [result.mistakes[name] for name in item.mistakes if name in result.mistakes]
+    reason = explanation(item, result)
+    said: set[object] = {reason, result.problem, *(mistake.hint for mistake in mistakes)}
+    checks = [_outline_check(check, said) for check in item.checks]
+    figures: list[Figure] = []
+    for check in item.checks:
+        figures += [figure for figure in check.feedback.figures if figure not in figures]
+    own_message = item.message.source and not item.checks and item.message not in said
+    lead = _distinct([item.message if own_message else reason])
+    wants_hint = item.status in ("failed", "limit") and result.problem is None
+    hint = item.hint if wants_hint and not mistakes and item.hint not in said else None
+    return ItemOutline(item, lead, mistakes, checks, figures, hint)
+
+
+def _outline_check(check: CheckResult, said: set[object]) -> CheckOutline:
+    """Leave out what is in `said`, and add the rest to it."""
+    shown: list[Finding] = []
+    folded: list[Finding] = []
+    kinds: Counter[str] = Counter()
+    for finding in check.feedback.findings:
+        identity = (finding.message, finding.where, repr(finding.example))
+        if identity in said or finding.message in said:
+            continue
+        kind = _PARTICULARS.sub("", finding.message.render("en"))
+        kinds[kind] += 1
+        fits = kinds[kind] <= SIMILAR_SHOWN and len(shown) < MOST_SHOWN
+        hint = None if finding.hint in said else finding.hint
+        (shown if fits else folded).append(replace(finding, hint=hint))
+        said.update([identity, hint] if fits else [identity])
+    if len(folded) == 1:  # a fold would take as much room as it saves
+        shown.append(folded.pop())
+    notes = [note for note in _distinct(check.feedback.notes) if note not in said]
+    said.update(notes)
+    return CheckOutline(check, shown, folded, notes)
+
+
+def _distinct(texts: Iterable[Text | None]) -> list[Text]:
+    return list(dict.fromkeys(text for text in texts if text is not None))

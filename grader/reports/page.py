@@ -1,0 +1,42 @@
+"""The HTML report of a result that has already passed disclosure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from grader.reports import wording
+from grader.reports.outline import first_fix, outline_item
+from grader.reports.svg.png import SIGNATURE, data_uri
+from grader.reports.templates import environment
+from grader.result import Result
+from grader.text import Text
+
+
+def render_page(
+    result: Result, language: str, staff: bool, student: str, remarks: Sequence[Text]
+) -> str:
+    template = environment(language).get_template("report.html")
+    return template.render(
+        result=result,
+        staff=staff,
+        student=student,
+        remarks=remarks,
+        wording=wording,
+        fix=first_fix(result),
+        outlines=[outline_item(item, result) for item in result.items],
+        meter=_meter(result),
+        pictures=[data_uri(png) for png in result.pictures if png.startswith(SIGNATURE)],
+    )
+
+
+def _meter(result: Result) -> list[tuple[str, float, float]]:
+    """The score bar's stretches: their kind, start and width, in percent."""
+    shares = [(share.kind, share.points) for share in wording.open_shares(result)]
+    stretches = []
+    start = 0.0
+    for kind, points in [("earned", result.score), *shares]:
+        if points > 0 and result.max_score > 0:
+            width = 100 * points / result.max_score
+            stretches.append((kind, round(start, 2), round(width, 2)))
+            start += width
+    return stretches

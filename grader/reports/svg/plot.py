@@ -1,0 +1,104 @@
+"""A plot: axes fitted to its marks, their labels, and a legend."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from html import escape
+
+from grader.figures import Band, Line, Plot, Points, Regions, Rule
+from grader.reports.markup import as_html, as_words
+from grader.reports.svg import marks
+from grader.reports.svg.marks import Run, percent
+from grader.reports.svg.scale import MARGIN, Scale, is_drawable
+from grader.text import Text, _
+
+LONGEST_LABEL = 7  # the style sheet has a gutter for each length up to this
+
+
+def draw_plot(plot: Plot, language: str, *, small: bool = False) -> str:
+    log_y = plot.log_y
+    runs = _runs(plot, log_y)
+    if log_y and not any(runs):  # such as a loss that is always 0
+        log_y = False
+        runs = _runs(plot, log_y)
+    has_regions = any(isinstance(mark, Regions) and marks.has_area(mark) for mark in plot.marks)
+    if not any(runs) and not has_regions:
+        return nothing(language)
+
+    across, up = _scales(plot, runs, log_y)
+    x_ticks, y_ticks = across.ticks(3 if small else 7), up.ticks(4 if small else 6)
+    if _longest(x_ticks) > 5:  # so many long labels would collide on a phone
+        x_ticks = x_ticks[:: max(len(x_ticks) - 1, 1) if small else (len(x_ticks) + 2) // 3]
+    drawing = [
+        *(marks.vertical(at, "gridline") for at, _label in x_ticks if not has_regions),
+        *(marks.horizontal(at, "gridline") for at, _label in y_ticks if not has_regions),
+        '<rect class="frame" width="100%" height="100%"/>',
+        *(marks.draw(*pair, across, up) for pair in zip(plot.marks, runs, strict=True)),
+        *(
+            f'<text x="{percent(at)}" y="100%" dy="1.35em" text-anchor="middle">{label}</text>'
+            for at, label in x_ticks
+        ),
+        *(
+            f'<text x="-6" y="{percent(1 - at)}" dy=".35em" text-anchor="end">{label}</text>'
+            for at, label in y_ticks
+        ),
+    ]
+    gutter = f"g{_longest(y_ticks)}" if _longest(y_ticks) <= LONGEST_LABEL else "long"
+    return (
+        f'<div class="plot {gutter}{" square" if has_regions else ""}">'
+        f"{_axis_label(plot.y_label, 'y', language)}"
+        f'<div class="axes"><svg role="img"><title>{escape(as_words(plot.title, language))}</title>'
+        f"{''.join(drawing)}</svg></div>{_axis_label(plot.x_label, 'x', language)}</div>"
+    )
+
+
+def draw_legend(plots: Iterable[Plot], language: str) -> str:
+    entries: dict[str, str] = {}
+    for plot in plots:
+        for mark in plot.marks:
+            if not isinstance(mark, Regions) and mark.label is not None:
+                entries.setdefault(as_html(mark.label, language), marks.sample(mark))
+    rows = "".join(f"<li>{sample}{label}</li>" for label, sample in entries.items())
+    return f'<ul class="legend">{rows}</ul>' if rows else ""
+
+
+def nothing(language: str) -> str:
+    return f'<p class="nothing">{as_html(_("There are no finite values to draw."), language)}</p>'
+
+
+def _runs(plot: Plot, log_y: bool) -> list[list[Run]]:
+    return [
+        marks.runs_of(mark, log_y) if isinstance(mark, Line | Points) else [] for mark in plot.marks
+    ]
+
+
+def _scales(plot: Plot, runs: list[list[Run]], log_y: bool) -> tuple[Scale, Scale]:
+    xs: list[float | None] = []
+    ys: list[float | None] = []
+    areas = []
+    for mark, stretches in zip(plot.marks, runs, strict=True):
+        for run_x, run_y in stretches:
+            xs += min(run_x), max(run_x)
+            ys += min(run_y), max(run_y)
+        if isinstance(mark, Rule):
+            xs.append(mark.x)
+            ys.append(mark.y)
+        elif isinstance(mark, Band):
+            xs += mark.lo, mark.hi
+        elif isinstance(mark, Regions) and marks.has_area(mark):
+            areas.append(mark)
+            xs += mark.x_range
+            ys += mark.y_range
+    margin = 0 if areas else MARGIN  # regions fill their frame
+    return (
+        Scale.around([x for x in xs if is_drawable(x)], margin=margin / 2),
+        Scale.around([y for y in ys if is_drawable(y, log_y)], log=log_y, margin=margin),
+    )
+
+
+def _longest(ticks: list[tuple[float, str]]) -> int:
+    return max((len(label) for _at, label in ticks), default=0)
+
+
+def _axis_label(label: Text | None, axis: str, language: str) -> str:
+    return f'<div class="axis-label {axis}">{as_html(label, language)}</div>' if label else ""
