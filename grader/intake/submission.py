@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.result import Note
+from grader.text import Text
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Submission:
 
     files: Mapping[str, bytes]
     notes: tuple[Note, ...] = ()
+    unread: Mapping[str, Text] = field(default_factory=dict)
+    """Why each file that was handed in but is not in `files` was passed over."""
 
     @cached_property
     def hash(self) -> str:

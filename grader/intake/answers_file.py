@@ -1,0 +1,122 @@
+"""Reading `answers.yaml` so that a slip in one entry costs only that entry."""
+
+from __future__ import annotations
+
+import re
+
+import yaml
+
+from grader.errors import Location, SubmissionError
+from grader.intake.answer import Answer
+from grader.intake.bounds import MAX_ANSWERS_BYTES
+from grader.intake.decoding import decode_text
+from grader.intake.lookup import require_file
+from grader.intake.nodes import Node, Pairs, Scalar, Unreadable
+from grader.intake.submission import Submission
+from grader.intake.yaml_nodes import Composer, TooMuchError, tidy_line
+from grader.text import _
+
+_KEY = re.compile(r""" *+["']?(\w[\w .-]*+)["']?:(?: ++(.*))?$""")
+_MAX_RECOVERY_DEPTH = 3
+
+Line = tuple[int, str]
+
+
+def read_answers(submission: Submission, name: str = "answers.yaml") -> Answer:
+    file = require_file(submission, name, MAX_ANSWERS_BYTES)
+    text = decode_text(submission.files[file], file)
+    if text.startswith("{\\rtf"):
+        message = _("This is not a plain text file. Save it as text, in the UTF-8 encoding.")
+        raise SubmissionError(message, Location(file))
+    lines = text.split("\n")
+    try:
+        tree = _read_block(Composer(), list(enumerate(map(tidy_line, lines), 1)), 0)
+    except TooMuchError as error:
+        raise SubmissionError(error.reason, Location(file, error.line)) from None
+    return Answer(tree, file, lines)
+
+
+def _compose(composer: Composer, lines: list[Line]) -> Node | None:
+    try:
+        return composer.compose("\n".join(text for _number, text in lines), lines[0][0])
+    except yaml.YAMLError:
+        return None
+
+
+def _read_block(composer: Composer, lines: list[Line], depth: int) -> Node:
+    """Lines that should be one mapping: as YAML if they are, and otherwise entry by entry."""
+    whole = _compose(composer, lines)
+    if whole is not None:
+        return whole
+    block = Pairs(lines[0][0])
+    for entry in _entries(lines):
+        number, first = entry[0]
+        key = _KEY.match(first)
+        if key is None:
+            block.stray_line = block.stray_line or number
+            continue
+        node = _compose(composer, entry)
+        if isinstance(node, Pairs):
+            block.pairs += node.pairs
+        else:
+            block.pairs.append((key[1].strip(), _broken_entry(composer, entry, key[2], depth)))
+    return block
+
+
+def _broken_entry(composer: Composer, entry: list[Line], value: str | None, depth: int) -> Node:
+    number = entry[0][0]
+    below = [text for _number, text in entry[1:] if text]
+    if not value and below and depth < _MAX_RECOVERY_DEPTH and not _is_dashed(below[0]):
+        node = _read_block(composer, entry[1:], depth + 1)
+        if not isinstance(node, Pairs) or node.pairs:
+            node.line = number
+            return node
+    if value and not below and Scalar(number, value).is_placeholder:
+        return Scalar(number, value)
+    unbalanced = (line for line, text in entry if _open_brackets(text))
+    return Unreadable(
+        next(unbalanced, number),
+        _(
+            "Check that its brackets and quotes are closed, that commas separate its entries, "
+            "and that its lines are indented alike."
+        ),
+    )
+
+
+def _entries(lines: list[Line]) -> list[list[Line]]:
+    """Group lines by the `key:` that they belong to. A line that belongs to none is alone."""
+    entries: list[list[Line]] = []
+    indent, has_value, open_brackets, has_key = 0, False, 0, False
+    for line in lines:
+        text = line[1]
+        key = _KEY.match(text)
+        deeper = _indent(text) > indent
+        if not text:
+            belongs = True
+        elif key:
+            # A line that holds a whole value has no entries under it, however they are indented.
+            belongs = has_key and deeper and (not has_value or open_brackets > 0)
+        else:
+            belongs = has_key and (
+                deeper or _is_dashed(text) or text.lstrip()[0] in "[]{}(,0123456789"
+            )
+        if belongs and entries:
+            entries[-1].append(line)
+            open_brackets += _open_brackets(text)
+        elif text:
+            entries.append([line])
+            indent, open_brackets = _indent(text), _open_brackets(text)
+            has_key, has_value = bool(key), bool(key and key[2])
+    return entries
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip(" "))
+
+
+def _is_dashed(text: str) -> bool:
+    return text.lstrip().startswith("-")
+
+
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "[{")) - sum(map(text.count, "]}"))

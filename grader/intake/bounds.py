@@ -1,0 +1,27 @@
+"""How much intake will read. docs/submissions.md states each of these."""
+
+MB = 1024 * 1024
+
+MAX_FILE_BYTES = 20 * MB
+MAX_TOTAL_BYTES = 40 * MB
+MAX_FILES = 1_000
+MAX_LISTED = 50_000
+"""Names looked at in one folder tree or zip, kept or not."""
+MAX_FOLDER_DEPTH = 16
+MAX_ZIP_DEPTH = 2
+MAX_NAME_BYTES = 200
+MAX_PATH_BYTES = 600
+
+MAX_CODE_BYTES = 1 * MB
+MAX_CELLS = 2_000
+
+MAX_ANSWERS_BYTES = 64 * 1024
+MAX_ANSWER_VALUES = 5_000
+MAX_ANSWER_DEPTH = 12
+
+MAX_TABLE_BYTES = 2 * MB
+MAX_TABLE_ROWS = 10_000
+
+
+def size_in_words(size: int) -> str:
+    return f"{size // MB} MB" if size >= MB else f"{size // 1024} KB"

@@ -1,0 +1,90 @@
+"""Finding the file that a student meant, and refusing to guess between two."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from grader.errors import Location, SubmissionError
+from grader.intake.archives import too_large
+from grader.intake.bounds import MAX_FILE_BYTES
+from grader.intake.decoding import decode_text
+from grader.intake.names import canonical
+from grader.intake.reading import passed_over
+from grader.intake.submission import Submission
+from grader.text import _, listed
+
+
+def find_file(submission: Submission, name: str) -> str | None:
+    """The path in `submission.files` of the file meant by `name`, or None.
+
+    A file of that name in any letter case is preferred to a renamed one (`answers (1).yaml`,
+    `s001_answers.yaml`), and one at the top to one in a folder.
+    """
+    if "/" in name:
+        return choose(submission, name, lambda path: path.casefold() == name.casefold())
+    meant = canonical(name)
+    stem, dot, suffix = meant.rpartition(".")
+    renamed = re.compile(rf"(?<![a-z]){re.escape(stem)}(?![a-z]).*{re.escape(dot + suffix)}$")
+    # Pictures and other attachments are referred to by their exact names.
+    may_be_renamed = suffix in ("yaml", "csv", "md")
+    return choose(submission, name, lambda path: canonical(path) == meant) or choose(
+        submission, name, lambda path: may_be_renamed and bool(renamed.search(canonical(path)))
+    )
+
+
+def choose(submission: Submission, name: str, fits: Callable[[str], bool]) -> str | None:
+    """The one file that `fits`, at the top if any is there. Identical copies count as one."""
+    paths = [path for path in (*submission.files, *submission.unread) if fits(path)]
+    paths = [path for path in paths if "/" not in path] or paths
+    if not paths:
+        return None
+    readable = [path for path in paths if path in submission.files]
+    if not readable:
+        raise SubmissionError(passed_over(submission.unread[paths[0]]), Location(paths[0]))
+    if len({submission.files.get(path) for path in paths}) > 1:
+        raise ambiguous(name, paths)
+    return min(readable, key=lambda path: (path != name, len(path), path))
+
+
+def ambiguous(name: str, paths: Sequence[str]) -> SubmissionError:
+    return SubmissionError(
+        _(
+            "More than one file could be `{name}`: {files}. "
+            "Keep the one that you mean, under that name, and remove the rest.",
+            name=name,
+            files=listed(f"`{path}`" for path in sorted(paths)[:8]),
+        )
+    )
+
+
+def require_file(submission: Submission, name: str, limit: int = MAX_FILE_BYTES) -> str:
+    path = find_file(submission, name)
+    if path is None:
+        raise _missing(submission, name)
+    if len(submission.files[path]) > limit:
+        raise SubmissionError(too_large(limit), Location(path))
+    return path
+
+
+def _missing(submission: Submission, name: str) -> SubmissionError:
+    stem, _dot, suffix = canonical(name).rpartition(".")
+    similar = [
+        path
+        for path in submission.files
+        if canonical(path).startswith(f"{stem}.") or canonical(path).endswith(f".{suffix}")
+    ]
+    if not similar:
+        return SubmissionError(_("`{name}` is missing. Add it to your submission.", name=name))
+    return SubmissionError(
+        _(
+            "`{name}` is missing. If you meant `{other}`, save it as plain text under that name.",
+            name=name,
+            other=similar[0],
+        )
+    )
+
+
+def read_text(submission: Submission, name: str) -> str:
+    path = require_file(submission, name)
+    return decode_text(submission.files[path], path)

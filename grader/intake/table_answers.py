@@ -1,0 +1,96 @@
+"""An experiment's table, as one `Answer` for each row."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from grader.intake.answer import Answer
+from grader.intake.bounds import MAX_TABLE_BYTES, MAX_TABLE_ROWS
+from grader.intake.lookup import require_file
+from grader.intake.nodes import Node, Pairs, Scalar, Unreadable
+from grader.intake.submission import Submission
+from grader.intake.tables import Row, read_rows
+from grader.intake.values import fold, plain_keyboard
+from grader.text import _
+
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WITH_DECIMAL_MARK = {
+    ".": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(,[0-9]{3})++)\.[0-9]++([eE][-+]?[0-9]++)? ?%?"),
+    ",": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(\.[0-9]{3})++),[0-9]++([eE][-+]?[0-9]++)? ?%?"),
+}
+
+
+def read_table(submission: Submission, name: str, columns: Sequence[str]) -> list[Answer]:
+    """The rows under the header that has `columns`: `row["seed"].integer()`."""
+    file = require_file(submission, name, MAX_TABLE_BYTES)
+    table = read_rows(submission.files[file], file, columns, max_rows=MAX_TABLE_ROWS)
+    spelling = {fold(column): column for column in columns}
+    titles = [fold(title.lstrip("#")) for title in table.header]
+    wanted = {index: spelling[title] for index, title in enumerate(titles) if title in spelling}
+    rows = [
+        Row(row.line, [_unquoted(plain_keyboard(cell).strip()) for cell in row.cells])
+        for row in table.rows
+        if not _is_remark(row, list(wanted))
+    ]
+    marks = _decimal_marks([row.cells[index] for row in rows for index in wanted])
+    marks = marks or {";": {","}, ",": {"."}}.get(table.delimiter, set())
+    lines = table.text.split("\n")
+    answers = []
+    for row in rows:
+        pairs: list[tuple[str, Node]] = [
+            (
+                wanted.get(index, title),
+                _overfull(row) if len(row.cells) > len(titles) else _cell(row, index, marks),
+            )
+            for index, title in enumerate(table.header)
+        ]
+        answers.append(Answer(Pairs(row.line, pairs), file, lines))
+    return answers
+
+
+def _is_remark(row: Row, wanted: list[int]) -> bool:
+    """A comment, a rule, or a lone caption, such as one under the table."""
+    filled = [cell for cell in row.cells if cell]
+    if row.cells[0].startswith("#") or not any(row.cells[index].strip("-:=") for index in wanted):
+        return True
+    return len(wanted) > 2 and len(filled) == 1 and len(filled[0].split()) > 1
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets keep a number as text with `'007` or `="007"`."""
+    match = re.fullmatch(r"""="(.*)"|'(.*?)'?""", cell)
+    return match[1] or match[2] or "" if match else cell
+
+
+def _decimal_marks(cells: list[str]) -> set[str]:
+    """The marks that some cell uses for decimals beyond doubt. `1,250` proves neither."""
+    sure = [cell for cell in cells if not _EITHER_WAY.fullmatch(cell)]
+    return {mark for mark, form in _WITH_DECIMAL_MARK.items() if any(map(form.fullmatch, sure))}
+
+
+def _cell(row: Row, index: int, marks: set[str]) -> Node:
+    text = row.cells[index]
+    if _EITHER_WAY.fullmatch(text):
+        if "." in text and marks == {","}:
+            reason = _(
+                "The table has decimal commas, so the point in `{text}` could be read in two "
+                "ways. Use the same decimal mark throughout, and no thousands separator.",
+                text=text,
+            )
+            return Unreadable(row.line, reason)
+        if marks == {","}:
+            text = text.replace(",", ".")
+    elif _WITH_DECIMAL_MARK[","].fullmatch(text):
+        text = text.replace(".", "").replace(",", ".")
+    elif _WITH_DECIMAL_MARK["."].fullmatch(text):
+        text = text.replace(",", "")
+    return Scalar(row.line, text)
+
+
+def _overfull(row: Row) -> Unreadable:
+    reason = _(
+        "This row has more cells than the header. "
+        "Use a point for decimals, and put quotes around a value that contains a comma."
+    )
+    return Unreadable(row.line, reason)

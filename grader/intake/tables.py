@@ -1,0 +1,174 @@
+"""The rows of a CSV file as text, however a script or a spreadsheet saved it.
+
+table = read_rows(data, "roster.csv", ["id", "name"])
+ids = [row.cells[table.column("id")] for row in table.rows]
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from grader.errors import Location, SubmissionError
+from grader.intake.archives import too_large
+from grader.intake.bounds import MAX_FILE_BYTES
+from grader.intake.decoding import decode_text
+from grader.intake.values import fold
+from grader.text import _, listed
+
+DELIMITERS = (",", ";", "\t", "，", "；", "|", " ")
+MAX_COLUMNS = 2_000
+_MAX_ROWS_ABOVE = 50
+_MAX_CELLS = 5_000_000
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+HeaderTest = Callable[[list[str]], bool]
+
+
+@dataclass(frozen=True)
+class Row:
+    """`cells` is as long as the header, or longer if the row has values beyond it."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells have no surrounding spaces. Blank rows, and repeats of the header, are left out."""
+
+    header: list[str]
+    header_line: int
+    rows: list[Row]
+    above: list[list[str]]
+    delimiter: str
+    text: str
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of `names` in the header, whatever its case and spacing."""
+        header = [fold(cell) for cell in self.header]
+        return next((header.index(fold(name)) for name in names if fold(name) in header), None)
+
+    def column(self, name: str) -> int:
+        """The position of a column that the header is known to have."""
+        position = self.find(name)
+        if position is None:
+            raise KeyError(name)
+        return position
+
+
+def read_rows(
+    data: bytes, name: str, header: Sequence[str] | HeaderTest, *, max_rows: int = 200_000
+) -> Table:
+    """`header` gives the columns that the header row has, or says whether a row is the header."""
+    if len(data) > MAX_FILE_BYTES:
+        raise SubmissionError(too_large(MAX_FILE_BYTES), Location(name))
+    if data.startswith(_SPREADSHEET_SIGNATURES):
+        raise SubmissionError(
+            _("This is a spreadsheet's own format. Use Save As, and choose CSV."), Location(name)
+        )
+    text = decode_text(data, name)
+    declared = _SEPARATOR_LINE.match(text)
+    body = "\n" + text[declared.end() :] if declared else text
+    delimiters = [declared[1]] if declared and declared[1] in DELIMITERS else DELIMITERS
+    tops = {delimiter: _top_rows(body, delimiter) for delimiter in delimiters}
+    is_header = header if callable(header) else lambda cells: not _absent(header, cells)
+    found = [
+        (index, delimiter)
+        for delimiter, rows in tops.items()
+        for index, row in enumerate(rows)
+        if any(row.cells) and is_header(row.cells)
+    ]
+    if not found:
+        raise _no_header(name, header, [row for rows in tops.values() for row in rows])
+    index, delimiter = _likeliest(found, tops)
+    top = tops[delimiter][index]
+    titles = _trimmed(top.cells)
+    if len(titles) > MAX_COLUMNS:
+        raise _too_big(name, max_rows)
+    rows = []
+    for row in _rows_from(body, delimiter, top.line, name):
+        cells = _trimmed(row.cells)
+        if cells and cells != titles:
+            rows.append(Row(row.line, cells + [""] * (len(titles) - len(cells))))
+            if len(rows) > max_rows or len(rows) * len(titles) > _MAX_CELLS:
+                raise _too_big(name, max_rows)
+    above = [row.cells for row in tops[delimiter][:index] if any(row.cells)]
+    return Table(titles, top.line, rows, above, delimiter, text)
+
+
+def _likeliest(found: list[tuple[int, str]], tops: dict[str, list[Row]]) -> tuple[int, str]:
+    """The delimiter that splits a header into most cells. A space is the last resort."""
+    usual = [place for place in found if place[1] != " "] or found
+    first = min(index for index, _delimiter in usual)
+    return max(
+        (place for place in usual if place[0] == first),
+        key=lambda place: len(tops[place[1]][first].cells),
+    )
+
+
+def _rows(text: str, delimiter: str, first_line: int, strict: bool) -> Iterator[Row]:
+    lines = islice(io.StringIO(text), first_line - 1, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = first_line
+    try:
+        for cells in reader:
+            if cells:
+                yield Row(line, [cell.strip().strip("\u200b\ufeff") for cell in cells])
+            line = first_line + reader.line_num
+    except csv.Error:
+        if strict:
+            raise csv.Error(line) from None
+
+
+def _top_rows(text: str, delimiter: str) -> list[Row]:
+    return list(islice(_rows(text[:200_000], delimiter, 1, strict=False), _MAX_ROWS_ABOVE))
+
+
+def _rows_from(text: str, delimiter: str, line: int, name: str) -> Iterator[Row]:
+    try:
+        yield from _rows(text, delimiter, line, strict=True)
+    except csv.Error as error:
+        message = _("A quotation mark in this row is not closed, or a cell is far too long.")
+        raise SubmissionError(message, Location(name, error.args[0])) from None
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def _absent(columns: Sequence[str], cells: list[str]) -> list[str]:
+    present = {fold(cell.lstrip("#")) for cell in cells[:MAX_COLUMNS]}
+    return [column for column in columns if fold(column) not in present]
+
+
+def _no_header(name: str, header: Sequence[str] | HeaderTest, rows: list[Row]) -> SubmissionError:
+    if not any(any(row.cells) for row in rows):
+        return SubmissionError(_("This table is empty."), Location(name))
+    if callable(header):
+        return SubmissionError(_("No row has the expected column names."), Location(name))
+    nearest = min(rows, key=lambda row: len(_absent(header, row.cells)))
+    absent = _absent(header, nearest.cells)
+    message = _(
+        "The header row lacks {absent}. It should read `{header}`.",
+        absent=listed(f"`{column}`" for column in absent),
+        header=",".join(header),
+    )
+    return SubmissionError(message, Location(name, nearest.line))
+
+
+def _too_big(name: str, max_rows: int) -> SubmissionError:
+    message = _(
+        "The table is too large. The limits are {rows} rows and {columns} columns.",
+        rows=max_rows,
+        columns=MAX_COLUMNS,
+    )
+    return SubmissionError(message, Location(name))

@@ -1,0 +1,163 @@
+"""The spellings of one typed value. Each reader returns None for text that is not of its kind."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from fractions import Fraction
+
+from grader.intake.bounds import MAX_ANSWER_VALUES
+
+MAX_LENGTH = 200
+LARGEST = 10**100
+_SMALLEST_EXPONENT = -400
+
+# Not NFKC, which would turn 2² into 22 and 1½ into 11/2.
+_KEYBOARD: dict[int, str | None] = {
+    **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
+    **dict(zip(map(ord, "、。【】〔〕“”‘’⁄∕"), ",.[][]\"\"''//", strict=True)),
+    **dict.fromkeys(map(ord, "−‐‑‒–—﹣"), "-"),
+    **dict.fromkeys(map(ord, "\xa0\u2002\u2003\u2009\u202f\x85\u2028\u2029\f\v"), " "),
+    **dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\x1a")),
+    0x3000: "  ",
+}
+_DECIMAL = re.compile(r"([-+]?) ?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:e([-+]?[0-9]+))?( ?%)?")
+_INFINITY = re.compile(
+    r"""([-+]?) ?(?:(?:math|np|numpy|torch)?\.)?(?:float\(["']([-+]?)inf["']\)|inf|infinity|∞)"""
+)
+_PRINTED = re.compile(
+    r"(?:(?:torch|np|numpy)\.)?(?:tensor|array|size|float\d\d|u?int\d\d?)"
+    r"\((.*?)(?:, ?(?:dtype|device|grad_fn|requires_grad)=.*)?\)",
+    re.IGNORECASE,
+)
+# Beyond English and Chinese, these are the words that localised Excel saves.
+_TRUE = "true yes y t 是 对 真 wahr vrai verdadero verdadeiro vero waar sant sand prawda истина"
+_FALSE = "false no n f 否 错 假 falsch faux falso onwaar falskt falsk usann fałsz ложь"
+_BOOLEANS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+
+
+class OutOfRangeError(ValueError):
+    """A number too large or too small to compute with."""
+
+
+def plain_keyboard(text: str) -> str:
+    """Full-width and typographic characters as their plain equivalents."""
+    return text.translate(_KEYBOARD)
+
+
+def fold(word: str) -> str:
+    """One spelling for words that differ in case, in -ise or -ize, or in space, `_` and `-`."""
+    word = re.sub(r"[\s_-]+", "-", plain_keyboard(word).strip().casefold())
+    return re.sub(r"(?<=[iy])z(?=e|ing|ation)", "s", word)
+
+
+def unprinted(text: str) -> str:
+    """`0.5` from `tensor(0.5, grad_fn=...)`, and `[3, 2]` from `torch.Size([3, 2])`."""
+    match = _PRINTED.fullmatch(text) if len(text) <= 10 * MAX_LENGTH else None
+    return match[1].strip() if match else text
+
+
+def _scalar(text: str) -> str:
+    if len(text) > MAX_LENGTH:
+        return ""
+    text = unprinted(" ".join(text.split())).lower()
+    while text[:1] + text[-1:] in ("[]", "()"):
+        text = text[1:-1].strip()
+    return text
+
+
+def _decimal(text: str) -> tuple[Fraction, int] | None:
+    """The value, and the number of decimal places that were typed."""
+    match = _DECIMAL.fullmatch(text.strip())
+    if match is None:
+        return None
+    sign, whole, decimals, exponent, percent = match.groups("")
+    places = len(decimals) - int(exponent or 0) + (2 if percent else 0)
+    if abs(places) > -_SMALLEST_EXPONENT:
+        raise OutOfRangeError
+    return int(sign + whole + decimals) / Fraction(10) ** places, places
+
+
+def number(text: str) -> Fraction | None:
+    text = _scalar(text)
+    if match := re.fullmatch(r"([-+]?)([¼-¾⅐-⅞])", text):
+        text = match[1] + plain_keyboard(unicodedata.normalize("NFKC", match[2]))
+    text = re.sub(r"^fraction\((-?[0-9]+), ?([0-9]+)\)$", r"\1/\2", text)
+    text = re.sub(r"^-\(([0-9./ ]+)\)$", r"-\1", text)
+    above, slash, below = text.partition("/")
+    numerator, denominator = _decimal(above), _decimal(below if slash else "1")
+    if numerator is None or denominator is None or denominator[0] == 0:
+        return None
+    value = numerator[0] / denominator[0]
+    if abs(value) > LARGEST:
+        raise OutOfRangeError
+    return value
+
+
+def rounding(text: str) -> Fraction:
+    decimal = _decimal(_scalar(text))
+    return Fraction(1, 2 * 10 ** decimal[1]) if decimal and decimal[1] > 0 else Fraction(0)
+
+
+def bound(text: str) -> Fraction | float | None:
+    if match := _INFINITY.fullmatch(_scalar(text)):
+        return -math.inf if (match[1] == "-") != (match[2] == "-") else math.inf
+    return number(text)
+
+
+def real(text: str) -> float | None:
+    scalar = _scalar(text)
+    if scalar.lstrip("+-.") == "nan":
+        return math.nan
+    if _DECIMAL.fullmatch(scalar) and not scalar.endswith("%"):
+        return float(scalar.replace(" ", ""))
+    value = bound(text)
+    return None if value is None else float(value)
+
+
+def integer(text: str) -> int | None:
+    value = number(text)
+    return int(value) if value is not None and value.denominator == 1 else None
+
+
+def boolean(text: str) -> bool | None:
+    word = _scalar(text).removeprefix("np.").rstrip("_.")
+    value = number(text)
+    return value == 1 if value in (0, 1) else _BOOLEANS.get(word)
+
+
+def shape(text: str) -> tuple[int, ...] | None:
+    if len(text) > MAX_LENGTH:
+        return None
+    inner = _scalar(text)
+    sizes = re.split(r" ?[,x×✕*] ?| by | ", inner.removesuffix(",").strip()) if inner else []
+    if not all(re.fullmatch(r"[0-9]{1,18}(\.0*)?", size) for size in sizes):
+        return None
+    return tuple(int(size.partition(".")[0]) for size in sizes)
+
+
+def split_list(text: str) -> list[str] | None:
+    """The entries of `(1, 2)`, `[1, 2)` or `1, 2`. An entry may be a list itself."""
+    text = unprinted(text.strip())
+    depth = 0
+    commas: dict[int, list[int]] = {0: [], 1: []}
+    enclosed = text.startswith(("(", "["))
+    for match in re.finditer(r"[()\[\],]", text):
+        if match[0] == ",":
+            commas.get(depth, []).append(match.start())
+        else:
+            depth += 1 if match[0] in "([" else -1
+            if depth < 0:
+                return None
+            enclosed = enclosed and (depth > 0 or match.end() == len(text))
+    cuts = [0, *commas[1], len(text) - 1] if enclosed else [-1, *commas[0], len(text)]
+    if depth or len(cuts) > MAX_ANSWER_VALUES:
+        return None
+    entries = [text[start + 1 : end].strip() for start, end in zip(cuts, cuts[1:], strict=False)]
+    return entries if entries[-1] else entries[:-1]
+
+
+def has_ambiguous_comma(text: str) -> bool:
+    """`0,5` could be a half or two numbers, and `1,000` one or a thousand."""
+    return bool(re.fullmatch(r"[-+]?[0-9]++(,[0-9]++)++", text))
