@@ -1,0 +1,83 @@
+"""The gradebook: one SQLite file, DIR/gradebook.sqlite, and the policy that reads grades from it.
+
+    with Gradebook(folder, create=True) as book:     # one object serves any number of threads
+        book.rules.register(assignment)              # first: makes its version the current one
+        student = book.roster.admit("canvas-17", Alias("canvas", "17"))   # if not on the roster
+        book.attempts.add(assignment.id, student.id, submission, source="canvas")
+        for attempt in book.attempts.queue(assignment.id):     # the durable queue
+            work = book.attempts.submission(attempt.id)        # unless `attempt.problem` is set
+            book.results.save(attempt, grader.grade(assignment.id, work, book.key))
+            write_report(book, assignment.id, attempt.student)
+        for grade in book.grades(assignment.id):     # streamed; decodes no whole result
+            grade.state, grade.score, grade.counted.items
+
+Each change is on disk when its call returns. `with book.transaction():` makes several into one.
+Changes by people take `who` and `why` for the audit record. Bad input raises `UserError`.
+
+    book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
+    book.rules      register, assignments, outline, item, settings, change, allowance, allow
+    book.attempts   add, find, by_request, history, latest, queue, submission, set_time
+    book.results    save, load, moved
+    book.marks      review, save_review, override, save_override; a stale revision is a `Conflict`
+    book.audit      add, entries
+    book.db         execute, rows, value: for the server's tables
+    book.grade(assignment_id, student_id), book.grades(assignment_id)     see `policy.decide`
+
+`student_view` is a result with every decision applied. `write_report` and `write_reports` put it
+in `report_folder`; call one after each change. `parse_deadline` reads a typed deadline.
+"""
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.feedback import View, report_folder, student_view, write_report, write_reports
+from grader.gradebook.marks import Conflict
+from grader.gradebook.policy import CourseTotal, Grade, Standing, State, course_total, valid_scores
+from grader.gradebook.records import (
+    WHOLE,
+    Alias,
+    Allowance,
+    Attempt,
+    AuditEntry,
+    ItemOutline,
+    ItemScore,
+    Outline,
+    Override,
+    Review,
+    Settings,
+    Student,
+)
+from grader.gradebook.results import Move
+from grader.gradebook.times import parse_deadline, parse_time, show_time
+from grader.gradebook.wording import STATES
+
+__all__ = [
+    "STATES",
+    "WHOLE",
+    "Alias",
+    "Allowance",
+    "Attempt",
+    "AuditEntry",
+    "Conflict",
+    "CourseTotal",
+    "Grade",
+    "Gradebook",
+    "ItemOutline",
+    "ItemScore",
+    "Move",
+    "Outline",
+    "Override",
+    "Review",
+    "Settings",
+    "Standing",
+    "State",
+    "Student",
+    "View",
+    "course_total",
+    "parse_deadline",
+    "parse_time",
+    "report_folder",
+    "show_time",
+    "student_view",
+    "valid_scores",
+    "write_report",
+    "write_reports",
+]

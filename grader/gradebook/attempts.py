@@ -1,0 +1,149 @@
+"""Every attempt with its files. One that has no current result is waiting to be graded."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from grader.errors import UserError
+from grader.gradebook.audit import Audit
+from grader.gradebook.database import Database, now, pack, stamp, unpack
+from grader.gradebook.records import Alias, Attempt
+from grader.gradebook.roster import canonical
+from grader.intake.submission import Submission
+from grader.result import Note
+from grader.text import Text, _
+
+_COLUMNS = """id, student, assignment, hash, recorded_at, submitted_at, marked_late, source,
+              language, original_names, problem"""
+_OLDEST_FIRST = "ORDER BY coalesce(submitted_at, recorded_at), id"
+
+
+class Attempts:
+    def __init__(self, db: Database, audit: Audit) -> None:
+        self._db = db
+        self._audit = audit
+
+    def add(
+        self,
+        assignment_id: str,
+        student_id: str,
+        submission: Submission,
+        *,
+        source: str,
+        submitted_at: datetime | None = None,
+        marked_late: bool = False,
+        language: str = "en",
+        original_names: Sequence[str] = (),
+        alias: Alias | None = None,
+        problem: Text | None = None,
+        request_key: str | None = None,
+    ) -> Attempt:
+        """Record an attempt, durably. A repeated `request_key` returns the first one again.
+
+        For an upload that cannot be read, give its `problem`, and as `submission` whatever is
+        worth keeping (its raw bytes, or no files). `alias` is the name that it came under.
+        """
+        with self._db.transaction():
+            if request_key and (first := self.by_request(assignment_id, student_id, request_key)):
+                if first.hash != submission.hash:
+                    raise UserError(_("This upload's key was already used for other files."))
+                return first
+            attempt_id = self._db.execute(
+                "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(student_id, assignment_id, submission.hash, stamp(now())),
+                *(submitted_at and stamp(submitted_at), marked_late, source, language),
+                *(pack(original_names), pack(problem), pack(alias and canonical(alias))),
+                *(request_key, pack(submission.notes)),
+            ).lastrowid
+            for name, content in submission.files.items():
+                digest = hashlib.sha256(content).hexdigest()
+                self._db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", digest, content)
+                self._db.execute("INSERT INTO files VALUES (?, ?, ?)", attempt_id, name, digest)
+            return self._select("WHERE id = ?", attempt_id)[0]
+
+    def find(self, attempt_id: int) -> Attempt | None:
+        return next(iter(self._select("WHERE id = ?", attempt_id)), None)
+
+    def by_request(self, assignment_id: str, student_id: str, request_key: str) -> Attempt | None:
+        clause = "WHERE assignment = ? AND student = ? AND request_key = ?"
+        return next(iter(self._select(clause, assignment_id, student_id, request_key)), None)
+
+    def history(self, assignment_id: str, student_id: str) -> list[Attempt]:
+        """Oldest first. Work is unchanged if the last one has its hash."""
+        return self.between(assignment_id, student_id, student_id)
+
+    def between(self, assignment_id: str, first: str, last: str) -> list[Attempt]:
+        """The attempts of a range of student ids, oldest first."""
+        clause = f"WHERE assignment = ? AND student BETWEEN ? AND ? {_OLDEST_FIRST}"
+        return self._select(clause, assignment_id, first, last)
+
+    def latest(self, assignment_id: str) -> dict[str, Attempt]:
+        """Each student's last attempt, in one query."""
+        attempts = self._select(f"WHERE assignment = ? {_OLDEST_FIRST}", assignment_id)
+        return {attempt.student: attempt for attempt in attempts}
+
+    def queue(self, assignment_id: str = "", *, with_errors: bool = False) -> list[Attempt]:
+        """Attempts with no result for the current version, in order of arrival.
+
+        `with_errors` adds those on which the grader itself failed.
+        """
+        return self._select(
+            """WHERE ? IN ('', assignment) AND NOT EXISTS (
+                   SELECT 1 FROM results WHERE attempt = attempts.id AND NOT (? AND has_error)
+                   AND version = (SELECT version FROM assignments WHERE id = attempts.assignment)
+               ) ORDER BY id""",
+            *(assignment_id, with_errors),
+        )
+
+    def submission(self, attempt_id: int) -> Submission:
+        files = self._db.rows(
+            "SELECT name, content FROM files JOIN blobs ON hash = blob WHERE attempt = ?",
+            attempt_id,
+        )
+        notes = self._db.value("SELECT notes FROM attempts WHERE id = ?", attempt_id)
+        return Submission(dict(files), unpack(notes, tuple[Note, ...]))
+
+    def set_original_names(self, attempt_id: int, names: Sequence[str]) -> None:
+        """The same work came again under other names, and feedback must go back under those."""
+        with self._db.transaction():
+            query = "UPDATE attempts SET original_names = ? WHERE id = ?"
+            self._db.execute(query, pack(names), attempt_id)
+
+    def set_time(self, attempt: Attempt, moment: datetime, *, who: str, why: str = "") -> None:
+        """Say when an attempt was handed in."""
+        with self._db.transaction():
+            query = "UPDATE attempts SET submitted_at = ? WHERE id = ?"
+            self._db.execute(query, stamp(moment), attempt.id)
+            old = stamp(attempt.submitted_at) if attempt.submitted_at else "null"
+            self._audit.add(
+                "time",
+                f"attempt {attempt.id}: {old} -> {stamp(moment)}",
+                assignment=attempt.assignment,
+                student=attempt.student,
+                who=who,
+                why=why,
+            )
+
+    def _select(self, clause: str, *values: object) -> list[Attempt]:
+        rows = self._db.rows(f"SELECT {_COLUMNS} FROM attempts {clause}", *values)
+        return [_attempt(row) for row in rows]
+
+
+def _attempt(row: Any) -> Attempt:
+    id, student, assignment, hash, recorded, submitted, late, source, language, names, problem = row
+    return Attempt(
+        id,
+        student,
+        assignment,
+        hash,
+        recorded_at=datetime.fromisoformat(recorded),
+        submitted_at=submitted and datetime.fromisoformat(submitted),
+        marked_late=bool(late),
+        source=source,
+        language=language,
+        original_names=unpack(names, tuple[str, ...]),
+        problem=None if problem == b"null" else unpack(problem, Text),
+    )

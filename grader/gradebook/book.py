@@ -1,0 +1,109 @@
+"""The gradebook: its parts, its secret key, and grades derived as they are read."""
+
+from __future__ import annotations
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Self
+
+from grader.errors import UserError
+from grader.gradebook.attempts import Attempts
+from grader.gradebook.audit import Audit
+from grader.gradebook.database import Database
+from grader.gradebook.marks import Marks
+from grader.gradebook.policy import Grade, decide
+from grader.gradebook.records import Allowance, Student
+from grader.gradebook.results import Results
+from grader.gradebook.roster import Roster
+from grader.gradebook.rules import Rules
+from grader.text import _
+
+FILE_NAME = "gradebook.sqlite"
+_PAGE = 200
+
+
+class Gradebook:
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        self.folder = folder
+        self.path = folder / FILE_NAME
+        if create:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        elif not self.path.is_file():
+            message = _(
+                "{folder} holds no gradebook. Name the folder that `grade batch` wrote to.",
+                folder=folder,
+            )
+            raise UserError(message)
+        self.db = Database(self.path)
+        self.audit = Audit(self.db)
+        self.roster = Roster(self.db, self.audit)
+        self.rules = Rules(self.db, self.audit, self.roster)
+        self.attempts = Attempts(self.db, self.audit)
+        self.results = Results(self.db, self.attempts, self.rules)
+        self.marks = Marks(self.db, self.audit, self.roster, self.rules)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Make several changes as one, with a single write to disk."""
+        return self.db.transaction()
+
+    @property
+    def key(self) -> bytes:
+        """The secret from which inputs are drawn. It is made once."""
+        query = "SELECT value FROM secrets WHERE name = 'key'"
+        if self.db.value(query) is None:
+            with self.transaction():
+                key = secrets.token_bytes(32)
+                self.db.execute("INSERT OR IGNORE INTO secrets VALUES ('key', ?)", key)
+        return bytes(self.db.value(query))
+
+    def grade(self, assignment_id: str, student_id: str) -> Grade:
+        return self.grades_of(assignment_id, [self.roster.get(student_id)])[0]
+
+    def grades(self, assignment_id: str) -> Iterator[Grade]:
+        """Every student's, by id, with the missing ones. Memory stays flat."""
+        self.rules.outline(assignment_id)  # an unknown one is refused even with no students
+        for students in self.pages():
+            yield from self.grades_of(assignment_id, students)
+
+    def pages(self) -> Iterator[list[Student]]:
+        after = ""
+        while students := self.roster.page(after, _PAGE):
+            yield students
+            after = students[-1].id
+
+    def grades_of(self, assignment_id: str, students: list[Student]) -> list[Grade]:
+        """For one of `pages()`."""
+        span = assignment_id, students[0].id, students[-1].id
+        attempts = defaultdict(list)
+        with self.db.snapshot():
+            outline = self.rules.outline(assignment_id)
+            settings = self.rules.settings(assignment_id)
+            allowances = self.rules.allowances(*span)
+            scores = self.results.scores(*span)
+            marks = self.marks.between(*span)
+            for attempt in self.attempts.between(*span):
+                attempts[attempt.student].append(attempt)
+        return [
+            decide(
+                student,
+                outline,
+                settings,
+                allowances.get(student.id, Allowance()),
+                attempts[student.id],
+                scores,
+                marks.get(student.id, []),
+            )
+            for student in students
+        ]

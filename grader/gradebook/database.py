@@ -1,0 +1,157 @@
+"""The SQLite file: private, durable, versioned, and safe for many threads and processes."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from grader.errors import UserError
+from grader.gradebook.schema import MIGRATIONS
+from grader.text import Text, _
+
+APPLICATION_ID = int.from_bytes(b"grad")
+BUSY_SECONDS = 60
+
+Record = TypeVar("Record")
+
+
+class _Connection(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()  # its thread has ended
+
+
+class Database:
+    """Each thread gets a connection of its own. Queries return whole lists, so hold no lock."""
+
+    def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+        self.path = path
+        self._local = threading.local()
+        self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
+        # SQLite's own wait polls with long sleeps, so this process's writers queue here.
+        self._writer = threading.RLock()
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
+        try:
+            if self._version(len(migrations)) < len(migrations):
+                self._migrate(migrations)
+        except sqlite3.DatabaseError as error:
+            self.close()
+            message = _("{file} cannot be opened as a gradebook: {reason}", file=path, reason=error)
+            raise UserError(message) from error
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        connection: _Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(
+                self.path,
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=_Connection,
+            )
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA synchronous = FULL")
+            self._local.connection = connection
+            self._connections.add(connection)
+        return connection
+
+    def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self.connection.execute(sql, values)
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self.execute(sql, *values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on disk when the outermost one ends."""
+        nested = self.connection.in_transaction
+        with self._writer:
+            self.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
+            try:
+                yield
+                self.execute("RELEASE part" if nested else "COMMIT")
+            except BaseException:
+                if self.connection.in_transaction:  # a full disk has rolled back already
+                    self.execute("ROLLBACK TO part" if nested else "ROLLBACK")
+                    if nested:
+                        self.execute("RELEASE part")
+                raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads that see one moment."""
+        self.execute("SAVEPOINT reading")
+        try:
+            yield
+        finally:
+            self.execute("RELEASE reading")
+
+    def close(self) -> None:
+        for connection in list(self._connections):
+            connection.close()
+
+    def _version(self, newest: int) -> int:
+        with self.snapshot():
+            version: int = self.value("PRAGMA user_version")
+            ours = self.value("PRAGMA application_id") == APPLICATION_ID
+            empty = not self.value("SELECT count(*) FROM sqlite_master")
+        if not ours and not empty:
+            raise UserError(_("{file} is a database, but not a gradebook.", file=self.path))
+        if version > newest:
+            raise UserError(
+                _(
+                    "{file} has format {found}, and this `grade` reads up to {known}. Upgrade it.",
+                    file=self.path,
+                    found=version,
+                    known=newest,
+                )
+            )
+        return version
+
+    def _migrate(self, migrations: Sequence[str]) -> None:
+        # SQLite does not wait for another process while it switches to WAL.
+        with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+            steps = "\n".join(migrations[self._version(len(migrations)) :])
+            self.rows("PRAGMA journal_mode = WAL")
+            self.connection.executescript(
+                f"""BEGIN IMMEDIATE; {steps};
+                PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(migrations)};
+                COMMIT;"""
+            )
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime) -> str:
+    """The stored form of a time."""
+    if moment.utcoffset() is None:
+        raise ValueError("a time needs its time zone")
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def pack(record: object) -> bytes:
+    return msgspec.json.encode(record, enc_hook=Text.in_every_language)
+
+
+def unpack(stored: bytes, kind: type[Record]) -> Record:
+    return msgspec.json.decode(
+        stored, type=kind, dec_hook=lambda _kind, text: Text.translated(text)
+    )

@@ -1,0 +1,180 @@
+"""A result as its student should see it, and the files that hold it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.disclosure import Audience, disclose
+from grader.gradebook.book import Gradebook
+from grader.gradebook.policy import Grade, Standing, valid_scores
+from grader.gradebook.records import ItemScore, Student
+from grader.gradebook.times import show_time
+from grader.result import ItemResult, Result, total
+from grader.text import Text, _, listed
+
+
+class View(Struct, frozen=True):
+    """What `render_report` and `write_outputs` take."""
+
+    result: Result
+    remarks: list[Text]
+    student: str
+    language: str
+
+
+def student_view(
+    book: Gradebook,
+    grade: Grade,
+    attempt_id: int | None = None,
+    audience: Audience = Audience.STUDENT,
+    checked: Result | None = None,
+) -> View | None:
+    """The counted attempt, or another, with all decisions applied. None if it has no result.
+
+    `checked` saves loading that attempt's result again.
+    """
+    standing = grade.counted
+    if attempt_id is not None:
+        standing = next((each for each in grade.standings if each.attempt.id == attempt_id), None)
+    result = standing and (checked or book.results.load(standing.attempt.id))
+    if not standing or not result:
+        return None
+    scores = {item.id: item for item in standing.items}
+    dropped = [item.title for item in result.items if item.id not in scores]
+    items = [_decided(item, scores[item.id]) for item in result.items if item.id in scores]
+    # Disclosure comes first, so that the adjustment cannot give a withheld score away.
+    result = disclose(result.with_items(items), audience)
+    remarks = _lateness(book, grade, standing) + _criteria(book, grade, standing)
+    if dropped:
+        remarks.append(_("Dropped for the whole class: {items}.", items=listed(dropped)))
+    adjustment = -standing.penalty
+    if grade.override and standing is grade.counted:
+        adjustment = grade.score - result.score
+        remarks.append(
+            _(
+                "Staff set this grade to {score} out of {maximum}. {comment}",
+                score=grade.score,
+                maximum=grade.max_score,
+                comment=grade.override.comment,
+            )
+        )
+    if grade.state == "excused":
+        remarks.append(_("You are excused from this assignment, so this score does not count."))
+    if adjustment and hasattr(result, "adjustment"):
+        result = replace(result, adjustment=total([adjustment])).with_items(result.items)
+    return View(result, remarks, label(grade.student), standing.attempt.language)
+
+
+def report_folder(book: Gradebook, assignment_id: str, student: Student) -> Path:
+    return book.folder / assignment_id / student.folder
+
+
+def write_report(
+    book: Gradebook, assignment_id: str, student_id: str, fresh: tuple[int, Result] | None = None
+) -> Path | None:
+    """Rewrite a student's report.html and result.json, and return their folder.
+
+    `fresh` is an attempt's id and its result, if the caller has just saved it.
+    """
+    return _write(book, book.grade(assignment_id, student_id), fresh)
+
+
+def write_reports(book: Gradebook, assignment_id: str) -> None:
+    """Rewrite the whole class's, after a change of settings."""
+    for grade in book.grades(assignment_id):
+        _write(book, grade)
+
+
+def remove_reports(book: Gradebook, assignment_ids: Iterable[str], student: Student) -> None:
+    """Take away reports that no longer describe this student's work."""
+    for assignment_id in assignment_ids:
+        folder = report_folder(book, assignment_id, student)
+        if folder.is_dir():
+            for name in ("report.html", "result.json"):
+                (folder / name).unlink(missing_ok=True)
+            if not any(folder.iterdir()):
+                folder.rmdir()
+
+
+def label(student: Student) -> str:
+    return f"{student.name} ({student.id})" if student.name else student.id
+
+
+def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = None) -> Path | None:
+    from grader.reports import write_outputs
+
+    if grade.counted is None:
+        remove_reports(book, [grade.assignment], grade.student)
+        return None
+    checked = fresh[1] if fresh and fresh[0] == grade.counted.attempt.id else None
+    view = student_view(book, grade, checked=checked)
+    if view is None:
+        return None
+    folder = report_folder(book, grade.assignment, grade.student)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_outputs(
+        view.result,
+        folder,
+        Audience.STUDENT,
+        view.language,
+        student=view.student,
+        remarks=view.remarks,
+    )
+    return folder
+
+
+def _decided(item: ItemResult, score: ItemScore) -> ItemResult:
+    if score.decided_by == "checks":
+        return item
+    settled = score.status == "passed" or item.is_review
+    return replace(
+        item,
+        score=score.score,
+        status=score.status,
+        hidden=0,
+        blocked_by=None,
+        comment=score.comment,
+        message=Text.verbatim("") if settled else item.message,
+        mistakes=[] if settled else item.mistakes,
+    )
+
+
+def _lateness(book: Gradebook, grade: Grade, standing: Standing) -> list[Text]:
+    if grade.override and standing is grade.counted:
+        return []
+    if standing.state == "undated":
+        return [_("This work was marked late. A late penalty may still be taken off.")]
+    if not (standing.penalty and grade.due and standing.attempt.submitted_at):
+        return []
+    zone = book.rules.settings(grade.assignment).zone
+    remark = _(
+        "Late penalty: {penalty} off the score. Handed in {submitted}; due {due}.",
+        penalty=standing.penalty,
+        submitted=show_time(standing.attempt.submitted_at, zone),
+        due=show_time(grade.due, zone),
+    )
+    return [remark]
+
+
+def _criteria(book: Gradebook, grade: Grade, standing: Standing) -> list[Text]:
+    remarks = []
+    for item in standing.items:
+        if item.decided_by == "review":
+            outline = book.rules.item(grade.assignment, item.id)
+            review = book.marks.review(grade.assignment, grade.student.id, item.id, item.work)
+            scores = valid_scores(review, outline)
+            remarks += [
+                _(
+                    "{item}, {score} out of {maximum}: {criterion}",
+                    item=outline.title,
+                    score=total([scores[criterion.id]]),
+                    maximum=total([criterion.points]),
+                    criterion=criterion.text,
+                )
+                for criterion in outline.criteria
+            ]
+    return remarks

@@ -1,0 +1,145 @@
+"""What the gradebook stores, as plain data."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.result import Criterion, Status, total
+from grader.text import Text
+
+WHOLE = ""
+"""The item of an override that sets the whole grade."""
+
+
+class Student(Struct, frozen=True):
+    id: str
+    name: str = ""
+    email: str = ""
+    section: str = ""
+    on_roster: bool = True
+    folder: str = ""  # given by the gradebook: a safe file name that nobody else has
+
+
+class Alias(Struct, frozen=True):
+    """What a platform calls a student. Moodle's participant ids hold for one `assignment`."""
+
+    platform: str
+    value: str
+    assignment: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.platform}:{self.value}"
+
+
+class ItemOutline(Struct, frozen=True):
+    id: str
+    title: Text
+    points: float
+    criteria: list[Criterion] = []
+    file: str = ""  # the write-up, if this is a review item
+
+
+class Outline(Struct, frozen=True):
+    """The rubric as it was last used for grading, so that grades can be read with no course."""
+
+    id: str
+    version: str
+    title: Text
+    items: list[ItemOutline]
+    optional: bool = False
+
+    @property
+    def points(self) -> float:
+        return total(item.points for item in self.items)
+
+
+class Settings(Struct, frozen=True):
+    """One assignment's rules for the whole class."""
+
+    due: datetime | None = None
+    zone: str = "UTC"  # in which times are shown
+    late_percent: float = 0  # of the maximum, for each day begun
+    late_cap: float = 100  # the most that lateness costs, in percent
+    counts: Literal["latest", "best"] = "latest"
+    optional: bool | None = None  # None: as the rubric says
+    dropped: tuple[str, ...] = ()
+    attempt_limit: int | None = 10  # on the server; None: no limit
+    released: bool = False
+
+
+class Allowance(Struct, frozen=True):
+    """One student's exceptions to an assignment's rules."""
+
+    due: datetime | None = None
+    extra_attempts: int = 0
+    excused: bool = False
+
+
+class Attempt(Struct, frozen=True):
+    id: int
+    student: str
+    assignment: str
+    hash: str
+    recorded_at: datetime
+    submitted_at: datetime | None = None  # None where the platform's download does not say
+    marked_late: bool = False  # by the platform
+    source: str = ""
+    language: str = "en"
+    original_names: tuple[str, ...] = ()  # Canvas's file names, or Moodle's folder name
+    problem: Text | None = None  # why the upload could not be read
+
+    @property
+    def order(self) -> tuple[datetime, int]:
+        return self.submitted_at or self.recorded_at, self.id
+
+
+class ItemScore(Struct, frozen=True, array_like=True):
+    """The little of an item's result that grades and class statistics need."""
+
+    id: str
+    status: Status
+    score: float
+    max_score: float
+    hidden: float = 0
+    mistakes: tuple[str, ...] = ()
+    work: str = ""  # a hash of what a marker would judge: the write-up, or else all files
+    comment: str = ""
+    decided_by: Literal["checks", "review", "override"] = "checks"
+
+
+class Review(Struct, frozen=True, tag="review"):
+    """Points by criterion. The item is pending until every criterion has some."""
+
+    item: str
+    work: str
+    scores: dict[str, float]
+    out_of: dict[str, float]  # each criterion's points when it was scored
+    comment: str = ""
+    who: str = ""
+    revision: int = 0
+
+
+class Override(Struct, frozen=True, tag="override"):
+    """A person's score for an item or the `WHOLE` grade. None takes it back."""
+
+    item: str
+    work: str
+    score: float | None
+    out_of: float = 0  # the maximum when it was given
+    comment: str = ""
+    who: str = ""
+    revision: int = 0
+
+
+class AuditEntry(Struct, frozen=True):
+    id: int
+    at: datetime
+    who: str
+    action: str
+    assignment: str
+    student: str
+    what: str
+    why: str

@@ -1,0 +1,102 @@
+"""What the checks found, for each attempt and version of the assignment."""
+
+from __future__ import annotations
+
+import zlib
+
+import msgspec
+from msgspec import Struct
+
+from grader.gradebook.attempts import Attempts
+from grader.gradebook.database import Database, now, pack, stamp
+from grader.gradebook.records import Attempt, ItemScore
+from grader.gradebook.rules import Rules
+from grader.gradebook.writeups import writeup_hash
+from grader.result import Result, total
+
+_CURRENT = """attempts JOIN assignments ON assignments.id = attempts.assignment
+    JOIN results ON results.attempt = attempts.id AND results.version = assignments.version"""
+_ITEMS = msgspec.json.Decoder(list[ItemScore])
+
+
+class Move(Struct, frozen=True):
+    """An attempt whose automatic score changed with the assignment's version."""
+
+    student: str
+    attempt: int
+    before: float
+    after: float
+
+
+class Results:
+    def __init__(self, db: Database, attempts: Attempts, rules: Rules) -> None:
+        self._db = db
+        self._attempts = attempts
+        self._rules = rules
+
+    def save(self, attempt: Attempt, result: Result) -> None:
+        """File a result under its `course_version`, or the current version if it names none."""
+        outline = self._rules.outline(attempt.assignment)
+        writeups = {}
+        if files := {item.id: item.file for item in outline.items if item.file}:
+            submission = self._attempts.submission(attempt.id)
+            writeups = {item_id: writeup_hash(submission, file) for item_id, file in files.items()}
+        items = [
+            ItemScore(
+                item.id,
+                item.status,
+                item.score,
+                item.max_score,
+                item.hidden,
+                tuple(item.mistakes),
+                work=writeups.get(item.id, attempt.hash),
+            )
+            for item in result.items
+        ]
+        version = result.course_version or outline.version
+        body = zlib.compress(result.dump(), level=1)
+        with self._db.transaction():
+            result_id = self._db.execute(
+                "REPLACE INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                *(attempt.id, version, stamp(now()), result.score, result.has_error, pack(items)),
+            ).lastrowid
+            self._db.execute("INSERT INTO result_bodies VALUES (?, ?)", result_id, body)
+
+    def load(self, attempt_id: int) -> Result | None:
+        """The current result, as the checks left it."""
+        body = self._db.value(
+            f"""SELECT compressed FROM {_CURRENT} JOIN result_bodies ON result = results.id
+                WHERE attempts.id = ?""",
+            attempt_id,
+        )
+        return Result.load(zlib.decompress(body)) if body else None
+
+    def scores(self, assignment_id: str, first: str, last: str) -> dict[int, list[ItemScore]]:
+        """Current item scores by attempt, for a range of student ids."""
+        rows = self._db.rows(
+            f"""SELECT attempts.id, items FROM {_CURRENT}
+                WHERE assignment = ? AND student BETWEEN ? AND ?""",
+            *(assignment_id, first, last),
+        )
+        return {attempt_id: _ITEMS.decode(items) for attempt_id, items in rows}
+
+    def moved(self, assignment_id: str) -> list[Move]:
+        """Attempts that score otherwise than under the version before, by student."""
+        rows = self._db.rows(
+            f"""SELECT * FROM (
+                    SELECT student, attempts.id, (
+                        SELECT score FROM results AS old
+                        WHERE old.attempt = attempts.id AND old.id != results.id
+                        ORDER BY old.id DESC LIMIT 1
+                    ) AS newest_other, (
+                        SELECT score FROM results AS old
+                        WHERE old.attempt = attempts.id AND old.version = previous_version
+                    ) AS previous, score
+                    FROM {_CURRENT} WHERE assignment = ?
+                ) WHERE coalesce(previous, newest_other) != score ORDER BY 1, 2""",
+            assignment_id,
+        )
+        return [
+            Move(student, attempt, total([other if previous is None else previous]), total([after]))
+            for student, attempt, other, previous, after in rows
+        ]

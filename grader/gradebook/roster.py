@@ -1,0 +1,187 @@
+"""Who is in the class, and what each platform calls them."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from msgspec.structs import astuple, replace
+
+from grader.errors import UserError
+from grader.gradebook.audit import Audit, differences
+from grader.gradebook.database import Database, pack
+from grader.gradebook.records import Alias, Student
+from grader.text import _
+
+_COLUMNS = "id, name, email, section, on_roster, folder"
+_IS_ALIAS = "platform = ? AND value = ? AND assignment = ?"
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+class Roster:
+    def __init__(self, db: Database, audit: Audit) -> None:
+        self._db = db
+        self._audit = audit
+
+    def students(self) -> list[Student]:
+        """Everyone by id, with those who handed in work but are not on the roster."""
+        return self._select("ORDER BY id")
+
+    def page(self, after: str, size: int) -> list[Student]:
+        return self._select("WHERE id > ? ORDER BY id LIMIT ?", after, size)
+
+    def find(self, student_id: str) -> Student | None:
+        return next(iter(self._select("WHERE id = ?", student_id)), None)
+
+    def get(self, student_id: str) -> Student:
+        student = self.find(student_id)
+        if student is None:
+            raise UserError(_("The gradebook has no student `{id}`.", id=student_id))
+        return student
+
+    def owner(self, alias: Alias) -> str | None:
+        """The id of the student whom a platform calls this."""
+        query = f"SELECT student FROM aliases WHERE {_IS_ALIAS}"
+        student_id: str | None = self._db.value(query, *astuple(canonical(alias)))
+        return student_id
+
+    def aliases(self, student_id: str) -> list[Alias]:
+        query = "SELECT platform, value, assignment FROM aliases WHERE student = ? ORDER BY 1, 3, 2"
+        return [Alias(*row) for row in self._db.rows(query, student_id)]
+
+    def enrol(
+        self, student: Student, aliases: Iterable[Alias] = (), *, who: str, why: str = ""
+    ) -> Student:
+        """Add or update a student. A blank field keeps what the gradebook has."""
+        with self._db.transaction():
+            old = self.find(student.id) or self._insert(Student(student.id, on_roster=False))
+            new = replace(
+                old,
+                name=student.name or old.name,
+                email=student.email or old.email,
+                section=student.section or old.section,
+                on_roster=student.on_roster,
+            )
+            if new != old:
+                self._db.execute(
+                    "UPDATE students SET name = ?, email = ?, section = ?, on_roster = ? "
+                    "WHERE id = ?",
+                    *(new.name, new.email, new.section, new.on_roster, new.id),
+                )
+                self._audit.add("roster", differences(old, new), student=new.id, who=who, why=why)
+            for alias in aliases:
+                self.add_alias(new.id, alias, who=who, why=why)
+        return new
+
+    def admit(self, student_id: str, alias: Alias | None = None, *, name: str = "") -> Student:
+        """Record someone whose work was found, but who is not on the roster.
+
+        Give the alias that the work came under: adding it to a student later joins the two.
+        """
+        with self._db.transaction():
+            if alias and (owner := self.owner(alias)):
+                return self.get(owner)
+            if (existing := self.find(student_id)) and alias:
+                message = _(
+                    "`{alias}` cannot be filed as `{id}`: another student has that id.",
+                    alias=alias,
+                    id=student_id,
+                )
+                raise UserError(message)
+            student = existing or self._insert(Student(student_id, name, on_roster=False))
+            if alias:
+                self._point(canonical(alias), student_id)
+        return student
+
+    def add_alias(
+        self, student_id: str, alias: Alias, *, who: str, why: str = "", move: bool = False
+    ) -> None:
+        """Give a student an alias, with the work that came under it from nobody on the roster.
+
+        An alias of another student on the roster is refused, unless `move` corrects it.
+        """
+        alias = canonical(alias)
+        with self._db.transaction():
+            student = self.get(student_id)
+            owner_id = self.owner(alias)
+            if owner_id == student_id:
+                return
+            if owner_id and student.on_roster and not self.get(owner_id).on_roster:
+                self.join(owner_id, student_id, who=who, why=why)
+            elif owner_id and not move:
+                message = _(
+                    "`{alias}` belongs to `{owner}`, so it cannot also belong to `{id}`.",
+                    alias=alias,
+                    owner=owner_id,
+                    id=student_id,
+                )
+                raise UserError(message)
+            elif owner_id:
+                query = "UPDATE attempts SET student = ? WHERE student = ? AND alias = ?"
+                self._db.execute(query, student_id, owner_id, pack(alias))
+                self._audit.add("unalias", str(alias), student=owner_id, who=who, why=why)
+            self._point(alias, student_id)
+            self._audit.add(
+                "alias",
+                str(alias),
+                assignment=alias.assignment,
+                student=student_id,
+                who=who,
+                why=why,
+            )
+
+    def join(self, stranger_id: str, student_id: str, *, who: str, why: str = "") -> None:
+        """Hand all that is filed under an id outside the roster to the student whose it is."""
+        with self._db.transaction():
+            if self.get(stranger_id).on_roster or not self.get(student_id).on_roster:
+                message = _(
+                    "`{stranger}` cannot be joined to `{id}`: the first must be outside the "
+                    "roster, and the second on it.",
+                    stranger=stranger_id,
+                    id=student_id,
+                )
+                raise UserError(message)
+            for table in ("aliases", "attempts", "marks", "allowances"):
+                query = f"UPDATE OR IGNORE {table} SET student = ? WHERE student = ?"
+                self._db.execute(query, student_id, stranger_id)
+                # Where both had a decision on the same thing, the roster student's stands.
+                self._db.execute(f"DELETE FROM {table} WHERE student = ?", stranger_id)
+            self._db.execute("DELETE FROM students WHERE id = ?", stranger_id)
+            self._audit.add("join", stranger_id, student=student_id, who=who, why=why)
+
+    def _select(self, clause: str, *values: object) -> list[Student]:
+        rows = self._db.rows(f"SELECT {_COLUMNS} FROM students {clause}", *values)
+        return [
+            Student(id, name, email, section, bool(on_roster), folder)
+            for id, name, email, section, on_roster, folder in rows
+        ]
+
+    def _point(self, alias: Alias, student_id: str) -> None:
+        self._db.execute("REPLACE INTO aliases VALUES (?, ?, ?, ?)", *astuple(alias), student_id)
+
+    def _insert(self, student: Student) -> Student:
+        if not student.id.strip():
+            raise UserError(_("A student's id cannot be blank."))
+        folder = re.sub(r"[^\w.@+ -]", "_", student.id)[:50].strip(". -") or "_"
+        folder = f"_{folder}" if _WINDOWS_DEVICE.match(folder) else folder
+        taken = self._db.value("SELECT 1 FROM students WHERE folder_key = ?", _file_key(folder))
+        if taken or folder != student.id:
+            # No id keeps a `~`, so this name cannot be another student's plain one.
+            folder += "~" + hashlib.sha256(student.id.encode()).hexdigest()[:12]
+        student = replace(student, folder=folder)
+        query = "INSERT INTO students VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._db.execute(query, *astuple(student), _file_key(folder))
+        return student
+
+
+def canonical(alias: Alias) -> Alias:
+    """GitHub ignores letter case in user names."""
+    value = alias.value.strip()
+    return replace(alias, value=value.lower() if alias.platform == "github" else value)
+
+
+def _file_key(name: str) -> str:
+    """Equal for names that macOS or Windows takes for one file."""
+    return unicodedata.normalize("NFKD", name.upper()).casefold()

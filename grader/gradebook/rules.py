@@ -1,0 +1,155 @@
+"""Each assignment's rubric and settings, and each student's exceptions to them."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.course import Assignment
+from grader.errors import UserError
+from grader.gradebook.audit import Audit, differences
+from grader.gradebook.database import Database, pack, stamp, unpack
+from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings
+from grader.gradebook.roster import Roster
+from grader.gradebook.times import time_zone
+from grader.text import _, listed
+
+
+class Rules:
+    def __init__(self, db: Database, audit: Audit, roster: Roster) -> None:
+        self._db = db
+        self._audit = audit
+        self._roster = roster
+
+    def register(self, assignment: Assignment, *, who: str = "grade") -> None:
+        """Make this version of the assignment the current one. Call it before grading.
+
+        Attempts with no result for this version are then in the queue.
+        """
+        outline = _outline(assignment)
+        with self._db.transaction():
+            old = self._db.value("SELECT version FROM assignments WHERE id = ?", assignment.id)
+            if old == outline.version:
+                return
+            self._db.execute(
+                """INSERT INTO assignments VALUES (?, ?, '', ?, ?) ON CONFLICT (id) DO UPDATE SET
+                   previous_version = version, version = excluded.version,
+                   outline = excluded.outline""",
+                *(assignment.id, outline.version, pack(outline), pack(Settings())),
+            )
+            what = f"{old} -> {outline.version}" if old else outline.version
+            self._audit.add("version", what, assignment=assignment.id, who=who)
+
+    def assignments(self) -> list[str]:
+        return [id for (id,) in self._db.rows("SELECT id FROM assignments ORDER BY id")]
+
+    def outline(self, assignment_id: str) -> Outline:
+        return unpack(self._stored("outline", assignment_id), Outline)
+
+    def item(self, assignment_id: str, item_id: str) -> ItemOutline:
+        items = {item.id: item for item in self.outline(assignment_id).items}
+        if item_id not in items:
+            message = _(
+                "{assignment} has no item `{id}`. It has: {ids}.",
+                assignment=assignment_id,
+                id=item_id,
+                ids=listed(items),
+            )
+            raise UserError(message)
+        return items[item_id]
+
+    def settings(self, assignment_id: str) -> Settings:
+        return unpack(self._stored("settings", assignment_id), Settings)
+
+    def change(self, assignment_id: str, *, who: str, why: str = "", **changes: Any) -> Settings:
+        """Set some fields of `Settings`. A new `due` comes with its `zone`."""
+        with self._db.transaction():
+            old = self.settings(assignment_id)
+            new = replace(old, **changes)
+            new = replace(new, due=_in_utc(new.due), dropped=tuple(sorted(set(new.dropped))))
+            self._check(assignment_id, old, new)
+            if what := differences(old, new):
+                query = "UPDATE assignments SET settings = ? WHERE id = ?"
+                self._db.execute(query, pack(new), assignment_id)
+                self._audit.add("settings", what, assignment=assignment_id, who=who, why=why)
+        return new
+
+    def allowance(self, assignment_id: str, student_id: str) -> Allowance:
+        return self.allowances(assignment_id, student_id, student_id).get(student_id, Allowance())
+
+    def allowances(self, assignment_id: str, first: str, last: str) -> dict[str, Allowance]:
+        """By student, for a range of ids."""
+        rows = self._db.rows(
+            "SELECT student, content FROM allowances "
+            "WHERE assignment = ? AND student BETWEEN ? AND ?",
+            *(assignment_id, first, last),
+        )
+        return {student_id: unpack(content, Allowance) for student_id, content in rows}
+
+    def allow(
+        self, assignment_id: str, student_id: str, *, who: str, why: str = "", **changes: Any
+    ) -> Allowance:
+        """Set some fields of a student's `Allowance`: an extension, attempts or an excusal."""
+        with self._db.transaction():
+            self._roster.get(student_id)
+            self.settings(assignment_id)
+            old = self.allowance(assignment_id, student_id)
+            new = replace(old, **changes)
+            new = replace(new, due=_in_utc(new.due))
+            if new.extra_attempts < 0:
+                raise UserError(_("The number of extra attempts cannot be negative."))
+            if what := differences(old, new):
+                query = "REPLACE INTO allowances VALUES (?, ?, ?)"
+                self._db.execute(query, assignment_id, student_id, pack(new))
+                self._audit.add(
+                    "allowance",
+                    what,
+                    assignment=assignment_id,
+                    student=student_id,
+                    who=who,
+                    why=why,
+                )
+        return new
+
+    def _stored(self, column: str, assignment_id: str) -> bytes:
+        stored: bytes | None = self._db.value(
+            f"SELECT {column} FROM assignments WHERE id = ?", assignment_id
+        )
+        if stored is None:
+            message = _(
+                "The gradebook has no assignment `{id}`. It has: {ids}.",
+                id=assignment_id,
+                ids=listed(self.assignments() or ["-"]),
+            )
+            raise UserError(message)
+        return stored
+
+    def _check(self, assignment_id: str, old: Settings, new: Settings) -> None:
+        time_zone(new.zone)
+        if not (0 <= new.late_percent <= 100 and 0 <= new.late_cap <= 100):
+            raise UserError(_("A late penalty is a percentage, from 0 to 100."))
+        if new.attempt_limit is not None and new.attempt_limit < 1:
+            raise UserError(_("The attempt limit must be at least 1."))
+        if new.counts not in ("latest", "best"):
+            raise UserError(_("The attempt that counts is `latest` or `best`."))
+        for item_id in set(new.dropped) - set(old.dropped):
+            self.item(assignment_id, item_id)
+        if all(item.id in new.dropped for item in self.outline(assignment_id).items):
+            raise UserError(_("One item must remain. Make the assignment optional instead."))
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment and datetime.fromisoformat(stamp(moment)).astimezone(UTC)
+
+
+def _outline(assignment: Assignment) -> Outline:
+    rubric = assignment.rubric
+    items = [
+        ItemOutline(item.id, item.title, item.points, item.review.criteria, item.review.file)
+        if item.review
+        else ItemOutline(item.id, item.title, item.points)
+        for item in rubric.items
+    ]
+    return Outline(assignment.id, assignment.version, rubric.title, items, rubric.optional)

@@ -1,0 +1,128 @@
+"""The gradebook's tables. Step N takes a file from version N - 1 to N; released steps never change.
+
+Times are ISO 8601 in UTC with microseconds, so that they sort as text.
+"""
+
+_PEOPLE = """
+CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL);
+
+CREATE TABLE students (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    email TEXT NOT NULL,
+    section TEXT NOT NULL,
+    on_roster INTEGER NOT NULL,
+    folder TEXT NOT NULL,
+    folder_key TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE aliases (
+    platform TEXT NOT NULL,
+    value TEXT NOT NULL,
+    assignment TEXT NOT NULL,
+    student TEXT NOT NULL REFERENCES students,
+    PRIMARY KEY (platform, value, assignment)
+);
+CREATE INDEX aliases_by_student ON aliases (student);
+"""
+
+_WORK = """
+CREATE TABLE assignments (
+    id TEXT PRIMARY KEY,
+    version TEXT NOT NULL,
+    previous_version TEXT NOT NULL,
+    outline BLOB NOT NULL,
+    settings BLOB NOT NULL
+);
+
+CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY,
+    student TEXT NOT NULL REFERENCES students,
+    assignment TEXT NOT NULL REFERENCES assignments,
+    hash TEXT NOT NULL,
+    recorded_at TEXT NOT NULL,
+    submitted_at TEXT,
+    marked_late INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    language TEXT NOT NULL,
+    original_names BLOB NOT NULL,
+    problem BLOB NOT NULL,
+    alias BLOB NOT NULL,
+    request_key TEXT,
+    notes BLOB NOT NULL
+);
+CREATE INDEX attempts_by_assignment ON attempts (assignment, student);
+CREATE INDEX attempts_by_student ON attempts (student);
+
+CREATE TABLE blobs (hash TEXT PRIMARY KEY, content BLOB NOT NULL);
+
+CREATE TABLE files (
+    attempt INTEGER NOT NULL REFERENCES attempts,
+    name TEXT NOT NULL,
+    blob TEXT NOT NULL REFERENCES blobs,
+    PRIMARY KEY (attempt, name)
+) WITHOUT ROWID;
+
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY,
+    attempt INTEGER NOT NULL REFERENCES attempts,
+    version TEXT NOT NULL,
+    graded_at TEXT NOT NULL,
+    score REAL NOT NULL,
+    has_error INTEGER NOT NULL,
+    items BLOB NOT NULL,
+    UNIQUE (attempt, version)
+);
+
+-- Apart from `results`, so that a pass over the class reads none of these large rows.
+CREATE TABLE result_bodies (
+    result INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+    compressed BLOB NOT NULL
+);
+"""
+
+_DECISIONS = """
+CREATE TABLE marks (
+    assignment TEXT NOT NULL REFERENCES assignments,
+    student TEXT NOT NULL REFERENCES students,
+    kind TEXT NOT NULL CHECK (kind IN ('review', 'override')),
+    item TEXT NOT NULL,
+    work TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (assignment, student, kind, item, work)
+);
+
+CREATE TABLE allowances (
+    assignment TEXT NOT NULL REFERENCES assignments,
+    student TEXT NOT NULL REFERENCES students,
+    content BLOB NOT NULL,
+    PRIMARY KEY (assignment, student)
+);
+
+CREATE TABLE audit (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    who TEXT NOT NULL,
+    action TEXT NOT NULL,
+    assignment TEXT NOT NULL,
+    student TEXT NOT NULL,
+    what TEXT NOT NULL,
+    why TEXT NOT NULL
+);
+CREATE INDEX audit_by_student ON audit (student);
+CREATE TRIGGER audit_keeps_its_words BEFORE UPDATE ON audit
+BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
+CREATE TRIGGER audit_keeps_its_rows BEFORE DELETE ON audit
+BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
+-- INSERT OR REPLACE would delete a row without firing the trigger above.
+CREATE TRIGGER audit_replaces_nothing BEFORE INSERT ON audit
+WHEN EXISTS (SELECT 1 FROM audit WHERE id = NEW.id)
+BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
+"""
+
+# A table that refers to `students` needs ON DELETE CASCADE: a student who is not on the roster
+# is deleted when an alias shows who they are.
+_SERVER = """
+"""
+
+MIGRATIONS = (_PEOPLE + _WORK + _DECISIONS + _SERVER,)

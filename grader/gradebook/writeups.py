@@ -1,0 +1,39 @@
+"""What a marker judges: a write-up, and the pictures that it shows."""
+
+from __future__ import annotations
+
+import hashlib
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from grader.errors import SubmissionError
+from grader.intake.submission import Submission
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
+
+
+def read_writeup(submission: Submission, file: str) -> tuple[str, dict[str, bytes]] | None:
+    """The text and the pictures that it names, or None if there is no such text."""
+    from grader.intake import read_text
+
+    try:
+        text = read_text(submission, file)
+    except SubmissionError:
+        return None
+    mentions = f"{text} {unquote(text)}".lower()
+    pictures = {
+        name: content
+        for name, content in submission.files.items()
+        if name.lower().endswith(PICTURE_SUFFIXES) and PurePosixPath(name).name.lower() in mentions
+    }
+    return text, pictures
+
+
+def writeup_hash(submission: Submission, file: str) -> str:
+    """The same for the same words and pictures, however the file was saved."""
+    writeup = read_writeup(submission, file)
+    if writeup is None:
+        return submission.hash
+    text, pictures = writeup
+    words = "\n".join(text.strip().splitlines())
+    return hashlib.sha256(f"{Submission(pictures).hash} {words}".encode()).hexdigest()
