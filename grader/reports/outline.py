@@ -10,7 +10,14 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from grader.figures import Figure
-from grader.reports.wording import TO_DO, explanation, is_unstarted, state_of
+from grader.reports.wording import (
+    TO_DO,
+    explanation,
+    is_marked,
+    is_unstarted,
+    state_of,
+    waiting_for,
+)
 from grader.result import CheckResult, Finding, ItemResult, Mistake, Result
 from grader.text import Text, _
 
@@ -35,7 +42,7 @@ class CheckOutline:
     check: CheckResult
     findings: list[Finding]
     folded: list[Finding]
-    notes: list[Text]
+    aside: Text | None  # why a check that did not pass has no finding to show
 
 
 @dataclass(frozen=True)
@@ -43,9 +50,10 @@ class ItemOutline:
     """An item with nothing said twice."""
 
     item: ItemResult
-    lead: list[Text]
+    lead: Text | None
     mistakes: list[Mistake]
     checks: list[CheckOutline]
+    notes: list[Text]
     figures: list[Figure]
     hint: Text | None
 
@@ -67,9 +75,8 @@ def first_fix(result: Result) -> FirstFix | None:
 
 
 def _needs_work(item: ItemResult) -> bool:
-    # A marker may have given the points back, and a marked write-up has nothing to fix.
-    marked = item.is_review and (item.score > 0 or bool(item.comment))
-    return item.status in ("failed", "limit") and item.score < item.max_score and not marked
+    given_back = item.score >= item.max_score > 0  # by a marker's override
+    return item.status in ("failed", "limit") and not given_back and not is_marked(item)
 
 
 def _telling_finding(item: ItemResult) -> Finding:
@@ -86,18 +93,21 @@ def outline_item(item: ItemResult, result: Result) -> ItemOutline:
     mistakes = [result.mistakes[name] for name in item.mistakes if name in result.mistakes]
     reason = explanation(item, result)
     said: set[object] = {reason, result.problem, *(mistake.hint for mistake in mistakes)}
-    checks = [_outline_check(check, said) for check in item.checks]
+    checks = [_outline_check(check, item, result, said) for check in item.checks]
+    notes = _distinct(note for check in item.checks for note in check.feedback.notes)
     figures: list[Figure] = []
     for check in item.checks:
         figures += [figure for figure in check.feedback.figures if figure not in figures]
     own_message = item.message.source and not item.checks and item.message not in said
-    lead = _distinct([item.message if own_message else reason])
+    lead = item.message if own_message else reason
     wants_hint = item.status in ("failed", "limit") and result.problem is None
     hint = item.hint if wants_hint and not mistakes and item.hint not in said else None
-    return ItemOutline(item, lead, mistakes, checks, figures, hint)
+    return ItemOutline(item, lead, mistakes, checks, notes, figures, hint)
 
 
-def _outline_check(check: CheckResult, said: set[object]) -> CheckOutline:
+def _outline_check(
+    check: CheckResult, item: ItemResult, result: Result, said: set[object]
+) -> CheckOutline:
     """Leave out what is in `said`, and add the rest to it."""
     shown: list[Finding] = []
     folded: list[Finding] = []
@@ -114,9 +124,17 @@ def _outline_check(check: CheckResult, said: set[object]) -> CheckOutline:
         said.update([identity, hint] if fits else [identity])
     if len(folded) == 1:  # a fold would take as much room as it saves
         shown.append(folded.pop())
-    notes = [note for note in _distinct(check.feedback.notes) if note not in said]
-    said.update(notes)
-    return CheckOutline(check, shown, folded, notes)
+    return CheckOutline(check, shown, folded, None if shown else _aside(check, item, result))
+
+
+def _aside(check: CheckResult, item: ItemResult, result: Result) -> Text | None:
+    if check.status == "blocked" and (item.status, item.blocked_by) != (
+        "blocked",
+        check.blocked_by,
+    ):
+        return waiting_for(None if check.blocked_by == item.id else check.blocked_by, result)
+    repeats = check.status in ("failed", "limit") and check.feedback.findings
+    return _("Same cause as above.") if repeats and state_of(check) is not TO_DO else None
 
 
 def _distinct(texts: Iterable[Text | None]) -> list[Text]:

@@ -43,7 +43,8 @@ def summary_text(
 def item_text(result: Result, item_id: str, audience: Audience, language: str) -> str:
     """One item's status, evidence and hints. Its title is left to the caller's own heading."""
     shown = disclose(result, audience)
-    return _joined(_item_lines(outline_item(shown.item(item_id), shown)), language)
+    outline = outline_item(shown.item(item_id), shown)
+    return _joined(_item_lines(outline, shown.problem), language)
 
 
 def note_text(note: Note) -> Text:
@@ -57,10 +58,11 @@ def _fix_lines(fix: FirstFix) -> Iterator[Line]:
     yield from _finding_lines(fix.finding, fix.hints, 1)
 
 
-def _item_lines(outline: ItemOutline) -> Iterator[Line]:
+def _item_lines(outline: ItemOutline, problem: Text | None) -> Iterator[Line]:
     item = outline.item
     yield 0, labelled(state_of(item).label, score_of(item))
-    yield from ((0, text) for text in outline.lead)
+    if lead := outline.lead or problem:
+        yield 0, lead
     for mistake in outline.mistakes:
         yield 0, mistake.title
         yield 1, labelled(_("Hint"), mistake.hint)
@@ -70,7 +72,9 @@ def _item_lines(outline: ItemOutline) -> Iterator[Line]:
             yield from _finding_lines(finding, [finding.hint] if finding.hint else [], 1)
         if entry.folded:
             yield 1, _("{count} more like this", count=len(entry.folded))
-        yield from ((1, note) for note in entry.notes)
+        if entry.aside:
+            yield 1, entry.aside
+    yield from ((0, note) for note in outline.notes)
     if outline.hint:
         yield 0, labelled(_("Hint"), outline.hint)
     if item.criteria:

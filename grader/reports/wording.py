@@ -71,6 +71,11 @@ def is_unstarted(result: Result) -> bool:
     return TO_DO in states and states <= {TO_DO, BLOCKED, HIDDEN}
 
 
+def is_marked(item: ItemResult) -> bool:
+    """Whether a person has scored this write-up, so that there is nothing left to fix."""
+    return item.is_review and (item.score > 0 or bool(item.comment))
+
+
 def points(value: float) -> str:
     return str(total([value]))
 
@@ -108,22 +113,21 @@ def headline(result: Result) -> Text:
     if result.has_error:
         return _(
             "The grader itself failed, so this score is not a grade. It is not your fault and "
-            "costs you nothing. Please tell your instructor."
+            "costs you nothing. Please tell whoever runs the course."
         )
     if result.problem is not None:
         return _("Nothing could be graded yet.")
     if is_unstarted(result):
         return _("Nothing is filled in yet. Take the items one at a time, and submit as you go.")
     if result.lost_automatic_points:
-        automatic = [item for item in result.items if not item.is_review]
-        return _(
-            "Automatic items passed: {passed} of {count}.",
-            passed=sum(item.status == "passed" for item in automatic),
-            count=len(automatic),
+        left = sum(
+            item.status in ("failed", "limit", "blocked") and not is_marked(item)
+            for item in result.items
         )
+        return _("Items that still need work: {left} of {all}.", left=left, all=len(result.items))
     if any(item.status == "hidden" for item in result.items):
         return _("Nothing to fix so far, but the hidden checks may still find something.")
-    if all(item.status == "passed" for item in result.items):
+    if result.score >= result.max_score:
         return _("Everything passed. Well done!")
     return _("Every automatic check passed.")
 
@@ -131,10 +135,7 @@ def headline(result: Result) -> Text:
 def explanation(item: ItemResult, result: Result) -> Text | None:
     """Why an item has no verdict of its own, if it has none."""
     if item.status == "blocked":
-        titles = {other.id: other.title for other in result.items}
-        if item.blocked_by in titles and item.blocked_by != item.id:
-            return _("This can be checked once “{item}” works.", item=titles[item.blocked_by])
-        return _("This can be checked once the earlier problem is fixed.")
+        return waiting_for(item.blocked_by, result)
     if item.status == "error":
         return _("The grader failed on this item. That is not counted against you.")
     if item.status == "pending":
@@ -142,6 +143,13 @@ def explanation(item: ItemResult, result: Result) -> Text | None:
     if item.hidden:
         return _("Points still hidden: {points}", points=points(item.hidden))
     return None
+
+
+def waiting_for(item_id: str | None, result: Result) -> Text:
+    for item in result.items:
+        if item.id == item_id:
+            return _("This can be checked once “{item}” is fixed.", item=item.title)
+    return _("This can be checked once the earlier problem is fixed.")
 
 
 def example_rows(example: Example | None) -> list[tuple[Text, str]]:

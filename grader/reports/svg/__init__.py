@@ -10,7 +10,7 @@ from grader.figures import Bars, Figure, Flow, Panels, Plot
 from grader.reports.inert import printable
 from grader.reports.markup import as_html
 from grader.reports.svg.marks import percent, tone_class, vertical
-from grader.reports.svg.plot import draw_legend, draw_plot, nothing
+from grader.reports.svg.plot import caption, draw_legend, draw_plot, nothing
 from grader.reports.svg.scale import Scale, is_drawable, number_label
 
 FEW_PANELS = 3
@@ -31,19 +31,15 @@ def render_figure(figure: Figure, language: str) -> Markup:
             body = _flow(figure, language)
     return Markup(
         f'<figure class="figure"><figcaption>{as_html(figure.title, language)}</figcaption>'
-        f"{body}{_caption(figure, language)}</figure>"
+        f"{body}{caption(figure.caption, language)}</figure>"
     )
-
-
-def _caption(figure: Figure, language: str) -> str:
-    return f'<p class="caption">{as_html(figure.caption, language)}</p>' if figure.caption else ""
 
 
 def _panels(figure: Panels, language: str) -> str:
     few = len(figure.plots) <= FEW_PANELS
     panels = "".join(
         f'<div><div class="panel-title">{as_html(plot.title, language)}</div>'
-        f"{draw_plot(plot, language, small=not few)}{_caption(plot, language)}</div>"
+        f"{draw_plot(plot, language, small=not few)}{caption(plot.caption, language)}</div>"
         for plot in figure.plots
     )
     if not panels:

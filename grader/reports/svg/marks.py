@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from math import copysign
 
 from grader.figures import Band, Line, Mark, Points, Regions, Rule
 from grader.reports.svg.png import data_uri, indexed_png
@@ -72,6 +73,14 @@ def sample(mark: Line | Points | Rule | Band) -> str:
         shape = f'<rect class="{_classes(mark)}" width="22" height="12"/>'
     else:
         shape = f'<path class="{_classes(mark)}" d="M2 6h18"/>'
+    return _swatch(shape)
+
+
+def region_sample(tone: str) -> str:
+    return _swatch(f'<rect class="region {tone_class(tone)}" width="22" height="12"/>')
+
+
+def _swatch(shape: str) -> str:
     return f'<svg width="22" height="12" aria-hidden="true">{shape}</svg>'
 
 
@@ -101,14 +110,19 @@ def _line(mark: Line, runs: list[Run], across: Scale, up: Scale) -> str:
     strokes = []
     for xs, ys in runs[:: 1 + len(runs) // MOST_POINTS]:
         corners = [
-            f"{round(CANVAS * across.fraction(xs[i]))} {round(CANVAS * (1 - up.fraction(ys[i])))}"
+            f"{round(CANVAS * across.fraction(xs[i]))} {_depth(up.fraction(ys[i]))}"
             for i in _thinned(ys, bucket)
         ]
         strokes.append("M" + " ".join(corners) + ("h.1" if len(corners) == 1 else ""))
     return (
-        f'<svg viewBox="0 0 {CANVAS} {CANVAS}" preserveAspectRatio="none" overflow="visible">'
+        f'<svg viewBox="0 0 {CANVAS} {CANVAS}" preserveAspectRatio="none">'
         f'<path class="{_classes(mark)}" d="{"".join(strokes)}"/></svg>'
     )
+
+
+def _depth(fraction: float) -> int:
+    """Far beyond the frame, which clips it, a line need only leave in the right direction."""
+    return round(CANVAS * (1 - (fraction if -20 < fraction < 20 else copysign(20, fraction))))
 
 
 def _thinned(values: Sequence[float], bucket: int) -> Sequence[int]:
@@ -128,6 +142,7 @@ def _points(mark: Points, runs: list[Run], across: Scale, up: Scale) -> str:
     placed = "".join(
         f'<svg x="{percent(across.fraction(x))}" y="{percent(1 - up.fraction(y))}">{marker}</svg>'
         for x, y in points[:: 1 + len(points) // MOST_POINTS]
+        if -0.01 <= up.fraction(y) <= 1.01
     )
     return f'<g class="{_classes(mark)}">{placed}</g>'
 

@@ -12,6 +12,7 @@ from grader.reports.svg.marks import Run, percent
 from grader.reports.svg.scale import MARGIN, Scale, is_drawable
 from grader.text import Text, _
 
+BLOWN_UP = 100
 LONGEST_LABEL = 7  # the style sheet has a gutter for each length up to this
 
 
@@ -26,6 +27,9 @@ def draw_plot(plot: Plot, language: str, *, small: bool = False) -> str:
         return nothing(language)
 
     across, up = _scales(plot, runs, log_y)
+    window = None if log_y else _window(plot, runs, up)
+    up = window or up
+    beyond = _("Some values are too far out to be shown.") if window else None
     x_ticks, y_ticks = across.ticks(3 if small else 7), up.ticks(4 if small else 6)
     if _longest(x_ticks) > 5:  # so many long labels would collide on a phone
         x_ticks = x_ticks[:: max(len(x_ticks) - 1, 1) if small else (len(x_ticks) + 2) // 3]
@@ -48,7 +52,8 @@ def draw_plot(plot: Plot, language: str, *, small: bool = False) -> str:
         f'<div class="plot {gutter}{" square" if has_regions else ""}">'
         f"{_axis_label(plot.y_label, 'y', language)}"
         f'<div class="axes"><svg role="img"><title>{escape(as_words(plot.title, language))}</title>'
-        f"{''.join(drawing)}</svg></div>{_axis_label(plot.x_label, 'x', language)}</div>"
+        f"{''.join(drawing)}</svg></div>{_axis_label(plot.x_label, 'x', language)}"
+        f"{caption(beyond, language)}</div>"
     )
 
 
@@ -56,14 +61,21 @@ def draw_legend(plots: Iterable[Plot], language: str) -> str:
     entries: dict[str, str] = {}
     for plot in plots:
         for mark in plot.marks:
-            if not isinstance(mark, Regions) and mark.label is not None:
+            if isinstance(mark, Regions):
+                for label, tone in ((_("predicts 0"), "a"), (_("predicts 1"), "b")):
+                    entries.setdefault(as_html(label, language), marks.region_sample(tone))
+            elif mark.label is not None:
                 entries.setdefault(as_html(mark.label, language), marks.sample(mark))
     rows = "".join(f"<li>{sample}{label}</li>" for label, sample in entries.items())
     return f'<ul class="legend">{rows}</ul>' if rows else ""
 
 
 def nothing(language: str) -> str:
-    return f'<p class="nothing">{as_html(_("There are no finite values to draw."), language)}</p>'
+    return caption(_("There are no finite values to draw."), language)
+
+
+def caption(text: Text | None, language: str) -> str:
+    return f'<p class="caption">{as_html(text, language)}</p>' if text else ""
 
 
 def _runs(plot: Plot, log_y: bool) -> list[list[Run]]:
@@ -94,6 +106,24 @@ def _scales(plot: Plot, runs: list[list[Run]], log_y: bool) -> tuple[Scale, Scal
         Scale.around([x for x in xs if is_drawable(x)], margin=margin / 2),
         Scale.around([y for y in ys if is_drawable(y, log_y)], log=log_y, margin=margin),
     )
+
+
+def _window(plot: Plot, runs: list[list[Run]], whole: Scale) -> Scale | None:
+    """A shorter y axis, if a run that blew up would flatten the expected line to nothing."""
+    expected: list[float] = []
+    starts: list[float] = []
+    for mark, stretches in zip(plot.marks, runs, strict=True):
+        if isinstance(mark, Line) and mark.tone == "expected":
+            expected += [extreme(ys) for _xs, ys in stretches for extreme in (min, max)]
+        elif isinstance(mark, Rule) and is_drawable(mark.y):
+            starts.append(mark.y)
+        starts += [ys[0] for _xs, ys in stretches[:1]]
+    reach = max(map(abs, expected + starts), default=0)
+    if not any(expected) or whole.hi - whole.lo <= BLOWN_UP * reach:
+        return None
+    lowest = min(min(ys) for stretches in runs for _xs, ys in stretches)
+    lo = max(min(lowest, *starts), -2 * reach)
+    return Scale.around([lo, 2 * reach])
 
 
 def _longest(ticks: list[tuple[float, str]]) -> int:
