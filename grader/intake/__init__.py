@@ -10,6 +10,7 @@ from grader.intake.decoding import decode_text
 from grader.intake.lookup import find_file, read_text
 from grader.intake.program import Cell, Program, read_program
 from grader.intake.reading import read_submission, submission_from_files
+from grader.intake.starters import set_aside_starters
 from grader.intake.submission import Submission
 from grader.intake.table_answers import read_table
 
@@ -25,5 +26,6 @@ __all__ = [
     "read_submission",
     "read_table",
     "read_text",
+    "set_aside_starters",
     "submission_from_files",
 ]

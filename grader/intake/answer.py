@@ -155,6 +155,11 @@ class Answer:
         raise SubmissionError(message, self.where)
 
     def _pairs(self) -> Pairs:
+        if isinstance(self._node, Scalar) and self._node.is_blank:
+            message = _(
+                "`{key}` has no entries. Indent them under it, as in the starter.", key=self.path
+            )
+            raise SubmissionError(message, self.where)
         node = self._filled()
         if not isinstance(node, Pairs):
             raise self._not_a(_("entries of the form `name: value`, as in the starter"))

@@ -8,9 +8,10 @@ import yaml
 
 from grader.errors import Location, SubmissionError
 from grader.intake.answer import Answer
-from grader.intake.bounds import MAX_ANSWERS_BYTES
-from grader.intake.decoding import decode_text
+from grader.intake.bounds import MAX_ANSWER_LINES, MAX_ANSWERS_BYTES
+from grader.intake.decoding import decode_text, not_plain_text
 from grader.intake.lookup import require_file
+from grader.intake.names import canonical
 from grader.intake.nodes import Node, Pairs, Scalar, Unreadable
 from grader.intake.submission import Submission
 from grader.intake.yaml_nodes import Composer, TooMuchError, tidy_line
@@ -23,17 +24,25 @@ Line = tuple[int, str]
 
 
 def read_answers(submission: Submission, name: str = "answers.yaml") -> Answer:
-    file = require_file(submission, name, MAX_ANSWERS_BYTES)
+    file = require_file(submission, name, MAX_ANSWERS_BYTES, _could_hold_answers)
     text = decode_text(submission.files[file], file)
     if text.startswith("{\\rtf"):
-        message = _("This is not a plain text file. Save it as text, in the UTF-8 encoding.")
-        raise SubmissionError(message, Location(file))
+        raise SubmissionError(not_plain_text(), Location(file))
     lines = text.split("\n")
+    if len(lines) > MAX_ANSWER_LINES:
+        message = _("The file may have {limit} lines at most.", limit=MAX_ANSWER_LINES)
+        raise SubmissionError(message, Location(file))
     try:
         tree = _read_block(Composer(), list(enumerate(map(tidy_line, lines), 1)), 0)
     except TooMuchError as error:
         raise SubmissionError(error.reason, Location(file, error.line)) from None
     return Answer(tree, file, lines)
+
+
+def _could_hold_answers(path: str) -> bool:
+    name = canonical(path)
+    is_settings = re.search(r"env|config|conda|compose|docs", name)
+    return name == "answers.txt" or ("/" not in path and name.endswith(".yaml") and not is_settings)
 
 
 def _compose(composer: Composer, lines: list[Line]) -> Node | None:
@@ -86,27 +95,25 @@ def _broken_entry(composer: Composer, entry: list[Line], value: str | None, dept
 def _entries(lines: list[Line]) -> list[list[Line]]:
     """Group lines by the `key:` that they belong to. A line that belongs to none is alone."""
     entries: list[list[Line]] = []
-    indent, has_value, open_brackets, has_key = 0, False, 0, False
+    indent, open_brackets, has_key, has_value, goes_on = 0, 0, False, False, False
     for line in lines:
         text = line[1]
         key = _KEY.match(text)
         deeper = _indent(text) > indent
-        if not text:
-            belongs = True
-        elif key:
+        if key:
             # A line that holds a whole value has no entries under it, however they are indented.
-            belongs = has_key and deeper and (not has_value or open_brackets > 0)
+            belongs = (goes_on or deeper) if open_brackets > 0 else (deeper and not has_value)
         else:
-            belongs = has_key and (
-                deeper or _is_dashed(text) or text.lstrip()[0] in "[]{}(,0123456789"
-            )
-        if belongs and entries:
+            belongs = deeper or goes_on or open_brackets > 0 or _is_dashed(text)
+        if entries and (not text or (has_key and belongs)):
             entries[-1].append(line)
             open_brackets += _open_brackets(text)
         elif text:
             entries.append([line])
             indent, open_brackets = _indent(text), _open_brackets(text)
             has_key, has_value = bool(key), bool(key and key[2])
+        if text:
+            goes_on = text.endswith((",", "[", "{", ":"))
     return entries
 
 

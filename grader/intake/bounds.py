@@ -9,13 +9,15 @@ MAX_LISTED = 50_000
 """Names looked at in one folder tree or zip, kept or not."""
 MAX_FOLDER_DEPTH = 16
 MAX_ZIP_DEPTH = 2
-MAX_NAME_BYTES = 200
-MAX_PATH_BYTES = 600
+MAX_NAME_BYTES = 150
+MAX_PATH_LENGTH = 190
+"""Windows allows 260 characters, the scratch folder's own included."""
 
 MAX_CODE_BYTES = 1 * MB
 MAX_CELLS = 2_000
 
 MAX_ANSWERS_BYTES = 64 * 1024
+MAX_ANSWER_LINES = 2_000
 MAX_ANSWER_VALUES = 5_000
 MAX_ANSWER_DEPTH = 12
 

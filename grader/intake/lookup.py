@@ -9,7 +9,7 @@ from grader.errors import Location, SubmissionError
 from grader.intake.archives import too_large
 from grader.intake.bounds import MAX_FILE_BYTES
 from grader.intake.decoding import decode_text
-from grader.intake.names import canonical
+from grader.intake.names import canonical, is_work
 from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
 from grader.text import _, listed
@@ -21,19 +21,18 @@ def find_file(submission: Submission, name: str) -> str | None:
     A file of that name in any letter case is preferred to a renamed one (`answers (1).yaml`,
     `s001_answers.yaml`), and one at the top to one in a folder.
     """
-    if "/" in name:
-        return choose(submission, name, lambda path: path.casefold() == name.casefold())
     meant = canonical(name)
     stem, dot, suffix = meant.rpartition(".")
     renamed = re.compile(rf"(?<![a-z]){re.escape(stem)}(?![a-z]).*{re.escape(dot + suffix)}$")
-    # Pictures and other attachments are referred to by their exact names.
-    may_be_renamed = suffix in ("yaml", "csv", "md")
-    return choose(submission, name, lambda path: canonical(path) == meant) or choose(
-        submission, name, lambda path: may_be_renamed and bool(renamed.search(canonical(path)))
-    )
+    tests: list[Callable[[str], bool]] = [lambda path: canonical(path) == meant]
+    if "/" in name:
+        tests = [lambda path: f"/{path}".casefold().endswith(f"/{name}".casefold())]
+    elif suffix in ("yaml", "csv", "md"):  # Pictures are referred to by their exact names.
+        tests.append(lambda path: bool(renamed.search(canonical(path))))
+    return next(filter(None, (choose(submission, fits, f"`{name}`") for fits in tests)), None)
 
 
-def choose(submission: Submission, name: str, fits: Callable[[str], bool]) -> str | None:
+def choose(submission: Submission, fits: Callable[[str], bool], wanted: str) -> str | None:
     """The one file that `fits`, at the top if any is there. Identical copies count as one."""
     paths = [path for path in (*submission.files, *submission.unread) if fits(path)]
     paths = [path for path in paths if "/" not in path] or paths
@@ -43,23 +42,29 @@ def choose(submission: Submission, name: str, fits: Callable[[str], bool]) -> st
     if not readable:
         raise SubmissionError(passed_over(submission.unread[paths[0]]), Location(paths[0]))
     if len({submission.files.get(path) for path in paths}) > 1:
-        raise ambiguous(name, paths)
-    return min(readable, key=lambda path: (path != name, len(path), path))
+        raise _ambiguous(wanted, paths)
+    return min(readable, key=lambda path: (len(path), path != path.lower(), path))
 
 
-def ambiguous(name: str, paths: Sequence[str]) -> SubmissionError:
+def _ambiguous(wanted: str, paths: Sequence[str]) -> SubmissionError:
     return SubmissionError(
         _(
-            "More than one file could be `{name}`: {files}. "
+            "More than one file could be {wanted}: {files}. "
             "Keep the one that you mean, under that name, and remove the rest.",
-            name=name,
+            wanted=wanted,
             files=listed(f"`{path}`" for path in sorted(paths)[:8]),
         )
     )
 
 
-def require_file(submission: Submission, name: str, limit: int = MAX_FILE_BYTES) -> str:
-    path = find_file(submission, name)
+def require_file(
+    submission: Submission,
+    name: str,
+    limit: int = MAX_FILE_BYTES,
+    stands_in: Callable[[str], bool] = lambda _path: False,
+) -> str:
+    """Like `find_file`, but failing that the only file that `stands_in`, and never None."""
+    path = find_file(submission, name) or choose(submission, stands_in, f"`{name}`")
     if path is None:
         raise _missing(submission, name)
     if len(submission.files[path]) > limit:
@@ -72,7 +77,8 @@ def _missing(submission: Submission, name: str) -> SubmissionError:
     similar = [
         path
         for path in submission.files
-        if canonical(path).startswith(f"{stem}.") or canonical(path).endswith(f".{suffix}")
+        if canonical(path).startswith(f"{stem}.")
+        or (canonical(path).endswith(f".{suffix}") and is_work(path))
     ]
     if not similar:
         return SubmissionError(_("`{name}` is missing. Add it to your submission.", name=name))

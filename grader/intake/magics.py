@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "debug", "memit", "python", "python3"}
 _CHANGES_NOTHING = re.compile(
-    r"%(matplotlib|config|load_ext|reload_ext|autoreload|aimport)\b|%%(time|capture)\b"
+    r"% ?(matplotlib|config|load_ext|reload_ext|autoreload|aimport)\b|%%(time|capture)\b"
 )
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 _ESCAPE = re.compile(
-    r"!(?!=)|%{1,2}[A-Za-z_]|\?"
+    r"!(?!=)|%%|% ?[A-Za-z_]|\?"
     r"|[\w.*]++\?{1,2}\s*+(#|$)"
     r"|(pip3?|conda|mamba|apt|apt-get) ++(install|uninstall|list|show)\b"
 )
-_ASSIGNED_ESCAPE = re.compile(r"""([\w.,*\[\]()'" ]++=\s*+)(!(?!=).*|%[A-Za-z_].*)""")
+_ASSIGNED_ESCAPE = re.compile(
+    r"""((?:[\w.,* ]|\[(?:\w++|"\w*+"|'\w*+')\])++=\s*+)(!(?!=).*|%[A-Za-z_].*)"""
+)
 _TIME = re.compile(r"%time\s++(?:--no-raise-error\s++)?(?=[^!%#])")
 _RUN = re.compile(r"""%run\s++(?:-i\s++)?["']?(?:\./)?([^\W\d]\w*+)(?:\.py)?["']?\s*$""")
 _TOKEN = re.compile(r"""\\.|\\$|'''|\"\"\"|['"#()\[\]{}]""")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 import zlib
-from pathlib import PurePosixPath
+from collections.abc import Iterable
 
-from grader.intake.bounds import MAX_NAME_BYTES
+from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_NAME_BYTES
 
 _CLUTTER_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "$recycle.bin"}
 _CLUTTER_FILES = {"thumbs.db", "desktop.ini", "icon\r"}
@@ -40,14 +40,42 @@ def safe_part(part: str) -> str:
     encoded = part.encode()
     if len(encoded) <= MAX_NAME_BYTES:
         return part
-    ending = f"-{zlib.crc32(encoded):08x}{PurePosixPath(part).suffix[:10]}"
-    return encoded[: MAX_NAME_BYTES - len(ending.encode())].decode(errors="ignore") + ending
+    half = (MAX_NAME_BYTES - 10) // 2
+    shortened = b"%s-%08x-%s" % (encoded[:half], zlib.crc32(encoded), encoded[-half:])
+    return shortened.decode(errors="ignore")
+
+
+def folders_of(name: str) -> list[str]:
+    """`a` and `a/b`, for `a/b/c`."""
+    parts = name.split("/", MAX_FOLDER_DEPTH + 1)
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+class Tree:
+    """Paths that can all be written: no file has a folder's name, in any letter case."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._files: set[str] = set()
+        self._folders: set[str] = set()
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> bool:
+        """False, and nothing is added, if `name` clashes with what is there."""
+        name = name.casefold()
+        folders = folders_of(name)
+        if name in self._folders or not self._files.isdisjoint(folders):
+            return False
+        self._files.add(name)
+        self._folders.update(folders)
+        return True
 
 
 def canonical(name: str) -> str:
     """The name that a file was meant to have: `Answers.yml.txt` is `answers.yaml`."""
     name = name.rpartition("/")[2].casefold().strip()
     name = re.sub(r"(\.(?:py|ipynb|ya?ml|csv|md))\.(?:txt|json)$", r"\1", name)
+    name = re.sub(r"write[-_ ]up", "writeup", name)
     name = re.sub(r"\.yml(?=\.|$)", ".yaml", name)
     return re.sub(r"(\.\w+)\1$", r"\1", name)
 

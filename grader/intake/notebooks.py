@@ -9,7 +9,8 @@ import msgspec
 
 from grader.errors import Location, SubmissionError
 from grader.intake.bounds import MAX_CELLS
-from grader.text import _
+from grader.intake.decoding import with_plain_newlines
+from grader.text import Text, _
 
 
 def code_cells(text: str, name: str) -> list[tuple[int, str]]:
@@ -48,15 +49,17 @@ def _parse(text: str, name: str) -> dict[str, Any]:
         elif text.lstrip().startswith("<"):
             message = _("This is a web page, not a notebook. Download the `.ipynb` file itself.")
         else:
-            message = _("This notebook is damaged or incomplete. Save it again from Jupyter.")
+            message = _damaged()
         raise SubmissionError(message, Location(name, error.lineno)) from None
     except (RecursionError, ValueError):
         notebook = None
     if not isinstance(notebook, dict):
-        raise SubmissionError(
-            _("This notebook is damaged or incomplete. Save it again from Jupyter."), Location(name)
-        )
+        raise SubmissionError(_damaged(), Location(name))
     return notebook
+
+
+def _damaged() -> Text:
+    return _("This notebook is damaged or incomplete. Save it again from Jupyter.")
 
 
 def _worksheet_cells(notebook: dict[str, Any]) -> list[Any] | None:
@@ -68,12 +71,10 @@ def _worksheet_cells(notebook: dict[str, Any]) -> list[Any] | None:
 
 
 def _source(source: object, lines_lack_ends: bool, where: Location) -> str:
-    lines = [] if source is None else source if isinstance(source, list) else [source]
+    lines: list[Any] = [] if source is None else source if isinstance(source, list) else [source]
     if not all(isinstance(line, str) for line in lines):
-        raise SubmissionError(
-            _("This notebook is damaged or incomplete. Save it again from Jupyter."), where
-        )
+        raise SubmissionError(_damaged(), where)
     lines_lack_ends = lines_lack_ends and not any(line.endswith("\n") for line in lines)
     text = ("\n" if lines_lack_ends else "").join(lines)
     # JSON can hold half of a surrogate pair, which nothing downstream could encode.
-    return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    return with_plain_newlines(text.encode(errors="replace").decode())

@@ -6,21 +6,19 @@ import re
 from dataclasses import dataclass, field
 
 from grader.errors import Location, SubmissionError
-from grader.intake.bounds import MAX_CODE_BYTES, size_in_words
+from grader.intake.bounds import MAX_CODE_BYTES, MAX_NAME_BYTES, size_in_words
 from grader.intake.decoding import decode_text
-from grader.intake.lookup import choose
 from grader.intake.magics import CellMagic, cell_magic, to_python, without_leading_indent
-from grader.intake.names import canonical, is_clutter, is_code, safe_part, split_path
+from grader.intake.main_file import SCRIPT, choice_notes, main_file
+from grader.intake.names import Tree, canonical, safe_part, split_path
 from grader.intake.notebooks import code_cells
 from grader.intake.submission import Submission
 from grader.result import Note
 from grader.text import Text, _
 
-SCRIPT, NOTEBOOK = "solution.py", "solution.ipynb"
 _MAX_NOTES = 20
-_RENAMED_SOLUTION = re.compile(r"(?<![a-z])solution(?![a-z])")
+_MAX_STACKED_MAGICS = 3
 _CODING_LINE = re.compile(r"\A((?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
-_NEVER_THE_SOLUTION = {"__init__.py", "conftest.py", "setup.py", "sitecustomize.py"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Program:
 
 
 def read_program(submission: Submission) -> Program:
-    file = _main_file(submission)
+    file = main_file(submission)
     text = decode_text(submission.files[file], file)
     sources: list[tuple[int | None, str]] = [(None, text)]
     if canonical(file).endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
@@ -53,62 +51,26 @@ def read_program(submission: Submission) -> Program:
             _("The code is longer than the limit of {limit}.", limit=size_in_words(MAX_CODE_BYTES)),
             Location(file),
         )
-    program = Program(file, notes=_choice_notes(submission, file))
-    _add_modules(program, submission)
+    program = Program(file, notes=choice_notes(submission, file))
+    tree = Tree(submission.files)
+    _add_modules(program, tree, submission)
     for number, source in sources:
-        program.cells.append(Cell(number, _cell_code(program, number, source), source))
+        program.cells.append(Cell(number, _cell_code(program, tree, number, source), source))
     return program
 
 
-def _main_file(submission: Submission) -> str:
-    for fits in (
-        lambda path: "/" not in path and canonical(path) == SCRIPT,
-        lambda path: "/" not in path and canonical(path) == NOTEBOOK,
-        lambda path: canonical(path) == SCRIPT,
-        lambda path: canonical(path) == NOTEBOOK,
-        lambda path: is_code(path) and bool(_RENAMED_SOLUTION.search(canonical(path))),
-        lambda path: canonical(path).endswith(".ipynb"),
-        lambda path: is_code(path) and canonical(path) not in _NEVER_THE_SOLUTION,
-    ):
-        if file := choose(submission, SCRIPT, fits):
-            return file
-    raise SubmissionError(_("There is no code. Hand in `solution.py` or `solution.ipynb`."))
-
-
-def _choice_notes(submission: Submission, file: str) -> list[Note]:
-    """Say which file was graded whenever the student could have expected another."""
-    others = [
-        path
-        for path in submission.files
-        if submission.files[path] != submission.files[file]
-        and is_code(path)
-        and (canonical(path).endswith(".ipynb") or _RENAMED_SOLUTION.search(canonical(path)))
-    ]
-    if others:
-        message = _(
-            "`{file}` was graded, and `{other}` was not. "
-            "If your work is in `{other}`, remove `{file}`.",
-            file=file,
-            other=others[0],
-        )
-        return [Note(message)]
-    if canonical(file) not in (SCRIPT, NOTEBOOK):
-        return [Note(_("There is no `solution.py`, so `{file}` was graded.", file=file))]
-    return []
-
-
-def _add_modules(program: Program, submission: Submission) -> None:
+def _add_modules(program: Program, tree: Tree, submission: Submission) -> None:
     folder = program.file[: program.file.rfind("/") + 1]
     room = MAX_CODE_BYTES
     for path in sorted(submission.files, key=lambda path: (path.count("/"), path)):
-        data = submission.files[path]
+        data, name = submission.files[path], path.removeprefix(folder)
         if path == program.file or not path.startswith(folder) or not path.endswith(".py"):
             continue
-        if len(data) > room:
+        if len(data) > room or not tree.add(name):
             continue  # Still among the submission's files, and imported just as it is.
         room -= len(data)
         try:
-            program.modules[path.removeprefix(folder)] = _module(decode_text(data, path))
+            program.modules[name] = _module(decode_text(data, path))
         except SubmissionError as error:
             _note(program, error.message, Location(path))
 
@@ -117,27 +79,24 @@ def _module(source: str) -> bytes:
     return _CODING_LINE.sub(r"\1utf-8", to_python(source).code).encode()
 
 
-def _cell_code(program: Program, number: int | None, source: str) -> str:
+def _cell_code(program: Program, tree: Tree, number: int | None, source: str) -> str:
     lines = source.split("\n")
 
     def at(line: int) -> Location:
         return Location(program.file, line, number, lines[line - 1].strip()[:200])
 
     if number is not None:
-        magic = cell_magic(source)
-        if magic and not magic.runs_body:
-            written = _write_module(program, magic)
-            if written is None:
-                message = _("A `%%{magic}` cell is not run in grading.", magic=magic.name[:40])
-                _note(program, message, at(magic.line))
-            if written != SCRIPT:
-                return "\n" * (len(lines) - 1)
-        if magic:
-            source = (
-                "\n" * magic.line + magic.body
-                if len(lines) > magic.line
-                else "\n" * (magic.line - 1)
-            )
+        for _stacked in range(_MAX_STACKED_MAGICS):
+            if (magic := cell_magic(source)) is None:
+                break
+            if not magic.runs_body:
+                written = _write_module(program, tree, magic)
+                if written is None:
+                    message = _("A `%%{magic}` cell is not run in grading.", magic=magic.name[:40])
+                    _note(program, message, at(magic.line))
+                if written != SCRIPT:
+                    return "\n" * (len(lines) - 1)
+            source = "\n".join([""] * magic.line + lines[magic.line :])
         source = without_leading_indent(source)
     translation = to_python(source, program.modules)
     for line in translation.skipped:
@@ -146,19 +105,17 @@ def _cell_code(program: Program, number: int | None, source: str) -> str:
     return translation.code
 
 
-def _write_module(program: Program, magic: CellMagic) -> str | None:
+def _write_module(program: Program, tree: Tree, magic: CellMagic) -> str | None:
     """`%%writefile helper.py` makes a module. A cell that writes `solution.py` is the solution."""
     targets = [word.strip("'\"") for word in magic.arguments if not word.startswith("-")]
     if magic.name not in ("writefile", "file") or len(targets) != 1:
         return None
     parts = split_path(targets[0].removeprefix("/content/"))
-    if not parts or not parts[-1].endswith(".py") or len(parts) > 3:
-        return None
-    if any(is_clutter(part) or part != safe_part(part) for part in parts):
-        return None
-    if any("." in part for part in parts[:-1]):
+    if not parts or any(part != safe_part(part) for part in parts):
         return None
     name = "/".join(parts)
+    if not name.endswith(".py") or len(name) > MAX_NAME_BYTES or not tree.add(name):
+        return None
     appends = "-a" in magic.arguments or "--append" in magic.arguments
     before = program.modules.get(name, b"") if appends else b""
     program.modules[name] = before + _module(f"{magic.body}\n")

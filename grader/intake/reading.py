@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from grader.errors import Location, SubmissionError
 from grader.intake import bounds
 from grader.intake.archives import Archive, cannot_open, too_large, too_many_names
-from grader.intake.names import canonical, is_code, is_work, safe_part
+from grader.intake.names import Tree, canonical, folders_of, is_code, is_work, safe_part
 from grader.intake.sources import (
     ENVIRONMENT_MARKS,
     FEEDBACK,
@@ -59,7 +59,7 @@ def _assemble(listing: Iterable[Entry]) -> Submission:
         for _level in range(bounds.MAX_ZIP_DEPTH):
             if not any(is_code(entry.name) for entry in entries):
                 entries = _inputs_only(_with_zips_opened(entries, open_archives))
-        files, unread = _read_within_limits(_unwrapped(entries))
+        files, unread = _read_within_limits(_with_distinct_names(_unwrapped(entries)))
     if not files and unread:
         name, reason = next(iter(unread.items()))
         raise SubmissionError(reason, Location(name))
@@ -81,13 +81,8 @@ def _inputs_only(entries: list[Entry]) -> list[Entry]:
         entry
         for entry in entries
         if FEEDBACK not in entry.name.lower().split("/")[:-1]
-        and environments.isdisjoint(_folders_of(entry.name))
+        and environments.isdisjoint(folders_of(entry.name))
     ]
-
-
-def _folders_of(name: str) -> list[str]:
-    parts = name.split("/", bounds.MAX_FOLDER_DEPTH + 1)
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
 def _with_zips_opened(entries: list[Entry], open_archives: ExitStack) -> list[Entry]:
@@ -124,7 +119,7 @@ def _unwrapped(entries: list[Entry]) -> list[Entry]:
     if not names:
         return entries
     first, last = min(names), max(names)
-    shared = [f"{folder}/" for folder in _folders_of(first) if last.startswith(f"{folder}/")]
+    shared = [f"{folder}/" for folder in folders_of(first) if last.startswith(f"{folder}/")]
     wrapper = shared[-1] if shared else ""
     return [replace(entry, name=entry.name.removeprefix(wrapper)) for entry in entries]
 
@@ -138,41 +133,40 @@ def _importance(entry: Entry) -> tuple[bool, int, bool, int, str]:
 def _read_within_limits(entries: list[Entry]) -> tuple[dict[str, bytes], dict[str, Text]]:
     files: dict[str, bytes] = {}
     unread: dict[str, Text] = {}
-    taken_by_files: set[str] = set()
-    taken_by_folders: set[str] = set()
+    tree = Tree()
     room = bounds.MAX_TOTAL_BYTES
     for position, entry in enumerate(sorted(entries, key=_importance)):
-        name = entry.name
         try:
             _check_limits(entry, room, position)
-            folders = _folders_of(name.casefold())
-            if name.casefold() in taken_by_folders or not taken_by_files.isdisjoint(folders):
+            if not tree.add(entry.name):
                 raise SubmissionError(_("A file and a folder have the same name. Rename one."))
             room -= entry.size
-            data = entry.read()
+            files[entry.name] = entry.read()
         except SubmissionError as error:
-            unread[name[: bounds.MAX_PATH_BYTES]] = error.message
-            continue
-        if files.get(name, data) != data:
-            files[_numbered(name, position)] = data
-            files[_numbered(name, 0)] = files.pop(name)
-        else:
-            files[name] = data
-        taken_by_files.add(name.casefold())
-        taken_by_folders.update(folders)
+            unread[entry.name[: bounds.MAX_PATH_LENGTH]] = error.message
     return files, unread
 
 
-def _numbered(name: str, number: int) -> str:
-    """A zip can hold two files of one name. Both are kept as copies, and neither is preferred."""
-    path = PurePosixPath(name)
-    return str(path.with_name(f"{path.stem} ({number}){path.suffix}"))
+def _with_distinct_names(entries: list[Entry]) -> list[Entry]:
+    """A zip can hold different files of one name. Each is numbered, so that none is preferred."""
+    versions: dict[str, dict[object, Entry]] = {}
+    for position, entry in enumerate(entries):
+        content = position if entry.checksum is None else (entry.size, entry.checksum)
+        versions.setdefault(entry.name, {})[content] = entry
+    distinct: list[Entry] = []
+    for name, namesakes in versions.items():
+        for number, entry in enumerate(namesakes.values(), 1):
+            if len(namesakes) > 1:
+                path = PurePosixPath(name)
+                entry = replace(entry, name=str(path.with_stem(f"{path.stem} ({number})")))
+            distinct.append(entry)
+    return distinct
 
 
 def _check_limits(entry: Entry, room: int, position: int) -> None:
     if entry.name.count("/") > bounds.MAX_FOLDER_DEPTH:
         raise SubmissionError(too_deep())
-    if len(entry.name.encode()) > bounds.MAX_PATH_BYTES:
+    if len(entry.name) > bounds.MAX_PATH_LENGTH:
         raise SubmissionError(_("Its path is too long. Use shorter names for the folders."))
     if entry.size > bounds.MAX_FILE_BYTES:
         raise SubmissionError(too_large(bounds.MAX_FILE_BYTES))

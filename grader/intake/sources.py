@@ -13,7 +13,7 @@ from typing import NoReturn
 from grader.errors import Location, SubmissionError
 from grader.intake.archives import Archive, cannot_open, is_a_link, too_many_names
 from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_LISTED
-from grader.intake.names import is_clutter, safe_part, split_path
+from grader.intake.names import is_clutter, is_code, safe_part, split_path
 from grader.text import Text, _
 
 FEEDBACK = "feedback"
@@ -31,6 +31,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     path: Path | None = None
+    checksum: int | None = None
 
 
 def refused(name: str, reason: Text) -> Entry:
@@ -77,7 +78,7 @@ def folder_entries(root: Path, skip: Sequence[Path]) -> Iterator[Entry]:
                     children.append(child.name)
         except OSError as error:
             yield refused(prefix.rstrip("/") or safe_part(root.name), cannot_open(error))
-        if prefix and any(mark in children for mark in ENVIRONMENT_MARKS):
+        if prefix and _is_environment(children):
             continue
         for child_name in sorted(children):
             if is_clutter(child_name):
@@ -102,6 +103,11 @@ def folder_entries(root: Path, skip: Sequence[Path]) -> Iterator[Entry]:
                 yield refused(name, cannot_open(error))
 
 
+def _is_environment(children: list[str]) -> bool:
+    """One that was made in the assignment's own folder must not take the work with it."""
+    return any(mark in children for mark in ENVIRONMENT_MARKS) and not any(map(is_code, children))
+
+
 def _link_entry(root: Path, link: Path, name: str) -> Entry:
     """A link counts only if it leads to another of the submission's own files."""
     target = Path(os.path.realpath(link))
@@ -116,7 +122,8 @@ def archive_entries(archive: Archive, prefix: str) -> Iterator[Entry]:
     if archive.escaping:
         raise _escapes(archive.escaping[0], Location(archive.name))
     for member in archive.members:
-        yield Entry(prefix + member.name, member.size, partial(archive.read, member, member.size))
+        read = partial(archive.read, member, member.size)
+        yield Entry(prefix + member.name, member.size, read, checksum=member.info.CRC)
 
 
 def upload_entries(files: Mapping[str, bytes]) -> Iterator[Entry]:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
+from grader.errors import SubmissionError
 from grader.intake.answer import Answer
 from grader.intake.bounds import MAX_TABLE_BYTES, MAX_TABLE_ROWS
 from grader.intake.lookup import require_file
+from grader.intake.names import canonical
 from grader.intake.nodes import Node, Pairs, Scalar, Unreadable
 from grader.intake.submission import Submission
-from grader.intake.tables import Row, read_rows
-from grader.intake.values import fold, plain_keyboard
+from grader.intake.tables import Row, column_key, read_rows
+from grader.intake.values import plain_keyboard
 from grader.text import _
 
+_RENAMED_TABLE_BYTES = 32 * 1024
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _WITH_DECIMAL_MARK = {
     ".": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(,[0-9]{3})++)\.[0-9]++([eE][-+]?[0-9]++)? ?%?"),
@@ -23,10 +27,12 @@ _WITH_DECIMAL_MARK = {
 
 def read_table(submission: Submission, name: str, columns: Sequence[str]) -> list[Answer]:
     """The rows under the header that has `columns`: `row["seed"].integer()`."""
-    file = require_file(submission, name, MAX_TABLE_BYTES)
+    file = require_file(
+        submission, name, MAX_TABLE_BYTES, partial(_has_columns, submission, columns)
+    )
     table = read_rows(submission.files[file], file, columns, max_rows=MAX_TABLE_ROWS)
-    spelling = {fold(column): column for column in columns}
-    titles = [fold(title.lstrip("#")) for title in table.header]
+    spelling = {column_key(column): column for column in columns}
+    titles = [column_key(title) for title in table.header]
     wanted = {index: spelling[title] for index, title in enumerate(titles) if title in spelling}
     rows = [
         Row(row.line, [_unquoted(plain_keyboard(cell).strip()) for cell in row.cells])
@@ -34,7 +40,9 @@ def read_table(submission: Submission, name: str, columns: Sequence[str]) -> lis
         if not _is_remark(row, list(wanted))
     ]
     marks = _decimal_marks([row.cells[index] for row in rows for index in wanted])
-    marks = marks or {";": {","}, ",": {"."}}.get(table.delimiter, set())
+    if table.delimiter == ";" and not marks:
+        # Semicolons go with decimal commas, so here `1,250` is evidence enough.
+        marks = {","} if any("," in row.cells[index] for row in rows for index in wanted) else set()
     lines = table.text.split("\n")
     answers = []
     for row in rows:
@@ -49,11 +57,24 @@ def read_table(submission: Submission, name: str, columns: Sequence[str]) -> lis
     return answers
 
 
+def _has_columns(submission: Submission, columns: Sequence[str], path: str) -> bool:
+    """Whether a table under another name is this one."""
+    if "/" in path or not canonical(path).endswith((".csv", ".tsv")):
+        return False
+    data = submission.files.get(path, b"")
+    try:
+        return len(data) <= _RENAMED_TABLE_BYTES and bool(read_rows(data, path, columns).header)
+    except SubmissionError:
+        return False
+
+
 def _is_remark(row: Row, wanted: list[int]) -> bool:
     """A comment, a rule, or a lone caption, such as one under the table."""
     filled = [cell for cell in row.cells if cell]
-    if row.cells[0].startswith("#") or not any(row.cells[index].strip("-:=") for index in wanted):
+    if not any(row.cells[index].strip("-:=") for index in wanted):
         return True
+    if re.match(r"#(?![A-Z/0]+[!?]?$)", row.cells[0]) and (0 in wanted or len(filled) == 1):
+        return True  # But not a spreadsheet's `#NUM!`.
     return len(wanted) > 2 and len(filled) == 1 and len(filled[0].split()) > 1
 
 

@@ -23,7 +23,7 @@ from grader.text import _, listed
 DELIMITERS = (",", ";", "\t", "，", "；", "|", " ")
 MAX_COLUMNS = 2_000
 _MAX_ROWS_ABOVE = 50
-_MAX_CELLS = 5_000_000
+_CELLS_PER_ROW = 25
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -51,8 +51,8 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` in the header, whatever its case and spacing."""
-        header = [fold(cell) for cell in self.header]
-        return next((header.index(fold(name)) for name in names if fold(name) in header), None)
+        header = [column_key(cell) for cell in self.header]
+        return next((header.index(key) for key in map(column_key, names) if key in header), None)
 
     def column(self, name: str) -> int:
         """The position of a column that the header is known to have."""
@@ -60,6 +60,11 @@ class Table:
         if position is None:
             raise KeyError(name)
         return position
+
+
+def column_key(title: str) -> str:
+    """One spelling for a column's title. NumPy's `savetxt` writes `# ` before the first."""
+    return fold(title.lstrip("#'")[:200] or title)
 
 
 def read_rows(
@@ -96,7 +101,7 @@ def read_rows(
         cells = _trimmed(row.cells)
         if cells and cells != titles:
             rows.append(Row(row.line, cells + [""] * (len(titles) - len(cells))))
-            if len(rows) > max_rows or len(rows) * len(titles) > _MAX_CELLS:
+            if len(rows) > max_rows or len(rows) * len(titles) > max_rows * _CELLS_PER_ROW:
                 raise _too_big(name, max_rows)
     above = [row.cells for row in tops[delimiter][:index] if any(row.cells)]
     return Table(titles, top.line, rows, above, delimiter, text)
@@ -146,8 +151,8 @@ def _trimmed(cells: list[str]) -> list[str]:
 
 
 def _absent(columns: Sequence[str], cells: list[str]) -> list[str]:
-    present = {fold(cell.lstrip("#")) for cell in cells[:MAX_COLUMNS]}
-    return [column for column in columns if fold(column) not in present]
+    present = {column_key(cell) for cell in cells[:MAX_COLUMNS]}
+    return [column for column in columns if column_key(column) not in present]
 
 
 def _no_header(name: str, header: Sequence[str] | HeaderTest, rows: list[Row]) -> SubmissionError:
@@ -167,8 +172,9 @@ def _no_header(name: str, header: Sequence[str] | HeaderTest, rows: list[Row]) -
 
 def _too_big(name: str, max_rows: int) -> SubmissionError:
     message = _(
-        "The table is too large. The limits are {rows} rows and {columns} columns.",
+        "The table is too large. The limits are {rows} rows, {columns} columns and {cells} cells.",
         rows=max_rows,
         columns=MAX_COLUMNS,
+        cells=max_rows * _CELLS_PER_ROW,
     )
     return SubmissionError(message, Location(name))

@@ -6,12 +6,13 @@ import math
 import re
 import unicodedata
 from fractions import Fraction
+from itertools import pairwise
 
 from grader.intake.bounds import MAX_ANSWER_VALUES
 
 MAX_LENGTH = 200
 LARGEST = 10**100
-_SMALLEST_EXPONENT = -400
+_MAX_PLACES = 400
 
 # Not NFKC, which would turn 2² into 22 and 1½ into 11/2.
 _KEYBOARD: dict[int, str | None] = {
@@ -74,7 +75,7 @@ def _decimal(text: str) -> tuple[Fraction, int] | None:
         return None
     sign, whole, decimals, exponent, percent = match.groups("")
     places = len(decimals) - int(exponent or 0) + (2 if percent else 0)
-    if abs(places) > -_SMALLEST_EXPONENT:
+    if abs(places) > _MAX_PLACES:
         raise OutOfRangeError
     return int(sign + whole + decimals) / Fraction(10) ** places, places
 
@@ -139,6 +140,8 @@ def shape(text: str) -> tuple[int, ...] | None:
 
 def split_list(text: str) -> list[str] | None:
     """The entries of `(1, 2)`, `[1, 2)` or `1, 2`. An entry may be a list itself."""
+    if text.startswith("- "):
+        return None  # A minus sign, or the dash of a list?
     text = unprinted(text.strip())
     depth = 0
     commas: dict[int, list[int]] = {0: [], 1: []}
@@ -154,7 +157,7 @@ def split_list(text: str) -> list[str] | None:
     cuts = [0, *commas[1], len(text) - 1] if enclosed else [-1, *commas[0], len(text)]
     if depth or len(cuts) > MAX_ANSWER_VALUES:
         return None
-    entries = [text[start + 1 : end].strip() for start, end in zip(cuts, cuts[1:], strict=False)]
+    entries = [text[start + 1 : end].strip() for start, end in pairwise(cuts)]
     return entries if entries[-1] else entries[:-1]
 
 

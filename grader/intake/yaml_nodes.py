@@ -12,9 +12,11 @@ from grader.intake.nodes import Items, Node, Pairs, Scalar, Unreadable, as_typed
 from grader.intake.values import plain_keyboard
 from grader.text import Text, _
 
-# Stand-ins that keep YAML from splitting `(3, 2)` or `torch.Size([3, 2])` inside braces.
+# Stand-ins that keep YAML from splitting `(3, 2)` or `torch.Size([3, 2])` inside braces,
+# and from taking `- 2` for a list.
 _HIDE = str.maketrans(",[]", "\ue000\ue001\ue002")
-_SHOW = str.maketrans("\ue000\ue001\ue002", ",[]")
+_SHOW = str.maketrans("\ue000\ue001\ue002\ue003", ",[] ")
+_COLON = re.compile(r"\s*+:")
 _SEPARATOR_LINE = re.compile(r"(---+|\.\.\.|```\w*|%YAML.*)$")
 
 
@@ -34,7 +36,7 @@ def tidy_line(line: str) -> str:
         return ""
     line = re.sub(r":(?=\S)", ": ", line)
     line = re.sub(r"^( *)-(?=[\[{])", r"\1- ", line)
-    line = re.sub(r": ++- ++(?=[0-9.∞]|inf)", ": -", line)
+    line = re.sub(r"(?<=[:,\[])( *+-) ++(?=[0-9.∞]|inf)", "\\1\ue003", line)
     pieces, depth = re.split(r"([()])", line), 0
     if line.count("(") != line.count(")"):
         # A half-open interval, such as `[0, 1)`.
@@ -110,11 +112,10 @@ class Composer:
             value = self._node(value_event, depth + 1)
             name = as_typed(key)
             before = pairs[-1][1] if pairs else None
-            if isinstance(before, Scalar) and not as_typed(value) and re.match(r"[-+.0-9]", name):
+            if isinstance(before, Scalar) and _is_bare_number(event):
                 # YAML splits `{slope: 0,5}` and `{X: 3, 2}` at the comma. Join them again.
-                if not _has_colon_after(event):
-                    pairs[-1] = pairs[-1][0], Scalar(before.line, f"{before.text},{name}")
-                    continue
+                pairs[-1] = pairs[-1][0], Scalar(before.line, f"{before.text},{name}")
+                continue
             if not isinstance(value_event, yaml.AliasEvent) and not isinstance(value, Unreadable):
                 value.line = key.line
             pairs.append((name, value))
@@ -134,7 +135,10 @@ class Composer:
             raise TooMuchError(reason, line)
 
 
-def _has_colon_after(event: yaml.Event) -> bool:
+def _is_bare_number(event: yaml.Event) -> bool:
+    """Whether a key starts like a number and has no colon after it."""
+    if not isinstance(event, yaml.ScalarEvent) or not re.match(r"[-+.0-9]", event.value):
+        return False
     mark = event.end_mark
     assert isinstance(mark, yaml.Mark) and mark.buffer is not None
-    return mark.buffer[mark.pointer : mark.pointer + 20].lstrip().startswith(":")
+    return not _COLON.match(mark.buffer, mark.pointer or 0)
