@@ -62,13 +62,13 @@ def first_fix(result: Result) -> FirstFix | None:
     """The earliest item that failed on its own account: fixing it may free the blocked ones."""
     heading = _("First thing to fix")
     if result.problem is not None:
-        return FirstFix(heading, Finding(result.problem))
+        return None if result.has_error else FirstFix(heading, Finding(result.problem))
     item = next(filter(_needs_work, result.items), None)
     if item is None:
         return None
     finding = _telling_finding(item)
     mistake = result.mistakes.get(finding.mistake or "")
-    hints = _distinct([finding.hint, mistake and mistake.hint]) or _distinct([item.hint])
+    hints = _distinct([finding.hint, mistake.hint if mistake else None]) or _distinct([item.hint])
     if state_of(item) is TO_DO:
         heading = _("Start here") if is_unstarted(result) else _("Next step")
     return FirstFix(heading, finding, hints, item, mistake, is_fault=state_of(item) is not TO_DO)
@@ -91,18 +91,27 @@ def _telling_finding(item: ItemResult) -> Finding:
 
 def outline_item(item: ItemResult, result: Result) -> ItemOutline:
     mistakes = [result.mistakes[name] for name in item.mistakes if name in result.mistakes]
-    reason = explanation(item, result)
-    said: set[object] = {reason, result.problem, *(mistake.hint for mistake in mistakes)}
-    checks = [_outline_check(check, item, result, said) for check in item.checks]
+    lead = _lead(item, result)
+    said: set[object] = {lead, result.problem, *(mistake.hint for mistake in mistakes)}
+    # A check with no goal of its own only stands in for the hidden ones.
+    real = [c for c in item.checks if c.goal != item.title or c.status != "hidden"]
+    checks = [] if result.problem else [_outline_check(c, item, result, said) for c in real]
     notes = _distinct(note for check in item.checks for note in check.feedback.notes)
     figures: list[Figure] = []
     for check in item.checks:
         figures += [figure for figure in check.feedback.figures if figure not in figures]
-    own_message = item.message.source and not item.checks and item.message not in said
-    lead = item.message if own_message else reason
     wants_hint = item.status in ("failed", "limit") and result.problem is None
     hint = item.hint if wants_hint and not mistakes and item.hint not in said else None
     return ItemOutline(item, lead, mistakes, checks, notes, figures, hint)
+
+
+def _lead(item: ItemResult, result: Result) -> Text | None:
+    """The sentence under an item's title: the grader's own reason, where it gave one."""
+    if item.message == result.problem or is_marked(item):
+        return None
+    if item.message.source and (not item.checks or item.status in ("blocked", "error")):
+        return item.message
+    return explanation(item, result)
 
 
 def _outline_check(
@@ -128,11 +137,8 @@ def _outline_check(
 
 
 def _aside(check: CheckResult, item: ItemResult, result: Result) -> Text | None:
-    if check.status == "blocked" and (item.status, item.blocked_by) != (
-        "blocked",
-        check.blocked_by,
-    ):
-        return waiting_for(None if check.blocked_by == item.id else check.blocked_by, result)
+    if check.status == "blocked" and check.blocked_by != item.blocked_by:
+        return waiting_for(check.blocked_by, result)
     repeats = check.status in ("failed", "limit") and check.feedback.findings
     return _("Same cause as above.") if repeats and state_of(check) is not TO_DO else None
 

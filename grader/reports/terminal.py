@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,6 +36,10 @@ NOTES_SHOWN = 3
 BAR_CELLS = 16
 
 _COLOURS = {"good": "green", "bad": "red", "warn": "yellow", "info": "blue", "muted": "dim"}
+
+# rich breaks lines only at white space, and Chinese has none. This kind of it takes no room.
+_SEAM = "\x1f"
+_CHINESE_JOINT = re.compile(r"(?<=[\u4e00-\u9fff，。、；：])(?=[\u4e00-\u9fff])")
 
 
 @contextmanager
@@ -92,7 +97,7 @@ def _blocks(result: Result, symbols: bool) -> Iterator[RenderableType]:
         notes = [note_text(note) for note in result.notes[:NOTES_SHOWN]]
         if more := len(result.notes) - len(notes):
             notes.append(_("{count} more in the report", count=more))
-        yield Group(_prose(_("Worth knowing"), "bold"), _Quoted(*map(_prose, notes)))
+        yield Group(_prose(_("Worth knowing"), "bold"), _Quoted(*map(_paragraph, notes)))
 
 
 def _item_table(result: Result, symbols: bool) -> Table:
@@ -110,7 +115,7 @@ def _item_table(result: Result, symbols: bool) -> Table:
 def _fix_block(fix: FirstFix) -> Group:
     heading = labelled(fix.heading, fix.item.title) if fix.item else fix.heading
     parts: list[RenderableType] = [_prose(fix.mistake.title, "bold")] if fix.mistake else []
-    parts.append(_prose(fix.finding.message))
+    parts.append(_paragraph(fix.finding.message))
     if where := fix.finding.where:
         parts.append(_code(str(where.describe()), "dim"))
         if where.source.strip():
@@ -122,7 +127,7 @@ def _fix_block(fix: FirstFix) -> Group:
         for label, value in rows:
             example.add_row(_prose(label, "dim"), _code(value, "cyan"))
         parts.append(example)
-    parts += [_prose(labelled(_("Hint"), hint)) for hint in fix.hints]
+    parts += [_paragraph(labelled(_("Hint"), hint)) for hint in fix.hints]
     return Group(_prose(heading, "bold"), _Quoted(*parts))
 
 
@@ -136,7 +141,9 @@ class _Quoted:
         bar = Segment("  | " if options.ascii_only else "  │ ", console.get_style("dim"))
         inner = options.update_width(max(options.max_width - 5, 10))
         for line in console.render_lines(self.body, inner, pad=False):
-            yield from (bar, *line, Segment.line())
+            yield bar
+            yield from (Segment(part.text.replace(_SEAM, ""), part.style) for part in line)
+            yield Segment.line()
 
 
 def _code(text: str, style: str = "") -> Styled:
@@ -146,6 +153,14 @@ def _code(text: str, style: str = "") -> Styled:
 
 
 def _prose(text: Text, style: str = "") -> Styled:
-    styled = _code(str(text), style)
+    return _marked(_code(str(text), style))
+
+
+def _paragraph(text: Text) -> Styled:
+    """Prose for `_Quoted`, which may break between Chinese characters."""
+    return _marked(Styled(_CHINESE_JOINT.sub(_SEAM, _code(str(text)).plain)))
+
+
+def _marked(styled: Styled) -> Styled:
     styled.highlight_regex(r"`[^`\n]+`", "cyan")
     return styled

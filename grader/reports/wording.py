@@ -113,7 +113,7 @@ def headline(result: Result) -> Text:
     if result.has_error:
         return _(
             "The grader itself failed, so this score is not a grade. It is not your fault and "
-            "costs you nothing. Please tell whoever runs the course."
+            "costs you nothing. Please tell your teacher."
         )
     if result.problem is not None:
         return _("Nothing could be graded yet.")
@@ -138,8 +138,6 @@ def explanation(item: ItemResult, result: Result) -> Text | None:
         return waiting_for(item.blocked_by, result)
     if item.status == "error":
         return _("The grader failed on this item. That is not counted against you.")
-    if item.status == "pending":
-        return _("A person will read your write-up and score it.")
     if item.hidden:
         return _("Points still hidden: {points}", points=points(item.hidden))
     return None
@@ -150,6 +148,14 @@ def waiting_for(item_id: str | None, result: Result) -> Text:
         if item.id == item_id:
             return _("This can be checked once “{item}” is fixed.", item=item.title)
     return _("This can be checked once the earlier problem is fixed.")
+
+
+def draw_of(result: Result) -> Text:
+    return {
+        "practice": _("Scored on practice inputs."),
+        "fresh": _("Scored on freshly drawn inputs."),
+        "secret": _("Scored on secret inputs."),
+    }[result.draw]
 
 
 def example_rows(example: Example | None) -> list[tuple[Text, str]]:

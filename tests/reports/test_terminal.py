@@ -73,3 +73,10 @@ def test_progress_shows_on_a_terminal_and_is_then_erased(make):
         os.close(terminal)
     assert "1/2 Halfway" in shown
     assert shown.endswith("\x1b[2K")
+
+
+def test_chinese_prose_fills_its_lines(make):
+    text = run(make.saying("Adam " + "梯度没有清零，" * 12), "zh")
+    first = next(line for line in text.splitlines() if "Adam" in line)
+    assert 55 <= cell_len(first) <= 60
+    assert "\x1f" not in text
