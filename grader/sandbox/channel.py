@@ -1,0 +1,92 @@
+"""The messages between the check process and a student process: MessagePack, after a length."""
+
+from __future__ import annotations
+
+import struct
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+MAX_MESSAGE_BYTES = 8 * 2**20
+HEADER = struct.Struct("!I")
+
+
+class MalformedError(Exception):
+    """What arrived is not a message, or not a value."""
+
+
+class Request(Struct, tag=True, array_like=True):
+    number: int
+    operation: str
+    arguments: Any
+    seed: int
+
+
+class Interrupt(Struct, tag=True, array_like=True):
+    """Stop the running request. A forked process gets a signal instead."""
+
+
+class Place(Struct, array_like=True):
+    """Where the student process says that it was."""
+
+    file: str
+    cell: int | None
+    line: int
+
+
+class Returned(Struct, tag=True, array_like=True):
+    number: int
+    output: str
+    value: Any
+
+
+class Raised(Struct, tag=True, array_like=True):
+    number: int
+    output: str
+    kinds: list[str]  # the exception's class, then its bases
+    message: str
+    name: str  # the variable or module that was not found, if any
+    place: Place | None
+
+
+class Interrupted(Struct, tag=True, array_like=True):
+    """Sent at once, so that the line is known even if a bare `except` swallows the interrupt."""
+
+    number: int
+    place: Place | None
+
+
+Reply = Returned | Raised | Interrupted
+
+_REPLIES = msgspec.msgpack.Decoder(Reply)
+_REQUESTS = msgspec.msgpack.Decoder(Request | Interrupt)
+
+
+def frame(message: Struct) -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return HEADER.pack(len(body)) + body
+
+
+def decode_request(body: bytes) -> Request | Interrupt:
+    request: Request | Interrupt = _REQUESTS.decode(body)
+    return request
+
+
+def take_reply(received: bytearray) -> Reply | None:
+    """Remove the first reply from `received`, or return None if it has not all arrived."""
+    if len(received) < HEADER.size:
+        return None
+    (length,) = HEADER.unpack_from(received)
+    if length > MAX_MESSAGE_BYTES:
+        raise MalformedError("the message is too long")
+    end = HEADER.size + length
+    if len(received) < end:
+        return None
+    body = bytes(received[HEADER.size : end])
+    del received[:end]
+    try:
+        reply: Reply = _REPLIES.decode(body)
+    except (msgspec.DecodeError, RecursionError, TypeError, ValueError, OverflowError) as error:
+        raise MalformedError(str(error)) from None
+    return reply

@@ -1,0 +1,103 @@
+"""What can go wrong in student code, in the student's terms."""
+
+from __future__ import annotations
+
+from grader.errors import Location, SubmissionError
+from grader.limits import Limits
+from grader.sandbox.channel import Raised
+from grader.sandbox.process import Ended, Exceeded
+from grader.sandbox.watchdog import Resource
+from grader.text import Text, _
+
+
+class LimitError(SubmissionError):
+    """Student code used more of something than the rubric allows."""
+
+
+class StudentError(SubmissionError):
+    """Student code raised an exception. `kinds` names its class and that class's bases."""
+
+    def __init__(self, message: Text, where: Location | None, kinds: list[str]) -> None:
+        super().__init__(message, where)
+        self.kinds = kinds
+
+
+def fault(
+    outcome: Raised | Exceeded | Ended,
+    subject: Text,
+    where: Location | None,
+    limits: Limits,
+    seconds: float,
+) -> SubmissionError:
+    """`subject` is what was running, such as "`train`" or "This statement"."""
+    if isinstance(outcome, Exceeded):
+        return LimitError(_exceeded(outcome.resource, subject, limits, seconds), where)
+    if isinstance(outcome, Ended):
+        return SubmissionError(_ended(outcome.exit_code, subject), where)
+    if "MemoryError" in outcome.kinds or "can't allocate memory" in outcome.message:
+        return LimitError(_exceeded("memory", subject, limits, seconds), where)
+    return StudentError(_raised(outcome, subject), where, outcome.kinds)
+
+
+def _exceeded(resource: Resource, subject: Text, limits: Limits, seconds: float) -> Text:
+    if resource == "time":
+        return _(
+            "{subject} was stopped after {seconds} s. Look for a loop that never ends, or for "
+            "more work than the task needs.",
+            subject=subject,
+            seconds=f"{seconds:.2g}",
+        )
+    if resource == "memory":
+        return _(
+            "{subject} needed more than {size} MB of memory.",
+            subject=subject,
+            size=limits.memory_mb,
+        )
+    if resource == "threads":
+        return _(
+            "{subject} started more than {count} threads.", subject=subject, count=limits.threads
+        )
+    return _(
+        "{subject} wrote too many files, or more than {size} MB.",
+        subject=subject,
+        size=limits.disk_mb,
+    )
+
+
+def _ended(exit_code: int | None, subject: Text) -> Text:
+    if exit_code is None:
+        return _("{subject} sent the grader something that it cannot read.", subject=subject)
+    if exit_code < 0:
+        return _("{subject} crashed Python.", subject=subject)
+    return _("{subject} made Python exit.", subject=subject)
+
+
+def _raised(raised: Raised, subject: Text) -> Text:
+    kinds, detail = raised.kinds, raised.message[:400]
+    if "NotImplementedError" in kinds and not detail.startswith("Module ["):
+        return _("{subject} is not written yet: it raises `NotImplementedError`.", subject=subject)
+    if "SyntaxError" in kinds:
+        return _("Python cannot read this line: {detail}", detail=detail)
+    if "ModuleNotFoundError" in kinds and raised.name:
+        return _(
+            "The package `{name}` is not installed where work is graded.", name=raised.name[:80]
+        )
+    if "EOFError" in kinds and "reading a line" in detail:
+        return _("{subject} calls `input()`, but nobody can type during grading.", subject=subject)
+    if "SystemExit" in kinds:
+        return _("{subject} calls `exit()`.", subject=subject)
+    if "RecursionError" in kinds:
+        return _(
+            "{subject} recursed too deeply. Does a function always call itself?", subject=subject
+        )
+    if "TooLargeError" in kinds:
+        return _("{subject} gave a value that is too large or too deeply nested.", subject=subject)
+    error = f"{kinds[0][:80]}: {detail}".removesuffix(": ") if kinds else detail
+    if {"PermissionError", "URLError", "gaierror"} & set(kinds):
+        return _(
+            "{subject} raised `{error}`. Graded code has no network, starts no programs and "
+            "uses only files in its own folder.",
+            subject=subject,
+            error=error,
+        )
+    return _("{subject} raised `{error}`.", subject=subject, error=error)

@@ -1,0 +1,172 @@
+"""Answers the check process's requests, one at a time, until the channel closes."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import FrameType, SimpleNamespace
+from typing import IO, Any
+
+from grader.sandbox import channel, values
+from grader.sandbox.inside import libraries, models
+from grader.sandbox.inside.loader import Loader
+from grader.sandbox.output import HeadAndTail
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, so that a student's `except Exception` lets it through."""
+
+
+class NotDefined(Exception):  # noqa: N818
+    pass
+
+
+class _Printed(io.RawIOBase):
+    def __init__(self) -> None:
+        self.text = HeadAndTail()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.text.add(bytes(data).decode(errors="replace"))
+        return len(data)
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """Stay open: the check process still wants what was printed."""
+
+
+class Server:
+    def __init__(self, scratch: Path, replies: IO[bytes]) -> None:
+        self._scratch = scratch
+        self._replies = replies
+        self._loader = Loader(scratch)
+        self._printed = _Printed()
+        self._kept: dict[int, object] = {}
+        self._running: int | None = None
+        self._operations: dict[str, Callable[..., object]] = {
+            "prepare": self._prepare,
+            "execute": self._loader.execute,
+            "pictures": libraries.gallery.close,
+            "get": self._get,
+            "getattr": getattr,
+            "call": self._call,
+            "parameters": models.parameters,
+            "set_parameters": models.set_parameters,
+            "dtype": models.dtype_name,
+            "outputs": models.outputs,
+            "order_of_use": models.order_of_use,
+        }
+
+    def serve(self, requests: Iterable[channel.Request]) -> None:
+        self._settle_in()
+        for request in requests:
+            self._send(self._answer(request))
+
+    def _settle_in(self) -> None:
+        os.chdir(self._scratch)
+        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self._scratch)))
+        tempfile.tempdir = None
+        sys.dont_write_bytecode = True
+        sys.stdin = io.StringIO()
+        sys.stdout = sys.stderr = io.TextIOWrapper(
+            self._printed,  # type: ignore[type-var]
+            encoding="utf-8",
+            errors="replace",
+            write_through=True,
+        )
+        # The two names that a notebook has without importing them.
+        shell = SimpleNamespace(run_line_magic=_ignore, run_cell_magic=_ignore, system=_ignore)
+        vars(builtins).update(display=_display, get_ipython=lambda: shell)
+
+    def _answer(self, request: channel.Request) -> bytes:
+        try:
+            try:
+                signal.signal(signal.SIGINT, self._interrupt)
+                self._running = request.number
+                arguments = values.decode(request.arguments, self._resolve, tensors=True)
+                if request.seed:
+                    libraries.reseed(request.seed)
+                result = self._operations[request.operation](*arguments)
+                value = values.encode(result, self._keep, arrays=True)
+            finally:
+                self._running = None
+            reply = channel.frame(channel.Returned(request.number, self._output(), value))
+            if len(reply) > channel.MAX_MESSAGE_BYTES:
+                raise values.TooLargeError
+            return reply
+        except BaseException as error:
+            return channel.frame(self._describe(request.number, error))
+
+    def _describe(self, number: int, error: BaseException) -> channel.Raised:
+        try:
+            message = error.msg if isinstance(error, SyntaxError) else str(error)
+        except Exception:
+            message = ""
+        missing = error.name if isinstance(error, NameError | ImportError) else None
+        return channel.Raised(
+            number,
+            self._output(),
+            [kind.__name__ for kind in type(error).__mro__],
+            # The scratch folder's name differs on every run, and means nothing to the student.
+            f"{message}"[:2000].replace(str(self._scratch), ".").encode(errors="replace").decode(),
+            missing or "",
+            self._loader.place_of_error(error),
+        )
+
+    def _output(self) -> str:
+        return self._printed.text.take().replace(str(self._scratch), ".")
+
+    def _send(self, frame: bytes) -> None:
+        self._replies.write(frame)
+        self._replies.flush()
+
+    def _interrupt(self, _signal: int, frame: FrameType | None) -> None:
+        if self._running is not None:
+            place = self._loader.place_of_frame(frame)
+            self._send(channel.frame(channel.Interrupted(self._running, place)))
+            raise OutOfTime
+
+    def _prepare(self, file: str, cells: list[Any], pictures: bool) -> object:
+        libraries.gallery.open = pictures
+        return self._loader.prepare(file, cells)
+
+    def _get(self, name: str) -> object:
+        if name not in vars(self._loader.module):
+            raise NotDefined(name)
+        return vars(self._loader.module)[name]
+
+    def _call(self, function: Any, arguments: list[Any], options: dict[str, Any]) -> object:
+        libraries.enable_gradients()
+        return function(*arguments, **options)
+
+    def _keep(self, value: object) -> values.Reference:
+        self._kept[id(value)] = value
+        kind = type(value).__name__
+        return values.Reference(id(value), kind, models.is_model(value), callable(value))
+
+    def _resolve(self, reference: values.Reference) -> object:
+        return self._kept[reference.number]
+
+
+def read_messages(stream: IO[bytes]) -> Iterable[channel.Request | channel.Interrupt]:
+    while len(header := stream.read(channel.HEADER.size)) == channel.HEADER.size:
+        yield channel.decode_request(stream.read(channel.HEADER.unpack(header)[0]))
+
+
+def _display(*objects: object, **_options: object) -> None:
+    for shown in objects:
+        print(repr(shown))
+
+
+def _ignore(*_arguments: object, **_options: object) -> None:
+    pass

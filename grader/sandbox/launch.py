@@ -1,0 +1,192 @@
+"""The two ways to get a student process: forked from the warm template, or spawned."""
+
+from __future__ import annotations
+
+import os
+import signal
+import site
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from grader.sandbox import channel, orders
+
+_PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+class LaunchError(Exception):
+    """No student process could be started. This is the grader's fault, or the machine's."""
+
+
+@dataclass
+class Child:
+    """A confined process in which no student code has run yet."""
+
+    pid: int
+    connection: socket.socket
+    mechanism: str
+    interrupt: Callable[[], object]
+    stop: Callable[[], int]  # kills it, and returns its exit code
+
+
+class _Launcher:
+    def __init__(self, scratch_root: Path, private: list[Path]) -> None:
+        self._scratch_root = scratch_root
+        self._private = private
+        self._home = scratch_root / "libraries"
+        self._home.mkdir(exist_ok=True)
+        self._log = self._home / "log"
+
+    def _python(self, module: str, argument: str, prefix: list[str], **options: Any) -> Any:
+        setup = orders.Setup(str(self._scratch_root), [str(path) for path in self._private])
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            module,
+            msgspec.json.encode(setup).decode(),
+            argument,
+        ]
+        with self._log.open("wb") as log:
+            return subprocess.Popen(
+                [*prefix, *command],
+                cwd=self._home,
+                env=_environment(self._home),
+                stderr=log,
+                start_new_session=True,  # Ctrl-C is for the grader, which then cleans up
+                **options,
+            )
+
+    def _await_greeting(self, connection: socket.socket) -> str:
+        greeting = b""
+        while (byte := connection.recv(1)) != b"!":
+            if not byte:
+                raise self._failure()
+            greeting += byte
+        return greeting.decode()
+
+    def _failure(self) -> LaunchError:
+        log = self._log.read_text("utf-8", "replace") if self._log.exists() else ""
+        return LaunchError(f"The student process did not start.\n{log[-2000:]}")
+
+
+class Template(_Launcher):
+    def __init__(self, scratch_root: Path, private: list[Path]) -> None:
+        super().__init__(scratch_root, private)
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process: subprocess.Popen[bytes] = self._python(
+                "grader.sandbox.template",
+                str(theirs.fileno()),
+                [],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+            )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def preload(self, imports: list[str]) -> None:
+        with suppress(ConnectionError):  # `start` reports it
+            self._control.send(msgspec.json.encode(orders.Preload(imports)))
+
+    def start(self, order: orders.Start) -> Child:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid, mechanism = self._ask(order, [theirs.fileno()])
+        self._await_greeting(ours)
+        return Child(
+            pid,
+            ours,
+            mechanism,
+            interrupt=lambda: os.kill(pid, signal.SIGINT),
+            stop=lambda: int(self._ask(orders.Stop(pid), [])),
+        )
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.kill()
+        self._process.wait()
+
+    def _ask(self, order: msgspec.Struct, descriptors: list[int]) -> Any:
+        with suppress(ConnectionError):
+            socket.send_fds(self._control, [msgspec.json.encode(order)], descriptors)
+            if answer := self._control.recv(1024):
+                return msgspec.json.decode(answer)
+        raise self._failure()
+
+
+class Spawner(_Launcher):
+    """Only pipes can be inherited everywhere, and only sockets time out; threads join the two."""
+
+    alive = True
+
+    def preload(self, imports: list[str]) -> None:
+        """Nothing stays warm between spawned processes."""
+
+    def start(self, order: orders.Start) -> Child:
+        from grader.sandbox.confinement import launcher
+
+        process = self._python(
+            "grader.sandbox.spawned",
+            msgspec.json.encode(order).decode(),
+            launcher(self._scratch_root, self._private),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        ours, theirs = socket.socketpair()
+        threading.Thread(target=_feed, args=(theirs, process.stdin), daemon=True).start()
+        threading.Thread(target=_drain, args=(process.stdout, theirs), daemon=True).start()
+        mechanism = self._await_greeting(ours)
+
+        def stop() -> int:
+            process.kill()
+            return int(process.wait())
+
+        interrupt = channel.frame(channel.Interrupt())
+        return Child(process.pid, ours, mechanism, lambda: ours.sendall(interrupt), stop)
+
+    def close(self) -> None:
+        """Each spawned process is stopped on its own."""
+
+
+def _feed(source: socket.socket, pipe: IO[bytes]) -> None:
+    with suppress(OSError), pipe, source:
+        while data := source.recv(2**16):
+            pipe.write(data)
+            pipe.flush()
+
+
+def _drain(pipe: IO[bytes], target: socket.socket) -> None:
+    with suppress(OSError), pipe:
+        while data := os.read(pipe.fileno(), 2**16):
+            target.sendall(data)
+        target.shutdown(socket.SHUT_WR)
+
+
+def _environment(home: Path) -> dict[str, str]:
+    search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return {
+        **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home)),
+        **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+        **dict.fromkeys(("USER", "USERNAME"), "student"),
+        "PYTHONPATH": os.pathsep.join(path for path in search_path if Path(path).is_absolute()),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "OMP_WAIT_POLICY": "PASSIVE",
+        "CUDA_VISIBLE_DEVICES": "-1",
+        "JOBLIB_MULTIPROCESSING": "0",
+        "MPLBACKEND": "Agg",
+    }

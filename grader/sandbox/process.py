@@ -1,0 +1,115 @@
+"""One student process, seen from the check process: a request, then a reply or a limit."""
+
+from __future__ import annotations
+
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.limits import Limits
+from grader.sandbox import channel
+from grader.sandbox.launch import Child
+from grader.sandbox.watchdog import Resource, Watchdog
+
+GRACE_SECONDS = 0.5  # to unwind after an interrupt, before being killed
+WALL_FACTOR = 20
+
+
+class OverloadedError(Exception):
+    """The machine gave the process almost no time. That is not charged to the student."""
+
+
+@dataclass
+class Exceeded:
+    resource: Resource
+    place: channel.Place | None = None
+
+
+@dataclass
+class Ended:
+    """The process died, or (with no exit code) broke the protocol."""
+
+    exit_code: int | None
+
+
+Outcome = channel.Returned | channel.Raised | Exceeded | Ended
+
+
+class StudentProcess:
+    def __init__(self, child: Child, scratch: Path, limits: Limits, given_bytes: int) -> None:
+        self.alive = True
+        self.mechanism = child.mechanism
+        self._child = child
+        self._scratch = scratch
+        self._watchdog = Watchdog(child.pid, scratch, limits, given_bytes)
+        self._received = bytearray()
+        self._number = 0
+
+    @property
+    def seconds(self) -> float:
+        return self._watchdog.seconds
+
+    def request(self, operation: str, arguments: Any, seed: int, seconds: float) -> Outcome:
+        self._number += 1
+        message = channel.frame(channel.Request(self._number, operation, arguments, seed))
+        try:
+            return self._exchange(memoryview(message), seconds)
+        except channel.MalformedError:
+            self.close()
+            return Ended(None)
+        except ConnectionError:
+            return Ended(self.close())
+
+    def close(self) -> int | None:
+        if not self.alive:
+            return None
+        self.alive = False
+        try:
+            return self._child.stop()
+        finally:
+            self._child.connection.close()
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _exchange(self, unsent: memoryview, seconds: float) -> Outcome:
+        watchdog, connection = self._watchdog, self._child.connection
+        exhausted = watchdog.look(owes_reply=False) if watchdog.until_next_look() <= 0 else None
+        deadline = watchdog.seconds + seconds
+        backstop = time.monotonic() + WALL_FACTOR * (seconds + GRACE_SECONDS)
+        overrun: Exceeded | None = None
+        located = False
+        while exhausted is None:
+            silent = True
+            connection.settimeout(max(watchdog.until_next_look(), 0.001))
+            with suppress(TimeoutError):
+                if unsent:
+                    unsent = unsent[connection.send(unsent) :]
+                elif data := connection.recv(2**16):
+                    self._received += data
+                else:
+                    raise ConnectionResetError
+                silent = False
+            while reply := channel.take_reply(self._received):
+                if reply.number != self._number:
+                    raise channel.MalformedError("a reply to no request")
+                if not isinstance(reply, channel.Interrupted):
+                    return overrun or reply
+                if overrun is None or located:
+                    raise channel.MalformedError("nothing was interrupted")
+                overrun.place, located = reply.place, True
+            if watchdog.until_next_look() > 0:
+                continue
+            exhausted = watchdog.look(owes_reply=silent)
+            if overrun and watchdog.seconds > deadline:
+                self.close()
+                return overrun
+            if watchdog.seconds > deadline:
+                overrun, deadline = Exceeded("time"), watchdog.seconds + GRACE_SECONDS
+                self._child.interrupt()
+            if time.monotonic() > backstop:
+                self.close()
+                raise OverloadedError("The machine is too busy to run student code.")
+        self.close()
+        return Exceeded(exhausted)

@@ -1,0 +1,83 @@
+"""The warm template: imports the slow libraries once, then forks a process for each student.
+
+It is started by exec with a clean environment, and never sees a course, a key or a submission.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import shutil
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from grader.sandbox import channel, orders
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.inside import libraries
+from grader.sandbox.inside.server import Server, read_messages
+
+_ORDERS = msgspec.json.Decoder(orders.Preload | orders.Start | orders.Stop)
+
+
+def main() -> NoReturn:
+    setup = msgspec.json.decode(sys.argv[1], type=orders.Setup)
+    control = socket.socket(fileno=int(sys.argv[2]))
+    children: set[int] = set()
+    gc.disable()  # collecting slows the imports, and would touch every shared page in a child
+    try:
+        confinement = Confinement(Path(setup.scratch_root), [Path(path) for path in setup.private])
+        # The socket closes however the grader ends, `kill -9` included.
+        while (received := socket.recv_fds(control, 2**16, 1))[0]:
+            match _ORDERS.decode(received[0]):
+                case orders.Preload(imports):
+                    libraries.preload(imports)
+                case orders.Start() as start:
+                    libraries.preload(start.imports)
+                    gc.freeze()
+                    if (pid := os.fork()) == 0:
+                        control.close()
+                        _serve(start, confinement, received[1][0])
+                    os.close(received[1][0])
+                    children.add(pid)
+                    control.send(msgspec.json.encode([pid, confinement.mechanism]))
+                case orders.Stop(pid):
+                    children.remove(pid)
+                    control.send(msgspec.json.encode(_stop(pid)))
+    except ConnectionError:
+        pass
+    finally:
+        for pid in children:
+            _stop(pid)
+        shutil.rmtree(setup.scratch_root, ignore_errors=True)
+    os._exit(0)
+
+
+def _serve(start: orders.Start, confinement: Confinement, descriptor: int) -> NoReturn:
+    try:
+        confinement.enter(Path(start.scratch), start.limits)
+        os.dup2(1, 2)  # standard error was the template's log
+        gc.enable()
+        with open(descriptor, "rb") as requests, open(descriptor, "wb", closefd=False) as replies:
+            replies.write(b"!")
+            replies.flush()
+            messages = read_messages(requests)
+            server = Server(Path(start.scratch), replies)
+            server.serve(message for message in messages if isinstance(message, channel.Request))
+    except BaseException:
+        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+    finally:
+        os._exit(1)
+
+
+def _stop(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+if __name__ == "__main__":
+    main()
