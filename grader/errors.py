@@ -51,6 +51,8 @@ class CourseError(UserError):
 class SubmissionError(UserError):
     """A fault in what a student handed in. Raised inside a check, it fails that check."""
 
+    during_call = False  # whether it came from running their code, rather than reading a file
+
 
 class IsolationError(UserError):
     """This machine cannot confine other people's code."""

@@ -136,7 +136,7 @@ class Result(Struct, kw_only=True):
     output: str = ""  # the head and tail of what the student's code printed
     pictures: list[bytes] = []  # the student's own figures, as PNG
     isolation: str = "none"
-    draw: Literal["practice", "secret"] = "practice"
+    draw: Literal["practice", "secret", "fresh"] = "practice"
     course_version: str = ""
     submission_hash: str = ""
 

@@ -32,7 +32,9 @@ class _Commands(click.Group):
         for module in pkgutil.iter_modules(__path__):
             # A trailing underscore keeps a module such as `list_` from hiding a built-in name.
             if module.name.rstrip("_") == cmd_name and not cmd_name.startswith("_"):
-                command: click.Command = importlib.import_module(f"{__name__}.{module.name}").command
+                command: click.Command = importlib.import_module(
+                    f"{__name__}.{module.name}"
+                ).command
                 return command
         return None
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -68,6 +70,28 @@ class Course:
             self._assignments[assignment_id] = Assignment(self, assignment_id)
         return self._assignments[assignment_id]
 
+    def assignment_at(self, path: Path) -> Assignment:
+        """The assignment that a path is named after: `hw05`, `HW05-final.zip` or `hw05/mine`."""
+        path = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
+        for name in (path.name, path.parent.name):
+            found = [
+                id
+                for id in self.ids
+                if re.search(rf"(?<![a-z0-9]){re.escape(id)}(?![a-z0-9])", name, re.IGNORECASE)
+            ]
+            if name in found or len(found) == 1:
+                return self.assignment(name if name in found else found[0])
+            if found:
+                break
+        raise UserError(
+            _(
+                "The name `{name}` does not say which assignment this is. "
+                "Add `--assignment ID`, with one of: {ids}.",
+                name=path.name,
+                ids=listed(self.ids),
+            )
+        )
+
     def assignments(self) -> list[Assignment]:
         return [self.assignment(assignment_id) for assignment_id in self.ids]
 
@@ -97,6 +121,10 @@ class Assignment:
             for path in source_files(folder)
             if Path(path.stem).suffix[1:] not in LANGUAGES
         }
+
+    def starter_text(self, name: str, language: str) -> str:
+        path = in_language(self.folder / "starter" / name, language)
+        return path.read_text("utf-8-sig") if path.is_file() else ""
 
     @property
     def check_files(self) -> list[Path]:

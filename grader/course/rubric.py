@@ -94,6 +94,8 @@ def _require_criteria(path: Path, key: str, criteria: list[Criterion], points: f
 def _require_sum(path: Path, key: str, parts: list[float], whole: float) -> None:
     if not math.isclose(sum(parts), whole):
         reason = _(
-            "The points add up to {found}, not {expected}.", found=total(parts), expected=f"{whole:g}"
+            "The points add up to {found}, not {expected}.",
+            found=total(parts),
+            expected=f"{whole:g}",
         )
         refuse(path, key, reason)

@@ -1,0 +1,38 @@
+"""Judges values that were worked out by hand. Feedback never gives the right one away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import NoReturn, TypeVar
+
+from grader.checks import Answer, Text, _, fail
+
+Value = TypeVar("Value")
+
+
+def is_close(typed: Fraction | float, true: Fraction | float) -> bool:
+    """Within 0.005 or 0.5%, whichever is larger. An infinite value only equals itself."""
+    if float("inf") in (abs(typed), abs(true)):
+        return typed == true
+    return abs(typed - true) <= max(1, abs(true)) * Fraction(1, 200) + 1e-12
+
+
+def expect_typed(
+    answer: Answer,
+    typed: Value,
+    right: Iterable[Value],
+    why: Text,
+    mistakes: Mapping[str, Iterable[Value]] | None = None,
+) -> None:
+    """Fail unless `typed` is one of the `right` values, naming a mistake that would explain it.
+
+    More than one is right when a value follows from the student's own earlier answers.
+    """
+    if typed not in right:
+        named = (mistake for mistake, values in (mistakes or {}).items() if typed in values)
+        wrong_answer(answer, why, next(named, None))
+
+
+def wrong_answer(answer: Answer, why: Text, mistake: str | None = None) -> NoReturn:
+    fail(_("`{key}` is not right. {why}", key=answer.path, why=why), at=answer, mistake=mistake)

@@ -1,0 +1,162 @@
+"""Finds the layers of any model by running it, however its author named or ordered them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations, product
+
+import numpy as np
+
+from grader.checks import Array, Model, _, fail
+
+
+def sigmoid(z: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(z / 2)
+
+
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
+    "none": lambda z: z,
+    "relu": lambda z: np.maximum(z, 0),
+    "tanh": np.tanh,
+    "sigmoid": sigmoid,
+    "leaky_relu": lambda z: np.maximum(z, 0.01 * z),
+    "softmax": lambda z: np.exp(z - np.logaddexp.reduce(z, axis=1, keepdims=True)),
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    weight: Array  # [out, in]
+    bias: Array | None
+
+
+@dataclass(frozen=True)
+class Mlp:
+    """What a model computes: its layers, the activation between them and the one after the last."""
+
+    layers: list[Layer]
+    activation: str
+    output_activation: str = "none"
+
+    @property
+    def widths(self) -> list[int]:
+        return [self.layers[0].weight.shape[1], *(len(layer.weight) for layer in self.layers)]
+
+    @property
+    def has_biases(self) -> bool:
+        return all(layer.bias is not None for layer in self.layers)
+
+    def __call__(self, x: Array) -> Array:
+        for layer in self.layers:
+            z = x @ layer.weight.T + (0 if layer.bias is None else layer.bias)
+            x = ACTIVATIONS[self.activation](z)
+        return ACTIVATIONS[self.output_activation](z)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """Where one layer's weight and bias are among the model's parameters."""
+
+    weight: int
+    shape: tuple[int, int]
+    transposed: bool
+    bias: int | None
+
+    def read(self, values: Sequence[Array]) -> Layer:
+        weight = values[self.weight].T if self.transposed else values[self.weight]
+        bias = None if self.bias is None else values[self.bias].ravel()
+        return Layer(weight.reshape(self.shape), bias)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """Which parameter plays which part. It holds for as long as the model does."""
+
+    slots: list[_Slot]
+    activation: str
+    output_activation: str
+
+    def read(self, values: Sequence[Array]) -> Mlp:
+        """Arrange one array per parameter, such as its values or its gradients, into layers."""
+        layers = [slot.read(values) for slot in self.slots]
+        return Mlp(layers, self.activation, self.output_activation)
+
+
+def read_mlp(model: Model, inputs: int, expected: str) -> Mlp:
+    """The model's present weights, as layers. See `find_wiring`."""
+    values = values_of(model)
+    return find_wiring(model, values, inputs, expected).read(values)
+
+
+def values_of(model: Model) -> list[Array]:
+    return [parameter.value for parameter in model.parameters()]
+
+
+def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -> Wiring:
+    """Find the arrangement of the parameters that reproduces the model's outputs.
+
+    Random stand-ins replace the real weights, whose zeros and ties could hide the arrangement.
+    The `expected` activation is tried first, so it wins wherever two cannot be told apart.
+    """
+    if not values:
+        hint = _(
+            "Keep layers in `nn.Sequential` or `nn.ModuleList`, and tensors in `nn.Parameter`."
+        )
+        fail(_("The model has no parameters that PyTorch knows of."), at=model, hint=hint)
+    rng = np.random.default_rng(0)
+    x = rng.normal(0, 2, (24, inputs))
+    stand_ins = [rng.normal(0, max(v.shape, default=1) ** -0.5, v.shape) for v in values]
+    found = model.outputs(x, stand_ins)
+    hidden = dict.fromkeys([expected, *ACTIVATIONS])
+    for order in _orders(model, len(values), x):
+        for slots in _arrangements([(index, values[index].shape) for index in order], inputs):
+            if found.shape not in _output_shapes(len(x), slots[-1].shape[0]):
+                continue
+            for last, between in product(ACTIVATIONS, hidden):
+                wiring = Wiring(slots, between, last)
+                outputs = wiring.read(stand_ins)(x).reshape(found.shape)
+                if np.abs(outputs - found).max() <= 1e-4 * np.abs(outputs).max() + 1e-6:
+                    return wiring
+    fail(
+        _("The model does not act as a stack of affine layers with one activation between them."),
+        at=model,
+        hint=_("Check that `forward` uses every layer once, in order, and does nothing else."),
+    )
+
+
+def _orders(model: Model, count: int, x: Array) -> Iterator[Sequence[int]]:
+    """The orders in which the layers might use the parameters, the likeliest first."""
+    if count <= 12:
+        yield range(count)
+    used = [index for index in dict.fromkeys(model.order_of_use(x)) if 0 <= index < count][:12]
+    yield from permutations(used) if len(used) <= 4 else [used]
+
+
+def _arrangements(
+    parameters: list[tuple[int, tuple[int, ...]]], width: int
+) -> Iterator[list[_Slot]]:
+    """Every way to read the parameters, from the left, as layers that follow one of `width`."""
+    readings = [(parameters[0], None, parameters[1:])] if parameters else []
+    if len(parameters) >= 2:
+        first, second, *rest = parameters
+        readings = [(first, second, rest), (second, first, rest), *readings]
+    for (weight, shape), bias, rest in readings:
+        for out, transposed in _as_weight(shape, width):
+            if bias is None or (np.prod(bias[1]) == out == max(bias[1], default=1)):
+                slot = _Slot(weight, (out, width), transposed, bias and bias[0])
+                for later in _arrangements(rest, out) if rest else [[]]:
+                    yield [slot, *later]
+
+
+def _as_weight(shape: tuple[int, ...], width: int) -> list[tuple[int, bool]]:
+    """The output widths that a parameter could give, and whether it is stored as `[in, out]`."""
+    size = int(np.prod(shape))
+    if len(shape) == 2 and min(shape) > 1:
+        return [(shape[axis], bool(axis)) for axis in (0, 1) if shape[1 - axis] == width]
+    is_vector = size == max(shape, default=1) > 0
+    return [(size // width, False)] if is_vector and width in (1, size) else []
+
+
+def _output_shapes(batch: int, width: int) -> list[tuple[int, ...]]:
+    return [(batch, width), (batch,)] if width == 1 else [(batch, width)]

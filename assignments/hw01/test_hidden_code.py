@@ -1,0 +1,64 @@
+"""`layer_table` and `build_mlp`, on widths that the student has not seen."""
+
+from itertools import pairwise
+
+from grader.checks import Draw, Shape, Student, check, expect, matches
+from hw01.network import build, expect_relu_network
+
+
+@check("layer-table")
+def test_table_with_biases(student: Student, draw: Draw) -> None:
+    """`layer_table` is right for any batch size and widths."""
+    for widths in some_widths(draw):
+        batch = draw.randint(5, 64)
+        table = layer_table(batch, widths, bias=True)
+        expect(student.layer_table(batch, widths), table, mistakes=wrong_tables(table, batch))
+
+
+@check("layer-table")
+def test_table_without_biases(student: Student, draw: Draw) -> None:
+    """With `bias=False`, `layer_table` lists and counts no biases."""
+    for widths, batch in zip(some_widths(draw), (7, 1, 64), strict=True):
+        table = layer_table(batch, widths, bias=False)
+        found = student.layer_table(batch, widths, bias=False)
+        expect(found, table, mistakes=wrong_tables(table, batch))
+
+
+@check("build-mlp")
+def test_network(student: Student, draw: Draw) -> None:
+    """`build_mlp` has ReLU between its layers and nothing after the last, at any depth."""
+    for widths in some_widths(draw):
+        model, mlp = build(student, widths)
+        expect_relu_network(model, mlp, widths)
+
+
+def some_widths(draw: Draw) -> list[list[int]]:
+    """A small network first, since it makes the clearest example; then the edge cases."""
+    repeated = draw.randint(8, 24)
+    return [
+        draw.sample(range(5, 10), 3),
+        draw.sample(range(1, 65), 2),
+        [draw.randint(1, 64), repeated, repeated, *draw.sample(range(8, 33), 2), 1],
+    ]
+
+
+def layer_table(batch: int, widths: list[int], bias: bool) -> list[dict]:
+    return [
+        {
+            "weight": Shape([out, into]),
+            "bias": Shape([out]) if bias else None,
+            "output": Shape([batch, out]),
+            "parameters": out * into + out * bias,
+        }
+        for into, out in pairwise(widths)
+    ]
+
+
+def wrong_tables(table: list[dict], batch: int) -> dict[str, list[dict]]:
+    """The part of the table that gives each known mistake away."""
+    wrong = {
+        "weights-transposed": [{"weight": Shape(row["weight"][::-1])} for row in table],
+        "bias-not-counted": [{"parameters": row["weight"][0] * row["weight"][1]} for row in table],
+        "batch-counted": [{"parameters": batch * row["parameters"]} for row in table],
+    }
+    return {mistake: rows for mistake, rows in wrong.items() if not matches(table, rows)}

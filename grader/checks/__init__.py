@@ -1,0 +1,68 @@
+"""All that an author of checks needs. A check is a pytest function tied to a rubric item:
+
+    @check("softmax")
+    def test_sums_to_one(student: Student, draw: Draw) -> None:
+        \"\"\"The probabilities add up to 1.\"\"\"
+        probabilities = as_array(student.softmax(draw.normal(5)), shape=(5,))
+        expect(probabilities.sum(), 1.0, "sum(result)")
+
+Its fixtures are `student`, `answers`, `files`, `draw`, `part` and `report`.
+"""
+
+from grader.checks.claims import (
+    Array,
+    as_array,
+    as_bool,
+    as_dict,
+    as_fraction,
+    as_integer,
+    as_list,
+    as_number,
+    show,
+)
+from grader.checks.compare import Shape, expect, matches
+from grader.checks.draws import Draw
+from grader.checks.fixtures import Files, Part, Report
+from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
+from grader.checks.verdicts import check, depends_on, fail
+from grader.errors import SubmissionError
+from grader.intake import Answer
+from grader.result import Example
+from grader.sandbox.faults import StudentError
+from grader.text import Text, _, listed
+
+__all__ = [
+    "Answer",
+    "Array",
+    "Draw",
+    "Example",
+    "Files",
+    "Handle",
+    "Model",
+    "Parameter",
+    "Part",
+    "Report",
+    "Shape",
+    "Student",
+    "StudentError",
+    "SubmissionError",
+    "Text",
+    "_",
+    "as_array",
+    "as_bool",
+    "as_dict",
+    "as_fraction",
+    "as_integer",
+    "as_list",
+    "as_model",
+    "as_number",
+    "check",
+    "depends_on",
+    "expect",
+    "expect_error",
+    "fail",
+    "listed",
+    "matches",
+    "show",
+    "tensor",
+]

@@ -1,0 +1,186 @@
+"""The `student` fixture: the submission's names, used as if they were in this process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grader.checks.claims import Array, as_array, show, wrong_kind
+from grader.checks.verdicts import CheckFailure
+from grader.errors import Location, SubmissionError
+from grader.sandbox.faults import StudentError
+from grader.sandbox.session import Kept, Session, claimed
+from grader.sandbox.values import Tensor
+from grader.text import Text, _
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call to student code. It is put into words only if the check fails."""
+
+    function: str  # the top-level name that it goes back to
+    describe: Callable[[], str]
+
+
+class Link:
+    """What a `Student` and its handles share: the session, the seeds and the last call."""
+
+    def __init__(self, session: Session, next_seed: Callable[[], int]) -> None:
+        self.session = session
+        self.last_call: Call | None = None
+        self._next_seed = next_seed
+
+    def ask(self, call: Call, subject: Text, operation: str, *arguments: object) -> Any:
+        self.last_call = call
+        seed = self._next_seed() if operation in ("call", "outputs") else 0
+        try:
+            return self.session.request(operation, [*arguments], subject, self.wrapper(call), seed)
+        except SubmissionError as error:
+            error.during_call = True
+            raise
+
+    def wrapper(self, origin: Call) -> Callable[[Kept], Handle]:
+        return lambda kept: (Model if kept.reference.is_model else Handle)(self, kept, origin)
+
+
+class Student:
+    """`student.train` is the submission's `train`: a copy if it is plain data, else a `Handle`.
+
+    Random generators are seeded afresh, and differently, before every call.
+    """
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self._link.last_call = call = Call(name, lambda: name)
+        return self._link.session.get(name, self._link.wrapper(call))
+
+
+class Handle:
+    """A function or other object that stays in the student process."""
+
+    def __init__(self, link: Link, kept: Kept, origin: Call) -> None:
+        self._link = link
+        self._kept = kept
+        self._origin = origin
+
+    @property
+    def where(self) -> Location | None:
+        """Where the function is defined, or the one that returned this object."""
+        return self._link.session.definition_of(self._origin.function)
+
+    def __call__(self, /, *arguments: object, **options: object) -> Any:
+        def describe() -> str:
+            named = [f"{name}={_written(value)}" for name, value in options.items()]
+            return f"{self._origin.describe()}({', '.join([*map(_written, arguments), *named])})"
+
+        name = self._origin.function
+        if not self._kept.reference.is_callable:
+            wrong_kind(self, name, _("a function"))
+        subject = Text.verbatim(f"`{name}`")
+        return self._link.ask(Call(name, describe), subject, "call", self, arguments, options)
+
+    def attribute(self, name: str) -> Any:
+        call = Call(self._origin.function, lambda: f"{self._origin.describe()}.{name}")
+        return self._link.ask(call, Text.verbatim(f"`.{name}`"), "getattr", self, name)
+
+    def __bool__(self) -> bool:
+        wrong_kind(self, "result", _("`True` or `False`"))
+
+    def __repr__(self) -> str:
+        return f"<{self._kept.reference.type_name}>"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: Array
+    grad: Array | None
+    trainable: bool
+
+
+class Model(Handle):
+    """Any `nn.Module`. Inputs reach it in its own dtype, in evaluation mode, without gradients."""
+
+    def outputs(self, inputs: ArrayLike, parameters: Sequence[ArrayLike] | None = None) -> Array:
+        """Run the model. `parameters`, in the order of `parameters()`, stand in for this run."""
+        batch = tensor(inputs)
+        values = None if parameters is None else [tensor(value) for value in parameters]
+        found = self._inspect("outputs", batch, values, written=lambda: f"({show(batch)})")
+        return as_array(found, "model(x)", finite=False)
+
+    def parameters(self) -> list[Parameter]:
+        """The parameters, in the order in which the model defines them."""
+        listing = claimed(
+            self._inspect("parameters"), list[tuple[str, Any, Any, bool]], self._subject
+        )
+        return [
+            Parameter(
+                name[:80],
+                as_array(value, name[:80]),
+                None if grad is None else as_array(grad, f"{name[:80]}.grad", finite=False),
+                trainable,
+            )
+            for name, value, grad, trainable in listing
+        ]
+
+    def set_parameters(self, values: Sequence[ArrayLike]) -> None:
+        self._inspect("set_parameters", [tensor(value) for value in values])
+
+    def order_of_use(self, inputs: ArrayLike) -> list[int]:
+        """Positions in `parameters()`, in the order in which a forward pass first uses them."""
+        return claimed(self._inspect("order_of_use", tensor(inputs)), list[int], self._subject)
+
+    def tensor(self, values: ArrayLike) -> Tensor:
+        """An argument that arrives as a tensor of this model's dtype."""
+        is_double = claimed(self._inspect("dtype"), str, self._subject) == "float64"
+        return tensor(values, "float64" if is_double else "float32")
+
+    @property
+    def _subject(self) -> Text:
+        return _("The model from `{function}`", function=self._origin.function)
+
+    def _inspect(self, operation: str, *arguments: object, written: Callable[[], str] = str) -> Any:
+        call = Call(self._origin.function, lambda: self._origin.describe() + written())
+        return self._link.ask(call, self._subject, operation, self, *arguments)
+
+
+def tensor(values: ArrayLike, dtype: str = "float64") -> Tensor:
+    """An argument that arrives as a `torch.Tensor`. Any other array arrives as nested lists."""
+    return Tensor(np.asarray(values, dtype=dtype))
+
+
+def as_model(value: object, name: str = "result") -> Model:
+    if not isinstance(value, Model):
+        wrong_kind(value, name, _("an `nn.Module`"))
+    return value
+
+
+@contextmanager
+def expect_error(kind: type[Exception], *, mistake: str | None = None) -> Iterator[None]:
+    """Student code in this block must raise `kind`. If it raises nothing, `mistake` is named."""
+    try:
+        yield
+    except StudentError as error:
+        if kind.__name__ in error.kinds:
+            return
+        if "NotImplementedError" in error.kinds:
+            raise
+        hint = _("This input should raise `{kind}`.", kind=kind.__name__)
+        failure: SubmissionError = CheckFailure(error.message, hint=hint, about_last_call=True)
+        failure.where = error.where
+        raise failure from None
+    message = _("This input should raise `{kind}`, but nothing was raised.", kind=kind.__name__)
+    raise CheckFailure(message, mistake=mistake, about_last_call=True)
+
+
+def _written(value: object) -> str:
+    return value._origin.describe() if isinstance(value, Handle) else show(value)

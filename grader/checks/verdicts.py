@@ -1,0 +1,82 @@
+"""How a check says which item it is for, and why it did not pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn, Protocol
+
+import pytest
+
+from grader.errors import Location, SubmissionError
+from grader.result import Example
+from grader.text import Text
+
+
+class Located(Protocol):
+    """An answer, a row of a table, a student's function or what one returned."""
+
+    @property
+    def where(self) -> Location | None: ...
+
+
+class CheckFailure(SubmissionError):  # noqa: N818
+    def __init__(
+        self,
+        message: Text,
+        at: Located | None = None,
+        *,
+        mistake: str | None = None,
+        hint: Text | None = None,
+        example: Example | None = None,
+        credit: float = 0,
+        about_last_call: bool = False,
+    ) -> None:
+        if not 0 <= credit < 1:
+            raise ValueError("`credit` must be at least 0 and below 1")
+        super().__init__(message, at.where if at is not None else None)
+        self.mistake = mistake
+        self.hint = hint
+        self.example = example
+        self.credit = credit
+        self.about_last_call = about_last_call
+
+
+class Blocked(Exception):  # noqa: N818
+    def __init__(self, item: str, cause: SubmissionError) -> None:
+        super().__init__(item, cause)
+        self.item = item
+        self.cause = cause
+
+
+def check(item: str, *, guessable: bool = False) -> pytest.MarkDecorator:
+    """Tie a check to a rubric item. Its docstring is the goal that the student reads.
+
+    A `guessable` check, such as true or false, gets no verdict while attempts remain.
+    """
+    return pytest.mark.check(item, guessable=guessable)
+
+
+def fail(
+    message: Text,
+    *,
+    at: Located | None = None,
+    mistake: str | None = None,
+    hint: Text | None = None,
+    example: Example | None = None,
+    credit: float = 0,
+) -> NoReturn:
+    """End the check, or its current part. `credit` is the share of it that is earned anyway."""
+    raise CheckFailure(message, at, mistake=mistake, hint=hint, example=example, credit=credit)
+
+
+@contextmanager
+def depends_on(item: str) -> Iterator[None]:
+    """A failure in this block belongs to `item`, and only blocks the present check.
+
+    If `item` turns out to pass, the failure is reported here after all.
+    """
+    try:
+        yield
+    except SubmissionError as error:
+        raise Blocked(item, error) from None

@@ -1,0 +1,243 @@
+"""The one grading function. Every command and platform is a thin caller of `Grader.grade`."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from grader.course import Assignment, Course, Item
+from grader.errors import SubmissionError
+from grader.intake import Submission, find_file, read_program, read_text
+from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
+from grader.sandbox.host import Sandbox
+from grader.text import LANGUAGES, Text, _
+
+if TYPE_CHECKING:
+    from grader.checks.fixtures import Trial
+    from grader.checks.suite import Suite
+    from grader.sandbox.session import Session
+
+PRACTICE_KEY = b"practice"
+
+Progress = Callable[[int, int, Text], object]
+
+
+def new_key() -> bytes:
+    return secrets.token_bytes(32)
+
+
+class Grader:
+    """Keeps the warm template and the collected checks between submissions. Use one per process.
+
+    Unless it is the user's `own_work`, nothing is run where isolation cannot be proved.
+    `private` adds folders that student code must not read to the course's own.
+    """
+
+    def __init__(
+        self, course: Course, own_work: bool = False, private: Iterable[Path] = ()
+    ) -> None:
+        self.course = course
+        self._own_work = own_work
+        self._sandbox = Sandbox([*course.private_folders, *private])
+        self._suites: dict[str, Suite] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._sandbox.close()
+
+    def require_isolation(self) -> None:
+        self._sandbox.require_isolation()
+
+    def warm_up(self, assignment_id: str) -> None:
+        """Start the assignment's slow imports in the template, and return at once."""
+        self._sandbox.preload(self.course.assignment(assignment_id).rubric.imports)
+
+    def suite(self, assignment_id: str) -> Suite:
+        if assignment_id not in self._suites:
+            self.warm_up(assignment_id)
+            from grader.checks.suite import Suite  # pytest and NumPy load while torch does
+
+            self._suites[assignment_id] = Suite(self.course.assignment(assignment_id))
+        return self._suites[assignment_id]
+
+    def grade(
+        self,
+        assignment_id: str,
+        submission: Submission,
+        key: bytes = PRACTICE_KEY,
+        show_draw: bool = False,
+        on_progress: Progress | None = None,
+    ) -> Result:
+        """With a key of its own, feedback comes from the practice draw unless `show_draw`."""
+        assignment, suite = self.course.assignment(assignment_id), self.suite(assignment_id)
+        if not self._own_work:
+            self.require_isolation()
+        is_secret = key != PRACTICE_KEY and not show_draw
+        result = replace(
+            _blank(assignment),
+            notes=list(submission.notes),
+            draw="practice" if key == PRACTICE_KEY else "secret" if is_secret else "fresh",
+            submission_hash=submission.hash,
+        )
+        code = self._open(assignment, suite, submission, result)
+        suite.bench.receive(submission, code)
+        session = None if isinstance(code, SubmissionError) else code
+        try:
+            checks = _run(assignment, suite, session, result, key, is_secret, on_progress)
+        except BaseException:
+            del self._suites[assignment_id]  # its fixtures may still hold this student's work
+            raise
+        finally:
+            if session:
+                session.restart()
+        result.isolation = self._sandbox.isolation()
+        items = [_item(assignment, item, checks, submission) for item in assignment.rubric.items]
+        return _finish(assignment, result, items)
+
+    def _open(
+        self, assignment: Assignment, suite: Suite, submission: Submission, result: Result
+    ) -> Session | SubmissionError:
+        from grader.checks.draws import derive_seed
+        from grader.sandbox.session import Session
+
+        if not any(check.runs_code for check in suite.checks):
+            return SubmissionError(_("This assignment has no code."))
+        try:
+            program = read_program(submission)
+        except SubmissionError as error:
+            return error
+        result.notes += program.notes
+        rubric, seed = assignment.rubric, derive_seed(PRACTICE_KEY, assignment.id)
+        return Session(self._sandbox, submission, program, rubric.limits, rubric.imports, seed)
+
+
+def _run(
+    assignment: Assignment,
+    suite: Suite,
+    session: Session | None,
+    result: Result,
+    key: bytes,
+    is_secret: bool,
+    on_progress: Progress | None,
+) -> list[tuple[str, CheckResult]]:
+    """Keyed checks run last, so that all that the code says before them is safe to show."""
+    from grader.checks.scoring import score_checks
+
+    order = sorted(suite.checks, key=lambda check: check.keyed)
+    running = suite.run(order, [key if check.keyed else PRACTICE_KEY for check in order])
+    if session:
+        with suppress(SubmissionError):  # each check that needs the code will say why
+            session.load()
+        result.notes += session.notes
+        result.pictures = session.pictures
+    trials: dict[str, Trial] = {}
+    for check in order:
+        if on_progress:
+            on_progress(len(trials), len(order), assignment.rubric.item(check.item).title)
+        if session and is_secret and check.keyed:
+            session.keeps_output = False
+        trials[check.name] = next(running)
+    result.output = session.output.take() if session else ""
+
+    practice: dict[str, Trial | None] = {c.name: None for c in order if is_secret and c.keyed}
+    reruns = [c for c in order if c.name in practice and trials[c.name].has_something_to_show]
+    if reruns:
+        if session:
+            session.restart()
+        for check, trial in zip(
+            reruns, suite.run(reruns, [PRACTICE_KEY] * len(reruns)), strict=True
+        ):
+            practice[check.name] = trial
+    scored = score_checks(assignment.rubric, suite.checks, trials, practice)
+    return [(check.item, outcome) for check, outcome in zip(suite.checks, scored, strict=True)]
+
+
+def unreadable(assignment: Assignment, error: SubmissionError) -> Result:
+    """The result of an upload from which nothing could be read."""
+    return _all_items(assignment, "failed", error.describe(), None)
+
+
+def crashed(assignment: Assignment, traceback: str) -> Result:
+    """The result when grading itself broke down. It is not a grade."""
+    reason = _("The grader failed on this work. That is no fault of yours: tell your teacher.")
+    return _all_items(assignment, "error", reason, Feedback(traceback=traceback))
+
+
+def _all_items(assignment: Assignment, status: Status, why: Text, staff: Feedback | None) -> Result:
+    items = [
+        _unscored(item).with_checks(
+            [replace(_stand_in(item, status, item.points, why), staff_feedback=staff)]
+        )
+        for item in assignment.rubric.items
+    ]
+    return _finish(assignment, replace(_blank(assignment), problem=why), items)
+
+
+def _blank(assignment: Assignment) -> Result:
+    title, version = assignment.rubric.title, assignment.version
+    return Result(assignment=assignment.id, title=title, course_version=version)
+
+
+def _finish(assignment: Assignment, result: Result, items: list[ItemResult]) -> Result:
+    known = assignment.rubric.mistakes
+    named = {id: Mistake(known[id].title, known[id].hint) for item in items for id in item.mistakes}
+    # Through the stored form, so that its texts no longer need the course's catalogue.
+    return Result.load(replace(result.with_items(items), mistakes=named).dump(assignment.catalogue))
+
+
+def _unscored(item: Item) -> ItemResult:
+    return ItemResult(
+        id=item.id,
+        title=item.title,
+        status="error",
+        score=0,
+        max_score=item.points,
+        hint=item.hint,
+        knowledge=item.knowledge,
+        criteria=item.review.criteria if item.review else [],
+    )
+
+
+def _stand_in(item: Item, status: Status, points: float, reason: Text) -> CheckResult:
+    """Accounts for points whose checks did not run."""
+    feedback = Feedback([Finding(reason)])
+    return CheckResult(
+        name=status, goal=item.title, status=status, score=0, max_score=points, feedback=feedback
+    )
+
+
+def _item(
+    assignment: Assignment, item: Item, checks: list[tuple[str, CheckResult]], work: Submission
+) -> ItemResult:
+    if item.review:
+        status, message = _review_status(assignment, item.review.file, work)
+        return replace(_unscored(item), status=status, message=message)
+    own = [check for item_id, check in checks if item_id == item.id]
+    if item.hidden_points and all(check.public for check in own):
+        reason = _("The hidden checks for this item are not run here.")
+        own.append(_stand_in(item, "hidden", item.hidden_points, reason))
+    return _unscored(item).with_checks(own)
+
+
+def _review_status(assignment: Assignment, name: str, work: Submission) -> tuple[Status, Text]:
+    try:
+        words = read_text(work, name).split()
+    except SubmissionError as error:
+        with suppress(SubmissionError):
+            if find_file(work, name) is None:
+                return "failed", error.describe()
+        return "pending", error.describe()  # it is there, so a person can still judge it
+    starters = (assignment.starter_text(name, language) for language in LANGUAGES)
+    if not words or any(words == starter.split() for starter in starters):
+        return "failed", _("`{file}` is not written yet.", file=name)
+    return "pending", _("A person will read `{file}`.", file=name)
