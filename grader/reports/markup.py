@@ -11,10 +11,23 @@ from grader.reports.inert import printable
 from grader.text import Text
 
 _CODE = re.compile(r"`([^`\n]+)`")
+_WORD = re.compile(r"([\w.+-]+)")
 
 
 def as_html(text: Text, language: str) -> Markup:
     return Markup(_CODE.sub(r"<code>\1</code>", escape(printable(text.render(language)))))
+
+
+def contrasted(value: str, other: str) -> Markup:
+    """`value`, with the numbers and words marked that `other` has otherwise in the same place."""
+    ours, theirs = _WORD.split(printable(value)), _WORD.split(printable(other))
+    parts = list(map(escape, ours))
+    differing = [at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len({*pair}) > 1]
+    # Marks help only where the two are laid out alike, and agree somewhere.
+    if ours[::2] == theirs[::2] and len(differing) < len(ours) // 2:
+        for at in differing:
+            parts[at] = f"<mark>{parts[at]}</mark>"
+    return Markup("".join(parts))
 
 
 def as_words(text: Text, language: str) -> str:

@@ -15,6 +15,7 @@ from grader.reports.wording import (
     explanation,
     is_marked,
     is_unstarted,
+    means_untouched,
     state_of,
     waiting_for,
 )
@@ -41,8 +42,8 @@ class FirstFix:
 class CheckOutline:
     check: CheckResult
     findings: list[Finding]
+    aside: Text | None  # stands for whatever is not shown
     folded: list[Finding]
-    aside: Text | None  # why a check that did not pass has no finding to show
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def first_fix(result: Result) -> FirstFix | None:
     item = next(filter(_needs_work, result.items), None)
     if item is None:
         return None
-    finding = _telling_finding(item)
+    finding = _without_needless_example(_telling_finding(item))
     mistake = result.mistakes.get(finding.mistake or "")
     hints = _distinct([finding.hint, mistake.hint if mistake else None]) or _distinct([item.hint])
     if state_of(item) is TO_DO:
@@ -121,26 +122,37 @@ def _outline_check(
     shown: list[Finding] = []
     folded: list[Finding] = []
     kinds: Counter[str] = Counter()
-    for finding in check.feedback.findings:
+    to_do = state_of(check) is TO_DO
+    causes: set[object] = set()
+    for finding in map(_without_needless_example, check.feedback.findings):
         identity = (finding.message, finding.where, repr(finding.example))
         if identity in said or finding.message in said:
             continue
         kind = _PARTICULARS.sub("", finding.message.render("en"))
         kinds[kind] += 1
-        fits = kinds[kind] <= SIMILAR_SHOWN and len(shown) < MOST_SHOWN
+        # An earlier check may have shown this very fault, on other inputs.
+        cause = (finding.mistake or finding.message, finding.where)
+        causes.add(cause)
+        fits = kinds[kind] <= (1 if to_do else SIMILAR_SHOWN) and len(shown) < MOST_SHOWN
+        fits = fits and cause not in said
         hint = None if finding.hint in said else finding.hint
         (shown if fits else folded).append(replace(finding, hint=hint))
         said.update([identity, hint] if fits else [identity])
-    if len(folded) == 1:  # a fold would take as much room as it saves
+    said.update(causes)
+    if shown and len(folded) == 1:  # a fold would take as much room as it saves
         shown.append(folded.pop())
-    return CheckOutline(check, shown, folded, None if shown else _aside(check, item, result))
+    aside = None
+    if shown and folded:
+        aside = _("{count} more like this", count=len(folded))
+    elif not shown and check.status == "blocked" and check.blocked_by != item.blocked_by:
+        aside = waiting_for(check.blocked_by, result)
+    elif not shown and check.feedback.findings and check.status in ("failed", "limit"):
+        aside = None if to_do and not folded else _("Same cause as above.")
+    return CheckOutline(check, shown, aside, folded)
 
 
-def _aside(check: CheckResult, item: ItemResult, result: Result) -> Text | None:
-    if check.status == "blocked" and check.blocked_by != item.blocked_by:
-        return waiting_for(check.blocked_by, result)
-    repeats = check.status in ("failed", "limit") and check.feedback.findings
-    return _("Same cause as above.") if repeats and state_of(check) is not TO_DO else None
+def _without_needless_example(finding: Finding) -> Finding:
+    return replace(finding, example=None) if means_untouched(finding.message) else finding
 
 
 def _distinct(texts: Iterable[Text | None]) -> list[Text]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from grader.reports import wording
+from grader.reports.markup import contrasted
 from grader.reports.outline import first_fix, outline_item
 from grader.reports.svg.png import SIGNATURE, data_uri
 from grader.reports.templates import environment
-from grader.result import Result
+from grader.result import Example, Result
 from grader.text import Text
 
 
@@ -22,11 +23,18 @@ def render_page(
         student=student,
         remarks=remarks,
         wording=wording,
+        example_rows=_example_rows,
         fix=first_fix(result),
         outlines=[outline_item(item, result) for item in result.items],
         meter=_meter(result),
         pictures=[data_uri(png) for png in result.pictures if png.startswith(SIGNATURE)],
     )
+
+
+def _example_rows(example: Example) -> list[tuple[Text, str]]:
+    found, expected = example.found, example.expected
+    marked = Example(example.call, contrasted(found, expected), contrasted(expected, found))
+    return wording.example_rows(marked)
 
 
 def _meter(result: Result) -> list[tuple[str, float, float]]:

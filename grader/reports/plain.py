@@ -70,8 +70,6 @@ def _item_lines(outline: ItemOutline, problem: Text | None) -> Iterator[Line]:
         yield 0, labelled(state_of(entry.check).label, entry.check.goal)
         for finding in entry.findings:
             yield from _finding_lines(finding, [finding.hint] if finding.hint else [], 1)
-        if entry.folded:
-            yield 1, _("{count} more like this", count=len(entry.folded))
         if entry.aside:
             yield 1, entry.aside
     yield from ((0, note) for note in outline.notes)

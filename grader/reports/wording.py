@@ -62,7 +62,11 @@ def _is_untouched(part: ItemResult | CheckResult) -> bool:
         return all(_is_untouched(check) for check in part.checks if check.status == "failed")
     else:
         messages = [part.message]
-    return bool(messages) and all(_UNTOUCHED.search(text.render("en")) for text in messages)
+    return bool(messages) and all(map(means_untouched, messages))
+
+
+def means_untouched(message: Text) -> bool:
+    return bool(_UNTOUCHED.search(message.render("en")))
 
 
 def is_unstarted(result: Result) -> bool:

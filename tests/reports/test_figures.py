@@ -7,7 +7,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -60,6 +60,7 @@ def labels(scale, most):
 
 @settings(max_examples=400)
 @given(figures)
+@example(Plot(TITLE, [Line([0], [1], tone="expected"), Regions((0, 1), (-1e13, 0), [[0]])]))
 def test_any_data_gives_well_formed_markup_with_finite_coordinates(figure):
     markup = str(render_figure(figure, "en"))
     assert ElementTree.fromstring(markup).find("figcaption").text == "title"
@@ -117,10 +118,10 @@ def test_regions_put_row_zero_at_the_bottom_and_leave_the_undecided_clear():
     drawing = draw(Regions((0, 1), (0, 1), [[0, 0.5], [1, None]]))
     png = base64.b64decode(drawing.find(".//image").get("href").split(",")[1])
     image = Image.open(io.BytesIO(png)).convert("RGBA")
-    bottom, top = image.getpixel((0, 1)), image.getpixel((0, 0))
+    bottom, top = image.getpixel((0, -1)), image.getpixel((0, 0))
     assert bottom[2] > bottom[0]  # blue
     assert top[0] > top[2]  # orange
-    assert image.getpixel((1, 0))[3] == image.getpixel((1, 1))[3] == 0
+    assert image.getpixel((-1, 0))[3] == image.getpixel((-1, -1))[3] == 0
 
 
 def test_equal_labels_share_a_legend_entry():

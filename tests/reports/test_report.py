@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from grader.disclosure import Audience
 from grader.errors import UserError
 from grader.reports import render_report, write_outputs
+from grader.reports.markup import contrasted
 from grader.reports.outline import first_fix
 from grader.reports.plain import item_text, summary_text
 from grader.reports.templates import environment
-from grader.result import Finding, Result
+from grader.result import Example, Finding, Result
 from grader.text import Text, _
 
 say = Text.verbatim
@@ -209,3 +210,29 @@ def test_another_page_can_build_on_the_base(tmp_path):
 def test_importing_the_package_loads_nothing_slow():
     code = "import sys, grader.reports.plain; print({'jinja2', 'rich', 'numpy'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_one_fault_seen_by_several_checks_is_shown_in_full_once(make):
+    def failing(size):
+        example = Example(f"f({size})", "a", "b")
+        return make.check("failed", Finding(say(f"{size} is off."), example=example, mistake="m"))
+
+    result = make.result(make.item("a", failing(3), failing(4)))
+    text = item_text(result, "a", Audience.STUDENT, "en")
+    assert "f(3)" in text
+    assert "f(4)" not in text
+    assert "Same cause as above. 4 is off." in read(result)
+
+
+@pytest.mark.parametrize(
+    ("value", "other", "shown"),
+    [
+        ("(5, -7.0, 1)", "(5, 7.0, 1)", "(5, <mark>-7.0</mark>, 1)"),
+        ("<a, 1>", "<a, 2>", "&lt;a, <mark>1</mark>&gt;"),
+        ("[1, 2]", "[3, 4]", "[1, 2]"),
+        ("[1, 2]", "[1, 3, 2]", "[1, 2]"),
+        ("<b>", "", "&lt;b&gt;"),
+    ],
+)
+def test_an_example_marks_where_like_values_differ(value, other, shown):
+    assert contrasted(value, other) == shown

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
 from math import copysign
 
 from grader.figures import Band, Line, Mark, Points, Regions, Rule
-from grader.reports.svg.png import data_uri, indexed_png
-from grader.reports.svg.scale import LARGEST, SMALLEST, Scale, is_drawable
+from grader.reports.svg.regions import draw_regions
+from grader.reports.svg.scale import LARGEST, SMALLEST, Scale, is_drawable, percent
 
 Run = tuple[Sequence[float], Sequence[float]]
 """The x and y values of an unbroken stretch of drawable points."""
 
 LINE_BUCKETS = 150
 MOST_POINTS = 1500
-MOST_CELLS = 128
 CANVAS = 2000  # lines are drawn in whole numbers on this square, which is then stretched
 
 _MARKERS = {
@@ -24,12 +23,6 @@ _MARKERS = {
     "triangle": '<path d="M0-5.5 5.5 4h-11z"/>',
     "cross": '<path d="M-4-4l8 8m0-8-8 8"/>',
 }
-
-# Tones `a` and `b` fade to clear at 0.5, so one image suits a light page and a dark one.
-_SHADES = 64
-_UNDECIDED = _SHADES // 2
-_PALETTE = bytes([30, 144, 220]) * _UNDECIDED + bytes([240, 160, 20]) * (_UNDECIDED + 1)
-_OPACITIES = bytes(round(110 * abs(shade / _UNDECIDED - 1)) for shade in range(_SHADES + 1))
 
 
 def runs_of(mark: Line | Points, log_y: bool) -> list[Run]:
@@ -45,14 +38,7 @@ def runs_of(mark: Line | Points, log_y: bool) -> list[Run]:
     return [(mark.x[lo:hi], mark.y[lo:hi]) for lo, hi in spans if lo < hi]  # type: ignore[misc]
 
 
-def has_area(mark: Regions) -> bool:
-    ranges = (mark.x_range, mark.y_range)
-    return any(mark.probabilities) and all(
-        is_drawable(lo) and is_drawable(hi) and lo < hi for lo, hi in ranges
-    )
-
-
-def draw(mark: Mark, runs: list[Run], across: Scale, up: Scale) -> str:
+def draw(mark: Mark, runs: list[Run], across: Scale, up: Scale, small: bool) -> str:
     match mark:
         case Line():
             return _line(mark, runs, across, up)
@@ -63,7 +49,7 @@ def draw(mark: Mark, runs: list[Run], across: Scale, up: Scale) -> str:
         case Band():
             return _band(mark, across)
         case Regions():
-            return _regions(mark, across, up)
+            return draw_regions(mark, across, up, small)
 
 
 def sample(mark: Line | Points | Rule | Band) -> str:
@@ -82,10 +68,6 @@ def region_sample(tone: str) -> str:
 
 def _swatch(shape: str) -> str:
     return f'<svg width="22" height="12" aria-hidden="true">{shape}</svg>'
-
-
-def percent(fraction: float) -> str:
-    return f"{100 * fraction:.2f}%"
 
 
 def tone_class(tone: str) -> str:
@@ -174,39 +156,3 @@ def _band(mark: Band, across: Scale) -> str:
         f'<rect class="{_classes(mark)}" x="{percent(min(lo, hi))}" '
         f'width="{percent(abs(hi - lo))}" height="100%"/>'
     )
-
-
-def _regions(mark: Regions, across: Scale, up: Scale) -> str:
-    if not has_area(mark) or up.log:
-        return ""
-    rows = list(_shades(mark.probabilities))
-    left, right = map(across.fraction, mark.x_range)
-    bottom, top = map(up.fraction, mark.y_range)
-    # The grid's outer values lie on the edges, so half of each outer pixel is cut off.
-    columns, lines = len(rows[0]), len(rows)
-    window = [0.5 * (columns > 1), 0.5 * (lines > 1), max(columns - 1, 1), max(lines - 1, 1)]
-    return (
-        f'<svg x="{percent(left)}" y="{percent(1 - top)}" width="{percent(right - left)}" '
-        f'height="{percent(top - bottom)}" viewBox="{" ".join(map(str, window))}" '
-        f'preserveAspectRatio="none"><image width="{columns}" height="{lines}" '
-        f'href="{data_uri(indexed_png(rows, _PALETTE, _OPACITIES))}"/></svg>'
-    )
-
-
-def _shades(grid: list[list[float | None]]) -> Iterator[bytes]:
-    """Rows of palette indices, the top first. What is not a probability is left clear."""
-    columns = _spread(max(map(len, grid)))
-    for index in reversed(_spread(len(grid))):
-        row = grid[index]
-        if len(row) > MOST_CELLS:
-            row = [row[column] for column in columns if column < len(row)]
-        shades = [
-            int(p * _SHADES + 0.5) if p is not None and 0 <= p <= 1 else _UNDECIDED for p in row
-        ]
-        yield bytes(shades).ljust(len(columns), bytes([_UNDECIDED]))
-
-
-def _spread(count: int) -> Sequence[int]:
-    if count <= MOST_CELLS:
-        return range(count)
-    return [round(step * (count - 1) / (MOST_CELLS - 1)) for step in range(MOST_CELLS)]

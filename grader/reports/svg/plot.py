@@ -8,8 +8,9 @@ from html import escape
 from grader.figures import Band, Line, Plot, Points, Regions, Rule
 from grader.reports.markup import as_html, as_words
 from grader.reports.svg import marks
-from grader.reports.svg.marks import Run, percent
-from grader.reports.svg.scale import MARGIN, Scale, is_drawable
+from grader.reports.svg.marks import Run
+from grader.reports.svg.regions import has_area
+from grader.reports.svg.scale import MARGIN, Scale, is_drawable, percent
 from grader.text import Text, _
 
 BLOWN_UP = 100
@@ -22,26 +23,24 @@ def draw_plot(plot: Plot, language: str, *, small: bool = False) -> str:
     if log_y and not any(runs):  # such as a loss that is always 0
         log_y = False
         runs = _runs(plot, log_y)
-    has_regions = any(isinstance(mark, Regions) and marks.has_area(mark) for mark in plot.marks)
+    has_regions = any(isinstance(mark, Regions) and has_area(mark) for mark in plot.marks)
     if not any(runs) and not has_regions:
         return nothing(language)
 
     across, up = _scales(plot, runs, log_y)
-    window = None if log_y else _window(plot, runs, up)
+    window = None if log_y or has_regions else _window(plot, runs, up)
     up = window or up
     beyond = _("Some values are too far out to be shown.") if window else None
     x_ticks, y_ticks = across.ticks(3 if small else 7), up.ticks(4 if small else 6)
     if _longest(x_ticks) > 5:  # so many long labels would collide on a phone
-        x_ticks = x_ticks[:: max(len(x_ticks) - 1, 1) if small else (len(x_ticks) + 2) // 3]
+        ends_only = small or _longest(x_ticks) > LONGEST_LABEL
+        x_ticks = x_ticks[:: max(len(x_ticks) - 1, 1) if ends_only else (len(x_ticks) + 2) // 3]
     drawing = [
         *(marks.vertical(at, "gridline") for at, _label in x_ticks if not has_regions),
         *(marks.horizontal(at, "gridline") for at, _label in y_ticks if not has_regions),
         '<rect class="frame" width="100%" height="100%"/>',
-        *(marks.draw(*pair, across, up) for pair in zip(plot.marks, runs, strict=True)),
-        *(
-            f'<text x="{percent(at)}" y="100%" dy="1.35em" text-anchor="middle">{label}</text>'
-            for at, label in x_ticks
-        ),
+        *(marks.draw(*pair, across, up, small) for pair in zip(plot.marks, runs, strict=True)),
+        *(_x_tick(at, label) for at, label in x_ticks),
         *(
             f'<text x="-6" y="{percent(1 - at)}" dy=".35em" text-anchor="end">{label}</text>'
             for at, label in y_ticks
@@ -97,7 +96,7 @@ def _scales(plot: Plot, runs: list[list[Run]], log_y: bool) -> tuple[Scale, Scal
             ys.append(mark.y)
         elif isinstance(mark, Band):
             xs += mark.lo, mark.hi
-        elif isinstance(mark, Regions) and marks.has_area(mark):
+        elif isinstance(mark, Regions) and has_area(mark):
             areas.append(mark)
             xs += mark.x_range
             ys += mark.y_range
@@ -124,6 +123,11 @@ def _window(plot: Plot, runs: list[list[Run]], whole: Scale) -> Scale | None:
     lowest = min(min(ys) for stretches in runs for _xs, ys in stretches)
     lo = max(min(lowest, *starts), -2 * reach)
     return Scale.around([lo, 2 * reach])
+
+
+def _x_tick(at: float, label: str) -> str:
+    anchor = "end" if at > 0.9 and len(label) > 5 else "middle"  # or it would leave the page
+    return f'<text x="{percent(at)}" y="100%" dy="1.35em" text-anchor="{anchor}">{label}</text>'
 
 
 def _longest(ticks: list[tuple[float, str]]) -> int:

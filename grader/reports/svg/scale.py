@@ -30,8 +30,8 @@ class Scale:
         lo, hi = min(values, default=1.0), max(values, default=1.0)
         if log:
             lo, hi = math.log10(lo), math.log10(hi)
-            spare = max(0.0, 0.7 - (hi - lo)) / 2  # room for two ticks
-            lo, hi = lo - spare, hi + spare
+            if hi - lo < 1e-6:
+                lo, hi = lo - 0.5, hi + 0.5
         elif hi - lo <= max(abs(lo) * 1e-6, SMALLEST):  # constant, as far as float32 can tell
             spare = abs(lo) / 2 if abs(lo) > 1e3 * SMALLEST else 1.0
             lo, hi = lo - spare, hi + spare
@@ -43,10 +43,14 @@ class Scale:
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Round values on the axis, each as its fraction and its label."""
-        return self._log_ticks(most) if self.log else self._linear_ticks(most)
+        if not self.log:
+            return self._even_ticks(self.lo, self.hi, most)
+        if self.hi - self.lo < 0.9:  # too short for powers of ten
+            return self._even_ticks(10**self.lo, 10**self.hi, min(most, 5))
+        return self._log_ticks(most)
 
-    def _linear_ticks(self, most: int) -> list[tuple[float, str]]:
-        steps = _round_multiples(self.lo, self.hi, most)
+    def _even_ticks(self, lo: float, hi: float, most: int) -> list[tuple[float, str]]:
+        steps = _round_multiples(lo, hi, most)
         for digits in range(1, 12):  # the fewest that state every tick
             if all(math.isclose(float(f"{v:.{digits}g}"), v, rel_tol=1e-11) for v in steps):
                 break
@@ -76,6 +80,10 @@ def _round_multiples(lo: float, hi: float, most: int, least_step: float = 0) -> 
         if len(chosen) <= most:
             break
     return chosen
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.2f}%"
 
 
 def number_label(value: float, digits: int = 4) -> str:
