@@ -1,0 +1,118 @@
+"""An experiment's table: one row for each run, with figures that were measured on another machine.
+
+table = read_runs(files, "runs.csv", {"seed": Answer.integer}, ["loss"])
+table.expect_every_run([(0,), (1,)])
+expect_reproduced(table.row(0)["loss"], rerun_loss, Tolerance(1e-4, 0.05))
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from grader.checks import Answer, Files, Text, _, fail, listed
+from grader.errors import Location
+
+Key = tuple[Hashable, ...]
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """The larger of an absolute margin and a share of the reproduced value."""
+
+    absolute: float
+    relative: float = 0
+
+    def allows(self, reported: float, reproduced: float) -> bool:
+        """A run that diverged is reproduced by one that diverges, be it to NaN or to infinity."""
+        if not math.isfinite(reproduced):
+            return not math.isfinite(reported)
+        margin = max(self.absolute, self.relative * abs(reproduced))
+        return abs(reported - reproduced) <= margin * (1 + 1e-9)
+
+
+@dataclass(frozen=True)
+class RunTable:
+    """Rows by the values of their key columns. Rows that nobody asks for do no harm."""
+
+    name: str
+    key_columns: tuple[str, ...]
+    rows: Mapping[Key, Answer]
+
+    @property
+    def where(self) -> Location:
+        return Location(self.name)
+
+    def row(self, *key: Hashable) -> Answer:
+        self.expect_every_run([key], mistake=None)
+        return self.rows[key]
+
+    def expect_every_run(self, keys: Iterable[Key], mistake: str | None = "runs-dropped") -> None:
+        """Fail if a row is missing. Runs were only dropped if nothing else stands in for them."""
+        wanted = list(keys)
+        if missing := [key for key in wanted if key not in self.rows]:
+            runs = listed(map(self.describe, missing[:10]))
+            is_short = len(missing) < len(wanted) and len(self.rows) < len(wanted)
+            message = _("`{file}` has no row for {runs}.", file=self.name, runs=runs)
+            fail(message, at=self, mistake=mistake if is_short else None)
+
+    def describe(self, key: Key) -> str:
+        pairs = zip(self.key_columns, key, strict=True)
+        return f"`{', '.join(f'{column}={value}' for column, value in pairs)}`"
+
+
+def read_runs(
+    files: Files,
+    name: str,
+    keys: Mapping[str, Callable[[Answer], Hashable]],
+    columns: Sequence[str],
+) -> RunTable:
+    """`keys` has a reader for each column that tells runs apart; `columns` are the others.
+
+    A row may be repeated, as when a script that appends is run twice, but not contradicted.
+    """
+    rows: dict[Key, Answer] = {}
+    table = RunTable(name, tuple(keys), rows)
+    for row in files.table(name, [*keys, *columns]):
+        key = tuple(read(row[column]) for column, read in keys.items())
+        first = rows.setdefault(key, row)
+        if any(row[column].text != first[column].text for column in columns):
+            message = _(
+                "This row and line {line} report different figures for {run}. Keep one of them.",
+                line=first.where.line,
+                run=table.describe(key),
+            )
+            fail(message, at=row)
+    if not rows:
+        fail(_("`{file}` has no rows under its header yet.", file=name), at=table)
+    return table
+
+
+def reproduces(cell: Answer, reproduced: float | Iterable[float], tolerance: Tolerance) -> bool:
+    """Whether a typed figure is close to the reproduced value, or to any of several."""
+    values = reproduced if isinstance(reproduced, Iterable) else [reproduced]
+    reported = cell.real()
+    return any(tolerance.allows(reported, float(value)) for value in values)
+
+
+def expect_reproduced(
+    cell: Answer,
+    reproduced: float | Iterable[float],
+    tolerance: Tolerance,
+    *,
+    hint: Text | None = None,
+) -> None:
+    if not reproduces(cell, reproduced, tolerance):
+        not_reproduced(cell, hint=hint)
+
+
+def not_reproduced(cell: Answer, *, hint: Text | None = None, credit: float = 0) -> NoReturn:
+    """Machines differ, so this accuses nobody. It gives no figure that could be copied, either."""
+    message = _(
+        "`{key}` is `{text}`, which does not reproduce here from your code.",
+        key=cell.path,
+        text=cell.text,
+    )
+    fail(message, at=cell, mistake="table-not-reproduced", hint=hint, credit=credit)
