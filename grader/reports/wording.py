@@ -77,7 +77,8 @@ def is_unstarted(result: Result) -> bool:
 
 def is_marked(item: ItemResult) -> bool:
     """Whether a person has scored this write-up, so that there is nothing left to fix."""
-    return item.is_review and (item.score > 0 or bool(item.comment))
+    settled = item.status == "failed" and not item.message.source  # a missing one has a message
+    return item.is_review and (item.score > 0 or bool(item.comment) or settled)
 
 
 def points(value: float) -> str:

@@ -68,6 +68,7 @@ def test_points_that_a_marker_settled_are_not_a_thing_to_fix(make):
     overridden = replace(make.item("a", make.check("failed")), score=10, comment="Fine by me.")
     result = make.result(overridden, make.review("failed", score=7, comment="Line one\nLine two"))
     assert first_fix(result) is None
+    assert first_fix(make.result(make.review("failed", score=0))) is None
     assert "Fine by me." in read(result)
     assert "Line two" in item_text(result, "reflection", Audience.STUDENT, "en")
 
