@@ -28,12 +28,14 @@ def read_answers(submission: Submission, name: str = "answers.yaml") -> Answer:
     text = decode_text(submission.files[file], file)
     if text.startswith("{\\rtf"):
         raise SubmissionError(not_plain_text(), Location(file))
+    if not text.strip():
+        raise SubmissionError(_("This file is empty. Save your answers in it."), Location(file))
     lines = text.split("\n")
     if len(lines) > MAX_ANSWER_LINES:
         message = _("The file may have {limit} lines at most.", limit=MAX_ANSWER_LINES)
         raise SubmissionError(message, Location(file))
     try:
-        tree = _read_block(Composer(), list(enumerate(map(tidy_line, lines), 1)), 0)
+        tree = _read_block(Composer(), _tidied(lines), 0)
     except TooMuchError as error:
         raise SubmissionError(error.reason, Location(file, error.line)) from None
     return Answer(tree, file, lines)
@@ -43,6 +45,18 @@ def _could_hold_answers(path: str) -> bool:
     name = canonical(path)
     is_settings = re.search(r"env|config|conda|compose|docs", name)
     return name == "answers.txt" or ("/" not in path and name.endswith(".yaml") and not is_settings)
+
+
+def _tidied(lines: list[str]) -> list[Line]:
+    """YAML forbids tabs, so take them at whichever usual width lines the file up."""
+    widths = (4, 2, 8) if any("\t" in line for line in lines) else (4,)
+    versions = [
+        [(number, tidy_line(line, width)) for number, line in enumerate(lines, 1)]
+        for width in widths
+    ]
+    if len(versions) == 1:
+        return versions[0]
+    return next((tidy for tidy in versions if _compose(Composer(), tidy)), versions[0])
 
 
 def _compose(composer: Composer, lines: list[Line]) -> Node | None:
@@ -100,9 +114,11 @@ def _entries(lines: list[Line]) -> list[list[Line]]:
         text = line[1]
         key = _KEY.match(text)
         deeper = _indent(text) > indent
-        if key:
+        if key and open_brackets > 0:
+            belongs = deeper or text.endswith(",") or _open_brackets(text) < 0
+        elif key:
             # A line that holds a whole value has no entries under it, however they are indented.
-            belongs = (goes_on or deeper) if open_brackets > 0 else (deeper and not has_value)
+            belongs = deeper and not has_value
         else:
             belongs = deeper or goes_on or open_brackets > 0 or _is_dashed(text)
         if entries and (not text or (has_key and belongs)):

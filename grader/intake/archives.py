@@ -143,7 +143,7 @@ def _decoded_names(infos: list[zipfile.ZipInfo]) -> list[str]:
         # Python 3.12 has already put the name right if the zip has a second, Unicode copy of it.
         and info.filename.replace("\\", "/") == info.orig_filename.replace("\\", "/")
     ]
-    raw = [b" ".join(names[index].encode("cp437").splitlines()) for index in unmarked]
+    raw = [b" ".join(infos[index].orig_filename.encode("cp437").splitlines()) for index in unmarked]
     if raw:
         try:
             decoded = decode_text(b"\n".join(raw), "").split("\n")

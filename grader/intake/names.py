@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_NAME_BYTES
 
@@ -71,6 +72,7 @@ class Tree:
         return True
 
 
+@lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     """The name that a file was meant to have: `Answers.yml.txt` is `answers.yaml`."""
     name = name.rpartition("/")[2].casefold().strip()

@@ -44,7 +44,9 @@ def _parse(text: str, name: str) -> dict[str, Any]:
     try:
         notebook = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        if "\n<<<<<<< " in text:
+        if not text.strip():
+            message = _("This notebook is empty. Save it again from Jupyter.")
+        elif "\n<<<<<<< " in text:
             message = _("This notebook has an unresolved Git merge conflict. Resolve it first.")
         elif text.lstrip().startswith("<"):
             message = _("This is a web page, not a notebook. Download the `.ipynb` file itself.")

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from grader.errors import Location, SubmissionError
@@ -28,6 +29,7 @@ from grader.result import Note
 from grader.text import Text, _
 
 _MAX_NOTES = 10
+_MAX_UNREAD = 200
 _MAX_ZIPS = 5
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
@@ -65,7 +67,8 @@ def _assemble(listing: Iterable[Entry]) -> Submission:
         raise SubmissionError(reason, Location(name))
     if not files:
         raise SubmissionError(_("There are no files in this submission."))
-    return Submission(dict(sorted(files.items())), _notes(unread), unread)
+    remembered = dict(islice(unread.items(), _MAX_UNREAD))
+    return Submission(dict(sorted(files.items())), _notes(unread), remembered)
 
 
 def _inputs_only(entries: list[Entry]) -> list[Entry]:
@@ -126,8 +129,9 @@ def _unwrapped(entries: list[Entry]) -> list[Entry]:
 
 def _importance(entry: Entry) -> tuple[bool, int, bool, int, str]:
     """What is graded comes first, so that data sets and saved weights cannot crowd it out."""
-    picture = canonical(entry.name).endswith(_PICTURES)
-    return not is_work(entry.name), entry.name.count("/"), not picture, entry.size, entry.name
+    name = canonical(entry.name)
+    could_be_data = name.endswith(".csv") if is_work(name) else not name.endswith(_PICTURES)
+    return not is_work(name), entry.name.count("/"), could_be_data, entry.size, entry.name
 
 
 def _read_within_limits(entries: list[Entry]) -> tuple[dict[str, bytes], dict[str, Text]]:

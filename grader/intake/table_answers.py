@@ -19,6 +19,10 @@ from grader.text import _
 
 _RENAMED_TABLE_BYTES = 32 * 1024
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(
+    r"[-+]?[1-9][0-9]{0,2}(?:([ '])[0-9]{3}(?:\1[0-9]{3})*+(?:[.,][0-9]++)?"
+    r"|([.,])[0-9]{3}(?:\2[0-9]{3})++)"
+)
 _WITH_DECIMAL_MARK = {
     ".": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(,[0-9]{3})++)\.[0-9]++([eE][-+]?[0-9]++)? ?%?"),
     ",": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(\.[0-9]{3})++),[0-9]++([eE][-+]?[0-9]++)? ?%?"),
@@ -92,6 +96,15 @@ def _decimal_marks(cells: list[str]) -> set[str]:
 
 def _cell(row: Row, index: int, marks: set[str]) -> Node:
     text = row.cells[index]
+    if re.fullmatch(r"\([0-9.,]++%?\)", text):
+        reason = _(
+            "In a spreadsheet, the brackets of `{text}` can mean a minus sign. "
+            "Type the number without them.",
+            text=text[:60],
+        )
+        return Unreadable(row.line, reason)
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1] or grouped[2], "")
     if _EITHER_WAY.fullmatch(text):
         if "." in text and marks == {","}:
             reason = _(

@@ -25,6 +25,7 @@ MAX_COLUMNS = 2_000
 _MAX_ROWS_ABOVE = 50
 _CELLS_PER_ROW = 25
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_INVISIBLE = str.maketrans("\xa0", " ", "\u200b\ufeff\x1a")
 _SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 HeaderTest = Callable[[list[str]], bool]
@@ -123,8 +124,8 @@ def _rows(text: str, delimiter: str, first_line: int, strict: bool) -> Iterator[
     line = first_line
     try:
         for cells in reader:
-            if cells:
-                yield Row(line, [cell.strip().strip("\u200b\ufeff") for cell in cells])
+            if cells and not (len(cells) == 1 and cells[0].startswith("```")):
+                yield Row(line, [cell.translate(_INVISIBLE).strip() for cell in cells])
             line = first_line + reader.line_num
     except csv.Error:
         if strict:

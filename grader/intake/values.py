@@ -102,7 +102,7 @@ def rounding(text: str) -> Fraction:
 
 
 def bound(text: str) -> Fraction | float | None:
-    if match := _INFINITY.fullmatch(_scalar(text)):
+    if match := _INFINITY.fullmatch(_scalar(text).removesuffix(".")):
         return -math.inf if (match[1] == "-") != (match[2] == "-") else math.inf
     return number(text)
 

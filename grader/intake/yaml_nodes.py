@@ -28,13 +28,13 @@ class TooMuchError(Exception):
         self.line = line
 
 
-def tidy_line(line: str) -> str:
+def tidy_line(line: str, tab_width: int) -> str:
     """A line as its author meant it: no comment, plain punctuation, a space after each colon."""
-    line = plain_keyboard(line).partition("#")[0].expandtabs(4).rstrip()
+    line = plain_keyboard(line).partition("#")[0].expandtabs(tab_width).rstrip()
     line = line.rstrip(";").rstrip()
     if _SEPARATOR_LINE.match(line):
         return ""
-    line = re.sub(r":(?=\S)", ": ", line)
+    line = re.sub(r":(?=\S)", ": ", line.replace("`", "").rstrip())
     line = re.sub(r"^( *)-(?=[\[{])", r"\1- ", line)
     line = re.sub(r"(?<=[:,\[])( *+-) ++(?=[0-9.∞]|inf)", "\\1\ue003", line)
     pieces, depth = re.split(r"([()])", line), 0

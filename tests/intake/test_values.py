@@ -1,0 +1,127 @@
+"""The spellings of one value, in block style and inside braces."""
+
+import math
+from fractions import Fraction as F
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.errors import SubmissionError
+
+SPELLINGS = {
+    "number": {
+        F(1, 2): [
+            "0.5",
+            ".5",
+            "1/2",
+            "1 / 2",
+            "50%",
+            "5e-1",
+            "０．５",
+            "0。5",
+            "½",
+            "[0.5]",
+            '"0.5"',
+        ],
+        F(-1, 3): ["-1/3", "−1/3", "–1/3", "- 1/3", "1/-3", "-(1/3)", "Fraction(-1, 3)", "－1／3"],
+        F(1, 10): ["0.1", "“0.1”", "tensor(0.1000, grad_fn=<MeanBackward0>)", "np.float32(0.1)"],
+        10: ["010", "10.", "+10", "1E1", "tensor([10.])", "10\u200b"],
+    },
+    "bound": {
+        math.inf: ["inf", "∞", "+∞", ".inf", "Infinity", "float('inf')", "math.inf", "inf."],
+        -math.inf: ["-inf", "−∞", "- inf", "-.INF", 'float("-inf")', "-np.inf"],
+        F(1, 2): ["1/2"],
+    },
+    "real": {0.25: ["1/4", "25%", "2.5e-1"], math.inf: ["inf", "1e999999999"], 1e300: ["1e300"]},
+    "integer": {
+        8: ["8", "8.0", "08", "16/2", "８"],
+        12345678901234567891: ["12345678901234567891"],
+    },
+    "rounding": {
+        F(1, 200): ["0.50", "75%", "1e-2", "tensor(0.33)"],
+        F(1, 20): ["2.0"],
+        0: ["2", "1/3", "0.5/2", "1e3", "nan"],
+    },
+    "boolean": {
+        True: ["true", "Yes", "1", "1.0", "TRUE", "是", "WAHR", "tensor(True)", "np.True_"],
+        False: ["false", "NO", "0", "否", "FAUX"],
+    },
+    "shape": {
+        (3, 2): [
+            *["[3, 2]", "(3, 2)", "3x2", "3×2", "3 X 2", "3*2", "torch.Size([3, 2])", "3, 2"],
+            *["（3，2）", "【3、2】", "'(3,2)'", "[3,2,]", "[3x2]"],
+        ],
+        (4,): ["4", "(4,)", "[4]", "(4)", "torch.Size([4])"],
+        (): ["[]", "()"],
+    },
+    "numbers": {
+        (1, F(-1, 2)): ["[1, -1/2]", "(1, -0.5)", "1, -.5", "[1, - 0.5]", "tensor([1.0, -0.5])"],
+        (3,): ["3", "[3]", "(3,)"],
+        (): ["[]", "()"],
+    },
+    "booleans": {(False, True): ["[0, 1]", "[no, yes]", "(False, True)"]},
+}
+
+
+@pytest.mark.parametrize("layout", ["a: {}\nz: 9", "a：{}\t# note\nz: 9", "{{a: {}, z: 9}}"])
+@pytest.mark.parametrize("reader", SPELLINGS)
+def test_spellings(reader, layout, answers):
+    for expected, texts in SPELLINGS[reader].items():
+        for text in texts:
+            answer = answers(layout.format(text))
+            value = getattr(answer["a"], reader)()
+            assert (tuple(value) if isinstance(value, list) else value) == expected, text
+            assert answer["z"].integer() == 9
+
+
+@pytest.mark.parametrize(
+    ("reader", "texts", "cause"),
+    [
+        ("number", ["abc", "inf", "nan", "1/0", "1 1/2", "1½", "2²", "0x10", "1:30"], "`a`"),
+        ("number", ["[1, 2]", "{b: 1}", "1+1", "9" * 5000, "1/2/3", "1 000"], "should be one"),
+        ("number", ["0,5", "1,000", "0，5"], "more than one way"),
+        ("number", ["1e999999999", "1e-999999999", "1e101", "1/1e-300"], "too large or too small"),
+        ("number", ["TODO", "todo", "[TODO]", "...", "TODO: a number", "???"], "not filled in yet"),
+        ("number", ["", "null", "''"], "blank"),
+        ("number", ["!!python/name:os.getcwd 3 4", "! 3", "*x", "- - 3", '"\\UFFFFFFFF"'], "`a`"),
+        ("bound", ["nan"], "`inf` or `-inf`"),
+        ("integer", ["8.5"], "whole number"),
+        ("boolean", ["2", "maybe"], "`true` or `false`"),
+        ("shape", ["[3, -2]", "[B, 2]", "3.5x2", "[[3], [2]]", "[3,, 2]", "(3,,2)"], "`a`"),
+        ("shape", ["[TODO, TODO]", "[3, TODO]"], "not filled in yet"),
+        ("numbers", ["[1 -2]", "(1, 2", "{b: 1}", "- 2", "(1,,2)"], "`a"),
+    ],
+)
+def test_refusals_give_the_line_and_key(reader, texts, cause, answers):
+    for text in texts:
+        answer = answers(f"z: 9\na: {text}")
+        with pytest.raises(SubmissionError, match=cause) as refusal:
+            getattr(answer["a"], reader)()
+        assert (refusal.value.where.file, refusal.value.where.line) == ("answers.yaml", 2), text
+        assert answer["z"].integer() == 9
+
+
+def test_words(answers):
+    allowed = ("piecewise-affine", "optimisation", "affine")
+    for text in ["Piecewise Affine", "piecewise_affine", "`piecewise-affine`", "piecewise–affine."]:
+        assert answers(f"a: {text}")["a"].word(*allowed) == "piecewise-affine"
+    assert answers("a: OPTIMIZATION")["a"].word(*allowed) == "optimisation"
+    # In alphabetical order, so that the order in a check cannot give the answer away.
+    with pytest.raises(SubmissionError, match="`affine`, `optimisation`, `piecewise-affine`"):
+        answers("a: [affine, optimisation]")["a"].word(*allowed)
+
+
+def test_nan_is_a_measurement(answers):
+    assert math.isnan(answers("a: NaN")["a"].real())
+
+
+@given(st.fractions(-(10**20), 10**20, max_denominator=10**20))
+def test_fractions_are_exact(answers, value):
+    assert answers(f"a: {value}")["a"].number() == value
+
+
+@given(st.floats(-1e99, 1e99))
+def test_printed_floats_are_exact_as_typed(answers, value):
+    answer = answers(f"a: {value!r}")["a"]
+    assert (answer.number(), answer.real()) == (F(repr(value)), value)
