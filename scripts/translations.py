@@ -40,11 +40,12 @@ def main(names: list[str]) -> int:
     course, found = load_course(), []
     for name in names:
         if name == "course":
-            texts, owner = translations.texts_of_course(course), course
+            texts = translations.texts_of_course(course)
+            found += problems(texts, course.catalogue, course.folder / "locale")
         else:
-            owner = course.assignment(name)
-            texts = translations.texts_of_assignment(owner)
-        found += problems(texts, owner.catalogue, owner.folder / "locale")
+            assignment = course.assignment(name)
+            texts = translations.texts_of_assignment(assignment)
+            found += problems(texts, assignment.catalogue, assignment.folder / "locale")
     if not names:
         found = problems(engine_texts(), ENGINE_CATALOGUE, ENGINE_LOCALE)
     print(*found, sep="\n", end="")

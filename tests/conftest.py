@@ -56,6 +56,7 @@ def browser():
     found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     program = os.environ.get("CHROMIUM") or next(found, None)
     if program is None:
+        assert not os.environ.get("CI"), "CI must install Chromium"
         pytest.skip("needs Chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

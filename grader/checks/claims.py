@@ -29,7 +29,7 @@ def as_number(value: object, name: str = "result", *, finite: bool = True) -> fl
     number = _scalar(value)
     if number is None:
         wrong_kind(value, name, _("a number"))
-    if abs(number) <= LARGEST:
+    if -LARGEST <= number <= LARGEST:
         return float(number)
     if finite:
         wrong_kind(value, name, _("a finite number"))

@@ -112,7 +112,7 @@ def _same_scalar(found: object, expected: object, name: str, rtol: float, atol: 
     number = as_number(found, name, finite=False)
     if isinstance(expected, int) or math.isinf(expected):
         return number == expected
-    return abs(number - expected) <= atol + rtol * abs(expected)
+    return abs(number - expected) <= atol + rtol * abs(float(expected))
 
 
 def _differs(found: object, expected: object, name: str) -> NoReturn:

@@ -20,7 +20,7 @@ class Located(Protocol):
     def where(self) -> Location | None: ...
 
 
-class CheckFailure(SubmissionError):  # noqa: N818
+class CheckFailure(SubmissionError):
     def __init__(
         self,
         message: Text,
@@ -42,7 +42,7 @@ class CheckFailure(SubmissionError):  # noqa: N818
         self.about_last_call = about_last_call
 
 
-class Blocked(Exception):  # noqa: N818
+class Blocked(Exception):
     def __init__(self, item: str, cause: SubmissionError) -> None:
         super().__init__(item, cause)
         self.item = item

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import locale
 import os
+import shlex
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -41,8 +43,24 @@ def common_options(command: Command) -> Command:
 def chosen_course() -> Course:
     from grader.course import load_course
 
+    return load_course(_named_course_root())
+
+
+def authored_course_root() -> Path | None:
+    """Authors' commands also take the current folder for the course, if it is one."""
+    return _named_course_root() or (Path() if Path("assignments/course.yaml").exists() else None)
+
+
+def command_line(*words: str) -> str:
+    """A `grade` command to suggest, on the course that this one was given."""
+    course = click.get_current_context().meta.get("course")
+    parts = ["grade", *words, *(["--course", str(course)] if course else [])]
+    return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
+
+
+def _named_course_root() -> Path | None:
     root = click.get_current_context().meta.get("course") or os.environ.get("GRADE_COURSE")
-    return load_course(Path(root) if root else None)
+    return Path(root) if root else None
 
 
 def _remember_course(ctx: click.Context, _option: click.Parameter, root: Path | None) -> None:

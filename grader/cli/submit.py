@@ -1,18 +1,25 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from grader.cli import EXIT_BAD_INPUT, EXIT_GRADER_FAILED, EXIT_POINTS_LOST
 from grader.cli._options import chosen_course, common_options
+from grader.text import _, current_language
+
+if TYPE_CHECKING:
+    from grader.course import Assignment
+    from grader.result import Result
 
 
 @click.command()
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
-@click.option("--assignment", "assignment_id", metavar="ID", help="[default: the folder's name]")
+@click.option("--assignment", "assignment_id", metavar="ID", help="[default: from PATH's name]")
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Where to write report.html and result.json.  [default: PATH/feedback]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print only the result, as JSON.")
@@ -22,34 +29,60 @@ def command(
     path: Path, assignment_id: str | None, out: Path | None, as_json: bool, fresh: bool
 ) -> None:
     """Grade your work: a folder, a single file or a zip."""
-    from grader.grading import PRACTICE_KEY, Grader, new_key, unreadable
-
     course = chosen_course()
     assignment = course.assignment(assignment_id) if assignment_id else course.assignment_at(path)
     out = out or (path if path.is_dir() else path.parent) / "feedback"
-    with Grader(course, own_work=True) as grader:
-        grader.warm_up(assignment.id)
+    result = _grade_here(assignment, path, out, fresh)
+    _remember(assignment, result)
+    _show(result, out, as_json)
+    raise SystemExit(_exit_code(result))
 
-        import json
 
-        from grader.disclosure import Audience, to_json
+def _grade_here(assignment: Assignment, path: Path, out: Path, fresh: bool) -> Result:
+    from grader.grading import PRACTICE_KEY, Grader, new_key, unreadable
+
+    with Grader(assignment.course, own_work=True) as grader:
+        grader.warm_up(assignment.id)  # all that follows overlaps with the template's imports
+        from grader import reports
         from grader.errors import SubmissionError
         from grader.intake import read_submission
-        from grader.reports import terminal, write_outputs
-        from grader.text import current_language
+        from grader.reports.terminal import progress
 
         try:
             submission = read_submission(path, skip=[out])
         except SubmissionError as error:
-            result = unreadable(assignment, error)
-        else:
+            return unreadable(assignment, error)
+        with progress(0) as on_progress:
+            reports.warm_up(current_language.get())
             key = new_key() if fresh else PRACTICE_KEY
-            result = grader.grade(assignment.id, submission, key, show_draw=True)
-    write_outputs(result, out, Audience.STUDENT, current_language.get())
+            return grader.grade(assignment.id, submission, key, True, on_progress)
+
+
+def _remember(assignment: Assignment, result: Result) -> None:
+    from grader.progress.history import record_result
+
+    try:
+        record_result(assignment.course, result)
+    except OSError as error:
+        click.echo(_("This attempt is not in your history: {reason}", reason=error), err=True)
+
+
+def _show(result: Result, out: Path, as_json: bool) -> None:
+    from grader.disclosure import Audience
+    from grader.reports import render_json, write_outputs
+    from grader.reports.terminal import print_summary
+
+    report = write_outputs(result, out, Audience.STUDENT, current_language.get())
     if as_json:
-        click.echo(json.dumps(to_json(result, Audience.STUDENT, current_language.get())))
+        # As bytes, because JSON is UTF-8 whatever the console's encoding is.
+        click.echo(render_json(result, Audience.STUDENT, current_language.get()).encode(), nl=False)
     else:
-        terminal.print_summary(result, Audience.STUDENT, out / "report.html")
-    raise SystemExit(
-        3 if result.has_error else 2 if result.problem else int(result.lost_automatic_points)
-    )
+        print_summary(result, Audience.STUDENT, report)
+
+
+def _exit_code(result: Result) -> int:
+    if result.has_error:
+        return EXIT_GRADER_FAILED
+    if result.problem:
+        return EXIT_BAD_INPUT
+    return EXIT_POINTS_LOST if result.lost_automatic_points else 0

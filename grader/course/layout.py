@@ -57,6 +57,14 @@ class Course:
         """What student code must never read."""
         return [self.folder, self.root / "rubrics", self.root / "reference"]
 
+    def require_samples(self) -> None:
+        if not (self.root / "reference").is_dir():
+            message = _(
+                "This copy of the course has no sample submissions. Pass `--course DIR`, where "
+                "DIR holds reference/, as a checkout of the project does."
+            )
+            raise UserError(message)
+
     def assignment(self, assignment_id: str) -> Assignment:
         if assignment_id not in self.ids:
             raise UserError(

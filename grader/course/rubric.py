@@ -14,7 +14,9 @@ from grader.limits import Limits
 from grader.result import Criterion, total
 from grader.text import Catalogue, Text, _
 
-Id = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z")]
+ID_PATTERN = r"^[a-z0-9][a-z0-9_-]*\Z"
+
+Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 ModuleName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*\Z")]
 
 

@@ -1,0 +1,74 @@
+"""Hands out an assignment's starter files, without ever replacing a student's own."""
+
+from __future__ import annotations
+
+import ast
+from pathlib import Path
+
+from grader.course import Assignment
+from grader.errors import SubmissionError
+from grader.intake import Submission, find_file
+
+SCRIPT, NOTEBOOK = "solution.py", "solution.ipynb"
+
+
+def starter_files(
+    assignment: Assignment, language: str, notebook: bool = False
+) -> dict[str, bytes]:
+    files = assignment.starter(language)
+    if (handout := assignment.handout(language)).is_file():
+        files["handout.md"] = handout.read_bytes()
+    if notebook and SCRIPT in files:
+        script, introduction = files.pop(SCRIPT), files.get("handout.md", b"")
+        files[NOTEBOOK] = _as_notebook(script.decode("utf-8-sig"), introduction.decode("utf-8-sig"))
+    return files
+
+
+def write_new_files(files: dict[str, bytes], folder: Path) -> dict[str, bool]:
+    """Write the files that `folder` lacks, and say of each whether it was written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    present = Submission({path.name: b"" for path in folder.iterdir()})
+    written = {}
+    for name, content in sorted(files.items()):
+        path = folder / name
+        written[name] = not (path.exists() or path.is_symlink() or _would_hide(present, name))
+        if written[name]:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                file.write(content)
+    return written
+
+
+def _would_hide(present: Submission, name: str) -> bool:
+    """A new `solution.py` would be graded in place of a notebook, and so on."""
+    if name in (SCRIPT, NOTEBOOK):
+        return any(own.lower().endswith(".ipynb") or own.lower() == SCRIPT for own in present.files)
+    try:
+        return find_file(present, name) is not None
+    except SubmissionError:
+        return True
+
+
+def _as_notebook(script: str, handout: str) -> bytes:
+    from nbformat import v4  # slow to import
+
+    cells = [v4.new_markdown_cell(handout.strip())] if handout else []
+    cells += [v4.new_code_cell(block) for block in _blocks(script)]
+    for number, cell in enumerate(cells, start=1):
+        cell.id = f"cell-{number}"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    text: str = v4.writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
+    return f"{text}\n".encode()
+
+
+def _blocks(script: str) -> list[str]:
+    """A block for each function or class, with the comments above it, and for what lies between."""
+    lines, tree = script.splitlines(), ast.parse(script)
+    start = tree.body[0].end_lineno or 0 if ast.get_docstring(tree) else 0
+    cuts = [start]
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            cuts += [start, node.end_lineno or 0]
+        start = node.end_lineno or 0
+    pairs = zip(cuts, [*cuts[1:], len(lines)], strict=True)
+    return [block for lo, hi in pairs if (block := "\n".join(lines[lo:hi]).strip())]

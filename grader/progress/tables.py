@@ -1,0 +1,64 @@
+"""The tables of `grade list` and `grade progress`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+from grader.course import Course
+from grader.progress.history import Mark
+from grader.progress.mastery import Mastery, Standing
+from grader.reports.inert import printable
+from grader.text import Text, _
+
+MARKS: dict[Mark, Text] = {
+    "unaided": _("done unaided"),
+    "with-help": _("done with help"),
+    "not-finished": _("not finished"),
+}
+
+
+def print_assignments(course: Course, standings: list[Standing]) -> None:
+    rows = []
+    for standing in standings:
+        rubric, best, mark = standing.assignment.rubric, standing.best, standing.mark
+        tier = rubric.tier or ""
+        rows.append(
+            [
+                standing.assignment.id,
+                rubric.title,
+                _("{tier} (optional)", tier=tier) if rubric.optional else tier,
+                f"{best.score:g} / {best.out_of:g}" if best else "",
+                MARKS[mark.mark] if mark else "",
+            ]
+        )
+    headings = [_("ID"), _("Assignment"), _("Tier"), _("Best"), _("Marked as")]
+    _print_table(course.outline.title, headings, rows)
+
+
+def print_progress(masteries: list[Mastery], standings: list[Standing]) -> None:
+    rows = [
+        [
+            mastery.title,
+            f"{mastery.passed} / {mastery.items}",
+            mastery.state,
+            mastery.next_step or "",
+        ]
+        for mastery in masteries
+    ]
+    title = _("A point is mastered when its items pass again with --fresh, a day or more later.")
+    _print_table(title, [_("Knowledge point"), _("Items"), _("State"), _("Next")], rows)
+    marks = [standing.mark for standing in standings if standing.mark]
+    if notes := [[mark.assignment, MARKS[mark.mark], mark.note] for mark in marks if mark.note]:
+        Console().print()
+        _print_table(_("Where you got stuck"), [_("ID"), _("Marked as"), _("Note")], notes)
+
+
+def _print_table(title: Text, headings: list[Text], rows: Iterable[Sequence[object]]) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    table = Table(*map(str, headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    console.print(printable(str(title)), "", table, sep="\n")
