@@ -10,6 +10,7 @@ Nothing is ever extracted to disk.
 from __future__ import annotations
 
 import io
+import re
 import stat
 import struct
 import zipfile
@@ -93,7 +94,7 @@ class Archive:
         for info, name in zip(infos, _decoded_names(infos), strict=True):
             parts = split_path(name)
             if parts is None:
-                self.escaping.append("/".join(map(_shown, name.replace("\\", "/").split("/"))))
+                self.escaping.append("/".join(map(_shown, re.split(r"[/\\]", name[:200]))))
             elif parts and not name.endswith(("/", "\\")) and not any(map(is_clutter, parts)):
                 is_link = stat.S_ISLNK(info.external_attr >> 16)
                 safe = "/".join(map(safe_part, parts))

@@ -30,7 +30,10 @@ def is_clutter(part: str) -> bool:
 def split_path(path: str) -> list[str] | None:
     """The parts of a path with either kind of slash, or None if it leaves its folder."""
     parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
-    return None if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", path) else parts
+    if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", path):
+        return None
+    # A path this deep is never read. Cutting it keeps the work on it small.
+    return parts[: 2 * MAX_FOLDER_DEPTH]
 
 
 def safe_part(part: str) -> str:

@@ -53,26 +53,30 @@ def read_program(submission: Submission) -> Program:
         )
     program = Program(file, notes=choice_notes(submission, file))
     tree = Tree(submission.files)
-    _add_modules(program, tree, submission)
+    _add_modules(program, submission)
     for number, source in sources:
         program.cells.append(Cell(number, _cell_code(program, tree, number, source), source))
     return program
 
 
-def _add_modules(program: Program, tree: Tree, submission: Submission) -> None:
-    folder = program.file[: program.file.rfind("/") + 1]
+def _add_modules(program: Program, submission: Submission) -> None:
+    folder = _folder(program)
     room = MAX_CODE_BYTES
     for path in sorted(submission.files, key=lambda path: (path.count("/"), path)):
         data, name = submission.files[path], path.removeprefix(folder)
         if path == program.file or not path.startswith(folder) or not path.endswith(".py"):
             continue
-        if len(data) > room or not tree.add(name):
+        if len(data) > room:
             continue  # Still among the submission's files, and imported just as it is.
         room -= len(data)
         try:
             program.modules[name] = _module(decode_text(data, path))
         except SubmissionError as error:
             _note(program, error.message, Location(path))
+
+
+def _folder(program: Program) -> str:
+    return program.file[: program.file.rfind("/") + 1]
 
 
 def _module(source: str) -> bytes:
@@ -114,7 +118,11 @@ def _write_module(program: Program, tree: Tree, magic: CellMagic) -> str | None:
     if not parts or any(part != safe_part(part) for part in parts):
         return None
     name = "/".join(parts)
-    if not name.endswith(".py") or len(name) > MAX_NAME_BYTES or not tree.add(name):
+    if (
+        not name.endswith(".py")
+        or len(name) > MAX_NAME_BYTES
+        or not tree.add(_folder(program) + name)
+    ):
         return None
     appends = "-a" in magic.arguments or "--append" in magic.arguments
     before = program.modules.get(name, b"") if appends else b""

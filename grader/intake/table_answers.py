@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 from grader.errors import SubmissionError
 from grader.intake.answer import Answer
@@ -17,6 +16,7 @@ from grader.intake.tables import Row, column_key, read_rows
 from grader.intake.values import plain_keyboard
 from grader.text import _
 
+_MAX_TABLES_TRIED = 8
 _RENAMED_TABLE_BYTES = 32 * 1024
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(
@@ -31,8 +31,13 @@ _WITH_DECIMAL_MARK = {
 
 def read_table(submission: Submission, name: str, columns: Sequence[str]) -> list[Answer]:
     """The rows under the header that has `columns`: `row["seed"].integer()`."""
+    tables = [path for path in submission.files if canonical(path).endswith((".csv", ".tsv"))]
+    few = tables if len(tables) <= _MAX_TABLES_TRIED else []
     file = require_file(
-        submission, name, MAX_TABLE_BYTES, partial(_has_columns, submission, columns)
+        submission,
+        name,
+        MAX_TABLE_BYTES,
+        lambda path: path in few and _fits(submission, path, columns),
     )
     table = read_rows(submission.files[file], file, columns, max_rows=MAX_TABLE_ROWS)
     spelling = {column_key(column): column for column in columns}
@@ -61,11 +66,9 @@ def read_table(submission: Submission, name: str, columns: Sequence[str]) -> lis
     return answers
 
 
-def _has_columns(submission: Submission, columns: Sequence[str], path: str) -> bool:
-    """Whether a table under another name is this one."""
-    if "/" in path or not canonical(path).endswith((".csv", ".tsv")):
-        return False
-    data = submission.files.get(path, b"")
+def _fits(submission: Submission, path: str, columns: Sequence[str]) -> bool:
+    """Whether a table under another name could be this one."""
+    data = submission.files[path]
     try:
         return len(data) <= _RENAMED_TABLE_BYTES and bool(read_rows(data, path, columns).header)
     except SubmissionError:
