@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import getpass
 import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from grader.gradebook import Gradebook
 
 gradebook_folder = click.argument(
     "folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path)
@@ -17,3 +22,46 @@ reason_option = click.option("--why", default="", help="The reason, for the audi
 def current_user() -> str:
     """The name that goes into the audit record."""
     return os.environ.get("GRADE_USER") or getpass.getuser()
+
+
+def say(*lines: object) -> None:
+    """Print lines that may hold students' text."""
+    from grader.reports.inert import printable
+
+    for line in lines:
+        click.echo(printable(str(line)))
+
+
+def say_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Aligned columns that stay one line a row, for `grep`."""
+    from rich.cells import cell_len
+
+    table = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = (
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        )
+        say(indent + "  ".join(cells).rstrip())
+
+
+def open_for(folder: Path, assignment_id: str) -> Gradebook:
+    """The gradebook, made if need be, and with this assignment in it."""
+    from grader.cli._options import chosen_course
+    from grader.gradebook import Gradebook
+    from grader.gradebook.book import FILE_NAME
+
+    if (folder / FILE_NAME).is_file():
+        book = Gradebook(folder)
+        if assignment_id in book.rules.assignments():
+            return book
+        book.close()
+    assignment = chosen_course().assignment(assignment_id)
+    book = Gradebook(folder, create=True)
+    book.rules.register(assignment, who=current_user())
+    return book
+
+
+def given(**values: object) -> dict[str, object]:
+    """The options that were typed."""
+    return {name: value for name, value in values.items() if value is not None}

@@ -85,6 +85,11 @@ class Attempts:
         attempts = self._select(f"WHERE assignment = ? {_OLDEST_FIRST}", assignment_id)
         return {attempt.student: attempt for attempt in attempts}
 
+    def authors(self, assignment_id: str) -> set[str]:
+        """The ids of those who handed something in."""
+        query = "SELECT DISTINCT student FROM attempts WHERE assignment = ?"
+        return {id for (id,) in self._db.rows(query, assignment_id)}
+
     def queue(self, assignment_id: str = "", *, with_errors: bool = False) -> list[Attempt]:
         """Attempts with no result for the current version, in order of arrival.
 

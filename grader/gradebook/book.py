@@ -77,6 +77,13 @@ class Gradebook:
         for students in self.pages():
             yield from self.grades_of(assignment_id, students)
 
+    def transcripts(self, assignment_ids: list[str]) -> Iterator[tuple[Student, list[Grade]]]:
+        """Every student, with their grade for each of these assignments."""
+        for students in self.pages():
+            columns = [self.grades_of(id, students) for id in assignment_ids]
+            for index, student in enumerate(students):
+                yield student, [column[index] for column in columns]
+
     def pages(self) -> Iterator[list[Student]]:
         after = ""
         while students := self.roster.page(after, _PAGE):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.policy import Grade, Standing, valid_scores
 from grader.gradebook.records import ItemScore, Student
 from grader.gradebook.times import show_time
+from grader.reports import REPORT_FILE, RESULT_FILE, write_outputs
 from grader.result import ItemResult, Result, total
 from grader.text import Text, _, listed
 
@@ -89,15 +91,26 @@ def write_reports(book: Gradebook, assignment_id: str) -> None:
         _write(book, grade)
 
 
-def remove_reports(book: Gradebook, assignment_ids: Iterable[str], student: Student) -> None:
-    """Take away reports that no longer describe this student's work."""
-    for assignment_id in assignment_ids:
-        folder = report_folder(book, assignment_id, student)
-        if folder.is_dir():
-            for name in ("report.html", "result.json"):
-                (folder / name).unlink(missing_ok=True)
-            if not any(folder.iterdir()):
-                folder.rmdir()
+@contextmanager
+def reports_follow_roster(book: Gradebook) -> Iterator[None]:
+    """Around a change of the roster: rewrite the reports of those whose name or work it changed."""
+
+    def picture() -> set[tuple[Student, str, str]]:
+        students = {student.id: student for student in book.roster.students()}
+        rows = book.db.rows(
+            "SELECT student, assignment, group_concat(id) FROM attempts GROUP BY 1, 2"
+        )
+        return {(students[student], assignment, ids) for student, assignment, ids in rows}
+
+    before = picture()
+    yield
+    changed = {(student, assignment) for student, assignment, _ids in before ^ picture()}
+    present = {(s.id, assignment) for s, assignment in changed if book.roster.find(s.id)}
+    for student, assignment_id in changed:
+        if (student.id, assignment_id) not in present:
+            _remove(report_folder(book, assignment_id, student))
+    for student_id, assignment_id in present:
+        write_report(book, assignment_id, student_id)
 
 
 def label(student: Student) -> str:
@@ -105,17 +118,14 @@ def label(student: Student) -> str:
 
 
 def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = None) -> Path | None:
-    from grader.reports import write_outputs
-
     if grade.counted is None:
-        remove_reports(book, [grade.assignment], grade.student)
+        _remove(report_folder(book, grade.assignment, grade.student))
         return None
     checked = fresh[1] if fresh and fresh[0] == grade.counted.attempt.id else None
     view = student_view(book, grade, checked=checked)
     if view is None:
         return None
     folder = report_folder(book, grade.assignment, grade.student)
-    folder.mkdir(parents=True, exist_ok=True)
     write_outputs(
         view.result,
         folder,
@@ -125,6 +135,14 @@ def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = Non
         remarks=view.remarks,
     )
     return folder
+
+
+def _remove(folder: Path) -> None:
+    if folder.is_dir() and not folder.is_symlink():
+        for name in (REPORT_FILE, RESULT_FILE):
+            (folder / name).unlink(missing_ok=True)
+        if not any(folder.iterdir()):
+            folder.rmdir()
 
 
 def _decided(item: ItemResult, score: ItemScore) -> ItemResult:

@@ -63,14 +63,20 @@ class Grade(Struct, frozen=True, kw_only=True):
     def is_final(self) -> bool:
         return self.state == "final"
 
+    @property
+    def is_expected(self) -> bool:
+        """False for someone who is not on the roster and has nothing to do with this work."""
+        return self.student.on_roster or self.state != "missing"
+
     def out_of(self, maximum: float) -> float:
         """The score on another scale."""
         return _scaled(self.score, self.max_score, maximum)
 
-    def with_missing_as_zero(self) -> Grade:
-        return (
-            replace(self, state="final") if self.state == "missing" and not self.optional else self
-        )
+    def with_missing_as_zero(self, now: datetime) -> Grade:
+        """Required work that is missing, and can no longer be on time, as a final 0."""
+        overdue = self.state == "missing" and (self.due is None or self.due < now)
+        expected = self.student.on_roster and not self.optional
+        return replace(self, state="final") if overdue and expected else self
 
 
 class CourseTotal(Struct, frozen=True):

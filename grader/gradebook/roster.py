@@ -51,6 +51,15 @@ class Roster:
         query = "SELECT platform, value, assignment FROM aliases WHERE student = ? ORDER BY 1, 3, 2"
         return [Alias(*row) for row in self._db.rows(query, student_id)]
 
+    def alias_values(self, platform: str, assignment_id: str = "") -> set[str]:
+        query = "SELECT value FROM aliases WHERE platform = ? AND assignment = ?"
+        return {value for (value,) in self._db.rows(query, platform, assignment_id)}
+
+    def earlier_ids(self, student_id: str) -> list[str]:
+        """Those under which the student's work was filed before it was joined to them."""
+        query = "SELECT what FROM audit WHERE student = ? AND action = 'join'"
+        return [id for (id,) in self._db.rows(query, student_id)]
+
     def enrol(
         self, student: Student, aliases: Iterable[Alias] = (), *, who: str, why: str = ""
     ) -> Student:

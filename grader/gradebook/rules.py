@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook.audit import Audit, differences
-from grader.gradebook.database import Database, pack, stamp, unpack
+from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings
 from grader.gradebook.roster import Roster
 from grader.gradebook.times import time_zone
@@ -44,6 +44,15 @@ class Rules:
 
     def assignments(self) -> list[str]:
         return [id for (id,) in self._db.rows("SELECT id FROM assignments ORDER BY id")]
+
+    def under_way(self) -> list[str]:
+        """The assignments that someone has handed in, or whose deadline has passed."""
+        query = "SELECT 1 FROM attempts WHERE assignment = ? LIMIT 1"
+        return [
+            id
+            for id in self.assignments()
+            if self._db.value(query, id) or ((due := self.settings(id).due) and due < now())
+        ]
 
     def outline(self, assignment_id: str) -> Outline:
         return unpack(self._stored("outline", assignment_id), Outline)
@@ -94,10 +103,15 @@ class Rules:
         """Set some fields of a student's `Allowance`: an extension, attempts or an excusal."""
         with self._db.transaction():
             self._roster.get(student_id)
-            self.settings(assignment_id)
+            due = self.settings(assignment_id).due
             old = self.allowance(assignment_id, student_id)
             new = replace(old, **changes)
             new = replace(new, due=_in_utc(new.due))
+            if new.due and new.due != old.due and not (due and due < new.due):
+                message = _("An extension must end after the class's deadline, so set that first.")
+                if due:
+                    message = _("An extension must end after the class's deadline.")
+                raise UserError(message)
             if new.extra_attempts < 0:
                 raise UserError(_("The number of extra attempts cannot be negative."))
             if what := differences(old, new):

@@ -7,15 +7,13 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from grader.errors import SubmissionError
-from grader.intake.submission import Submission
+from grader.intake import Submission, read_text
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 def read_writeup(submission: Submission, file: str) -> tuple[str, dict[str, bytes]] | None:
     """The text and the pictures that it names, or None if there is no such text."""
-    from grader.intake import read_text
-
     try:
         text = read_text(submission, file)
     except SubmissionError:

@@ -1,0 +1,101 @@
+"""`grade export`: final grades and reports, for a spreadsheet, Canvas or Moodle."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli._gradebook import gradebook_folder, say
+from grader.cli._options import common_options
+from grader.errors import UserError
+from grader.text import _, listed
+
+if TYPE_CHECKING:
+    from grader.exports import Outcome
+    from grader.exports.packs import Layout
+
+_SHEET = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@gradebook_folder
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.",
+)
+@click.option("--canvas", type=_SHEET, help="Fill in a copy of this Canvas gradebook export.")
+@click.option("--moodle", type=_SHEET, help="Fill in a copy of this Moodle grading worksheet.")
+@click.option(
+    "--reports",
+    type=click.Choice(["canvas", "moodle", "folders"]),
+    help="Zip the reports, named as this platform takes them back.",
+)
+@click.option("--column", default="", help="The sheet's column to fill, if it cannot be told.")
+@click.option("--missing-zero", is_flag=True, help="Give 0 for required work that is overdue.")
+@common_options
+def command(
+    folder: Path,
+    ids: tuple[str, ...],
+    out: Path,
+    canvas: Path | None,
+    moodle: Path | None,
+    reports: Layout | None,
+    column: str,
+    missing_zero: bool,
+) -> None:
+    """Export final grades or reports.
+
+    By default, writes a plain CSV of assignment ID, or of the whole course. Grades that are not
+    final are left out, and listed.
+    """
+    from grader.exports import fill_canvas, fill_moodle, pack_reports, plain_csv
+    from grader.exports.files import draft_of
+    from grader.gradebook import Gradebook
+
+    sheet = canvas or moodle
+    if sum(map(bool, (canvas, moodle, reports))) > 1:
+        raise UserError(_("Choose one of `--canvas`, `--moodle` and `--reports`."))
+    if (sheet or reports) and len(ids) != 1:
+        raise UserError(_("Name one assignment for this export."))
+    if column and not sheet:
+        raise UserError(_("`--column` goes with `--canvas` or `--moodle`."))
+    with Gradebook(folder) as book, draft_of(out, keep=[book.path, sheet]) as file:
+        if sheet:
+            fill = fill_canvas if canvas else fill_moodle
+            outcome = fill(
+                *(book, ids[0], sheet.read_bytes(), sheet.name, file),
+                column=column,
+                missing_zero=missing_zero,
+            )
+        elif reports:
+            outcome = pack_reports(book, ids[0], reports, file)
+        else:
+            outcome = plain_csv(book, ids, file, missing_zero=missing_zero)
+    _report(outcome, out)
+
+
+def _report(outcome: Outcome, out: Path) -> None:
+    say(*outcome.notes)
+    summary = _(
+        "Wrote {file}. Exported: {exported}. Left out: {left_out}.",
+        file=out,
+        exported=outcome.exported,
+        left_out=len(outcome.left_out),
+    )
+    say(summary)
+    groups: dict[tuple[str, str], list[str]] = {}
+    for omission in outcome.left_out:
+        groups.setdefault((omission.assignment, str(omission.reason)), []).append(omission.student)
+    for (assignment, reason), students in sorted(groups.items()):
+        line = _(
+            "{assignment}, {reason}: {students}",
+            assignment=assignment,
+            reason=reason,
+            students=listed(students),
+        )
+        say(f"  {line}")

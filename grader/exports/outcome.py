@@ -1,0 +1,37 @@
+"""What an export did, and what it did not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from grader.gradebook import STATES, Grade
+from grader.text import Text, _
+
+
+@dataclass(frozen=True)
+class Omission:
+    student: str
+    assignment: str
+    reason: Text
+
+
+@dataclass
+class Outcome:
+    exported: int = 0
+    left_out: list[Omission] = field(default_factory=list)
+    notes: list[Text] = field(default_factory=list)
+
+    def count(self, grade: Grade) -> None:
+        self.exported += 1
+        if grade.lapsed:
+            note = _(
+                "{student}, {assignment}: an override was for other work, and no longer applies.",
+                student=grade.student.id,
+                assignment=grade.assignment,
+            )
+            self.notes.append(note)
+
+    def omit(self, grade: Grade, reason: Text | None = None) -> None:
+        """The reason is the grade's state, unless another is given."""
+        omission = Omission(grade.student.id, grade.assignment, reason or STATES[grade.state])
+        self.left_out.append(omission)

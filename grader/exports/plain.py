@@ -1,0 +1,96 @@
+"""A plain CSV: one assignment item by item, or several with their total."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import IO
+
+from grader.exports.cells import as_text, number_cell, write_csv
+from grader.exports.outcome import Outcome
+from grader.gradebook import Grade, Gradebook, Student, course_total
+
+_WHO = ["id", "name", "email", "section"]
+
+
+def plain_csv(
+    book: Gradebook, assignment_ids: Sequence[str], out: IO[bytes], *, missing_zero: bool = False
+) -> Outcome:
+    """With no ids: every assignment that is past its deadline or has work handed in."""
+    outcome = Outcome()
+    ids = list(dict.fromkeys(assignment_ids)) or book.rules.under_way()
+    for assignment_id in ids:
+        book.rules.outline(assignment_id)  # refuses an unknown one before anything is written
+    lines = _by_student(book, ids, missing_zero, outcome)
+    if len(assignment_ids) == 1:
+        rows = _assignment_rows(book, ids[0], lines)
+    else:
+        rows = _course_rows(ids, lines)
+    write_csv(([as_text(cell) for cell in row] for row in rows), out)
+    return outcome
+
+
+def _by_student(
+    book: Gradebook, ids: list[str], missing_zero: bool, outcome: Outcome
+) -> Iterator[tuple[Student, list[Grade]]]:
+    now = datetime.now(UTC)
+    for student, grades in book.transcripts(ids):
+        if not student.on_roster and not any(grade.is_expected for grade in grades):
+            continue
+        if missing_zero:
+            grades = [grade.with_missing_as_zero(now) for grade in grades]
+        for grade in grades:
+            if grade.is_final:
+                outcome.count(grade)
+            else:
+                outcome.omit(grade)
+        yield student, grades
+
+
+def _assignment_rows(
+    book: Gradebook, assignment_id: str, lines: Iterator[tuple[Student, list[Grade]]]
+) -> Iterator[list[str]]:
+    dropped = book.rules.settings(assignment_id).dropped
+    items = [item.id for item in book.rules.outline(assignment_id).items if item.id not in dropped]
+    columns = [
+        *("status", "score", "max_score", "percent", "submitted_at", "days_late", "late_penalty"),
+        *("override", *(f"item:{item_id}" for item_id in items)),
+    ]
+    yield [*_WHO, *columns]
+    for student, (grade,) in lines:
+        cells = _details(grade)
+        yield [*_who(student), *(cells.get(column, "") for column in columns)]
+
+
+def _details(grade: Grade) -> dict[str, str]:
+    cells = {"status": grade.state, "max_score": number_cell(grade.max_score)}
+    counted = grade.counted
+    if counted and counted.attempt.submitted_at:
+        cells["submitted_at"] = counted.attempt.submitted_at.isoformat(timespec="seconds")
+        cells["days_late"] = str(counted.days_late)
+    if grade.is_final:
+        cells |= {"score": number_cell(grade.score), "percent": number_cell(grade.out_of(100))}
+        if grade.override:
+            cells["override"] = cells["score"]
+        elif counted:
+            cells["late_penalty"] = number_cell(counted.penalty)
+            cells |= {f"item:{item.id}": number_cell(item.score) for item in counted.items}
+    return cells
+
+
+def _course_rows(
+    ids: list[str], lines: Iterator[tuple[Student, list[Grade]]]
+) -> Iterator[list[str]]:
+    yield [*_WHO, *ids, "total", "max_total", "percent", "not_final"]
+    for student, grades in lines:
+        scores = [number_cell(g.out_of(g.weight)) if g.is_final else "" for g in grades]
+        total = course_total(grades)
+        sums = (
+            map(number_cell, (total.score, total.max_score, total.percent)) if total else [""] * 3
+        )
+        reasons = " ".join(f"{g.assignment}:{g.state}" for g in grades if not g.is_final)
+        yield [*_who(student), *scores, *sums, reasons]
+
+
+def _who(student: Student) -> list[str]:
+    return [student.id, student.name, student.email, student.section]

@@ -1,0 +1,211 @@
+"""Reading a roster: a plain CSV, or the one that Canvas, Moodle or a Classroom gives out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import Location, UserError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.feedback import reports_follow_roster
+from grader.gradebook.records import Alias, Student
+from grader.gradebook.sheets import (
+    is_canvas_header,
+    participant_id,
+    read_sheet,
+    require_intact,
+    without_zeros,
+)
+from grader.intake.tables import Row, Table
+from grader.intake.values import fold
+from grader.text import Text, _, listed
+
+# Each in order of preference.
+_IDS = (
+    *("student id", "studentid", "student number", "学号", "学号/工号", "id number", "sis user id"),
+    *("id", "identifier", "username"),
+)
+_NAMES = ("name", "full name", "student name", "姓名", "学生姓名", "student")
+_GIVEN_NAMES = ("first name", "firstname", "given name")
+_FAMILY_NAMES = ("last name", "lastname", "surname", "family name")
+_EMAILS = ("email", "e-mail", "email address", "邮箱", "电子邮件", "电子邮件地址")
+_SECTIONS = ("section", "class", "班级")
+_ALIASES = {
+    "canvas": ("canvas", "canvas id"),
+    "github": ("github", "github username"),
+    "chaoxing": ("chaoxing", "学习通"),
+    "folder": ("folder",),
+    "moodle": ("moodle", "moodle id"),
+}
+PLATFORMS = tuple(_ALIASES)
+
+
+class Imported(Struct, frozen=True):
+    added: int
+    known: int
+    notes: list[Text]
+
+
+class _Entry(Struct, frozen=True):
+    student: Student
+    aliases: list[Alias]
+
+
+def import_roster(
+    book: Gradebook, data: bytes, name: str, *, who: str, why: str = "", assignment_id: str = ""
+) -> Imported:
+    """Add and update students, all or none. `assignment_id` is the one of a Moodle worksheet."""
+    table = read_sheet(
+        data,
+        name,
+        _is_header,
+        _("A roster needs a header row with an `id` column, such as `id,name,email`."),
+    )
+    with reports_follow_roster(book), book.transaction():
+        before = book.roster.students()
+        enrolled = {student.id for student in before if student.on_roster}
+        entries = _entries(table, name, assignment_id, before)
+        for line, entry in entries.values():
+            with _at(name, line):
+                book.roster.enrol(entry.student, entry.aliases, who=who, why=why or name)
+        for _line, entry in entries.values():
+            _join_by_other_names(book, entry, who, why or name)
+    notes = _short_ids(list(entries))
+    if absent := sorted(enrolled - set(entries)):
+        notes.append(_("On the roster but not in this file, and kept: {ids}.", ids=listed(absent)))
+    known = len(enrolled & set(entries))
+    return Imported(len(entries) - known, known, notes)
+
+
+def alias_on(platform: str, value: str, assignment_id: str) -> Alias:
+    if platform != "moodle":
+        return Alias(platform, value)
+    if not assignment_id:
+        message = _(
+            "Moodle's participant ids hold for one assignment. Name it with `--assignment`."
+        )
+        raise UserError(message)
+    return Alias(platform, participant_id(value) or value, assignment_id)
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool({fold(cell) for cell in cells} & {fold(name) for name in _IDS})
+
+
+@contextmanager
+def _at(name: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(error.message, Location(name, line)) from None
+
+
+def _entries(
+    table: Table, name: str, assignment_id: str, known: list[Student]
+) -> dict[str, tuple[int, _Entry]]:
+    columns = _Columns(table)
+    by_email = {s.email.casefold(): s.id for s in known if s.email and s.on_roster}
+    known_ids = {student.id for student in known}
+    spellings = {_spelling(student.id): student.id for student in known if student.on_roster}
+    entries: dict[str, tuple[int, _Entry]] = {}
+    for row in table.rows:
+        with _at(name, row.line):
+            entry = columns.read(row, assignment_id, by_email)
+            if entry is None:
+                continue
+            id = entry.student.id
+            other = spellings.setdefault(_spelling(id), id)
+            if other != id and id not in known_ids:
+                raise UserError(
+                    _(
+                        "`{id}` and `{other}` differ only in letter case or leading zeros. A "
+                        "spreadsheet drops zeros unless the column's format is Text.",
+                        id=id,
+                        other=other,
+                    )
+                )
+            line, first = entries.setdefault(id, (row.line, entry))
+            # A student in two sections is listed twice.
+            if replace(first.student, section="") != replace(entry.student, section="") or (
+                first.aliases != entry.aliases
+            ):
+                message = _("`{id}` is also on line {line}, with other details.", id=id, line=line)
+                raise UserError(message)
+    if not entries:
+        raise UserError(_("This roster lists no students."), Location(name))
+    return entries
+
+
+class _Columns:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.is_canvas = is_canvas_header(table.header)
+        self.is_moodle = table.find("last modified (grade)") is not None
+        self.is_classroom50 = table.find("github_id") is not None and table.find("username") == 0
+        self._positions: dict[tuple[str, ...], int | None] = {}
+
+    def cell(self, row: Row, *names: str) -> str:
+        if names not in self._positions:
+            self._positions[names] = self.table.find(*names)
+        position = self._positions[names]
+        return "" if position is None else " ".join(row.cells[position].split())
+
+    def read(self, row: Row, assignment_id: str, by_email: dict[str, str]) -> _Entry | None:
+        """None for a row that describes no student."""
+        id, email = self.cell(row, *_IDS), self.cell(row, *_EMAILS)
+        parts = self.cell(row, *_GIVEN_NAMES), self.cell(row, *_FAMILY_NAMES)
+        name = self.cell(row, *_NAMES) or " ".join(filter(None, parts))
+        aliases = {platform: self.cell(row, *names) for platform, names in _ALIASES.items()}
+        if self.is_canvas:
+            aliases["canvas"] = self.cell(row, "id")
+            if not aliases["canvas"] or name in ("Student, Test", "Test Student"):
+                return None
+            login = self.cell(row, "sis login id")
+            id = self.cell(row, "sis user id") or login or aliases["canvas"]
+            email = login if "@" in login else ""
+        elif self.is_moodle:
+            aliases["moodle"] = participant_id(self.cell(row, "identifier"))
+            id = by_email.get(email.casefold()) or self.cell(row, "id number", "username") or email
+        elif self.is_classroom50:
+            if self.cell(row, "role").lower() not in ("", "student"):
+                return None
+            aliases["github"] = self.cell(row, "username")
+        if not id:
+            raise UserError(_("This row has no student id."))
+        for value in (id, *aliases.values()):
+            require_intact(value)
+        return _Entry(
+            Student(id, name, email, self.cell(row, *_SECTIONS)),
+            [alias_on(*pair, assignment_id) for pair in aliases.items() if pair[1]],
+        )
+
+
+def _join_by_other_names(book: Gradebook, entry: _Entry, who: str, why: str) -> None:
+    """Work in a folder that is named for the student's address or user name."""
+    names = [alias.value for alias in entry.aliases if alias.platform not in ("canvas", "moodle")]
+    for name in filter(None, [entry.student.email, *names]):
+        stranger = book.roster.find(name)
+        if stranger and not stranger.on_roster:
+            book.roster.join(stranger.id, entry.student.id, who=who, why=why)
+
+
+def _spelling(student_id: str) -> str:
+    return without_zeros(student_id).casefold()
+
+
+def _short_ids(ids: list[str]) -> list[Text]:
+    """The trace that a spreadsheet leaves in a first roster, which has none to be compared with."""
+    numbers = [id for id in ids if re.fullmatch(r"[0-9]+", id)]
+    longest = max(map(len, numbers), default=0)
+    short = [id for id in numbers if len(id) < longest]
+    if longest < 5 or not short:
+        return []
+    note = _(
+        "These ids are shorter than the others, and may have lost leading zeros: {ids}.",
+        ids=listed(short[:10]),
+    )
+    return [note]
