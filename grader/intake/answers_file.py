@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
 import yaml
 
@@ -18,6 +19,8 @@ from grader.intake.yaml_nodes import Composer, TooMuchError, tidy_line
 from grader.text import _
 
 _KEY = re.compile(r""" *+["']?(\w[\w .-]*+)["']?:(?: ++(.*))?$""")
+_NUMBER = re.compile(r"[0-9∞]|\binf")
+_UNFINISHED = (",", "[", "{", ":")
 _MAX_RECOVERY_DEPTH = 3
 
 Line = tuple[int, str]
@@ -71,32 +74,28 @@ def _read_block(composer: Composer, lines: list[Line], depth: int) -> Node:
     whole = _compose(composer, lines)
     if whole is not None:
         return whole
-    block = Pairs(lines[0][0])
-    for entry in _entries(lines):
-        number, first = entry[0]
-        key = _KEY.match(first)
-        if key is None:
-            block.stray_line = block.stray_line or number
-            continue
-        node = _compose(composer, entry)
+    entries, stray_line = _entries(lines)
+    block = Pairs(lines[0][0], stray_line=stray_line)
+    for entry in entries:
+        node = _compose(composer, entry.lines)
         if isinstance(node, Pairs):
             block.pairs += node.pairs
         else:
-            block.pairs.append((key[1].strip(), _broken_entry(composer, entry, key[2], depth)))
+            block.pairs.append((entry.key, _broken_entry(composer, entry, depth)))
     return block
 
 
-def _broken_entry(composer: Composer, entry: list[Line], value: str | None, depth: int) -> Node:
-    number = entry[0][0]
-    below = [text for _number, text in entry[1:] if text]
+def _broken_entry(composer: Composer, entry: _Entry, depth: int) -> Node:
+    number, value = entry.lines[0][0], entry.value
+    below = [text for _number, text in entry.lines[1:] if text]
     if not value and below and depth < _MAX_RECOVERY_DEPTH and not _is_dashed(below[0]):
-        node = _read_block(composer, entry[1:], depth + 1)
+        node = _read_block(composer, entry.lines[1:], depth + 1)
         if not isinstance(node, Pairs) or node.pairs:
             node.line = number
             return node
     if value and not below and Scalar(number, value).is_placeholder:
         return Scalar(number, value)
-    unbalanced = (line for line, text in entry if _open_brackets(text))
+    unbalanced = (line for line, text in entry.lines if _open_brackets(text))
     return Unreadable(
         next(unbalanced, number),
         _(
@@ -106,31 +105,52 @@ def _broken_entry(composer: Composer, entry: list[Line], value: str | None, dept
     )
 
 
-def _entries(lines: list[Line]) -> list[list[Line]]:
-    """Group lines by the `key:` that they belong to. A line that belongs to none is alone."""
-    entries: list[list[Line]] = []
-    indent, open_brackets, has_key, has_value, goes_on = 0, 0, False, False, False
-    for line in lines:
-        text = line[1]
-        key = _KEY.match(text)
-        deeper = _indent(text) > indent
-        if key and open_brackets > 0:
-            belongs = deeper or text.endswith(",") or _open_brackets(text) < 0
-        elif key:
-            # A line that holds a whole value has no entries under it, however they are indented.
-            belongs = deeper and not has_value
-        else:
-            belongs = deeper or goes_on or open_brackets > 0 or _is_dashed(text)
-        if entries and (not text or (has_key and belongs)):
-            entries[-1].append(line)
-            open_brackets += _open_brackets(text)
-        elif text:
-            entries.append([line])
-            indent, open_brackets = _indent(text), _open_brackets(text)
-            has_key, has_value = bool(key), bool(key and key[2])
+@dataclass
+class _Entry:
+    """A `key:` line, what follows the colon, and the lines that belong to it."""
+
+    key: str
+    value: str | None
+    lines: list[Line]
+    open_brackets: int
+    goes_on: bool
+    is_list: bool = False
+
+    def takes(self, text: str) -> bool:
+        deeper = _indent(text) > _indent(self.lines[0][1])
+        if not _KEY.match(text):
+            # A list must not lose an item in silence for want of a dash.
+            could_be_item = _is_dashed(text) or (self.is_list and bool(_NUMBER.search(text)))
+            return deeper or self.goes_on or self.open_brackets > 0 or could_be_item
+        if self.open_brackets > 0:
+            return deeper or text.endswith(",") or _open_brackets(text) < 0
+        # A line that holds a whole value has no entries under it, however they are indented.
+        return deeper and not self.value
+
+    def add(self, number: int, text: str) -> None:
+        self.lines.append((number, text))
         if text:
-            goes_on = text.endswith((",", "[", "{", ":"))
-    return entries
+            self.open_brackets += _open_brackets(text)
+            self.goes_on = text.endswith(_UNFINISHED)
+            self.is_list = self.is_list or _is_dashed(text)
+
+
+def _entries(lines: list[Line]) -> tuple[list[_Entry], int | None]:
+    """Group lines by the `key:` that they belong to. Also the first line that belongs to none."""
+    entries: list[_Entry] = []
+    stray_line = None
+    for number, text in lines:
+        if entries and (not text or entries[-1].takes(text)):
+            entries[-1].add(number, text)
+        elif key := _KEY.match(text):
+            goes_on = text.endswith(_UNFINISHED)
+            entry = _Entry(key[1].strip(), key[2], [(number, text)], _open_brackets(text), goes_on)
+            entries.append(entry)
+        elif text:
+            stray_line = stray_line or number
+            if entries:
+                entries[-1].add(number, "")
+    return entries, stray_line
 
 
 def _indent(text: str) -> int:

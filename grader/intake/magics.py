@@ -106,7 +106,7 @@ def to_python(source: str, modules: Container[str] = ()) -> Translation:
     lines = source.split("\n")
     scanner = _Scanner()
     skipped = []
-    from_colab = in_dropped_command = False
+    from_colab = in_dropped_command = after_comment = False
     for index, line in enumerate(lines):
         if in_dropped_command:
             lines[index], in_dropped_command = "", line.endswith("\\")
@@ -115,7 +115,7 @@ def to_python(source: str, modules: Container[str] = ()) -> Translation:
             from_colab = True
             _restore_colab_cell(lines, index + 1)
         elif from_colab and not scanner.quote:
-            line = _restore_colab_line(line, scanner.at_statement)
+            line = _restore_colab_line(line, scanner.at_statement, after_comment)
         if scanner.at_statement:
             statement = line.lstrip()
             python, dropped = _statement(statement, modules)
@@ -124,6 +124,7 @@ def to_python(source: str, modules: Container[str] = ()) -> Translation:
             if dropped and not _CHANGES_NOTHING.match(statement):
                 skipped.append(index + 1)
         lines[index] = line
+        after_comment = line.startswith("#") if line.strip() else after_comment
         scanner.feed(line)
     return Translation("\n".join(lines), skipped)
 
@@ -155,7 +156,10 @@ def _restore_colab_cell(lines: list[str], start: int) -> None:
         lines[start:end] = cell
 
 
-def _restore_colab_line(line: str, at_statement: bool) -> str:
+def _restore_colab_line(line: str, at_statement: bool, after_comment: bool) -> str:
     """It also comments out every line that starts with `%`, even one that continues a `print(`."""
-    pattern = r"# (\s++%[A-Za-z]|%(time|run) )" if at_statement else r"# \s++%"
-    return line[2:] if re.match(pattern, line) else line
+    if at_statement and line.startswith(("# %time ", "# %run ")):
+        return line[2:]
+    # Under another comment, the line is part of a block that the student commented out.
+    indented = re.match(r"# \s++%[A-Za-z]" if at_statement else r"# \s++%", line)
+    return line[2:] if indented and not after_comment else line

@@ -31,7 +31,7 @@ from grader.text import Text, _
 _MAX_NOTES = 10
 _MAX_UNREAD = 200
 _MAX_ZIPS = 5
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
@@ -46,16 +46,17 @@ def read_submission(path: Path, *, skip: Sequence[Path] = ()) -> Submission:
     except OSError as error:
         raise SubmissionError(cannot_open(error), Location(safe_part(path.name))) from None
     if stat.S_ISDIR(status.st_mode):
-        return _assemble(folder_entries(real, [folder.resolve() for folder in skip]))
-    return _assemble([file_entry(real, safe_part(path.name), status)])
+        return assemble(folder_entries(real, [folder.resolve() for folder in skip]))
+    return assemble([file_entry(real, safe_part(path.name), status)])
 
 
 def submission_from_files(files: Mapping[str, bytes]) -> Submission:
     """The same for uploaded files, by relative path."""
-    return _assemble(upload_entries(files))
+    return assemble(upload_entries(files))
 
 
-def _assemble(listing: Iterable[Entry]) -> Submission:
+def assemble(listing: Iterable[Entry]) -> Submission:
+    """The same for files that are listed but not yet read."""
     entries = _inputs_only(list(listing))
     with ExitStack() as open_archives:
         for _level in range(bounds.MAX_ZIP_DEPTH):
@@ -93,7 +94,7 @@ def _with_zips_opened(entries: list[Entry], open_archives: ExitStack) -> list[En
     result: list[Entry] = []
     opened = 0
     for entry in sorted(entries, key=lambda entry: entry.name):
-        if entry.name.lower().endswith(_OTHER_ARCHIVES):
+        if entry.name.lower().endswith(OTHER_ARCHIVES):
             result.append(refused(entry.name, _("Only zip archives are opened. Hand in a `.zip`.")))
         elif entry.name.lower().endswith(".zip") and opened < _MAX_ZIPS:
             opened += 1

@@ -2,9 +2,11 @@ import json
 import textwrap
 from pathlib import Path
 
+import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nbformat import v4
 
 from grader.errors import SubmissionError
 from grader.intake import bounds, read_program
@@ -85,19 +87,16 @@ def test_cells_count_from_one_and_outputs_are_ignored(cells):
     assert (where.file, where.cell, where.line, where.source) == ("solution.ipynb", 2, 2, "!ls")
 
 
-@pytest.mark.parametrize(
-    ("version", "cell"),
-    [
-        (1, {"code": "x = 1\nx += 1"}),
-        (2, {"input": ["x = 1", "x += 1"]}),
-        (3, {"input": ["x = 1\n", "x += 1"]}),
-    ],
-)
-def test_old_formats(version, cell, upload):
-    content = {"cells": [MARKDOWN, {"cell_type": "code", **cell}]}
-    content = {"nbformat": version, **(content if version == 1 else {"worksheets": [content]})}
-    program = read_program(upload({"old.ipynb": json.dumps(content)}))
+@pytest.mark.parametrize("version", [2, 3, 4])
+def test_each_format_as_nbformat_writes_it(version, upload):
+    content = v4.new_notebook(cells=[v4.new_markdown_cell("Hi"), v4.new_code_cell("x = 1\nx += 1")])
+    program = read_program(upload({"old.ipynb": nbformat.writes(content, version)}))
     assert (program.cells[0].number, run(program)["x"]) == (2, 2)
+
+
+def test_format_1(upload):
+    content = {"nbformat": 1, "cells": [{"cell_type": "code", "code": "x = 1"}]}
+    assert run(read_program(upload({"old.ipynb": json.dumps(content)})))["x"] == 1
 
 
 @pytest.mark.parametrize(
@@ -213,6 +212,7 @@ def test_a_script_exported_from_colab(upload):
         *[mark, "# %%bash", "# a = 5", ""],
         *[mark, "# %matplotlib inline", "# %time b = 2", "c = ('%d'", "#      % b)"],
         *["if c:", "#   %cd drive", "# % of the points are right", ""],
+        *["d = 4", "# def old():", "#     %timeit f()", ""],
     ]
     names = run(read_program(upload({"solution.py": "\n".join(lines)})))
     assert (names["a"], names["b"], names["c"]) == (1, 2, "2")
