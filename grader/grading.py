@@ -18,7 +18,7 @@ from grader.sandbox.host import Sandbox
 from grader.text import LANGUAGES, Text, _
 
 if TYPE_CHECKING:
-    from grader.checks.fixtures import Trial
+    from grader.checks.bench import Trial
     from grader.checks.suite import Suite
     from grader.sandbox.session import Session
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from grader.checks.fixtures import Trial
+from grader.checks.bench import Trial
 from grader.checks.suite import Check
 from grader.course import Rubric
 from grader.result import CheckResult, Feedback, Finding, Status

@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from grader.checks.fixtures import Bench, Trial
+from grader.checks import fixtures
+from grader.checks.bench import Bench, Trial
 from grader.course import Assignment
 from grader.course.documents import refuse
 from grader.course.layout import is_hidden
@@ -111,9 +112,6 @@ class _Collector:
         self.functions: list[pytest.Function] = []
         self.errors: list[str] = []
 
-    def pytest_configure(self, config: pytest.Config) -> None:
-        config.addinivalue_line("markers", "check(item, guessable): the rubric item of a check")
-
     def pytest_exception_interact(self, node: object, call: pytest.CallInfo[None]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
             error = call.excinfo.value.__cause__ or call.excinfo.value
@@ -136,7 +134,7 @@ def _collect(assignment: Assignment, bench: Bench) -> list[pytest.Function]:
         *map(str, files),
     ]
     with _importing_from(assignment.course.folder):
-        status = pytest.main(arguments, plugins=[collector, bench])
+        status = pytest.main(arguments, plugins=[collector, bench, fixtures])
     if collector.errors or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         reason = "\n".join(collector.errors) or repr(status)
         raise CourseError(
