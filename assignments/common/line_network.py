@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from common.mlp import ACTIVATIONS
 from grader.checks import Answer, Array, Text, _, as_dict, as_fraction, as_list, fail
-from grader.checks.verdicts import Located
 from grader.figures import Line, Tone
 
 Number = Fraction | float
@@ -47,6 +46,10 @@ class LineNetwork:
         """`(w1[j], b1[j], w2[j])` for each unit."""
         return list(zip(self.w1, self.b1, self.w2, strict=True))
 
+    def is_copy_of(self, other: LineNetwork) -> bool:
+        """Whether the parameters are the same, in whatever order the units come."""
+        return (sorted(self.units), self.b2) == (sorted(other.units), other.b2)
+
     def __call__(self, x: Fraction) -> Fraction:
         """The exact output, with ReLU."""
         return sum((v * z for w, b, v in self.units if (z := w * x + b) > 0), self.b2)
@@ -67,17 +70,17 @@ class LineNetwork:
         return {**vectors, "b2": float(self.b2)}
 
 
-def read_network(answer: Answer) -> LineNetwork:
+def read_network(answer: Answer, max_units: int = 16) -> LineNetwork:
     """A network typed into `answers.yaml`, exact as typed."""
     vectors = [answer[name].numbers() for name in VECTORS]
-    return _checked(vectors, answer["b2"].number(), answer.path, answer)
+    return _checked(vectors, answer["b2"].number(), answer.path, max_units, answer)
 
 
 def as_network(value: object, name: str = "result") -> LineNetwork:
     """A network from student code. Its vectors may be a layer's `[h, 1]` or `[1, h]` weights."""
     entries = as_dict(value, name, keys=(*VECTORS, "b2"))
     vectors = [_as_vector(entries[key], f"{name}[{key!r}]") for key in VECTORS]
-    return _checked(vectors, _as_scalar(entries["b2"], f"{name}['b2']"), name, None)
+    return _checked(vectors, _as_scalar(entries["b2"], f"{name}['b2']"), name, MAX_UNITS)
 
 
 def curve(
@@ -127,15 +130,17 @@ def _as_vector(value: object, name: str) -> list[Fraction]:
 
 def _as_scalar(value: object, name: str) -> Fraction:
     is_wrapped = isinstance(value, list | tuple)
-    return as_fraction(as_list(value, name, length=1)[0] if is_wrapped else value, name)
+    number = as_fraction(as_list(value, name, length=1)[0] if is_wrapped else value, name)
+    # Sums of fractions with huge denominators grow without bound; sums of floats do not.
+    return number if number.denominator < 2**32 else Fraction(float(number))
 
 
 def _checked(
-    vectors: list[list[Fraction]], b2: Fraction, name: str, at: Located | None
+    vectors: list[list[Fraction]], b2: Fraction, name: str, limit: int, at: Answer | None = None
 ) -> LineNetwork:
     w1, b1, w2 = vectors
-    if max(map(len, vectors)) > MAX_UNITS:
-        fail(_("`{name}` has more than {limit} units.", name=name, limit=MAX_UNITS), at=at)
+    if max(map(len, vectors)) > limit:
+        fail(_("`{name}` has more than {limit} units.", name=name, limit=limit), at=at)
     if not len(w1) == len(b1) == len(w2):
         message = _(
             "In `{name}`, `w1`, `b1` and `w2` need one entry for each unit, but their lengths are "

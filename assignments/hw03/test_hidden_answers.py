@@ -1,0 +1,175 @@
+"""`answers.yaml`: the student's own two-unit network, against its exact pieces."""
+
+from contextlib import suppress
+from fractions import Fraction
+from itertools import permutations
+from math import inf
+
+import pytest
+
+from common.by_hand import is_close, wrong_answer
+from common.line_network import LineNetwork
+from common.own_example import expect_close, read_two_units
+from grader.checks import Answer, Part, Report, SubmissionError, _, check, depends_on, fail
+from hw03.example import EXAMPLE, Segment, pieces_over_graph
+from oracles.pieces import Affine, Pattern, breakpoints, line_of, pieces, unit_breakpoints
+
+
+@pytest.fixture
+def network(answers: Answer) -> LineNetwork:
+    with depends_on("breakpoints"):
+        return read_two_units(answers["network"], EXAMPLE)
+
+
+@check("breakpoints")
+def test_breakpoints(answers: Answer, part: Part) -> None:
+    """You list each breakpoint of your network once."""
+    true = unit_breakpoints(read_two_units(answers["network"], EXAMPLE))
+    listing = answers["breakpoints"]
+    typed = listing.numbers()
+    if len(typed) != 2:
+        are_true = bool(typed) and all(any(is_close(x, cut) for cut in true) for x in typed)
+        is_short, repeats = len(typed) == 1, len(set(typed)) < len(typed)
+        mistake = "breakpoint-missed" if is_short else "duplicate-breakpoint" if repeats else None
+        fail(
+            _("`breakpoints` should have one entry for each of your two units."),
+            at=listing,
+            mistake=mistake if are_true else None,
+            credit=0.5 * are_true,
+        )
+    for entry, cut in zip(listing.entries(), paired_with(typed, true), strict=True):
+        with part():
+            why = _("Each unit gives one breakpoint: the input at which its pre-activation is 0.")
+            expect_close(entry, [cut], why, {"breakpoint-sign": [-cut]})
+
+
+@check("pieces")
+def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Report) -> None:
+    """Each piece has the right ends, active units, slope and intercept."""
+    entries, true = answers["pieces"].entries(), pieces(network)
+    if segments := own_segments(entries):
+        title = _("Your pieces over your network")
+        report.figure(pieces_over_graph(title, network, segments, breakpoints(network)))
+    if len(entries) != 3:
+        with depends_on("breakpoints"):
+            message = _("Two breakpoints cut the line into three pieces. List each of them once.")
+            fail(message, at=answers["pieces"], mistake=missed(entries))
+    own_ends = [-inf, *own_breakpoints(answers, network), inf]
+    flags = [own_flags(entry) for entry in entries]
+    for index, (entry, piece) in enumerate(zip(entries, true, strict=True)):
+        with part():
+            why = _("The pieces run from `-inf` to `inf`, left to right, and meet at breakpoints.")
+            expect_close(entry["lo"], [piece.lo, own_ends[index]], why)
+            expect_close(entry["hi"], [piece.hi, own_ends[index + 1]], why)
+            patterns = [piece.active, *own_patterns(answers, network, index)]
+            expect_pattern(entry["active"], patterns, is_flipped(network, flags))
+        lines = [piece.line]
+        if len(set(flags) - {()}) == 3:  # the same flags all along are no attempt to follow
+            lines.append(line_of(network, flags[index]))
+        with part():
+            why = _("Each active unit adds `w2[j] * w1[j]` to the slope.")
+            expect_close(entry["slope"], [line.slope for line in lines], why)
+        with part():
+            why = _("Write `f(x)` out with only the active units, and collect the constant terms.")
+            right = [line.intercept for line in lines]
+            dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
+            expect_close(entry["intercept"], right, why, dropped)
+
+
+@check("boundaries")
+def test_boundaries(answers: Answer, network: LineNetwork, part: Part) -> None:
+    """At each breakpoint, you give the value of the piece on either side."""
+    entries = answers["boundaries"].entries()
+    if len(entries) != 2:
+        with depends_on("breakpoints"):
+            message = _("`boundaries` should have one entry for each of the two breakpoints.")
+            fail(message, at=answers["boundaries"])
+    entries.sort(key=lambda entry: entry["x"].number())
+    cuts = zip(breakpoints(network), own_breakpoints(answers, network), strict=True)
+    true = pieces(network)
+    for index, (entry, places) in enumerate(zip(entries, cuts, strict=True)):
+        with part():
+            expect_close(entry["x"], places, _("A boundary is at a breakpoint."))
+            inputs = [entry["x"].number(), *(x for x in places if is_close(entry["x"].number(), x))]
+            for side, beside in (("left", index), ("right", index + 1)):
+                lines = [true[beside].line, *own_line(answers, beside)]
+                right = [line(x) for line in lines for x in inputs]
+                why = _("It is `slope * x + intercept` for the piece on that side of `x`.")
+                dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
+                expect_close(entry[side], right, why, dropped)
+
+
+def paired_with(typed: list[Fraction], true: list[Fraction]) -> tuple[Fraction, ...]:
+    """The true breakpoints, in the order that best explains the typed ones."""
+
+    def likeness(order: tuple[Fraction, ...]) -> tuple[int, int]:
+        return sum(map(is_close, typed, order)), sum(map(is_close, typed, (-x for x in order)))
+
+    return max(permutations(true), key=likeness)
+
+
+def missed(entries: list[Answer]) -> str | None:
+    return "breakpoint-missed" if len(own_segments(entries)) == len(entries) == 2 else None
+
+
+def expect_pattern(answer: Answer, right: list[Pattern], flipped: bool) -> None:
+    if len(answer.booleans()) != 2:
+        wrong_answer(answer, _("It has a 1 or a 0 for each unit, in the order of `w1`."))
+    if tuple(answer.booleans()) not in right:
+        why = _("Pick an input inside the piece, and see which pre-activations are above 0.")
+        wrong_answer(answer, why, "active-side-flipped" if flipped else None)
+
+
+def is_flipped(network: LineNetwork, flags: list[Pattern]) -> bool:
+    """Whether some unit has the opposite flag in every piece."""
+    true = [piece.active for piece in pieces(network)]
+    return all(flags) and any(
+        all(own[unit] != right[unit] for own, right in zip(flags, true, strict=True))
+        for unit in range(2)
+    )
+
+
+# An earlier slip is not charged twice: a value that follows from it counts as right.
+
+
+def own_breakpoints(answers: Answer, network: LineNetwork) -> list[Fraction]:
+    with suppress(SubmissionError):
+        if len(typed := set(answers["breakpoints"].numbers())) == 2:
+            return sorted(typed)
+    return breakpoints(network)
+
+
+def own_patterns(answers: Answer, network: LineNetwork, index: int) -> list[Pattern]:
+    """What a piece between wrong breakpoints leads to, by trying an input or by taking sides."""
+    cuts = own_breakpoints(answers, network)
+    if all(map(is_close, cuts, breakpoints(network))):
+        return []
+    lo, hi = [-inf, *cuts, inf][index : index + 2]
+    order = paired_with(unit_breakpoints(network), cuts)
+    biases = [-w * x for w, x in zip(network.w1, order, strict=True)]
+    moved = LineNetwork.of(network.w1, biases, network.w2, network.b2)
+    tried = [piece.active for piece in pieces(network) if piece.lo < hi and lo < piece.hi]
+    return [pieces(moved)[index].active, *tried]
+
+
+def own_flags(piece: Answer) -> Pattern:
+    with suppress(SubmissionError):
+        if len(flags := piece["active"].booleans()) == 2:
+            return tuple(flags)
+    return ()
+
+
+def own_line(answers: Answer, index: int) -> list[Affine]:
+    with suppress(SubmissionError):
+        if len(entries := answers["pieces"].entries()) == 3:
+            return [Affine(entries[index]["slope"].number(), entries[index]["intercept"].number())]
+    return []
+
+
+def own_segments(entries: list[Answer]) -> list[Segment]:
+    segments = []
+    for piece in entries[:20]:
+        with suppress(SubmissionError):
+            ends = piece["lo"].bound(), piece["hi"].bound()
+            segments.append(Segment(*ends, piece["slope"].number(), piece["intercept"].number()))
+    return segments

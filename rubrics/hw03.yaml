@@ -1,0 +1,63 @@
+title: ReLU breakpoints
+tier: Foundation
+points: 100
+
+items:
+  - id: breakpoints
+    title: The breakpoints of your network
+    points: 15
+    knowledge: [relu-pieces]
+    hint: For each unit, find the input at which its pre-activation is 0.
+  - id: pieces
+    title: The pieces of your network
+    points: 25
+    knowledge: [relu-pieces]
+    hint: Try one input inside each piece, see which units are active, and add up only those.
+  - id: boundaries
+    title: Where the pieces meet
+    points: 10
+    knowledge: [relu-pieces]
+    hint: Put the breakpoint into the formula of the piece on its left, then of that on its right.
+  - id: enumerate
+    title: The pieces of any network
+    points: 30
+    public_points: 6
+    knowledge: [relu-pieces]
+    hint: Sort the breakpoints, then do for each piece what you did by hand.
+  - id: edge-cases
+    title: Unusual networks
+    points: 20
+    knowledge: [relu-pieces]
+    hint: A piece ends where the activation pattern changes, and nowhere else.
+
+mistakes:
+  breakpoint-sign:
+    title: A breakpoint has the wrong sign
+    hint: Solve `w1[j] * x + b1[j] = 0` for `x`. The bias changes sign as it crosses the equals sign.
+    items: [breakpoints, enumerate]
+  breakpoint-missed:
+    title: A breakpoint is missing
+    hint: >-
+      Every unit whose `w1` is not 0 switches somewhere. That is a breakpoint even if the slope
+      stays the same.
+    items: [breakpoints, pieces, enumerate, edge-cases]
+  active-side-flipped:
+    title: A unit is active on the wrong side
+    hint: >-
+      A unit is active where `w1[j] * x + b1[j] > 0`. Dividing by a negative weight turns that
+      inequality round.
+    items: [pieces, enumerate]
+  duplicate-breakpoint:
+    title: A breakpoint is listed twice
+    hint: Units that switch at the same input share one breakpoint, so no piece has zero width.
+    items: [breakpoints, edge-cases]
+  zero-weight-division:
+    title: A weight of 0 was divided by
+    hint: >-
+      A unit whose `w1` is 0 ignores `x`. It has no breakpoint, and its bias alone decides whether
+      it is active.
+    items: [edge-cases]
+  output-bias-dropped:
+    title: The output bias was left out
+    hint: "`b2` is added whichever units are active, so it is part of every intercept."
+    items: [pieces, boundaries, enumerate, edge-cases]
