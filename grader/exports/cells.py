@@ -38,6 +38,7 @@ def write_csv(
         line = io.StringIO()
         # Where Excel splits on semicolons, an unquoted one would start a cell of its own.
         splits = any(mark in cell for cell in row for mark in ",;\t")
-        quoting = csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
-        csv.writer(line, delimiter=delimiter, quoting=quoting).writerow(row)
+        csv.writer(
+            line, delimiter=delimiter, quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
+        ).writerow(row)
         out.write(line.getvalue().encode())

@@ -56,7 +56,7 @@ class Attempts:
                 *(student_id, assignment_id, submission.hash, stamp(now())),
                 *(submitted_at and stamp(submitted_at), marked_late, source, language),
                 *(pack(original_names), pack(problem), pack(alias and canonical(alias))),
-                *(request_key, pack(submission.notes)),
+                *(request_key, pack((submission.notes, submission.unread))),
             ).lastrowid
             for name, content in submission.files.items():
                 digest = hashlib.sha256(content).hexdigest()
@@ -109,13 +109,18 @@ class Attempts:
             attempt_id,
         )
         notes = self._db.value("SELECT notes FROM attempts WHERE id = ?", attempt_id)
-        return Submission(dict(files), unpack(notes, tuple[Note, ...]))
+        return Submission(dict(files), *unpack(notes, tuple[tuple[Note, ...], dict[str, Text]]))
 
     def set_original_names(self, attempt_id: int, names: Sequence[str]) -> None:
         """The same work came again under other names, and feedback must go back under those."""
         with self._db.transaction():
             query = "UPDATE attempts SET original_names = ? WHERE id = ?"
             self._db.execute(query, pack(names), attempt_id)
+
+    def set_language(self, attempt_id: int, language: str) -> None:
+        """The language of its report."""
+        with self._db.transaction():
+            self._db.execute("UPDATE attempts SET language = ? WHERE id = ?", language, attempt_id)
 
     def set_time(self, attempt: Attempt, moment: datetime, *, who: str, why: str = "") -> None:
         """Say when an attempt was handed in."""

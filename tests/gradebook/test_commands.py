@@ -1,0 +1,92 @@
+"""The commands that read and change the gradebook."""
+
+import json
+import re
+
+import pytest
+
+DEADLINE = "--due", "2027-03-01 23:59", "--zone", "Asia/Shanghai", "--late-penalty", 10
+
+
+def reported(room, student):
+    path = room.folder / "hw01" / student / "result.json"
+    return json.loads(path.read_text(encoding="utf-8"))["score"]
+
+
+def test_each_change_reaches_the_grade_the_report_and_the_audit(room):
+    room.hand_in("s001", 40, "", at="2027-03-01 16:30")
+    assert "2027-03-01 23:59:59 Asia/Shanghai" in room.run("policy", "hw01", *DEADLINE)
+    assert reported(room, "s001") == 60
+    assert re.search(r"Late penalty +-10 +days late: 1", room.run("gradebook", "hw01", "s001"))
+
+    shown = room.run("adjust", "hw01", "s001", "--due", "2027-03-02 12:00", "--why", "Ill")
+    assert "Final grade: 70/100" in shown and reported(room, "s001") == 70
+    shown = room.run(
+        "adjust", "hw01", "s001", "--item", "code", "--score", "55,5", "--comment", "OK"
+    )
+    assert "set by teacher. OK" in shown and reported(room, "s001") == 85.5
+    room.run("policy", "hw01", "--drop", "theory")
+    assert reported(room, "s001") == 55.5
+    room.run("policy", "hw01", "--restore", "theory")
+    assert re.search(r"s001 +Student 001 +85.5/100 +final", room.run("gradebook", "hw01"))
+
+    assert re.search(r"teacher +hw01 +s001 +allowance: due: .*\(Ill\)", room.run("audit"))
+    assert "allowance" not in room.run("audit", "--student", "s002")
+
+
+def test_best_and_a_time_given_by_hand(room):
+    room.hand_in("s001", 60, "")
+    room.hand_in("s001", 10, "")
+    room.hand_in("s002", 60, "", marked_late=True)
+    room.run("policy", "hw01", "--count", "best", *DEADLINE)
+    assert reported(room, "s001") == 90
+    assert "final 1, marked late, time unknown 1, nothing handed in 1" in room.run("gradebook")
+    room.run("adjust", "hw01", "s002", "--submitted", "2027-03-03 01:00")
+    assert room.outcome("s002") == ("final", 70)
+
+
+def test_who_has_not_handed_in(room):
+    room.hand_in("s001")
+    room.run("adjust", "hw01", "s002", "--excuse")
+    assert re.findall(r"^s00\d", room.run("roster", "--missing", "hw01"), re.M) == ["s003"]
+    room.run("roster", "--remove", "s003")
+    assert "Not handed in: 0" in room.run("roster", "--missing", "hw01")
+
+
+def test_attempts_and_release(room, book):
+    room.run("policy", "hw01", "--attempts", 3, "--release", "--optional")
+    room.run("adjust", "hw01", "s001", "--extra-attempts", 2)
+    grade = book.grade("hw01", "s001")
+    assert (grade.attempt_limit, grade.optional, book.rules.settings("hw01").released) == (5, 1, 1)
+    room.run("policy", "hw01", "--attempts", 0)
+    assert book.grade("hw01", "s001").attempt_limit is None
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        (["policy", "hw01", "--due", "2027-03-01 23:59"], "--zone"),
+        (["policy", "hw01", "--count", "best", "--drop", "nothing"], "no item `nothing`"),
+        (["policy", "hw01", "--late-penalty", "nan"], "percentage"),
+        (["policy", "hw99"], "no assignment `hw99`"),
+        (["adjust", "hw01", "nobody", "--excuse"], "no student `nobody`"),
+        (["adjust", "hw01", "s001", "--excuse", "--score", 101], "0 to 100"),
+        (["adjust", "hw01", "s001", "--item", "code", "--score", 1], "no result"),
+        (["adjust", "hw01", "s001", "--due", "2027-03-01 23:59"], "set that first"),
+        (["roster", "--alias", "s001", "42"], "platform:name"),
+    ],
+)
+def test_bad_input_is_named_and_changes_nothing(room, book, words, reason):
+    before = list(book.db.connection.iterdump())
+    assert reason in room.run(*words, status=2)
+    assert list(book.db.connection.iterdump()) == before
+
+
+def test_a_class_can_be_set_up_before_any_work_arrives(grade, room, tmp_path):
+    roster = tmp_path / "roster.csv"
+    roster.write_text("id,name\n007,\x1b[31m学生\n", encoding="utf-8")
+    folder = tmp_path / "new"
+    assert grade("policy", folder, "hw02", *DEADLINE, "--course", room.root).returncode == 0
+    assert "Added: 1" in grade("roster", folder, roster).stdout
+    listing = grade("gradebook", folder, "hw02", "--lang", "zh").stdout
+    assert re.search(r"007 +学生 +- +未提交", listing)
