@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.course import Assignment, Course, Item
 from grader.errors import SubmissionError
-from grader.intake import Submission, find_file, read_program, read_text
+from grader.intake import Submission, find_file, read_program, read_text, set_aside_starters
 from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
 from grader.sandbox.host import Sandbox
 from grader.text import LANGUAGES, Text, _
@@ -82,12 +82,15 @@ class Grader:
         assignment, suite = self.course.assignment(assignment_id), self.suite(assignment_id)
         if not self._own_work:
             self.require_isolation()
+        handed_in = submission.hash
+        for language in LANGUAGES:
+            submission = set_aside_starters(submission, assignment.starter(language))
         is_secret = key != PRACTICE_KEY and not show_draw
         result = replace(
             _blank(assignment),
             notes=list(submission.notes),
             draw="practice" if key == PRACTICE_KEY else "secret" if is_secret else "fresh",
-            submission_hash=submission.hash,
+            submission_hash=handed_in,
         )
         code = self._open(assignment, suite, submission, result)
         suite.bench.receive(submission, code)
@@ -237,7 +240,7 @@ def _review_status(assignment: Assignment, name: str, work: Submission) -> tuple
             if find_file(work, name) is None:
                 return "failed", error.describe()
         return "pending", error.describe()  # it is there, so a person can still judge it
-    starters = (assignment.starter_text(name, language) for language in LANGUAGES)
-    if not words or any(words == starter.split() for starter in starters):
+    starters = (assignment.starter(language).get(name, b"") for language in LANGUAGES)
+    if not words or any(words == starter.decode("utf-8-sig").split() for starter in starters):
         return "failed", _("`{file}` is not written yet.", file=name)
     return "pending", _("A person will read `{file}`.", file=name)

@@ -128,6 +128,7 @@ class Result(Struct, kw_only=True):
     pending: float = 0
     hidden: float = 0
     max_score: float = 0
+    adjustment: float = 0  # in `score`: a late penalty, or staff's change to the whole grade
     items: list[ItemResult] = []
     title: Text
     mistakes: dict[str, Mistake] = {}
@@ -147,7 +148,7 @@ class Result(Struct, kw_only=True):
         return replace(
             self,
             items=items,
-            score=total(item.score for item in items),
+            score=max(total([*(item.score for item in items), self.adjustment]), 0),
             pending=total(item.max_score for item in items if item.status == "pending"),
             hidden=total(item.hidden for item in items),
             max_score=total(item.max_score for item in items),

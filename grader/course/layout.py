@@ -123,16 +123,21 @@ class Assignment:
 
     def starter(self, language: str) -> dict[str, bytes]:
         """The starter's files by name. `writeup.zh.md` stands in for `writeup.md` in Chinese."""
-        folder = self.folder / "starter"
-        return {
-            path.relative_to(folder).as_posix(): in_language(path, language).read_bytes()
-            for path in source_files(folder)
-            if Path(path.stem).suffix[1:] not in LANGUAGES
-        }
+        return dict(self._starters[language])
 
-    def starter_text(self, name: str, language: str) -> str:
-        path = in_language(self.folder / "starter" / name, language)
-        return path.read_text("utf-8-sig") if path.is_file() else ""
+    @cached_property
+    def _starters(self) -> dict[str, dict[str, bytes]]:
+        folder = self.folder / "starter"
+        paths = [
+            path for path in source_files(folder) if Path(path.stem).suffix[1:] not in LANGUAGES
+        ]
+        return {
+            language: {
+                path.relative_to(folder).as_posix(): in_language(path, language).read_bytes()
+                for path in paths
+            }
+            for language in LANGUAGES
+        }
 
     @property
     def check_files(self) -> list[Path]:
