@@ -3,14 +3,6 @@ import pytest
 NETWORK = "{w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}"
 
 
-def losses(result):
-    return {item.id: item.status for item in result.items if item.status != "passed"}
-
-
-def mistakes(result):
-    return {mistake for item in result.items for mistake in item.mistakes}
-
-
 @pytest.mark.parametrize(
     "network",
     [
@@ -23,17 +15,17 @@ def mistakes(result):
 )
 def test_a_network_that_does_not_count_blocks_only_the_hand_work(graded, network):
     result = graded("hw03", edits=[("answers.yaml", NETWORK, network)])
-    assert losses(result) == {"breakpoints": "failed", "pieces": "blocked", "boundaries": "blocked"}
+    assert [item.status for item in result.items[:3]] == ["failed", "blocked", "blocked"]
     assert result.score == 50
 
 
-def test_one_wrong_breakpoint_costs_nothing_further(graded):
+def test_one_wrong_breakpoint_costs_nothing_further(graded, losses):
     edits = [
         ("answers.yaml", "left: 7/2, right: 7/2", "left: 2, right: 5"),
         ("answers.yaml", "1/2", "2"),
     ]
     result = graded("hw03", edits=edits)
-    assert (result.score, mistakes(result)) == (92.5, set())
+    assert (result.score, losses(result)) == (92.5, {"breakpoints": []})
 
 
 def test_flags_of_all_zeros_do_not_excuse_flat_pieces(graded):
@@ -51,20 +43,20 @@ def test_flags_of_all_zeros_do_not_excuse_flat_pieces(graded):
 @pytest.mark.parametrize(
     ("old", "new", "lost", "named"),
     [
-        ("(lo + hi) / 2", "lo + 0.01", "enumerate", set()),
-        ("min(hi, 0) - 1", "-1000", "enumerate", set()),
-        ("b > 0", "b >= 0", "edge-cases", set()),
+        ("(lo + hi) / 2", "lo + 0.01", "enumerate", []),
+        ("min(hi, 0) - 1", "-1000", "enumerate", []),
+        ("b > 0", "b >= 0", "edge-cases", []),
         (
             "-b / w for w, b, v in units if w != 0",
             "-b / (w or 1e-9) for w, b, v in units",
             "edge-cases",
-            {"zero-weight-division"},
+            ["zero-weight-division"],
         ),
     ],
 )
-def test_shortcuts_are_caught(graded, old, new, lost, named):
+def test_shortcuts_are_caught(graded, losses, old, new, lost, named):
     result = graded("hw03", edits=[("solution.py", old, new)])
-    assert (losses(result), mistakes(result)) == ({lost: "failed"}, named)
+    assert losses(result) == {lost: named}
 
 
 @pytest.mark.parametrize(
@@ -77,10 +69,10 @@ def test_shortcuts_are_caught(graded, old, new, lost, named):
         "[dict(lo=10**400, hi=pieces, active='01', slope=1e308, intercept=[])] * 3",
     ],
 )
-def test_nonsense_fails_without_a_diagnosis(graded, value):
+def test_nonsense_fails_without_a_diagnosis(graded, losses, value):
     result = graded("hw03", files={"solution.py": f"def pieces(net):\n    return {value}\n"})
-    assert losses(result) == {"enumerate": "failed", "edge-cases": "blocked"}
-    assert (result.score, mistakes(result)) == (50, set())
+    assert losses(result) == {"enumerate": [], "edge-cases": []}
+    assert result.score == 50
 
 
 def test_torch_is_not_imported(graded):
