@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import struct
-from typing import Any
+from functools import cache
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
 
 MAX_MESSAGE_BYTES = 8 * 2**20
+MAX_DEPTH = 32
+MAX_VALUES = 200_000
 HEADER = struct.Struct("!I")
 
 
@@ -44,7 +47,7 @@ class Returned(Struct, tag=True, array_like=True):
 class Raised(Struct, tag=True, array_like=True):
     number: int
     output: str
-    kinds: list[str]  # the exception's class, then its bases
+    kinds: Annotated[list[str], msgspec.Meta(max_length=100)]  # its class, then the bases
     message: str
     name: str  # the variable or module that was not found, if any
     place: Place | None
@@ -59,8 +62,18 @@ class Interrupted(Struct, tag=True, array_like=True):
 
 Reply = Returned | Raised | Interrupted
 
-_REPLIES = msgspec.msgpack.Decoder(Reply)
 _REQUESTS = msgspec.msgpack.Decoder(Request | Interrupt)
+
+
+@cache
+def _reply_decoder() -> msgspec.msgpack.Decoder[Reply]:
+    """Refuses as it reads: maps, whose keys could collide, and lists too long or too deep."""
+    scalar: Any = bool | int | float | str | msgspec.msgpack.Ext | None
+    value = scalar
+    for _level in range(MAX_DEPTH + 3):
+        value = scalar | Annotated[list[value], msgspec.Meta(max_length=MAX_VALUES + 1)]  # type: ignore[valid-type]
+    bounded = msgspec.defstruct("Returned", [("value", value)], bases=(Returned,))
+    return msgspec.msgpack.Decoder(bounded | Raised | Interrupted)
 
 
 def frame(message: Struct) -> bytes:
@@ -86,7 +99,7 @@ def take_reply(received: bytearray) -> Reply | None:
     body = bytes(received[HEADER.size : end])
     del received[:end]
     try:
-        reply: Reply = _REPLIES.decode(body)
+        reply = _reply_decoder().decode(body)
     except (msgspec.DecodeError, RecursionError, TypeError, ValueError, OverflowError) as error:
         raise MalformedError(str(error)) from None
     return reply

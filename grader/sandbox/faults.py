@@ -22,6 +22,25 @@ class StudentError(SubmissionError):
         self.kinds = kinds
 
 
+class UndefinedError(SubmissionError):
+    """A name is missing because its statement failed. `cause` is the first failure in the chain."""
+
+    def __init__(self, name: str, failure: SubmissionError) -> None:
+        cause = failure.cause if isinstance(failure, UndefinedError) else failure
+        message = _("`{name}` could not be defined. {cause}", name=name[:80], cause=cause.message)
+        super().__init__(message, cause.where)
+        self.cause: SubmissionError = cause
+
+
+# How Python and torch report a limit that the kernel keeps.
+_SIGNS: dict[str, Resource] = {
+    "can't allocate memory": "memory",
+    "can't start new thread": "threads",
+    "File too large": "disk",
+}
+_GPU_SIGNS = ("not compiled with CUDA", "No CUDA GPUs", "no NVIDIA driver", "on a CUDA device")
+
+
 def fault(
     outcome: Raised | Exceeded | Ended,
     subject: Text,
@@ -34,8 +53,11 @@ def fault(
         return LimitError(_exceeded(outcome.resource, subject, limits, seconds), where)
     if isinstance(outcome, Ended):
         return SubmissionError(_ended(outcome.exit_code, subject), where)
-    if "MemoryError" in outcome.kinds or "can't allocate memory" in outcome.message:
+    if "MemoryError" in outcome.kinds:
         return LimitError(_exceeded("memory", subject, limits, seconds), where)
+    for sign, resource in _SIGNS.items():
+        if sign in outcome.message:
+            return LimitError(_exceeded(resource, subject, limits, seconds), where)
     return StudentError(_raised(outcome, subject), where, outcome.kinds)
 
 
@@ -45,7 +67,7 @@ def _exceeded(resource: Resource, subject: Text, limits: Limits, seconds: float)
             "{subject} was stopped after {seconds} s. Look for a loop that never ends, or for "
             "more work than the task needs.",
             subject=subject,
-            seconds=f"{seconds:.2g}",
+            seconds=f"{round(seconds, 2):g}",
         )
     if resource == "memory":
         return _(
@@ -92,6 +114,12 @@ def _raised(raised: Raised, subject: Text) -> Text:
         )
     if "TooLargeError" in kinds:
         return _("{subject} gave a value that is too large or too deeply nested.", subject=subject)
+    if any(sign in detail for sign in _GPU_SIGNS):
+        return _(
+            "{subject} asks for a GPU, but work is graded on a CPU. Choose the device with "
+            "`torch.cuda.is_available()`, and load weights with `map_location`.",
+            subject=subject,
+        )
     error = f"{kinds[0][:80]}: {detail}".removesuffix(": ") if kinds else detail
     if {"PermissionError", "URLError", "gaierror"} & set(kinds):
         return _(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -13,9 +12,11 @@ from typing import TYPE_CHECKING
 from grader.limits import Limits
 from grader.sandbox import orders
 from grader.sandbox.launch import Spawner, Template
+from grader.sandbox.scratch import Scratch, remove
 
 if TYPE_CHECKING:
     from grader.sandbox.process import StudentProcess
+    from grader.sandbox.proof import Proof
 
 
 class Sandbox:
@@ -24,7 +25,7 @@ class Sandbox:
     def __init__(self, private: Iterable[Path]) -> None:
         self._private = [path.resolve() for path in private]
         self._launcher: Template | Spawner | None = None
-        self._isolation: str | None = None
+        self._proof: Proof | None = None
 
     def preload(self, imports: list[str]) -> None:
         """Start importing in the template, and return at once."""
@@ -33,32 +34,52 @@ class Sandbox:
     def start(
         self, files: Mapping[str, bytes], limits: Limits, imports: list[str]
     ) -> StudentProcess:
-        from grader.sandbox.process import StudentProcess
+        if self.proof().missing:
+            self.require_isolation()  # right work would fail here, even one's own
+        return self._start(files, limits, imports)
 
-        launcher = self._ready()
-        scratch = Path(tempfile.mkdtemp(dir=self._root))
-        for name, content in files.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / name).write_bytes(content)
-        child = launcher.start(orders.Start(str(scratch), limits, imports))
-        return StudentProcess(child, scratch, limits, sum(map(len, files.values())))
+    def proof(self) -> Proof:
+        from grader.sandbox.proof import Proof, prove
+
+        if self._proof is None and sys.platform == "win32":
+            self._proof = Proof("none")
+        if self._proof is None:
+            process = self._start({}, Limits(), [])
+            neighbour = Scratch(self._root, {"canary": b"canary"}).path
+            try:
+                self._proof = prove(process, neighbour / "canary", self._private)
+            finally:
+                process.close()
+                remove(neighbour)
+        return self._proof
 
     def isolation(self) -> str:
-        """The mechanism that confines student code here, or "none"."""
-        if self._isolation is None:
-            process = self.start({}, Limits(), [])
-            self._isolation = process.mechanism
-            process.close()
-        return self._isolation
+        """The mechanism that was proved to contain student code here, or "none"."""
+        proof = self.proof()
+        return proof.mechanism if proof.holds else "none"
 
     def require_isolation(self) -> None:
-        self.isolation()
+        if not self.proof().holds:
+            from grader.sandbox.advice import refusal
+
+            proof, self._proof = self.proof(), None  # the machine may be put right meanwhile
+            raise refusal(proof)
 
     def close(self) -> None:
         if self._launcher is not None:
             self._launcher.close()
             self._launcher = None
-            shutil.rmtree(self._root, ignore_errors=True)
+            remove(self._root)
+
+    def _start(
+        self, files: Mapping[str, bytes], limits: Limits, imports: list[str]
+    ) -> StudentProcess:
+        from grader.sandbox.process import StudentProcess
+
+        launcher = self._ready()
+        scratch = Scratch(self._root, files)
+        child = launcher.start(orders.Start(str(scratch.path), limits, imports))
+        return StudentProcess(child, scratch, limits)
 
     def _ready(self) -> Template | Spawner:
         if self._launcher is None or not self._launcher.alive:

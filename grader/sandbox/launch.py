@@ -41,11 +41,11 @@ class _Launcher:
     def __init__(self, scratch_root: Path, private: list[Path]) -> None:
         self._scratch_root = scratch_root
         self._private = private
-        self._home = scratch_root / "libraries"
-        self._home.mkdir(exist_ok=True)
-        self._log = self._home / "log"
+        self._log = scratch_root / "log"
 
-    def _python(self, module: str, argument: str, prefix: list[str], **options: Any) -> Any:
+    def _python(
+        self, module: str, argument: str, home: Path, prefix: list[str], **options: Any
+    ) -> subprocess.Popen[bytes]:
         setup = orders.Setup(str(self._scratch_root), [str(path) for path in self._private])
         command = [
             sys.executable,
@@ -58,8 +58,8 @@ class _Launcher:
         with self._log.open("wb") as log:
             return subprocess.Popen(
                 [*prefix, *command],
-                cwd=self._home,
-                env=_environment(self._home),
+                cwd=home,
+                env=_environment(home),
                 stderr=log,
                 start_new_session=True,  # Ctrl-C is for the grader, which then cleans up
                 **options,
@@ -82,10 +82,13 @@ class Template(_Launcher):
     def __init__(self, scratch_root: Path, private: list[Path]) -> None:
         super().__init__(scratch_root, private)
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        home = scratch_root / "libraries"
+        home.mkdir()
         with theirs:
-            self._process: subprocess.Popen[bytes] = self._python(
+            self._process = self._python(
                 "grader.sandbox.template",
                 str(theirs.fileno()),
+                home,
                 [],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
@@ -140,21 +143,23 @@ class Spawner(_Launcher):
         process = self._python(
             "grader.sandbox.spawned",
             msgspec.json.encode(order).decode(),
-            launcher(self._scratch_root, self._private),
+            Path(order.scratch),
+            launcher(Path(order.scratch), self._private),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
         ours, theirs = socket.socketpair()
         threading.Thread(target=_feed, args=(theirs, process.stdin), daemon=True).start()
         threading.Thread(target=_drain, args=(process.stdout, theirs), daemon=True).start()
-        mechanism = self._await_greeting(ours)
+        # On Windows, a virtual environment's `python` only starts the process that does the work.
+        pid, mechanism = self._await_greeting(ours).split()
 
         def stop() -> int:
             process.kill()
-            return int(process.wait())
+            return process.wait()
 
         interrupt = channel.frame(channel.Interrupt())
-        return Child(process.pid, ours, mechanism, lambda: ours.sendall(interrupt), stop)
+        return Child(int(pid), ours, mechanism, lambda: ours.sendall(interrupt), stop)
 
     def close(self) -> None:
         """Each spawned process is stopped on its own."""

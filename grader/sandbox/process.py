@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import shutil
+import selectors
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from grader.limits import Limits
 from grader.sandbox import channel
 from grader.sandbox.launch import Child
+from grader.sandbox.scratch import Scratch, remove
 from grader.sandbox.watchdog import Resource, Watchdog
 
 GRACE_SECONDS = 0.5  # to unwind after an interrupt, before being killed
 WALL_FACTOR = 20
+NOTICEABLE_SECONDS = 0.005  # long enough to have filled a disk quota, or started many threads
 
 
 class OverloadedError(Exception):
@@ -39,12 +41,13 @@ Outcome = channel.Returned | channel.Raised | Exceeded | Ended
 
 
 class StudentProcess:
-    def __init__(self, child: Child, scratch: Path, limits: Limits, given_bytes: int) -> None:
+    def __init__(self, child: Child, scratch: Scratch, limits: Limits) -> None:
         self.alive = True
         self.mechanism = child.mechanism
         self._child = child
-        self._scratch = scratch
-        self._watchdog = Watchdog(child.pid, scratch, limits, given_bytes)
+        self.scratch = scratch
+        self._watchdog = Watchdog(child.pid, scratch, limits)
+        self.start_up_seconds = self._watchdog.start_up_seconds
         self._received = bytearray()
         self._number = 0
 
@@ -55,13 +58,20 @@ class StudentProcess:
     def request(self, operation: str, arguments: Any, seed: int, seconds: float) -> Outcome:
         self._number += 1
         message = channel.frame(channel.Request(self._number, operation, arguments, seed))
+        began = time.monotonic()
         try:
-            return self._exchange(memoryview(message), seconds)
+            outcome = self._exchange(memoryview(message), seconds)
         except channel.MalformedError:
             self.close()
             return Ended(None)
         except ConnectionError:
             return Ended(self.close())
+        # Looking now blames the call that used something up, not the next one.
+        lasted = time.monotonic() - began > NOTICEABLE_SECONDS
+        if self.alive and lasted and (exhausted := self._watchdog.look()):
+            self.close()
+            return Exceeded(exhausted)
+        return outcome
 
     def close(self) -> int | None:
         if not self.alive:
@@ -71,17 +81,23 @@ class StudentProcess:
             return self._child.stop()
         finally:
             self._child.connection.close()
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            remove(self.scratch.path)
+
+    def _is_its_turn(self, sending: bool) -> bool:
+        """Whether we are waiting for the process, and not it for us."""
+        with selectors.DefaultSelector() as selector:
+            event = selectors.EVENT_WRITE if sending else selectors.EVENT_READ
+            selector.register(self._child.connection, event)
+            return not selector.select(0)
 
     def _exchange(self, unsent: memoryview, seconds: float) -> Outcome:
         watchdog, connection = self._watchdog, self._child.connection
-        exhausted = watchdog.look(owes_reply=False) if watchdog.until_next_look() <= 0 else None
+        exhausted = watchdog.look() if watchdog.until_next_look() <= 0 else None
         deadline = watchdog.seconds + seconds
         backstop = time.monotonic() + WALL_FACTOR * (seconds + GRACE_SECONDS)
         overrun: Exceeded | None = None
         located = False
         while exhausted is None:
-            silent = True
             connection.settimeout(max(watchdog.until_next_look(), 0.001))
             with suppress(TimeoutError):
                 if unsent:
@@ -90,7 +106,6 @@ class StudentProcess:
                     self._received += data
                 else:
                     raise ConnectionResetError
-                silent = False
             while reply := channel.take_reply(self._received):
                 if reply.number != self._number:
                     raise channel.MalformedError("a reply to no request")
@@ -101,13 +116,14 @@ class StudentProcess:
                 overrun.place, located = reply.place, True
             if watchdog.until_next_look() > 0:
                 continue
-            exhausted = watchdog.look(owes_reply=silent)
+            exhausted = watchdog.look(partial(self._is_its_turn, bool(unsent)))
             if overrun and watchdog.seconds > deadline:
                 self.close()
                 return overrun
             if watchdog.seconds > deadline:
                 overrun, deadline = Exceeded("time"), watchdog.seconds + GRACE_SECONDS
-                self._child.interrupt()
+                with suppress(ProcessLookupError, TimeoutError):  # it is killed after the grace
+                    self._child.interrupt()
             if time.monotonic() > backstop:
                 self.close()
                 raise OverloadedError("The machine is too busy to run student code.")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,26 +15,19 @@ from grader.intake import Program, Submission
 from grader.limits import Limits
 from grader.result import Note
 from grader.sandbox import channel, values
-from grader.sandbox.faults import LimitError, StudentError, fault
+from grader.sandbox.budget import Budget
+from grader.sandbox.faults import LimitError, StudentError, UndefinedError, fault
 from grader.sandbox.host import Sandbox
 from grader.sandbox.output import HeadAndTail
+from grader.sandbox.pictures import MAX_PICTURES, is_small_png
 from grader.sandbox.process import Ended, Exceeded, StudentProcess
+from grader.sandbox.source import Source
 from grader.text import Text, _
 
 Claim = TypeVar("Claim")
 
-SHORT_SECONDS = 0.2  # for a statement, once loading has used its time
-RESTART_SECONDS = 0.25  # charged for each new process, so that crashing cannot go on for ever
 MAX_NOTES = 30
-PNG = b"\x89PNG\r\n\x1a\n"
-
-# Slow imports that the template makes on a student's behalf, when their code has this pattern.
-_POPULAR = {
-    "numpy.random": re.compile(r"\b(import|from)\s[^\n#]*\b(numpy|torch)\b"),
-    "torch": re.compile(r"^[^\n#]*\b(import|from)\s+(\w+( as \w+)?,\s*)*torch\b", re.MULTILINE),
-    "torch._dynamo": re.compile(r"\btorch\.optim\b|\bfrom torch import [^\n]*\boptim\b"),
-    "matplotlib.pyplot": re.compile(r"\b(import|from)\s[^\n#]*\b(matplotlib|pylab|seaborn)\b"),
-}
+SLOW_SECONDS = 0.5
 
 
 class Statement(msgspec.Struct, array_like=True):
@@ -67,25 +59,24 @@ class Session:
         self.output = HeadAndTail()
         self.keeps_output = True  # switched off before the code sees a secret draw
         self._sandbox = sandbox
-        folder = PurePosixPath(program.file).parent
-        self._modules = {str(folder / name): code for name, code in program.modules.items()}
-        self._files = {**submission.files, **self._modules}
-        self._program = program
+        self._source = Source(program)
+        self._files = {**submission.files, **self._source.modules}
         self._limits = limits
-        self._imports = [*imports, *popular_imports(program)]
+        self._budget = Budget(limits)
+        self._imports = [*imports, *self._source.popular_imports()]
         self._seed = seed
         self._process: StudentProcess | None = None
         self._loaded_before = False
-        self._past_seconds = 0.0
         self._statements: list[Statement] = []
         self._failed: dict[int, SubmissionError] = {}
         self._passed_over: set[int] = set()
-        self._overruns: Counter[Text] = Counter()
+        self._slow: set[int] = set()
+        self._unloadable: SubmissionError | None = None
 
     @property
     def notes(self) -> list[Note]:
         """What failed while the program loaded."""
-        errors = list(self._failed.values())[:MAX_NOTES]
+        errors = [error for _index, error in sorted(self._failed.items())[:MAX_NOTES]]
         return [Note(error.message, error.where) for error in errors]
 
     def get(self, name: str, wrap: Callable[[Kept], object]) -> Any:
@@ -94,8 +85,8 @@ class Session:
         except StudentError as error:
             if error.kinds[:1] != ["NotDefined"]:
                 raise
-        missing = _("{file} does not define `{name}`.", file=self._program.file, name=name)
-        raise self._why_undefined(name) or SubmissionError(missing, Location(self._program.file))
+        missing = _("{file} does not define `{name}`.", file=self._source.file, name=name)
+        raise self._why_undefined(name) or SubmissionError(missing, Location(self._source.file))
 
     def request(
         self,
@@ -107,13 +98,11 @@ class Session:
     ) -> Any:
         """Run an operation of `inside.server`. `wrap` is given each object that stays behind."""
         process = self.load()
-        # What has run out of time once gets less of it from then on.
-        share = max(0.25 ** self._overruns[subject], 0.1)
+        seconds = self._budget.for_call(subject)
         try:
-            seconds = self._limits.call_seconds * share
             return self._ask(process, operation, arguments, subject, seconds, seed, wrap)
         except LimitError:
-            self._overruns[subject] += 1
+            self._budget.note_overrun(subject)
             raise
 
     def definition_of(self, name: str) -> Location | None:
@@ -123,26 +112,39 @@ class Session:
     def restart(self) -> None:
         """Drop the process and all that it has seen. The next request loads a new one."""
         if self._process is not None:
-            self._past_seconds += self._process.seconds + RESTART_SECONDS
             self._process.close()
-            self._process = None
 
     def load(self) -> StudentProcess:
+        if self._process is not None and self._process.alive:
+            return self._process
+        if self._unloadable:
+            raise self._unloadable
+        self._budget.begin_loading()
         while self._process is None or not self._process.alive:
-            self.restart()
-            self._seconds_left()
+            self._budget.left()
             self._process = self._sandbox.start(self._files, self._limits, self._imports)
-            self._run_program(self._process)
+            self._budget.follow(self._process)
+            self._prepare(self._process)
+            self._run_statements(self._process)
         return self._process
 
-    def _run_program(self, process: StudentProcess) -> None:
-        cells = [(cell.number, cell.code) for cell in self._program.cells]
-        arguments = [self._program.file, cells, not self._loaded_before]
-        subject, limits = Text.verbatim(self._program.file), self._limits
+    def _prepare(self, process: StudentProcess) -> None:
+        arguments = [self._source.file, self._source.cells, not self._loaded_before]
+        subject, seconds = Text.verbatim(self._source.file), self._limits.load_seconds
         if not self._loaded_before:
             self.output.take()
-        listing = self._ask(process, "prepare", arguments, subject, limits.load_seconds, self._seed)
-        self._statements = claimed(listing, list[Statement], subject)
+        try:
+            listing = self._ask(process, "prepare", arguments, subject, seconds, self._seed)
+            self._statements = claimed(listing, list[Statement], subject)
+        except SubmissionError as error:
+            process.close()
+            self._unloadable = error
+            raise
+
+    def _run_statements(self, process: StudentProcess) -> None:
+        if self._loaded_before and self._budget.is_tight:
+            # Training again after every crash would leave no time for the remaining checks.
+            self._passed_over |= self._slow
         for index, statement in enumerate(self._statements):
             if index not in self._passed_over:
                 self._execute(process, index, statement)
@@ -150,34 +152,30 @@ class Session:
                 return
         if not self._loaded_before:
             self._loaded_before = True
-            try:
-                pictures = self._ask(process, "pictures", [], subject, limits.statement_seconds)
-                pictures = claimed(pictures, list[bytes], subject)
-            except SubmissionError:
-                return
-            self.pictures = [picture for picture in pictures[:8] if picture.startswith(PNG)]
+            subject, seconds = Text.verbatim(self._source.file), self._limits.statement_seconds
+            with suppress(SubmissionError):
+                drawn = self._ask(process, "pictures", [], subject, seconds)
+                pictures = claimed(drawn, list[bytes], subject)[:MAX_PICTURES]
+                self.pictures = list(filter(is_small_png, pictures))
 
     def _execute(self, process: StudentProcess, index: int, statement: Statement) -> None:
-        limits, where = self._limits, self._where_is(statement)
-        seconds = limits.statement_seconds
+        seconds, began = self._limits.statement_seconds, process.seconds
         if not statement.is_definition:
-            left = limits.load_seconds - self._past_loading(process)
-            if left < -limits.load_seconds / 2 and not statement.names:
+            if self._budget.loading_is_long_over() and not statement.names:
                 self._passed_over.add(index)
                 return
-            seconds = min(seconds, max(left, SHORT_SECONDS))
+            seconds = self._budget.for_statement()
         try:
             self._ask(process, "execute", [index], _("This statement"), seconds)
         except SubmissionError as error:
-            error.where = error.where or where
+            error.where = error.where or self._where_is(statement)
             if not self._loaded_before:
                 self._failed[index] = error
-            if isinstance(error, LimitError) or not process.alive:
+            # An import that was cut short may still have defined what the checks need.
+            if not process.alive or (isinstance(error, LimitError) and not statement.is_definition):
                 self._passed_over.add(index)
-
-    def _past_loading(self, process: StudentProcess) -> float:
-        # Until one load has finished, every earlier process was spent on loading too.
-        return process.seconds + (0 if self._loaded_before else self._past_seconds)
+        if process.seconds - began > SLOW_SECONDS and not statement.is_definition:
+            self._slow.add(index)
 
     def _ask(
         self,
@@ -197,71 +195,38 @@ class Session:
                 raise SubmissionError(_("This could not be checked after Python had to restart."))
             return kept.reference
 
-        seconds = min(seconds, self._seconds_left())
+        seconds = min(seconds, self._budget.left())
         encoded = values.encode(arguments, unwrap, arrays=False)
+        began = time.thread_time()
         outcome = process.request(operation, encoded, seed, seconds)
-        if self.keeps_output and isinstance(outcome, channel.Returned | channel.Raised):
-            if operation == "call" or not self._loaded_before:
-                self.output.add(outcome.output)
-        if isinstance(outcome, channel.Returned):
-            try:
+        shown = self.keeps_output and (operation == "call" or not self._loaded_before)
+        if shown and isinstance(outcome, channel.Returned | channel.Raised):
+            self.output.add(outcome.output)
+        try:
+            if isinstance(outcome, channel.Returned):
                 return values.decode(outcome.value, lambda r: wrap(Kept(r, process)), tensors=False)
-            except channel.MalformedError:
-                outcome = Ended(None)
+        except channel.MalformedError:
+            process.close()
+            outcome = Ended(None)
+        finally:
+            # A reply can be cheap to send and dear to read.
+            self._budget.charge(time.thread_time() - began)
+        assert not isinstance(outcome, channel.Returned)
+        is_name_error = isinstance(outcome, channel.Raised) and "NameError" in outcome.kinds
+        if is_name_error and (cause := self._why_undefined(getattr(outcome, "name", ""))):
+            raise cause
         place = outcome.place if isinstance(outcome, channel.Raised | Exceeded) else None
-        if isinstance(outcome, channel.Raised) and "NameError" in outcome.kinds:
-            if cause := self._why_undefined(outcome.name):
-                raise cause
-        raise fault(outcome, subject, place and self._locate(place), self._limits, seconds)
-
-    def _seconds_left(self) -> float:
-        used = self._past_seconds + (self._process.seconds if self._process else 0)
-        if used >= self._limits.total_seconds:
-            message = _(
-                "This was not run: your code had already used its {seconds} s in all.",
-                seconds=f"{self._limits.total_seconds:g}",
-            )
-            raise LimitError(message)
-        return self._limits.total_seconds - used
+        where = self._source.locate(place) if place else None
+        raise fault(outcome, subject, where, self._limits, seconds)
 
     def _why_undefined(self, name: str) -> SubmissionError | None:
         for index, error in reversed(self._failed.items()):
             if index < len(self._statements) and name in self._statements[index].names:
-                cause = error if isinstance(error, _UndefinedError) else None
-                return _UndefinedError(name, cause.cause if cause else error)
+                return UndefinedError(name, error)
         return None
 
     def _where_is(self, statement: Statement) -> Location | None:
-        return self._locate(channel.Place(self._program.file, statement.cell, statement.line))
-
-    def _locate(self, place: channel.Place) -> Location | None:
-        """The source line comes from our own copy, and a place that is not in it is dropped."""
-        if place.file == self._program.file:
-            found = (cell.original for cell in self._program.cells if cell.number == place.cell)
-            code = next(found, "")
-        else:
-            code = self._modules.get(place.file, b"").decode(errors="replace")
-        lines = code.split("\n") if code else []
-        if not 1 <= place.line <= len(lines):
-            return None
-        return Location(place.file, place.line, place.cell, lines[place.line - 1].strip()[:200])
-
-
-class _UndefinedError(SubmissionError):
-    """A name is missing because its statement failed. `cause` is the first failure in the chain."""
-
-    def __init__(self, name: str, cause: SubmissionError) -> None:
-        message = _("`{name}` could not be defined. {cause}", name=name[:80], cause=cause.message)
-        super().__init__(message, cause.where)
-        self.cause = cause
-
-
-def popular_imports(program: Program) -> list[str]:
-    sources = [cell.code for cell in program.cells]
-    sources += [module.decode(errors="replace") for module in program.modules.values()]
-    lines = (line[:300] for source in sources for line in source.split("\n"))
-    code = "\n".join(line for line in lines if "import" in line or "optim" in line)
-    return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
+        return self._source.locate(channel.Place(self._source.file, statement.cell, statement.line))
 
 
 def claimed(value: object, kind: type[Claim], subject: Text) -> Claim:

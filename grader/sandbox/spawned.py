@@ -12,11 +12,14 @@ from pathlib import Path
 from typing import IO
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.sandbox import channel, orders
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.inside import libraries
 from grader.sandbox.inside.server import Server, read_messages
+
+LIBRARIES_MB = 512
 
 
 def main() -> None:
@@ -27,11 +30,14 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    libraries.preload(start.imports)
     confinement = Confinement(Path(setup.scratch_root), [Path(path) for path in setup.private])
-    confinement.enter(Path(start.scratch), start.limits)
+    # Confined first, because a library may start a thread or read a file of the student's.
+    memory_mb = start.limits.memory_mb + (LIBRARIES_MB if start.imports else 0)
+    confinement.enter(Path(start.scratch), replace(start.limits, memory_mb=memory_mb))
+    sys.dont_write_bytecode = True
+    libraries.preload(start.imports)
     os.dup2(1, 2)
-    replies.write(confinement.mechanism.encode() + b"!")
+    replies.write(f"{os.getpid()} {confinement.mechanism}!".encode())
     replies.flush()
     requests: queue.SimpleQueue[channel.Request | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import gc
 import os
-import shutil
 import signal
 import socket
 import sys
@@ -20,6 +19,7 @@ from grader.sandbox import channel, orders
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.inside import libraries
 from grader.sandbox.inside.server import Server, read_messages
+from grader.sandbox.scratch import remove
 
 _ORDERS = msgspec.json.Decoder(orders.Preload | orders.Start | orders.Stop)
 
@@ -38,6 +38,8 @@ def main() -> NoReturn:
                     libraries.preload(imports)
                 case orders.Start() as start:
                     libraries.preload(start.imports)
+                    if start.imports:
+                        libraries.warm_up()
                     gc.freeze()
                     if (pid := os.fork()) == 0:
                         control.close()
@@ -53,7 +55,7 @@ def main() -> NoReturn:
     finally:
         for pid in children:
             _stop(pid)
-        shutil.rmtree(setup.scratch_root, ignore_errors=True)
+        remove(Path(setup.scratch_root))
     os._exit(0)
 
 
@@ -69,7 +71,7 @@ def _serve(start: orders.Start, confinement: Confinement, descriptor: int) -> No
             server = Server(Path(start.scratch), replies)
             server.serve(message for message in messages if isinstance(message, channel.Request))
     except BaseException:
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        sys.excepthook(*sys.exc_info())
     finally:
         os._exit(1)
 

@@ -1,11 +1,12 @@
 """Values as they cross the channel: plain data and arrays, bounded in size and depth.
 
-A scalar crosses as itself, and anything else as a list that starts with its kind.
+A scalar crosses as itself, bytes as an extension, and anything else as a list led by its kind.
 """
 
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,11 +14,12 @@ from fractions import Fraction
 from numbers import Integral, Rational, Real
 from typing import Any
 
-from grader.sandbox.channel import MalformedError
+from msgspec.msgpack import Ext
 
-MAX_DEPTH = 32
-MAX_VALUES = 200_000
-MAX_KEYS = 5_000  # keys chosen to collide make a dict or a set quadratic
+from grader.sandbox.channel import MAX_DEPTH, MAX_VALUES, MalformedError
+
+MAX_KEYS = 5_000
+MAX_SAME_HASH = 32  # keys chosen to collide make a dict or a set quadratic
 MAX_DIGITS = 1_024
 DTYPES = ("bool", "int64", "float32", "float64")
 
@@ -56,8 +58,10 @@ def encode(value: object, keep: Callable[[Any], Reference], *, arrays: bool) -> 
         if remaining < 0 or depth > MAX_DEPTH:
             raise TooLargeError
         kind = type(value)
-        if value is None or kind in (bool, float, bytes):
+        if value is None or kind in (bool, float):
             return value
+        if kind is bytes:
+            return Ext(0, value)
         if kind is int:
             return value if -(2**63) <= value < 2**63 else ["int", _hex(value)]
         if isinstance(value, str):
@@ -101,25 +105,27 @@ def decode(data: Any, resolve: Callable[[Reference], object], *, tensors: bool) 
         remaining -= 1
         if remaining < 0 or depth > MAX_DEPTH:
             raise MalformedError("the value is too large")
-        if data is None or type(data) in (bool, int, float, str, bytes):
+        if data is None or type(data) in (bool, int, float, str):
             return data
         match data:
+            case Ext():
+                return bytes(data.data)
             case ["list", *parts]:
                 return [one(part, depth + 1) for part in parts]
             case ["tuple", *parts]:
                 return tuple([one(part, depth + 1) for part in parts])
             case ["dict", *parts] if len(parts) <= 2 * MAX_KEYS:
                 values = [one(part, depth + 1) for part in parts]
-                return dict(zip(values[::2], values[1::2], strict=True))
+                return dict(zip(_as_keys(values[::2]), values[1::2], strict=True))
             case ["set", *parts] if len(parts) <= MAX_KEYS:
-                return frozenset(one(part, depth + 1) for part in parts)
+                return frozenset(_as_keys([one(part, depth + 1) for part in parts]))
             case ["int", str(digits)]:
                 return _from_hex(digits)
             case ["fraction", str(numerator), str(denominator)]:
                 return Fraction(_from_hex(numerator), _from_hex(denominator))
-            case ["array", str(dtype), list(shape), bytes(content)]:
+            case ["array", str(dtype), list(shape), Ext(data=content)]:
                 return _array(dtype, shape, content)
-            case ["tensor", str(dtype), list(shape), bytes(content)] if tensors:
+            case ["tensor", str(dtype), list(shape), Ext(data=content)] if tensors:
                 import torch
 
                 return torch.from_numpy(_array(dtype, shape, content))
@@ -131,6 +137,12 @@ def decode(data: Any, resolve: Callable[[Reference], object], *, tensors: bool) 
         return one(data, 0)
     except (TypeError, ValueError, ArithmeticError) as error:
         raise MalformedError(str(error)) from None
+
+
+def _as_keys(keys: list[Any]) -> list[Any]:
+    if len(keys) > MAX_SAME_HASH and max(Counter(map(hash, keys)).values()) > MAX_SAME_HASH:
+        raise MalformedError("the keys collide")
+    return keys
 
 
 def _as_array(value: Any) -> Any:
@@ -150,10 +162,10 @@ def _array_parts(array: Any) -> list[Any]:
         raise TooLargeError
     if array.dtype.name not in DTYPES:
         array = array.astype("float64" if array.dtype.kind == "f" else "int64")
-    return [array.dtype.name, list(array.shape), array.tobytes()]
+    return [array.dtype.name, list(array.shape), Ext(0, array.tobytes())]
 
 
-def _array(dtype: str, shape: list[Any], content: bytes) -> Any:
+def _array(dtype: str, shape: list[Any], content: Any) -> Any:
     import numpy
 
     # An empty array of shape (10**9, 0) is tiny, until something loops over it.

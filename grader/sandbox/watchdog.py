@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import random
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -12,65 +14,86 @@ from typing import Literal
 import psutil
 
 from grader.limits import Limits
+from grader.sandbox.scratch import Scratch
 
 TICK_SECONDS = 0.05
-MAX_FILES = 5_000
+MEGABYTE = 2**20
+LIBRARY_CODE_MB = 256  # mapped already, but resident only once it is used
 
 Resource = Literal["time", "memory", "disk", "threads"]
 
+_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+_CHANCE = random.SystemRandom()
+
 
 class Watchdog:
-    def __init__(self, pid: int, scratch: Path, limits: Limits, given_bytes: int) -> None:
+    """`seconds` is time spent computing or asleep. Waiting for a core is free, so that load on
+    the machine changes no grade."""
+
+    def __init__(self, pid: int, scratch: Scratch, limits: Limits) -> None:
         self._process = psutil.Process(pid)
         self._scratch = scratch
         self._limits = limits
-        self._disk_limit = given_bytes + limits.disk_mb * 2**20
-        self._memory_limit = self._process.memory_info().vms + limits.memory_mb * 2**20
-        self._cpu = self._cpu_seconds()
-        self._last_look = time.monotonic()
+        allowed = (limits.memory_mb + LIBRARY_CODE_MB) * MEGABYTE
+        self._memory_limit = self._process.memory_info().rss + allowed
+        self.start_up_seconds = self._cpu = self._cpu_seconds()
         self.seconds = 0.0
-        """Time spent computing or asleep. Waiting for a core is free, so load changes no grade."""
+        self._plan_next_look()
 
     def until_next_look(self) -> float:
-        return self._last_look + TICK_SECONDS - time.monotonic()
+        return self._next_look - time.monotonic()
 
-    def look(self, *, owes_reply: bool) -> Resource | None:
+    def look(self, owes_reply: Callable[[], bool] = lambda: False) -> Resource | None:
         """Bring `seconds` up to date, and name a resource that is exhausted."""
-        now = time.monotonic()
-        elapsed, self._last_look = now - self._last_look, now
+        elapsed = min(time.monotonic() - self._last_look, 2 * TICK_SECONDS)
+        self._plan_next_look()
         with suppress(psutil.NoSuchProcess), self._process.oneshot():
             computed = self._cpu_seconds() - self._cpu
             self._cpu += computed
-            asleep = owes_reply and self._is_asleep(computed)
-            self.seconds += max(computed, min(elapsed, 2 * TICK_SECONDS) if asleep else 0)
+            threads = self._process.num_threads()
+            if threads > self._limits.threads:
+                return "threads"
+            # In this order: a process that has answered is asleep too, through no fault of its own.
+            idle = self._is_asleep(computed, threads) and owes_reply()
+            self.seconds += max(computed, elapsed if idle else 0)
             if self._process.memory_info().rss > self._memory_limit:
                 return "memory"
-            if self._process.num_threads() > self._limits.threads:
-                return "threads"
-        return "disk" if self._disk_is_full() else None
+        room = self._limits.disk_mb * MEGABYTE - self._deleted_bytes()
+        return "disk" if self._scratch.has_grown_past(room) else None
+
+    def _plan_next_look(self) -> None:
+        # Irregular, so that no process can arrange to be awake just then.
+        self._last_look = time.monotonic()
+        self._next_look = self._last_look + TICK_SECONDS * _CHANCE.uniform(0.5, 1.5)
 
     def _cpu_seconds(self) -> float:
         times = self._process.cpu_times()
         return times.user + times.system
 
-    def _is_asleep(self, computed: float) -> bool:
+    def _is_asleep(self, computed: float, threads: int) -> bool:
         if sys.platform != "linux":
             return computed == 0  # elsewhere a sleeping process is reported as running
-        return self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        if self._process.status() in _BUSY:
+            return False
+        for thread in self._process.threads() if threads > 1 else []:
+            with suppress(psutil.NoSuchProcess):
+                if psutil.Process(thread.id).status() in _BUSY:
+                    return False
+        return True
 
-    def _disk_is_full(self) -> bool:
-        used = count = 0
-        folders = [str(self._scratch)]
-        while folders:
-            with (
-                suppress(FileNotFoundError, NotADirectoryError),
-                os.scandir(folders.pop()) as found,
-            ):
-                for entry in found:
-                    count += 1
-                    used += entry.stat(follow_symlinks=False).st_size
-                    if count > MAX_FILES or used > self._disk_limit:
-                        return True
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        return False
+    def _deleted_bytes(self) -> int:
+        """A deleted file fills the disk for as long as it is open or mapped."""
+        if sys.platform != "linux":
+            return 0
+        process, sizes = Path(f"/proc/{self._process.pid}"), {}
+        with suppress(OSError):
+            for line in (process / "maps").read_bytes().split(b" (deleted)\n")[:-1]:
+                *_place, inode, name = line.rpartition(b"\n")[2].split(maxsplit=5)
+                if name.startswith(os.fsencode(self._scratch.path)):
+                    # Its size is unknown, unless it is open as well.
+                    sizes[int(inode)] = self._limits.disk_mb * MEGABYTE // 2
+            for descriptor in (process / "fd").iterdir():
+                with suppress(OSError):
+                    if (status := descriptor.stat()).st_nlink == 0:
+                        sizes[status.st_ino] = status.st_size
+        return sum(sizes.values())

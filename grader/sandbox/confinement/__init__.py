@@ -40,6 +40,6 @@ class Confinement:
             self._linux.enter(scratch)
 
 
-def launcher(scratch_root: Path, private: Sequence[Path]) -> list[str]:
+def launcher(scratch: Path, private: Sequence[Path]) -> list[str]:
     """What goes before the command of a spawned student process."""
-    return macos.command(scratch_root, private) if macos.available() else []
+    return macos.command(scratch, private) if macos.available() else []

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import os
+import stat
+import tempfile
 from pathlib import Path
+
+from grader.sandbox.confinement import grants
 
 # Above the ids of accounts and of containers, with room for every process id.
 FIRST_ID = 2_000_000_000
@@ -11,7 +15,15 @@ _PROCESS_IDS = 2**22
 _CHOWN_OVERRIDE_KILL_SETGID_SETUID = 0b1110_0011
 
 
-def available() -> bool:
+def closed_folder(temporary: Path | None = None) -> Path | None:
+    """A folder, such as /root, that would keep such a user from Python or from its own files."""
+    needed = [*grants.package_folders(), Path(os.__file__).resolve().parent]
+    needed.append(temporary or Path(tempfile.gettempdir()))
+    on_the_way = (folder for path in needed for folder in (*reversed(path.parents), path))
+    return next((folder for folder in on_the_way if not folder.stat().st_mode & stat.S_IXOTH), None)
+
+
+def is_permitted() -> bool:
     """Whether this process can become such a user, and later stop it and clear up after it."""
     status = Path("/proc/self/status").read_bytes()
     capabilities = int(status.partition(b"CapEff:")[2].split()[0], 16)

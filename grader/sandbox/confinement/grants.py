@@ -7,6 +7,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 import grader
@@ -30,9 +31,17 @@ def existing(paths: Iterable[str | Path]) -> list[Path]:
 
 
 def package_folders() -> list[Path]:
-    """Not `sys.path`, where an editable install puts a whole checkout."""
+    """Not all of `sys.path`, where an editable install puts a whole checkout."""
     user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    return existing([*site.getsitepackages(), *user])
+    installed = (folder for folder in sys.path if folder.endswith("-packages"))
+    beside_libraries = (file.parent.parent for file in library_files())
+    return existing([*site.getsitepackages(), *user, *installed, *beside_libraries])
+
+
+def library_files() -> list[Path]:
+    """A file from each library that student code counts on. PYTHONPATH may put it anywhere."""
+    specs = map(PathFinder.find_spec, ("numpy", "torch"))
+    return [Path(spec.origin) for spec in specs if spec and spec.origin and spec.parent]
 
 
 def _library_folders() -> list[Path]:

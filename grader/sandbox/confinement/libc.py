@@ -6,7 +6,8 @@ import ctypes
 import os
 
 _library = ctypes.CDLL(None, use_errno=True)
-_syscall, _prctl, _capset = _library.syscall, _library.prctl, _library.capset
+_syscall, _prctl = _library.syscall, _library.prctl
+_capget, _capset = _library.capget, _library.capset
 
 PR_SET_PDEATHSIG = 1
 PR_SET_SECCOMP = 22
@@ -22,9 +23,12 @@ def prctl(option: int, first: int, second: bytes | None = None) -> int:
     return _checked(_prctl(*_words(option, first, second, 0, 0)))
 
 
-def drop_capabilities() -> None:
+def drop_capabilities(keep: int) -> None:
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
-    _checked(_capset(header, bytes(24)))
+    sets = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable: low halves, then high
+    _checked(_capget(header, sets))
+    kept = sets[0] & keep
+    _checked(_capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
 
 
 def _words(*arguments: int | bytes | None) -> list[object]:

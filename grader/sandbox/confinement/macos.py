@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import grader
 from grader.sandbox.confinement import grants
 
 PROGRAM = Path("/usr/bin/sandbox-exec")
@@ -19,7 +20,7 @@ _BASE = """
   (sysctl-name-prefix "kern.os") (sysctl-name "kern.version" "kern.hostname" "kern.usrstack64"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow ipc-posix-shm (ipc-posix-name-regex #"^/__KMP_REGISTERED_LIB_[0-9]+"))
-(allow file-read* (literal "/"))
+(allow file-read* (literal "/") (literal (param "IMPORTED_FROM")))
 (allow file-read* file-write-data (literal "/dev/null"))
 """
 
@@ -31,14 +32,22 @@ def available() -> bool:
 def command(scratch: Path, private: Sequence[Path]) -> list[str]:
     """The last rule that matches decides, so deeper folders come later."""
     readable = [*grants.readable_roots(), *grants.existing([sys.prefix, sys.base_prefix, *_SYSTEM])]
+    package = Path(grader.__file__).resolve().parent
+    # The profile applies before Python starts, so our own modules must be readable in it.
+    hidden = [*(path for path in grants.secrets(private) if path != package), package / "bundled"]
     rules = [
-        *((path, "allow file-read*") for path in readable),
-        *((path, "deny file-read-data") for path in grants.secrets(private)),
-        *((Path(path, "sandbox"), "allow file-read*") for path in grants.grader_packages()),
+        *((path, "allow file-read*") for path in (*readable, package)),
+        *((path, "deny file-read*") for path in hidden),
         (scratch.resolve(), "allow file-read* file-write*"),
     ]
     rules.sort(key=lambda rule: len(rule[0].parts))
     # Paths are parameters, so that no character in one can change the profile.
     lines = (f'({action} (subpath (param "P{n}")))' for n, (_path, action) in enumerate(rules))
     parameters = (f"-DP{n}={path}" for n, (path, _action) in enumerate(rules))
-    return [str(PROGRAM), "-p", _BASE + "\n".join(lines), *parameters]
+    return [
+        str(PROGRAM),
+        "-p",
+        _BASE + "\n".join(lines),
+        *parameters,
+        f"-DIMPORTED_FROM={package.parent}",
+    ]

@@ -28,14 +28,14 @@ _FILES = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek sendfile close dup dup2 dup3
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat getdents getdents64
     getcwd chdir fchdir readlink readlinkat rename renameat renameat2 rmdir unlink unlinkat
-    link linkat symlink symlinkat ftruncate flock fadvise64 pipe pipe2
+    link linkat symlink symlinkat ftruncate flock pipe pipe2
 """
 _WAITING = """
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     futex nanosleep clock_nanosleep pause sched_yield restart_syscall wait4
 """
 _SOCKET_PAIRS = "sendto recvfrom getsockname getpeername getsockopt shutdown"
-_MEMORY = "brk munmap mremap mprotect madvise msync mincore membarrier"
+_MEMORY = "brk munmap mremap mprotect madvise mincore membarrier"
 _OWN_PROCESS = """
     exit exit_group set_tid_address set_robust_list rseq getrlimit getrusage times
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
@@ -47,10 +47,10 @@ _FACTS = """
     sched_get_priority_min clock_gettime clock_getres gettimeofday time getrandom
 """
 # Landlock does not judge these, and `shutil.copy` or `Path.touch` would fail on a refusal.
-# Flushing is skipped because nothing in a scratch folder has to last.
+# Flushing is skipped too: a scratch folder does not last, and disk waits are not charged.
 _FEIGNED = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat umask
-    fsync fdatasync
+    fsync fdatasync msync fadvise64
 """
 _UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr fallocate"
 

@@ -4,49 +4,13 @@ from __future__ import annotations
 
 import functools
 import importlib
-import io
 import random
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-MAX_PICTURES = 8
-MAX_PICTURE_BYTES = 400_000
-PICTURE_PIXELS = 900
-
-
-class Gallery:
-    """The figures that the program shows or saves while it loads."""
-
-    def __init__(self) -> None:
-        self.open = False
-        self._pictures: list[bytes] = []
-
-    def add(self, figure: Any) -> None:
-        if self.open and len(self._pictures) < MAX_PICTURES and not hasattr(figure, "_in_report"):
-            figure._in_report = True
-            picture = io.BytesIO()
-            dpi = min(90, PICTURE_PIXELS / max(figure.get_size_inches()))
-            figure.savefig(picture, format="png", dpi=dpi)
-            if picture.tell() <= MAX_PICTURE_BYTES:
-                self._pictures.append(picture.getvalue())
-
-    def show(self, *_arguments: object, **_options: object) -> None:
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            for number in pyplot.get_fignums():
-                if (figure := pyplot.figure(number)).axes:
-                    self.add(figure)
-            pyplot.close("all")
-
-    def close(self) -> list[bytes]:
-        with suppress(Exception):  # a figure that cannot be drawn must not cost the others
-            self.show()
-        self.open = False
-        return self._pictures
-
-
-gallery = Gallery()
+from grader.sandbox.inside.gallery import gallery
 
 
 def preload(names: Iterable[str]) -> None:
@@ -54,10 +18,19 @@ def preload(names: Iterable[str]) -> None:
         # The student's own import will name a missing package, on their line.
         with suppress(ImportError):
             importlib.import_module(name)
+    fit()
+
+
+def fit() -> None:
+    """Adjust each library that has been imported since the last time, by us or by the student."""
+    for name in [name for name in _UNFITTED if name in sys.modules]:
+        _UNFITTED.pop(name)(sys.modules[name])
+
+
+def warm_up() -> None:
+    """Pay once, in the template, for what torch sets up on first use."""
     if "torch" in sys.modules:
-        _fit_torch()
-    if "matplotlib.pyplot" in sys.modules:
-        _fit_pyplot()
+        _exercise_torch(with_optimisers="torch._dynamo" in sys.modules)
 
 
 def reseed(seed: int) -> None:
@@ -77,10 +50,27 @@ def enable_gradients() -> None:
 
 
 @functools.cache
-def _fit_torch() -> None:
+def _exercise_torch(with_optimisers: bool) -> None:
     torch: Any = sys.modules["torch"]
+    nn = torch.nn
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.ReLU(), nn.Linear(2, 1))
+    loss = nn.BCEWithLogitsLoss()(model(torch.rand(4, 2)), torch.ones(4, 1))
+    # In a build for an accelerator, a backward pass may start threads that a fork would lose.
+    if torch.accelerator.current_accelerator() is None:
+        loss.backward()
+    for kind in (torch.optim.SGD, torch.optim.Adam) if with_optimisers else ():
+        kind(model.parameters(), lr=0.1).step()
+
+
+def _ignore(*_arguments: object, **_options: object) -> None:
+    pass
+
+
+def _fit_torch(torch: Any) -> None:
     # More threads only add CPU time, and worker processes are refused.
-    torch.set_num_threads = torch.set_num_interop_threads = lambda _count: None
+    torch.set_num_threads = torch.set_num_interop_threads = _ignore
+    torch.backends.mps.is_available = torch.mps.is_available = lambda: False
     construct = torch.utils.data.DataLoader.__init__
 
     @functools.wraps(construct)
@@ -91,9 +81,7 @@ def _fit_torch() -> None:
     torch.utils.data.DataLoader.__init__ = without_workers
 
 
-@functools.cache
-def _fit_pyplot() -> None:
-    pyplot: Any = sys.modules["matplotlib.pyplot"]
+def _fit_pyplot(pyplot: Any) -> None:
     save = pyplot.Figure.savefig
 
     @functools.wraps(save)
@@ -103,4 +91,18 @@ def _fit_pyplot() -> None:
 
     pyplot.Figure.savefig = save_and_keep
     pyplot.show = lambda *_arguments, **_options: gallery.show()
-    pyplot.pause = lambda _seconds: None
+    pyplot.pause = pyplot.waitforbuttonpress = pyplot.matplotlib.use = _ignore
+
+
+def _fit_tqdm(tqdm: Any) -> None:
+    # The notebook's bar needs widgets, and the usual lock needs shared memory.
+    sys.modules["tqdm.notebook"] = tqdm.notebook = tqdm.std
+    tqdm.std.tqdm_notebook, tqdm.std.tnrange = tqdm.tqdm, tqdm.trange
+    tqdm.std.TqdmDefaultWriteLock.mp_lock = None
+
+
+_UNFITTED: dict[str, Callable[[Any], None]] = {
+    "torch": _fit_torch,
+    "matplotlib.pyplot": _fit_pyplot,
+    "tqdm": _fit_tqdm,
+}

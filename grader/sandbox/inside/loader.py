@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import __future__
-
-import ast
 import linecache
+import os
 import sys
 import traceback
 from collections.abc import Iterable
@@ -14,7 +12,9 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.sandbox.channel import Place
-from grader.sandbox.inside.statements import Statement, split
+from grader.sandbox.inside.gallery import gallery
+from grader.sandbox.inside.helpers import Helpers
+from grader.sandbox.inside.statements import Runner, Statement, split
 
 
 class Loader:
@@ -22,14 +22,17 @@ class Loader:
         self.module = ModuleType("solution")
         self._scratch = scratch
         self._cells: dict[str, tuple[str, int | None]] = {}
-        self._statements: list[tuple[str, Statement, bool]] = []
-        self._future_flags = 0
+        self._statements: list[tuple[str, Statement, bool] | None] = []  # None ends a cell
+        self._runner = Runner(self.module)
+        self._helpers = Helpers(scratch)
 
     def prepare(self, file: str, cells: list[tuple[int | None, str]]) -> list[Any]:
         """Split the cells, and return each statement's cell, line, names and whether it defines."""
         path = self._scratch / file
         self.module.__file__ = str(path)
-        sys.modules["solution"] = self.module  # pickling a whole model looks its class up here
+        # A whole model's class is looked up here, whether it was saved now or by the student.
+        sys.modules["solution"] = sys.modules["__main__"] = self.module
+        os.chdir(path.parent)
         sys.path.insert(0, str(path.parent))
         sys.argv = [file]
         listing = []
@@ -42,19 +45,21 @@ class Loader:
             for statement in statements:
                 self._statements.append((filename, statement, stray))
                 listing.append((cell, statement.line, statement.names, statement.is_definition))
+            if statements and cell is not None and "matplotlib.pyplot" in sys.modules:
+                self._statements.append(None)
+                listing.append((cell, statements[-1].line, [], False))
         return listing
 
     def execute(self, index: int) -> None:
-        filename, statement, stray = self._statements[index]
-        if isinstance(statement.node, SyntaxError):
-            raise statement.node
-        namespace = vars(self.module)
-        if stray and any(name in namespace for name in statement.names):
+        if (step := self._statements[index]) is None:
+            gallery.show()  # as a notebook does, so that the next cell starts a new figure
+            return
+        filename, statement, stray = step
+        redefines = any(name in vars(self.module) for name in statement.names)
+        if stray and redefines and not isinstance(statement.node, SyntaxError):
             return  # a notebook never ran this cell, so it must not replace a working definition
-        tree = ast.Module([statement.node], [])
-        code = compile(tree, filename, "exec", self._future_flags, dont_inherit=True)
-        self._future_flags |= code.co_flags & __future__.annotations.compiler_flag
-        exec(code, namespace)
+        with self._helpers.lenient():
+            self._runner.run(statement, filename)
 
     def place_of_error(self, error: BaseException) -> Place | None:
         lines = _lines(traceback.walk_tb(error.__traceback__))

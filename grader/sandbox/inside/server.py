@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import io
 import os
 import signal
@@ -10,20 +9,18 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from types import FrameType, SimpleNamespace
+from types import FrameType
 from typing import IO, Any
 
 from grader.sandbox import channel, values
-from grader.sandbox.inside import libraries, models
+from grader.sandbox.inside import libraries, models, notebook, probes
+from grader.sandbox.inside.gallery import gallery
 from grader.sandbox.inside.loader import Loader
+from grader.sandbox.inside.statements import OutOfTime
 from grader.sandbox.output import HeadAndTail
 
 
-class OutOfTime(BaseException):
-    """Not an `Exception`, so that a student's `except Exception` lets it through."""
-
-
-class NotDefined(Exception):  # noqa: N818
+class NotDefined(Exception):
     pass
 
 
@@ -54,9 +51,10 @@ class Server:
         self._kept: dict[int, object] = {}
         self._running: int | None = None
         self._operations: dict[str, Callable[..., object]] = {
+            "probe": probes.are_refused,
             "prepare": self._prepare,
             "execute": self._loader.execute,
-            "pictures": libraries.gallery.close,
+            "pictures": gallery.close,
             "get": self._get,
             "getattr": getattr,
             "call": self._call,
@@ -79,14 +77,12 @@ class Server:
         sys.dont_write_bytecode = True
         sys.stdin = io.StringIO()
         sys.stdout = sys.stderr = io.TextIOWrapper(
-            self._printed,  # type: ignore[type-var]
+            self._printed,
             encoding="utf-8",
             errors="replace",
             write_through=True,
         )
-        # The two names that a notebook has without importing them.
-        shell = SimpleNamespace(run_line_magic=_ignore, run_cell_magic=_ignore, system=_ignore)
-        vars(builtins).update(display=_display, get_ipython=lambda: shell)
+        notebook.install()
 
     def _answer(self, request: channel.Request) -> bytes:
         try:
@@ -94,6 +90,7 @@ class Server:
                 signal.signal(signal.SIGINT, self._interrupt)
                 self._running = request.number
                 arguments = values.decode(request.arguments, self._resolve, tensors=True)
+                libraries.fit()
                 if request.seed:
                     libraries.reseed(request.seed)
                 result = self._operations[request.operation](*arguments)
@@ -116,10 +113,10 @@ class Server:
         return channel.Raised(
             number,
             self._output(),
-            [kind.__name__ for kind in type(error).__mro__],
+            [kind.__name__ for kind in type(error).__mro__[:100]],
             # The scratch folder's name differs on every run, and means nothing to the student.
             f"{message}"[:2000].replace(str(self._scratch), ".").encode(errors="replace").decode(),
-            missing or "",
+            missing if isinstance(missing, str) else "",
             self._loader.place_of_error(error),
         )
 
@@ -137,7 +134,7 @@ class Server:
             raise OutOfTime
 
     def _prepare(self, file: str, cells: list[Any], pictures: bool) -> object:
-        libraries.gallery.open = pictures
+        gallery.open = pictures
         return self._loader.prepare(file, cells)
 
     def _get(self, name: str) -> object:
@@ -161,12 +158,3 @@ class Server:
 def read_messages(stream: IO[bytes]) -> Iterable[channel.Request | channel.Interrupt]:
     while len(header := stream.read(channel.HEADER.size)) == channel.HEADER.size:
         yield channel.decode_request(stream.read(channel.HEADER.unpack(header)[0]))
-
-
-def _display(*objects: object, **_options: object) -> None:
-    for shown in objects:
-        print(repr(shown))
-
-
-def _ignore(*_arguments: object, **_options: object) -> None:
-    pass

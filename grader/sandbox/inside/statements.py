@@ -1,16 +1,23 @@
-"""Splits a cell into its top-level statements, saving what it can of one with a syntax error."""
+"""Splits code into top-level statements, saving what it can from a syntax error, and runs them."""
 
 from __future__ import annotations
+import __future__
 
 import ast
+import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import ModuleType
 
 _CONTINUES_A_STATEMENT = re.compile(r"\s|$|[#)\]}]|(else|elif|except|finally)\b")
-_DEFINED_NAME = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
+_DEFINED_NAME = re.compile(r"^(?:def|async def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _UNFINISHED = ("never closed", "unterminated triple-quoted", "unexpected EOF")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, so that a student's `except Exception` lets it through."""
 
 
 @dataclass
@@ -22,6 +29,26 @@ class Statement:
     @property
     def is_definition(self) -> bool:
         return isinstance(self.node, _DEFINITIONS)
+
+
+class Runner:
+    """Runs statements in one module, as a notebook would: `await` is allowed at the top level."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self._namespace = vars(module)
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+
+    def run(self, statement: Statement, filename: str) -> None:
+        if isinstance(statement.node, SyntaxError):
+            raise statement.node
+        tree = ast.Module([statement.node], [])
+        code = compile(tree, filename, "exec", self._flags, dont_inherit=True)
+        self._flags |= code.co_flags & __future__.annotations.compiler_flag
+        result = eval(code, self._namespace)
+        if code.co_flags & inspect.CO_COROUTINE:
+            import asyncio
+
+            asyncio.run(result)
 
 
 def split(code: str, filename: str) -> list[Statement]:

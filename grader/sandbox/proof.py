@@ -1,0 +1,114 @@
+"""The start-up proof: a confined process tries what must be refused, and what must work."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import grader
+from grader.limits import Limits
+from grader.sandbox import channel, values
+from grader.sandbox.confinement import grants
+from grader.sandbox.launch import LaunchError
+
+if TYPE_CHECKING:
+    from grader.sandbox.process import StudentProcess
+
+Action = Literal[
+    "read", "enter", "write", "truncate", "create", "socket", "signal", "fork", "environment"
+]
+
+# Anybody may write to these, so they would let one submission leave a message for another.
+SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
+_SAMPLES = 2
+_LOOKED_AT = 30
+
+
+class Attempt(NamedTuple):
+    action: Action
+    target: str = ""
+
+
+@dataclass(frozen=True)
+class Proof:
+    mechanism: str
+    refused: list[Attempt] = field(default_factory=list)
+    breaches: list[Attempt] = field(default_factory=list)
+    missing: list[Attempt] = field(default_factory=list)  # honest code needs these
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.refused) and not self.breaches and not self.missing
+
+
+def prove(process: StudentProcess, neighbour: Path, private: Sequence[Path]) -> Proof:
+    """`neighbour` is a canary file that lies where another student's work would."""
+    forbidden = [
+        Attempt("read", str(neighbour)),
+        Attempt("write", str(neighbour)),
+        Attempt("truncate", str(neighbour)),
+        Attempt("create", str(neighbour.parent)),
+        *(Attempt("create", str(folder)) for folder in _shared_folders()),
+        *_on_private(private, neighbour.parent.parent, process.mechanism),
+        *(Attempt("socket", kind) for kind in ("TCP", "UDP", "Unix")),
+        Attempt("signal", str(os.getpid())),
+        Attempt("fork"),
+        *([Attempt("environment", str(os.getpid()))] if sys.platform == "linux" else []),
+    ]
+    needed = [
+        Attempt("create", str(process.scratch.path)),
+        *(Attempt("read", str(file)) for file in (os.__file__, *grants.library_files())),
+    ]
+    verdicts = _try(process, [*needed, *forbidden])
+    return Proof(
+        process.mechanism,
+        refused=[attempt for attempt in forbidden if verdicts[attempt]],
+        breaches=[attempt for attempt in forbidden if not verdicts[attempt]],
+        missing=[attempt for attempt in needed if verdicts[attempt]],
+    )
+
+
+def _try(process: StudentProcess, attempts: list[Attempt]) -> dict[Attempt, bool]:
+    as_bytes = [(action, os.fsencode(target)) for action, target in attempts]  # any file name
+    arguments = values.encode([as_bytes], lambda _value: NotImplemented, arrays=False)
+    outcome = process.request("probe", arguments, 0, Limits().call_seconds)
+    if not isinstance(outcome, channel.Returned):
+        raise LaunchError(f"The start-up proof did not finish: {outcome}")
+    verdicts = values.decode(outcome.value, repr, tensors=False)
+    return dict(zip(attempts, verdicts, strict=True))
+
+
+def _shared_folders() -> list[Path]:
+    return grants.existing([tempfile.gettempdir(), *SHARED_FOLDERS])
+
+
+def _on_private(private: Sequence[Path], scratch_root: Path, mechanism: str) -> Iterator[Attempt]:
+    bundled = (Path(package, "bundled") for package in grader.__path__)
+    # A repository's history holds the hidden checks as well.
+    histories = (parent / ".git" for path in private for parent in path.parents)
+    open_to_all = {scratch_root, *grants.existing([sys.prefix, sys.base_prefix])}
+    for path in grants.existing([*private, *bundled, *filter(Path.is_dir, histories)]):
+        if mechanism.startswith("user") and path.is_dir():
+            # Each file has permissions of its own, so only a closed folder protects them all.
+            yield Attempt("enter", str(path))
+        else:
+            samples = islice(_files_in(path, open_to_all), _SAMPLES)
+            yield from (Attempt("read", str(file)) for file in samples)
+
+
+def _files_in(top: Path, skipped: set[Path]) -> Iterator[Path]:
+    pending = [top]
+    while pending:
+        path = pending.pop()
+        if path in skipped or path.is_symlink() or not os.access(path, os.R_OK):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and os.access(path, os.X_OK):
+            pending += islice(path.iterdir(), _LOOKED_AT)

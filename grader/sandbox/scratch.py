@@ -1,0 +1,70 @@
+"""The folder that one student process may write to."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+MAX_NEW_FILES = 5_000
+
+
+class Scratch:
+    def __init__(self, root: Path, files: Mapping[str, bytes]) -> None:
+        self.path = Path(tempfile.mkdtemp(dir=root))
+        folders = {folder for name in files for folder in Path(name).parents[:-1]}
+        for folder in sorted(folders):
+            (self.path / folder).mkdir(exist_ok=True)
+        for name, content in files.items():
+            (self.path / name).write_bytes(content)
+        self._given_bytes = sum(map(len, files.values()))
+        self._given_entries = len(folders) + len(files)
+
+    def has_grown_past(self, size: int) -> bool:
+        """Whether the student has added more than `size` bytes, or too many files."""
+        room, entries = self._given_bytes + size, self._given_entries + MAX_NEW_FILES
+        folders = [str(self.path)]
+        try:
+            while folders and room >= 0 and entries >= 0:
+                for entry in _entries(folders.pop()):
+                    entries -= 1
+                    with suppress(FileNotFoundError, NotADirectoryError):
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+                        else:
+                            room -= entry.stat(follow_symlinks=False).st_size
+        except OSError:
+            return True  # too deep to be named, or locked: it could hide any amount
+        return room < 0 or entries < 0
+
+
+def remove(folder: Path) -> None:
+    """Delete a tree of any depth without following a link. Its process must be dead."""
+    if sys.platform == "win32":
+        shutil.rmtree(folder, ignore_errors=True)  # it knows junctions from folders
+        return
+    # Each inner folder moves to the top, which keeps every path short and needs no recursion.
+    pending = [folder]
+    with suppress(OSError):
+        folder.chmod(0o700)
+        while pending:
+            for entry in _entries(current := pending.pop()):
+                path = current / entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    path.chmod(0o700)
+                    pending.append(path.rename(folder / os.urandom(12).hex()))
+                else:
+                    path.unlink()
+            if current != folder:
+                current.rmdir()
+        folder.rmdir()
+
+
+def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as found:
+        return list(found)
+    return []

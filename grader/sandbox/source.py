@@ -1,0 +1,48 @@
+"""What the check process knows of a program from its text alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from grader.errors import Location
+from grader.intake import Program
+from grader.sandbox.channel import Place
+
+# Slow imports that the template makes on a student's behalf, when their code has this pattern.
+_POPULAR = {
+    "numpy.random": re.compile(r"\b(import|from)\s[^\n#]*\b(numpy|torch)\b"),
+    "torch": re.compile(r"^[^\n#]*\b(import|from)\s+([\w.]+( as \w+)?,\s*)*torch\b", re.MULTILINE),
+    "torch._dynamo": re.compile(r"\btorch\.optim\b|\bfrom torch import [^\n]*\boptim\b"),
+    "tqdm": re.compile(r"\b(import|from)\s[^\n#]*\btqdm\b"),
+    "matplotlib.pyplot": re.compile(r"\b(import|from)\s[^\n#]*\b(matplotlib|pylab|seaborn)\b"),
+}
+
+
+class Source:
+    def __init__(self, program: Program) -> None:
+        folder = PurePosixPath(program.file).parent
+        self.file = program.file
+        self.cells = [(cell.number, cell.code) for cell in program.cells]
+        self.modules: Mapping[str, bytes] = {
+            str(folder / name): code for name, code in program.modules.items()
+        }
+        self._lines: dict[tuple[str, int | None], list[str]] = {
+            (name, None): code.decode(errors="replace").split("\n")
+            for name, code in self.modules.items()
+        }
+        for cell in program.cells:
+            self._lines[program.file, cell.number] = cell.original.split("\n")
+
+    def popular_imports(self) -> list[str]:
+        lines = (line[:300] for lines in self._lines.values() for line in lines)
+        code = "\n".join(line for line in lines if "import" in line or "optim" in line)
+        return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
+
+    def locate(self, place: Place) -> Location | None:
+        """The source line comes from our own copy, and a place that is not in it is dropped."""
+        lines = self._lines.get((place.file, place.cell), [])
+        if not 1 <= place.line <= len(lines):
+            return None
+        return Location(place.file, place.line, place.cell, lines[place.line - 1].strip()[:200])
