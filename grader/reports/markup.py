@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from html import escape
 
@@ -22,12 +23,19 @@ def contrasted(value: str, other: str) -> Markup:
     """`value`, with the numbers and words marked that `other` has otherwise in the same place."""
     ours, theirs = _WORD.split(printable(value)), _WORD.split(printable(other))
     parts = list(map(escape, ours))
-    differing = [at for at, pair in enumerate(zip(ours, theirs, strict=False)) if len({*pair}) > 1]
+    differing = [at for at, pair in enumerate(zip(ours, theirs, strict=False)) if _differ(*pair)]
     # Marks help only where the two are laid out alike, and agree somewhere.
     if ours[::2] == theirs[::2] and len(differing) < len(ours) // 2:
         for at in differing:
             parts[at] = f"<mark>{parts[at]}</mark>"
     return Markup("".join(parts))
+
+
+def _differ(ours: str, theirs: str) -> bool:
+    try:
+        return ours != theirs and not math.isclose(float(ours), float(theirs), rel_tol=1e-6)
+    except ValueError:  # not numbers
+        return True
 
 
 def as_words(text: Text, language: str) -> str:

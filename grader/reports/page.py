@@ -32,7 +32,8 @@ def render_page(
 
 
 def _example_rows(example: Example) -> list[tuple[Text, str]]:
-    found, expected = example.found, example.expected
+    # A list of records is easier to compare with one on each line.
+    found, expected = (v.replace("}, {", "},\n {") for v in (example.found, example.expected))
     marked = Example(example.call, contrasted(found, expected), contrasted(expected, found))
     return wording.example_rows(marked)
 
