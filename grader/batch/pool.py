@@ -32,7 +32,7 @@ from grader.intake import Submission
 from grader.result import Result
 
 TRIES = 3
-_JOBS_PER_WORKER = 4
+JOBS_PER_WORKER = 4
 _SECONDS_TO_STOP = 5
 
 
@@ -62,7 +62,7 @@ class Pool:
 
     def __init__(self, course: Course, jobs: int | None = None, private: Iterable[Path] = ()):
         self.jobs = jobs or usable_cores()
-        self.capacity = self.jobs * _JOBS_PER_WORKER
+        self.capacity = self.jobs * JOBS_PER_WORKER
         """How many jobs may be unfinished before `submit` waits."""
         self._course = course
         self._room = threading.Semaphore(self.capacity)

@@ -1,0 +1,167 @@
+"""Finding the class in a download, and one assignment's work in each student's part of it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.batch.download import Node, open_class_zip, open_download, raw_files, read_nodes
+from grader.batch.layouts import LAYOUTS, Delivery, Listing, detect
+from grader.course import Assignment
+from grader.errors import SubmissionError, UserError
+from grader.gradebook.book import FILE_NAME
+from grader.intake import Submission
+from grader.intake.main_file import NOTEBOOK, SCRIPT
+from grader.intake.names import canonical, is_code, is_work
+from grader.text import Text, _, listed
+
+_MAX_WRAPPERS = 3
+_ADDED_BY_CLASSROOM = ("result.json", "results.json")
+
+
+@dataclass
+class Intray:
+    layout: str
+    deliveries: list[Delivery]
+    left_out: list[tuple[str, Text]]
+
+
+def sort_download(
+    path: Path, assignment: Assignment, out: Path, layout: str | None, archives: ExitStack
+) -> Intray:
+    """Split `path` by student, reading no work yet. Its zips stay open in `archives`."""
+    expected = {SCRIPT, NOTEBOOK, *map(canonical, assignment.starter("en"))}
+    node = open_download(path, skip=out)
+    if not (node.is_folder or node.is_zip):
+        raise UserError(_("{path} is neither a folder nor a zip file.", path=path))
+    listing = _list(node, assignment.id, expected, archives)
+    for _wrapper in range(_MAX_WRAPPERS):
+        inner = _unwrapped(listing, assignment, archives)
+        if inner is None:
+            break
+        listing = inner
+    if _is_one_submission(listing):
+        message = _(
+            "{path} holds one student's work, not a class's. "
+            "Name the folder above it, or use `grade submit`.",
+            path=path,
+        )
+        raise UserError(message)
+    layout = layout or detect(listing)
+    return Intray(layout, LAYOUTS[layout](listing), listing.left_out)
+
+
+def _list(node: Node, assignment_id: str, expected: set[str], archives: ExitStack) -> Listing:
+    escaping: list[str] = []
+    if node.is_zip:
+        node, escaping = open_class_zip(node, archives)
+    listing = Listing(node.name, [], assignment_id, expected)
+    listing.left_out += [(name, _("Its path leads out of the zip file.")) for name in escaping]
+    for child in node.children():
+        if _is_output(child):
+            listing.left_out.append((child.name, _("It holds a gradebook.")))
+        elif not _only_leads_to_output(child):
+            listing.nodes.append(child)
+    return listing
+
+
+def _is_output(node: Node) -> bool:
+    has_gradebook = node.path and os.path.lexists(node.path / FILE_NAME)
+    return bool(has_gradebook) and not any(is_code(child.name) for child in node.children())
+
+
+def _only_leads_to_output(node: Node) -> bool:
+    above = node.path and any(out.is_relative_to(node.path) for out in node.skip)
+    return bool(above) and not any(is_code(entry.name) for entry in node.entries())
+
+
+def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) -> Listing | None:
+    """What is inside the only folder or zip, if that is a class and not a class of one."""
+    students = list(filter(listing.could_be_student, listing.nodes))
+    if len(students) != 1 or not (students[0].is_folder or students[0].is_zip):
+        return None
+    try:
+        inner = _list(students[0], assignment.id, set(listing.expected), archives)
+        ids = {id.lower() for id in assignment.course.ids}
+        is_class = detect(inner) != "folders" or (
+            not any(inner.is_work(node) or node.stem.lower() in ids for node in inner.nodes)
+            and not any(node.file and is_code(node.name) for node in inner.nodes)
+            and sum(node.is_zip or _holds(node, is_code) for node in inner.nodes) > 1
+        )
+    except (SubmissionError, OSError):
+        return None
+    if not is_class:
+        return None
+    reason = _("It lies outside `{folder}`, which holds the class.", folder=students[0].name)
+    listing.leave_out_all_but({students[0].name}, reason)
+    inner.left_out += listing.left_out
+    return inner
+
+
+def _is_one_submission(listing: Listing) -> bool:
+    return any(map(listing.is_work, listing.nodes)) and not any(
+        node.is_zip or (node.is_folder and _holds(node, is_code)) for node in listing.nodes
+    )
+
+
+def _holds(node: Node, fits: Callable[[str], bool]) -> bool:
+    with suppress(SubmissionError):
+        return any(fits(entry.name) for entry in node.entries())
+    return True  # too many files to list
+
+
+def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, Text | None]:
+    """The submission, or else whatever can be kept of it and why it cannot be read."""
+    try:
+        with ExitStack() as archives:
+            nodes = delivery.nodes
+            if len(nodes) == 1:
+                # A platform's download is for one assignment, whatever students call a folder.
+                is_mixed = delivery.alias.platform in ("folder", "github")
+                nodes = [_locate(nodes[0], assignment, is_mixed, archives) or nodes[0]]
+            work = read_nodes(nodes)
+    except SubmissionError as error:
+        return raw_files(delivery.nodes), error.describe()
+    if delivery.alias.platform == "github":
+        files = {name: data for name, data in work.files.items() if name not in _ADDED_BY_CLASSROOM}
+        work = replace(work, files=files)
+    return work, None
+
+
+def _locate(node: Node, assignment: Assignment, is_mixed: bool, archives: ExitStack) -> Node | None:
+    """The assignment's own folder, where a student keeps one for each."""
+    for _wrapper in range(_MAX_WRAPPERS):
+        try:
+            children = node.opened(archives).children()
+        except OSError:
+            return None  # reading it says why
+        has_code = any(child.file and is_code(child.name) for child in children)
+        parts = [child for child in children if child.is_folder or (child.is_zip and not has_code)]
+        own = [part for part in parts if part.stem.lower() == assignment.id.lower()]
+        others = [part for part in parts if any(_names(part, id) for id in assignment.course.ids)]
+        if own:
+            own.sort(key=lambda part: not part.is_folder)
+            return None if has_code and not _holds(own[0], is_work) else own[0]
+        if others and not has_code:
+            own = [part for part in others if _names(part, assignment.id)]
+            if len(own) == 1:
+                return own[0]
+            if not own and is_mixed:
+                message = _(
+                    "There is no `{id}` here, only {others}.",
+                    id=assignment.id,
+                    others=listed(f"`{part.name}`" for part in others[:12]),
+                )
+                raise SubmissionError(message)
+        if len(children) != 1:
+            break
+        node = children[0]
+    return None
+
+
+def _names(node: Node, assignment_id: str) -> bool:
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(assignment_id)}(?![a-z0-9])", node.stem, re.I))

@@ -1,0 +1,190 @@
+"""One run of `grade batch`: settle identities, record the work, grade what waits, report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from grader.batch.draining import Workers, drain
+from grader.batch.identity import enter, settle
+from grader.batch.intray import Intray, sort_download
+from grader.batch.pool import Pool
+from grader.batch.recording import Recorder, withdraw_report
+from grader.course import Assignment
+from grader.errors import UserError
+from grader.gradebook import Gradebook, Move, State, report_folder, write_report
+from grader.gradebook.book import FILE_NAME
+from grader.grading import Progress
+from grader.reports import REPORT_FILE, RESULT_FILE
+from grader.text import Text, _
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """What to do. `resets_language` also puts the reports of unchanged work into `language`."""
+
+    path: Path
+    assignment: Assignment
+    out: Path
+    jobs: int | None = None
+    scheduler: str | None = None
+    layout: str | None = None
+    language: str = "en"
+    resets_language: bool = False
+    who: str = "grade"
+
+
+@dataclass
+class Summary:
+    layout: str
+    found: int
+    left_out: list[tuple[str, Text]]
+    matched_by_name: int = 0
+    new: int = 0
+    regraded: int = 0
+    unreadable: list[tuple[str, Text]] = field(default_factory=list)
+    moved: list[Move] = field(default_factory=list)
+    states: Counter[State] = field(default_factory=Counter)
+    errors: list[str] = field(default_factory=list)
+    strangers: list[str] = field(default_factory=list)  # empty if there is no roster
+    class_report: Path | None = None
+
+
+def run_batch(batch: Batch, on_progress: Progress) -> Summary:
+    _require_apart(batch)
+    with ExitStack() as stack:
+        intray = sort_download(batch.path, batch.assignment, batch.out, batch.layout, stack)
+        workers = stack.enter_context(closing(_workers(batch)))
+        # Nothing is written until a worker has collected the checks and proved its isolation.
+        prepare = cache(lambda: workers.prepare(batch.assignment.id, len(intray.deliveries) or 1))
+        if not (batch.out / FILE_NAME).is_file():
+            _require_students(batch, intray)
+            settle(intray.deliveries, None)
+            prepare()
+        book = stack.enter_context(Gradebook(batch.out, create=True))
+        stack.enter_context(_lock(batch, on_progress))
+        summary = _grade(batch, intray, book, workers, prepare, on_progress)
+        workers.close()
+        _report(batch, book, summary, on_progress)
+    return summary
+
+
+def _workers(batch: Batch) -> Workers:
+    private = [batch.path, batch.out]
+    if batch.scheduler:
+        if find_spec("distributed") is None:
+            raise UserError(_("`--scheduler` needs Dask: `pip install 'mlp-grader[cluster]'`."))
+        from grader.batch.cluster import Cluster
+
+        return Cluster(batch.scheduler, batch.assignment, private)
+    return Pool(batch.assignment.course, batch.jobs, private)
+
+
+def _require_apart(batch: Batch) -> None:
+    path, out = batch.path.resolve(), batch.out.resolve()
+    if path == out or path.is_relative_to(out / batch.assignment.id):
+        message = _(
+            "Reports would be written among the submissions in {path}. Choose another `--out`.",
+            path=batch.path,
+        )
+        raise UserError(message)
+
+
+def _require_students(batch: Batch, intray: Intray) -> None:
+    if not intray.deliveries:
+        message = _(
+            "{path} holds no student's work. It should hold a folder or a zip for each student, "
+            "or be a download from Canvas, Moodle, Chaoxing or a Classroom.",
+            path=batch.path,
+        )
+        raise UserError(message)
+
+
+def _lock(batch: Batch, on_progress: Progress) -> AbstractContextManager[object]:
+    """Runs on one assignment take turns. The system lets go of the lock if a run is killed."""
+    lock = FileLock(batch.out / f".{batch.assignment.id}.lock")
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        on_progress(0, 0, _("Waiting for another run on this assignment to finish"))
+        return lock.acquire()
+
+
+def _grade(
+    batch: Batch,
+    intray: Intray,
+    book: Gradebook,
+    workers: Workers,
+    prepare: Callable[[], None],
+    on_progress: Progress,
+) -> Summary:
+    assignment = batch.assignment
+    is_registered = assignment.id in book.rules.assignments()
+    if not (is_registered and book.attempts.authors(assignment.id)):
+        _require_students(batch, intray)
+    claims = settle(intray.deliveries, book)
+    is_current = is_registered and book.rules.outline(assignment.id).version == assignment.version
+    if not is_current or any(claim.how in ("new", "name") for claim in claims):
+        prepare()
+        enter(claims, book, batch.who)
+    if not is_current:
+        for student_id in book.attempts.authors(assignment.id):
+            withdraw_report(book, assignment.id, student_id)
+        book.rules.register(assignment, who=batch.who)
+
+    recorder = Recorder(
+        book, assignment, intray.layout, batch.language, batch.resets_language, prepare
+    )
+    recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
+    queue = book.attempts.queue(assignment.id, with_errors=True)
+    if queue:
+        prepare()
+        drain(
+            book,
+            assignment,
+            queue,
+            workers,
+            lambda done: on_progress(done, len(queue), _("Grading")),
+        )
+    regraded = len(queue) - len(recorder.added)
+    return Summary(
+        intray.layout,
+        found=len(claims),
+        left_out=intray.left_out,
+        matched_by_name=sum(claim.how == "name" for claim in claims),
+        new=len(recorder.added),
+        regraded=regraded,
+        unreadable=recorder.unreadable,
+        moved=book.results.moved(assignment.id) if regraded or not is_current else [],
+    )
+
+
+def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progress) -> None:
+    from grader.insights import write_class_report
+
+    on_progress(0, 0, _("Writing the class report"))
+    has_roster = False
+    for grade in book.grades(batch.assignment.id):
+        student = grade.student
+        has_roster |= student.on_roster
+        if grade.is_expected:
+            summary.states[grade.state] += 1
+        if grade.counted is None:
+            continue
+        if grade.state == "error":
+            summary.errors.append(student.id)
+        if not student.on_roster:
+            summary.strangers.append(student.id)
+        folder = report_folder(book, grade.assignment, student)
+        if not all((folder / name).is_file() for name in (REPORT_FILE, RESULT_FILE)):
+            write_report(book, grade.assignment, student.id)
+    if not has_roster:
+        summary.strangers.clear()
+    summary.class_report = write_class_report(book, batch.assignment, batch.language)

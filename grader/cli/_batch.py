@@ -1,0 +1,117 @@
+"""What `grade batch` and `grade demo` print."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli import EXIT_GRADER_FAILED
+from grader.cli._gradebook import say, say_table
+from grader.text import Text, _, listed
+
+if TYPE_CHECKING:
+    from grader.batch.run import Batch, Summary
+    from grader.grading import Progress
+
+_LAYOUTS = {
+    "folders": _("a folder or file for each student"),
+    "canvas": _("a Canvas download"),
+    "moodle": _("a Moodle download"),
+    "chaoxing": _("a Chaoxing download"),
+    "github": _("Classroom repositories"),
+}
+
+
+def run_and_print(batch: Batch) -> None:
+    from grader.batch.run import run_batch
+
+    try:
+        with _progress() as on_progress:
+            summary = run_batch(batch, on_progress)
+    except KeyboardInterrupt:
+        click.echo(_("Stopped. Run the same command to go on from here."), err=True)
+        raise SystemExit(130) from None
+    _print(batch, summary)
+    if summary.errors:
+        raise SystemExit(EXIT_GRADER_FAILED)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar in a terminal, and a line now and then in a log."""
+    from grader.reports.terminal import progress
+
+    pause = 0.1 if sys.stderr.isatty() else 5
+    last, last_title = 0.0, None
+    with progress(0) as draw:
+
+        def on_progress(done: int, total: int, title: Text) -> None:
+            nonlocal last, last_title
+            if time.monotonic() - last < pause and title.source == last_title and done < total:
+                return
+            last, last_title = time.monotonic(), title.source
+            draw(done, total, title)
+            if not sys.stderr.isatty():
+                click.echo(f"{title} {done}/{total}" if total else title, err=True)
+
+        yield on_progress
+
+
+def _print(batch: Batch, summary: Summary) -> None:
+    from grader.gradebook import STATES
+    from grader.reports.wording import points
+
+    say(
+        _(
+            "{assignment}, from {layout}. Students: {found}. New work: {new}. "
+            "Unchanged: {unchanged}. Stored attempts graded: {regraded}.",
+            assignment=batch.assignment.id,
+            layout=_LAYOUTS[summary.layout],
+            found=summary.found,
+            new=summary.new,
+            unchanged=summary.found - summary.new,
+            regraded=summary.regraded,
+        )
+    )
+    counts = summary.states
+    say_table([(label, counts[state]) for state, label in STATES.items() if counts[state]], "  ")
+    _section(
+        _("Automatic scores that moved with the checks:"),
+        [
+            (move.student, f"{points(move.before)} -> {points(move.after)}")
+            for move in summary.moved
+        ],
+    )
+    _section(_("Could not be read, and so earned no points:"), summary.unreadable)
+    _section(_("Not taken as anyone's work:"), summary.left_out)
+    if summary.matched_by_name:
+        say("", _("Matched to the roster by name: {count}.", count=summary.matched_by_name))
+    if summary.strangers:
+        message = _(
+            "Graded, but not on the roster: {ids}. `grade roster --join` says who they are.",
+            ids=listed(summary.strangers),
+        )
+        say("", message)
+    if summary.errors:
+        message = _(
+            "The grader failed on the work of {ids}, so they have no grade. "
+            "The class report says why, and the next run tries again.",
+            ids=listed(summary.errors),
+        )
+        say("", message)
+    say(
+        "",
+        _("Students' reports: {path}", path=batch.out / batch.assignment.id),
+        _("Class report: {path}", path=summary.class_report),
+    )
+
+
+def _section(title: Text, rows: Sequence[Iterable[object]]) -> None:
+    if rows:
+        say("", title)
+        say_table(map(list, rows), "  ")

@@ -1,0 +1,86 @@
+"""A sample class, made from a course's reference work."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.course import Assignment, Course
+from grader.errors import UserError
+from grader.gradebook import Gradebook, Student
+from grader.intake import read_submission
+from grader.text import _
+
+Files = Mapping[str, bytes]
+
+_MARK = ".grade-demo"
+
+
+def first_with_samples(course: Course) -> Assignment:
+    """Best for a demonstration is an assignment that counts, and has known mistakes."""
+    assignments = course.assignments()
+    return min(assignments, key=lambda each: (not _samples(each, "wrong"), each.rubric.optional))
+
+
+def build_class(assignment: Assignment, folder: Path, size: int, language: str) -> Path:
+    """Write the submissions under `folder`, and return their place."""
+    reference = assignment.course.root / "reference" / assignment.id
+    if not reference.is_dir():
+        message = _(
+            "The demo is made from sample work in `reference/{id}/`, which this course does not "
+            "have. An installed `grade` leaves it out: get the project's source, and run "
+            "`grade demo --course FOLDER` with the folder that holds `reference/`.",
+            id=assignment.id,
+        )
+        raise UserError(message)
+    _claim(folder, f"{assignment.id} {size}")
+    right = [read_submission(path).files for path in [reference, *_samples(assignment, "right")]]
+    wrong = [read_submission(path).files for path in _samples(assignment, "wrong")]
+    # In a real class, a few mistakes are common and the rest are rare.
+    weights = [1 / rank**1.3 for rank in range(1, len(wrong) + 1)]
+    choose = random.Random(0)
+    choose.shuffle(wrong)
+    unusual: dict[int, Files] = {
+        7: assignment.starter(language),
+        13: {"work.zip": b"PK\x03\x04 an upload that was cut short"},
+    }
+    submissions = folder / "submissions"
+    for number, student in enumerate(_students(size)[:-1], 1):  # the last hands in nothing
+        if number in unusual:
+            files = unusual[number]
+        elif wrong and choose.random() < 0.6:
+            files = choose.choices(wrong, weights)[0]
+        else:
+            files = right[number % len(right)] if number % 3 == 0 else right[0]
+        for name, content in files.items():
+            path = submissions / student.id / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    return submissions
+
+
+def enrol_class(out: Path, size: int) -> None:
+    with Gradebook(out, create=True) as book, book.transaction():
+        for student in _students(size):
+            book.roster.enrol(student, who="demo")
+
+
+def _students(size: int) -> list[Student]:
+    return [Student(f"s{number:03}") for number in range(1, size + 1)]
+
+
+def _samples(assignment: Assignment, kind: str) -> list[Path]:
+    folder = assignment.course.root / "reference" / kind / assignment.id
+    return sorted(path for path in folder.glob("*") if path.is_dir())
+
+
+def _claim(folder: Path, recipe: str) -> None:
+    """Sample students must never end up in a real class's folder."""
+    mark = folder / _MARK
+    is_ours = mark.is_file() and mark.read_text("utf-8") == recipe
+    if not is_ours and folder.is_dir() and any(folder.iterdir()):
+        message = _("{folder} already holds other files. Name a new folder.", folder=folder)
+        raise UserError(message)
+    folder.mkdir(parents=True, exist_ok=True)
+    mark.write_text(recipe, "utf-8")

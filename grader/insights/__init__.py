@@ -1,0 +1,8 @@
+"""The class report, for staff: what to reteach, who needs attention, and what looks alike.
+
+It only reads the gradebook. Nothing here changes a score.
+"""
+
+from grader.insights.page import render_class_report, write_class_report
+
+__all__ = ["render_class_report", "write_class_report"]

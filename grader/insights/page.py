@@ -1,0 +1,90 @@
+"""The class report as one HTML page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote
+
+from grader.course import Assignment
+from grader.errors import UserError
+from grader.gradebook import STATES, Grade, Gradebook
+from grader.insights.lessons import attention, lessons, scores
+from grader.insights.tally import MOST_NAMED, Person, Tally
+from grader.reports import REPORT_FILE
+from grader.reports.files import replace_file
+from grader.text import _
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_FAILURES_SHOWN = 3
+
+
+def report_beside(grade: Grade) -> str:
+    """Where `grade batch` puts a student's report, seen from the class report."""
+    return quote(f"{grade.assignment}/{grade.student.folder}/{REPORT_FILE}")
+
+
+def render_class_report(
+    book: Gradebook,
+    assignment: Assignment,
+    language: str,
+    link: Callable[[Grade], str] = report_beside,
+    *,
+    back: str = "",
+) -> str:
+    """A page with no script. `link` gives a student's report; `back` is a page to return to."""
+    from grader.insights.pairs import similar_pairs
+    from grader.reports.templates import environment
+
+    if book.rules.outline(assignment.id).version != assignment.version:
+        message = _(
+            "The gradebook's {assignment} was graded with another version of the course. "
+            "Name that course with `--course`, or run `grade batch` to grade it with this one.",
+            assignment=assignment.id,
+        )
+        raise UserError(message)
+    tally = Tally(assignment.rubric)
+    for grade in book.grades(assignment.id):
+        if grade.is_expected:
+            has_report = grade.counted and grade.counted.items
+            student = grade.student
+            tally.add(grade, Person(student.id, student.name, link(grade) if has_report else None))
+    pairs, pair_count = similar_pairs(book, assignment, tally.authors)
+    template = environment(language, _TEMPLATES).get_template("class.html")
+    return template.render(
+        assignment=assignment,
+        back=back,
+        most_named=MOST_NAMED,
+        tally=tally,
+        states=STATES,
+        dropped=book.rules.settings(assignment.id).dropped,
+        lessons=lessons(assignment, tally),
+        scores=scores(tally),
+        knowledge=sorted(tally.knowledge.items(), key=lambda point: point[1].share),
+        attention=attention(tally),
+        failures=_failures(book, tally.failed_attempts[:_FAILURES_SHOWN]),
+        moved=book.results.moved(assignment.id),
+        pairs=pairs,
+        pair_count=pair_count,
+    )
+
+
+def write_class_report(book: Gradebook, assignment: Assignment, language: str) -> Path:
+    """Outside the folder of students' reports, which may be handed out whole."""
+    path = book.folder / f"{assignment.id}-class-report.html"
+    page = render_class_report(book, assignment, language)
+    replace_file(path.parent.resolve() / path.name, page.encode("utf-8"))
+    return path
+
+
+def _failures(book: Gradebook, attempt_ids: list[int]) -> list[str]:
+    """The grader's own tracebacks, which no student's report shows."""
+    results = filter(None, map(book.results.load, attempt_ids))
+    tracebacks = (
+        check.staff_feedback.traceback
+        for result in results
+        for item in result.items
+        for check in item.checks
+        if check.status == "error" and check.staff_feedback
+    )
+    return list(dict.fromkeys(filter(None, tracebacks)))[:_FAILURES_SHOWN]

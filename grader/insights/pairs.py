@@ -1,0 +1,85 @@
+"""Similar submissions, ready to be shown side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader.course import Assignment
+from grader.errors import Location
+from grader.gradebook import Gradebook
+from grader.insights.code import as_text, code_lines, given_code
+from grader.insights.fingerprints import Hashes, all_hashes, matching_lines
+from grader.insights.similarity import find_matches
+from grader.insights.store import stored_fingerprints
+from grader.insights.tally import Author, Person
+from grader.text import Text
+
+SIDE_BY_SIDE = 20
+_CONTEXT = 2
+_MOST_LINES = 150
+_LONGEST_LINE = 300
+
+
+@dataclass
+class Passage:
+    """Neighbouring lines: each one's number, its text, and whether the other side has it."""
+
+    place: Text
+    lines: list[tuple[int, str, bool]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Side:
+    people: list[Person]
+    passages: list[Passage]
+
+
+@dataclass(frozen=True)
+class Pair:
+    share: float
+    sides: list[Side]
+
+
+def similar_pairs(
+    book: Gradebook, assignment: Assignment, authors: Sequence[Author]
+) -> tuple[list[Pair], int]:
+    """The closest pairs, the first of them with their code, and how many there are in all."""
+    starter = assignment.starter("en")
+    given = np.unique(np.concatenate([all_hashes(code) for code in set(given_code(assignment))]))
+    attempts = [(author.attempt, author.hash) for author in authors]
+    matches, count = find_matches(stored_fingerprints(book, attempts, starter), given)
+    pairs = []
+    for rank, match in enumerate(matches):
+        sides = [
+            Side(
+                [authors[number].person for number in group],
+                _passages(book, authors[group[0]], starter, match.shared)
+                if rank < SIDE_BY_SIDE
+                else [],
+            )
+            for group in (match.left, match.right)
+        ]
+        pairs.append(Pair(match.share, sides))
+    return pairs, count
+
+
+def _passages(
+    book: Gradebook, author: Author, starter: Mapping[str, bytes], shared: Hashes
+) -> list[Passage]:
+    lines = code_lines(book.attempts.submission(author.attempt), starter)
+    marked = matching_lines(as_text(lines), shared.tolist())
+    near = {at + step for at in marked for step in range(-_CONTEXT, _CONTEXT + 1)}
+    passages: list[Passage] = []
+    for at in sorted(near & set(range(len(lines))))[:_MOST_LINES]:
+        line, before = lines[at], lines[at - 1]
+        if (
+            not passages
+            or at - 1 not in near
+            or (line.file, line.cell) != (before.file, before.cell)
+        ):
+            passages.append(Passage(Location(line.file, cell=line.cell).describe()))
+        passages[-1].lines.append((line.number, line.text[:_LONGEST_LINE], at in marked))
+    return passages

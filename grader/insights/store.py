@@ -1,0 +1,46 @@
+"""Fingerprints by submission, kept beside the gradebook so that unchanged work is not read again.
+
+The file can be deleted at any time.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+
+import numpy as np
+
+from grader.gradebook import Gradebook
+from grader.gradebook.database import Database, pack
+from grader.insights.code import as_text, code_lines
+from grader.insights.fingerprints import METHOD, Hashes, fingerprints
+
+FILE_NAME = ".fingerprints.sqlite"
+_MIGRATIONS = ("CREATE TABLE fingerprints (work TEXT PRIMARY KEY, hashes BLOB NOT NULL);",)
+_STORED = np.dtype("<u4")
+_AT_ONCE = 500
+
+
+def stored_fingerprints(
+    book: Gradebook, attempts: Sequence[tuple[int, str]], starter: Mapping[str, bytes]
+) -> Iterator[Hashes]:
+    """For each attempt, given as its id and hash."""
+    recipe = hashlib.sha256(pack([METHOD, starter])).hexdigest()[:12]
+    with closing(Database(book.folder / FILE_NAME, _MIGRATIONS)) as db:
+        for start in range(0, len(attempts), _AT_ONCE):
+            new: dict[str, bytes] = {}
+            for attempt_id, work_hash in attempts[start : start + _AT_ONCE]:
+                work = f"{recipe} {work_hash}"
+                stored = new.get(work) or db.value(
+                    "SELECT hashes FROM fingerprints WHERE work = ?", work
+                )
+                if stored is None:
+                    code = as_text(code_lines(book.attempts.submission(attempt_id), starter))
+                    stored = new[work] = fingerprints(code).astype(_STORED).tobytes()
+                yield np.frombuffer(stored, _STORED)
+            if new:
+                with db.transaction():
+                    db.connection.executemany(
+                        "REPLACE INTO fingerprints VALUES (?, ?)", new.items()
+                    )

@@ -1,0 +1,145 @@
+"""What one pass over the class's grades shows. Only a few names are kept for each finding."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from grader.course import Rubric
+from grader.gradebook import Grade, ItemScore, State
+from grader.result import total
+
+MOST_NAMED = 1000
+LOW_SHARE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str
+    name: str
+    link: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    person: Person
+    attempt: int
+    hash: str
+
+
+@dataclass
+class Group:
+    """A count of students, and the first of them, each with a detail."""
+
+    count: int = 0
+    named: list[tuple[Person, object]] = field(default_factory=list)
+
+    def add(self, person: Person, detail: object = "") -> None:
+        self.count += 1
+        if len(self.named) < MOST_NAMED:
+            self.named.append((person, detail))
+
+
+@dataclass
+class Rate:
+    """Over the students whose score for an item, or for a knowledge point's items, is settled."""
+
+    students: int = 0
+    passed: int = 0
+    earned: float = 0
+    possible: float = 0
+
+    def add(self, items: list[ItemScore]) -> None:
+        self.students += 1
+        self.passed += all(item.status == "passed" for item in items)
+        self.earned += sum(item.score for item in items)
+        self.possible += sum(item.max_score for item in items)
+
+    @property
+    def pass_rate(self) -> float:
+        return self.passed / self.students
+
+    @property
+    def share(self) -> float:
+        return self.earned / self.possible
+
+
+class Tally:
+    def __init__(self, rubric: Rubric) -> None:
+        self._items = {item.id: item for item in rubric.items}
+        self.states: Counter[State] = Counter()
+        self.graded = 0  # those whose work could be read, and has a result
+        self.has_roster = False
+        self.final_scores: list[float] = []
+        self.automatic_scores: list[float] = []
+        self.max_score = self.max_automatic = 0.0
+        self.items: dict[str, Rate] = defaultdict(Rate)
+        self.knowledge: dict[str, Rate] = defaultdict(Rate)
+        self.mistakes: dict[str, Group] = defaultdict(Group)
+        self.unexplained: dict[str, Group] = defaultdict(Group)  # by item
+        self.attention: dict[str, Group] = defaultdict(Group)
+        self.everyone = Group()
+        self.authors: list[Author] = []
+        self.failed_attempts: list[int] = []
+
+    def add(self, grade: Grade, person: Person) -> None:
+        self.states[grade.state] += 1
+        self.everyone.add(person, (grade.state, grade.score))
+        self.max_score = grade.max_score
+        self.has_roster |= grade.student.on_roster
+        if grade.is_final:
+            self.final_scores.append(grade.score)
+        if grade.state in ("missing", "error", "undated", "ungraded"):
+            self.attention[grade.state].add(person)
+        if grade.lapsed:
+            self.attention["lapsed"].add(person)
+        if grade.counted is None:
+            return
+        attempt, items = grade.counted.attempt, grade.counted.items
+        if not grade.student.on_roster:
+            self.attention["stranger"].add(person)
+        if grade.state == "error":
+            self.failed_attempts.append(attempt.id)
+        if problem := attempt.problem or grade.standings[-1].attempt.problem:
+            self.attention["unreadable"].add(person, problem)
+        if not attempt.problem:
+            self.authors.append(Author(person, attempt.id, attempt.hash))
+        if grade.state not in ("excused", "error", "ungraded"):
+            self._add_score(person, items, is_readable=not attempt.problem)
+            if not attempt.problem:
+                self._add_items(person, items)
+
+    def _add_score(self, person: Person, items: list[ItemScore], is_readable: bool) -> None:
+        automatic = [item for item in items if not self._items[item.id].review]
+        score = total(item.score for item in automatic)
+        self.automatic_scores.append(score)
+        self.max_automatic = total(item.max_score for item in automatic)
+        possible = self.max_automatic - total(item.hidden for item in automatic)
+        if is_readable and score < LOW_SHARE * possible:
+            self.attention["low"].add(person, score)
+
+    def _add_items(self, person: Person, items: list[ItemScore]) -> None:
+        self.graded += 1
+        by_knowledge = defaultdict(list)
+        first_seen: dict[str, str] = {}
+        for item in _settled(items):
+            self.items[item.id].add([item])
+            for point in self._items[item.id].knowledge:
+                by_knowledge[point].append(item)
+            if item.status == "passed":
+                continue
+            for mistake in item.mistakes:
+                first_seen.setdefault(mistake, item.id)
+            if not (item.mistakes or item.status == "blocked" or self._items[item.id].review):
+                self.unexplained[item.id].add(person, item.id)
+        if any(item.status == "limit" for item in items):
+            self.attention["limit"].add(person)
+        for mistake, item_id in first_seen.items():
+            self.mistakes[mistake].add(person, item_id)
+        for point, its_items in by_knowledge.items():
+            self.knowledge[point].add(its_items)
+
+
+def _settled(items: list[ItemScore]) -> Iterable[ItemScore]:
+    return (item for item in items if item.status not in ("pending", "hidden", "error"))
