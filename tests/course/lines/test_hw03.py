@@ -1,5 +1,8 @@
 import pytest
 
+from grader.grading import Grader
+from grader.intake import submission_from_files
+
 NETWORK = "{w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}"
 
 
@@ -75,9 +78,8 @@ def test_nonsense_fails_without_a_diagnosis(graded, losses, value):
     assert result.score == 50
 
 
-def test_torch_is_not_imported(graded):
-    edits = [("solution.py", "    units =", "    assert 'torch' not in sys.modules\n    units =")]
-    assert (
-        graded("hw03", edits=[("solution.py", "import math", "import math, sys"), *edits]).score
-        == 100
-    )
+def test_torch_is_not_imported(course, checkout):
+    code = (checkout / "reference/hw03/solution.py").read_bytes()
+    code += b"import sys\nif 'torch' in sys.modules: del pieces\n"
+    with Grader(course) as grader:  # the shared one has loaded torch for other assignments
+        assert grader.grade("hw03", submission_from_files({"solution.py": code})).score == 50

@@ -1,0 +1,17 @@
+"""The network that a student chose for this assignment."""
+
+from common.line_network import LineNetwork
+from common.own_example import read_two_units
+from grader.checks import Answer, _, fail
+
+EXAMPLE = LineNetwork.of(w1=[2, 1], b1=[-2, 3], w2=[1, -3], b2=4)
+ACTIVATIONS = ("none", "relu", "tanh")
+KINDS = ("affine", "piecewise-affine", "smooth-bounded")
+
+
+def own_network(answers: Answer) -> LineNetwork:
+    network = read_two_units(answers["network"], EXAMPLE)
+    if 0 in network.w2:
+        message = _("A unit whose `w2` is 0 has no effect. Choose another weight.")
+        fail(message, at=answers["network"]["w2"])
+    return network

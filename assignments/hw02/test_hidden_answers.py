@@ -1,0 +1,121 @@
+"""`answers.yaml`: the student's own network under three activations."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+import pytest
+
+from common.by_hand import expect_typed, is_close
+from common.line_network import LineNetwork
+from common.own_example import expect_close, read_interval, read_pair
+from grader.checks import Answer, Part, Report, SubmissionError, _, check, fail
+from hw02.hidden_drawing import three_functions
+from hw02.network import ACTIVATIONS, KINDS, own_network
+from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at
+
+SATURATED = 3
+ALL_UNITS = (True, True)
+
+
+@check("kinds")
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_kind(answers: Answer, activation: str) -> None:
+    """You name the kind of function that `{activation}` gives."""
+    answer = answers[activation]["kind"]
+    why = _("Does the graph bend, does it have corners, and does it level off?")
+    expect_typed(answer, answer.word(*KINDS), [KINDS[ACTIVATIONS.index(activation)]], why)
+
+
+@check("kinds", guessable=True)
+def test_saturated_everywhere(answers: Answer) -> None:
+    """You know whether the Tanh units are saturated at every input."""
+    answer = answers["saturated_everywhere"]
+    why = _("Which values does `w1[j] * x + b1[j]` take as `x` runs along the whole line?")
+    expect_typed(answer, answer.boolean(), [False], why)
+
+
+@check("intervals")
+def test_no_activation(answers: Answer, part: Part, report: Report) -> None:
+    """With no activation, your slope and intercept are the network's."""
+    network, claim = own_network(answers), answers["none"]
+    report.figure(three_functions(network, answers))
+    with part():
+        read_interval(claim["interval"], "interval-reversed")
+    expect_line(claim, network, ALL_UNITS, part)
+
+
+@check("intervals")
+def test_relu(answers: Answer, part: Part) -> None:
+    """With ReLU, your interval has no kink inside it, and your line is the network's there."""
+    network, claim = own_network(answers), answers["relu"]
+    lo, hi = meant_ends(claim["interval"], breakpoints(network))
+    if any(lo < x < hi for x in breakpoints(network)):
+        message = _("A unit switches on or off inside `relu.interval`, so no one line fits there.")
+        fail(message, at=claim["interval"], mistake="interval-crosses-kink")
+    with part():
+        read_interval(claim["interval"], "interval-reversed")
+    expect_line(claim, network, pattern_at(network, (lo + hi) / 2), part)
+
+
+@check("intervals")
+def test_tanh(answers: Answer, part: Part) -> None:
+    """With Tanh, both units are saturated on your interval, and your value is the level there."""
+    network, claim = own_network(answers), answers["tanh"]
+    edges = [(z - b) / w for w, b, _v in network.units for z in (-SATURATED, SATURATED)]
+    ends = meant_ends(claim["interval"], edges)
+    level = network.b2
+    for index, (w, b, v) in enumerate(network.units):
+        lowest, highest = sorted(w * x + b for x in ends)
+        if lowest < SATURATED and highest > -SATURATED:
+            message = _(
+                "Somewhere in `tanh.interval`, `|w1[{j}] * x + b1[{j}]|` is less than 3.", j=index
+            )
+            fail(message, at=claim["interval"], mistake="interval-not-saturated")
+        level += v if lowest > 0 else -v
+    with part():
+        read_interval(claim["interval"], "interval-reversed")
+    with part():
+        why = _("A saturated unit gives nearly 1 or nearly -1. Put those into the output layer.")
+        expect_close(claim["value"], [level], why)
+
+
+def meant_ends(interval: Answer, landmarks: list[Fraction]) -> tuple[Fraction, Fraction]:
+    """The ends in order. One that is a rounded landmark, such as 0.33 for 1/3, stands for it."""
+
+    def meant(end: Answer) -> Fraction:
+        typed = end.number()
+        nearest = min(landmarks, key=lambda x: abs(x - typed))
+        is_rounded = abs(nearest - typed) < 2 * end.rounding() and is_close(typed, nearest)
+        return nearest if is_rounded else typed
+
+    lo, hi = sorted(read_pair(interval))
+    if lo == hi:
+        read_interval(interval)
+    exact_lo, exact_hi = sorted(map(meant, interval.entries()))
+    return (exact_lo, exact_hi) if exact_lo < exact_hi else (lo, hi)
+
+
+def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part) -> None:
+    line, unmasked = line_of(network, active), line_of(network, ALL_UNITS)
+    with part():
+        why = _("Each unit that passes its input on adds `w2[j] * w1[j]` to the slope.")
+        ignored = [unmasked.slope] if is_claimed(claim, unmasked) else []
+        expect_close(claim["slope"], [line.slope], why, {"relu-mask-ignored": ignored})
+    with part():
+        biases = [b for b, is_active in zip(network.b1, active, strict=True) if is_active]
+        unweighted = [network.b2, network.b2 + sum(biases)]
+        mistakes = {
+            "relu-mask-ignored": [unmasked.intercept] if is_claimed(claim, unmasked) else [],
+            "bias-not-propagated": [
+                value for value in unweighted if is_claimed(claim, Affine(line.slope, value))
+            ],
+        }
+        why = _("Write `f(x)` out for this interval, and collect the constant terms.")
+        expect_close(claim["intercept"], [line.intercept], why, mistakes)
+
+
+def is_claimed(claim: Answer, line: Affine) -> bool:
+    with suppress(SubmissionError):
+        typed = claim["slope"].number(), claim["intercept"].number()
+        return all(map(is_close, typed, (line.slope, line.intercept)))
+    return False

@@ -1,0 +1,55 @@
+"""The handout's examples, and whether `answers.yaml` can be read."""
+
+import numpy as np
+
+from common.own_example import read_pair
+from grader.checks import Answer, Part, Student, check, expect, matches, tensor
+from hw02.blame import unless_from_merge
+from hw02.network import ACTIVATIONS, KINDS, own_network
+
+LAYERS = tensor([[1, 2], [-1, 3]]), tensor([1, -2]), tensor([[2, 5]]), tensor([4])
+FIRST_UNIT = [[1, 2]], [1], [[2]], [4]
+
+
+@check("kinds")
+def test_kinds_are_filled_in(answers: Answer, part: Part) -> None:
+    """Each `kind` is one of the three words, and `saturated_everywhere` is true or false."""
+    for activation in ACTIVATIONS:
+        with part():
+            answers[activation]["kind"].word(*KINDS)
+    with part():
+        answers["saturated_everywhere"].boolean()
+
+
+@check("intervals")
+def test_intervals_are_filled_in(answers: Answer) -> None:
+    """`network` is your own, and each interval and its values can be read."""
+    own_network(answers)
+    for activation in ACTIVATIONS:
+        read_pair(answers[activation]["interval"])
+        for key in ["value"] if activation == "tanh" else ["slope", "intercept"]:
+            answers[activation][key].number()
+
+
+@check("merge-affine")
+def test_merging_the_example(student: Student) -> None:
+    """`merge_affine` gives the result in the handout."""
+    weight = np.array([[-3, 19]])
+    mistakes = {"bias-not-propagated": (weight, [4])}
+    expect(student.merge_affine(*LAYERS), (weight, np.array([-4])), mistakes=mistakes)
+
+
+@check("local-affine")
+def test_local_map_of_the_example(student: Student) -> None:
+    """`local_affine` gives the result in the handout."""
+    arguments, right = (*LAYERS, tensor([3, 1])), (np.array([[2, 4]]), np.array([6]))
+    if not matches(found := student.local_affine(*arguments), right):
+        with unless_from_merge(student, found, FIRST_UNIT):
+            mistakes = {"relu-mask-ignored": ([[-3, 19]], [-4])}
+            expect(student.local_affine(*arguments), right, mistakes=mistakes)
+
+
+@check("responsive-interval")
+def test_interval_of_the_example(student: Student) -> None:
+    """`responsive_interval` gives the result in the handout."""
+    expect(student.responsive_interval(2.0, -1.0, 0.36), (-0.049306, 1.049306), atol=0.001, rtol=0)
