@@ -123,6 +123,28 @@ BEGIN SELECT RAISE(ABORT, 'the audit record is append-only'); END;
 # A table that refers to `students` needs ON DELETE CASCADE: a student who is not on the roster
 # is deleted when an alias shows who they are.
 _SERVER = """
+CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY,
+    student TEXT UNIQUE REFERENCES students ON DELETE CASCADE,
+    staff TEXT UNIQUE,
+    issued_at TEXT NOT NULL,
+    CHECK ((student IS NULL) != (staff IS NULL))
+);
+
+CREATE TABLE sessions (
+    hash TEXT PRIMARY KEY,
+    token TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE,
+    expires_at TEXT NOT NULL
+);
+CREATE INDEX sessions_by_token ON sessions (token);
+
+CREATE TABLE stock_comments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    assignment TEXT NOT NULL REFERENCES assignments,
+    item TEXT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (assignment, item, text)
+);
 """
 
 MIGRATIONS = (_PEOPLE + _WORK + _DECISIONS + _SERVER,)
