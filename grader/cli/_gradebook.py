@@ -21,7 +21,10 @@ reason_option = click.option("--why", default="", help="The reason, for the audi
 
 def current_user() -> str:
     """The name that goes into the audit record."""
-    return os.environ.get("GRADE_USER") or getpass.getuser()
+    try:
+        return os.environ.get("GRADE_USER") or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
 
 
 def say(*lines: object) -> None:

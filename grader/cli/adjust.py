@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.argument("assignment", metavar="ID")
 @click.argument("student")
 @click.option("--due", metavar="TIME", help="Extend the deadline to this time, or `none`.")
-@click.option("--submitted", metavar="TIME", help="Say when the last attempt was handed in.")
+@click.option("--submitted", metavar="TIME", help="Say when the attempt that counts came in.")
 @click.option("--zone", metavar="ZONE", help="Of these times.  [default: the deadline's]")
 @click.option("--extra-attempts", type=click.IntRange(0), metavar="N", help="On the server.")
 @click.option("--excuse/--no-excuse", default=None, help="Excused work is not in the total.")
@@ -61,13 +61,13 @@ def command(
                 changes["due"] = parse_deadline(due, zone or settings.zone)
             book.rules.allow(assignment, student, who=who, why=why, **changes)
             if submitted is not None:
-                history = book.attempts.history(assignment, student)
-                if not history:
+                counted = book.grade(assignment, student).counted
+                if counted is None:
                     raise UserError(_("`{id}` has handed nothing in.", id=student))
                 if not zone and not settings.due:
                     raise UserError(_("There is no deadline to take a zone from. Give `--zone`."))
                 moment = parse_time(submitted, zone or settings.zone)
-                book.attempts.set_time(history[-1], moment, who=who, why=why)
+                book.attempts.set_time(counted.attempt, moment, who=who, why=why)
             if score is not None:
                 _override(book, book.grade(assignment, student), item, score, comment, why)
         write_report(book, assignment, student)

@@ -10,6 +10,7 @@ import click
 
 from grader.cli._gradebook import gradebook_folder, say, say_table
 from grader.cli._options import common_options
+from grader.errors import UserError
 from grader.text import _, listed
 
 if TYPE_CHECKING:
@@ -20,17 +21,28 @@ if TYPE_CHECKING:
 @gradebook_folder
 @click.argument("assignment", metavar="[ID]", required=False)
 @click.argument("student", required=False)
+@click.option(
+    "--files",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="ZIP",
+    help="Save the files of this student's attempt that counts.",
+)
 @common_options
-def command(folder: Path, assignment: str | None, student: str | None) -> None:
+def command(folder: Path, assignment: str | None, student: str | None, files: Path | None) -> None:
     """Show grades, and how each was derived.
 
     With ID, lists the class's grades. With STUDENT too, shows one grade step by step.
     """
     from grader.gradebook import STATES, Gradebook
 
+    if files and not student:
+        raise UserError(_("`--files` needs an assignment and a student."))
     with Gradebook(folder) as book:
         if assignment and student:
-            explain(book, book.grade(assignment, student))
+            grade = book.grade(assignment, student)
+            explain(book, grade)
+            if files:
+                _save_files(book, grade, files)
         elif assignment:
             rows = [
                 [grade.student.id, grade.student.name, _score(grade), STATES[grade.state]]
@@ -49,6 +61,16 @@ def explain(book: Gradebook, grade: Grade) -> None:
     for heading, rows in derivation(book, grade):
         say(heading)
         say_table(rows, indent="  ")
+
+
+def _save_files(book: Gradebook, grade: Grade, path: Path) -> None:
+    from grader.exports.files import draft_of
+    from grader.exports.packs import pack_files
+
+    if grade.counted is None:
+        raise UserError(_("`{id}` has handed nothing in.", id=grade.student.id))
+    with draft_of(path, keep=[book.path]) as file:
+        pack_files(book.attempts.submission(grade.counted.attempt.id), file)
 
 
 def _score(grade: Grade) -> str:

@@ -85,6 +85,6 @@ def command(
             new = book.rules.change(
                 assignment, who=current_user(), why=why, dropped=dropped, **changes
             )
-        if changes or drop or restore:
+        if changes.keys() - {"attempt_limit", "released", "optional"} or drop or restore:
             write_reports(book, assignment)
         say_table(describe_settings(book.rules.outline(assignment), new))

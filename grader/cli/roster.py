@@ -39,10 +39,16 @@ if TYPE_CHECKING:
 @click.option(
     "--join",
     nargs=2,
+    multiple=True,
     metavar="STUDENT OTHER",
     help="Give a student the work filed under an id that is not on the roster.",
 )
-@click.option("--remove", metavar="STUDENT", help="Take a student off the roster. Work is kept.")
+@click.option(
+    "--remove",
+    multiple=True,
+    metavar="STUDENT",
+    help="Take a student off the roster. Work is kept.",
+)
 @click.option("--assignment", default="", metavar="ID", help="The one that Moodle's ids are for.")
 @reason_option
 @common_options
@@ -52,8 +58,8 @@ def command(
     missing: str | None,
     alias: tuple[str, str] | None,
     move: bool,
-    join: tuple[str, str] | None,
-    remove: str | None,
+    join: tuple[tuple[str, str], ...],
+    remove: tuple[str, ...],
     assignment: str,
     why: str,
 ) -> None:
@@ -79,17 +85,17 @@ def command(
                 known=imported.known,
             )
             say(counts, *imported.notes)
-        if edits := [*(alias or ())[:1], *(join or ())[:1], *filter(None, [remove])]:
+        if edits := [*(alias or ())[:1], *(pair[0] for pair in join), *remove]:
             with reports_follow_roster(book), book.transaction():
                 if alias:
                     named = _alias(alias[1], assignment)
                     book.roster.add_alias(alias[0], named, who=who, why=why, move=move)
-                if join:
-                    book.roster.join(join[1], join[0], who=who, why=why)
-                if remove:
-                    leaver = Student(book.roster.get(remove).id, on_roster=False)
+                for student_id in remove:
+                    leaver = Student(book.roster.get(student_id).id, on_roster=False)
                     book.roster.enrol(leaver, who=who, why=why)
-            _list(book, [book.roster.get(student_id) for student_id in dict.fromkeys(edits)])
+                for student_id, other_id in join:
+                    book.roster.join(other_id, student_id, who=who, why=why)
+            _list(book, [student for student in book.roster.students() if student.id in edits])
         if missing:
             grades = book.grades(missing)
             absent = [g.student for g in grades if g.student.on_roster and g.state == "missing"]

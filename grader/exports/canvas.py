@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import IO
 
 from grader.errors import Location, UserError
-from grader.exports.cells import as_text, from_text, number_cell, write_csv
+from grader.exports.cells import as_text, from_text, write_csv
 from grader.exports.filling import Line, Target, decimal_mark, fill
 from grader.exports.outcome import Outcome
 from grader.gradebook import Alias, Gradebook, Outline
 from grader.gradebook.sheets import is_canvas_header, read_number, read_sheet
 from grader.intake.tables import Row, Table
-from grader.intake.values import fold
+from grader.intake.values import fold, plain_keyboard
 from grader.text import LANGUAGES, _, listed
 
 _ASSIGNMENT = re.compile(r"(?P<title>.*?) ?\((?P<id>[0-9]+)\)", re.DOTALL)
@@ -43,6 +44,7 @@ def fill_canvas(
     target = Target(
         name,
         position,
+        table.header[position],
         maximum=points or outline.points,
         decimal_mark=decimal_mark([row.cells[position] for row in table.rows], table.delimiter),
         excused="EX",
@@ -50,12 +52,6 @@ def fill_canvas(
     logins = [at for at in map(table.find, ["sis user id", "sis login id"]) if at is not None]
     lines = [_line(row, id_column, logins, position) for row in students]
     outcome = fill(book, assignment_id, lines, target, missing_zero)
-    filled = _(
-        "Filled in `{column}`, out of {maximum}.",
-        column=table.header[position],
-        maximum=number_cell(target.maximum),
-    )
-    outcome.notes.insert(0, filled)
     # Canvas matches a header by its id, so an apostrophe there does no harm.
     rows = [table.header, *(row.cells for row in table.rows)]
     write_csv(
@@ -81,21 +77,24 @@ def _line(row: Row, id_column: int, logins: list[int], position: int) -> Line:
 
 
 def _points_possible(table: Table, name: str, position: int) -> float | None:
-    """From the row that has no student, whatever language its label is in."""
+    """From a row above the students, whatever language its label is in."""
     id_column = table.column("id")
-    for row in table.rows:
+    for row in takewhile(lambda row: not row.cells[id_column], table.rows):
         cell = row.cells[position]
-        if not row.cells[id_column] and any(map(str.isdigit, cell)):
+        if cell and (row.cells[0] or any(map(str.isdigit, cell))):
             points = read_number(cell)
             if points is None or points < 0:
                 message = _("The maximum `{text}` is not a plain number.", text=cell)
                 raise UserError(message, Location(name, row.line))
             return points
-    return None
+    labelled = [row for row in table.rows if fold(row.cells[0]) == "points-possible"]
+    return read_number(labelled[0].cells[position]) if labelled else None  # sorted out of place
 
 
 def _column(table: Table, name: str, outline: Outline, wanted: str) -> int:
-    matches = {at: _ASSIGNMENT.fullmatch(cell) for at, cell in enumerate(table.header)}
+    matches = {
+        at: _ASSIGNMENT.fullmatch(plain_keyboard(cell)) for at, cell in enumerate(table.header)
+    }
     columns = {at: match for at, match in matches.items() if match}
     names = [wanted] if wanted else [outline.id, *map(outline.title.render, LANGUAGES)]
     found = [

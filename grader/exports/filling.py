@@ -34,6 +34,7 @@ class Target:
 
     file: str
     column: int
+    title: str
     maximum: float
     decimal_mark: str
     excused: str | None  # how the platform spells an excusal, if it can
@@ -49,7 +50,12 @@ def fill(
     book: Gradebook, assignment_id: str, lines: list[Line], target: Target, missing_zero: bool
 ) -> Outcome:
     """Change the lines' cells in place. A cell that gets no final grade keeps what it has."""
-    outcome = Outcome()
+    filled = _(
+        "Filled in `{column}`, out of {maximum}.",
+        column=target.title,
+        maximum=number_cell(target.maximum),
+    )
+    outcome = Outcome(notes=[filled])
     owners = _match(book, assignment_id, lines, target.file, outcome)
     now = datetime.now(UTC)
     for grade in book.grades(assignment_id):
@@ -103,8 +109,9 @@ def _match(
         rows.append(line)
     if not owners:
         message = _("No row is of a student in the gradebook. Is this the right class's sheet?")
-        reason = outcome.left_out[0].reason if outcome.left_out else ""
-        raise UserError(_("{message} ({reason})", message=message, reason=reason), Location(file))
+        if outcome.left_out:
+            message = _("{message} ({reason})", message=message, reason=outcome.left_out[0].reason)
+        raise UserError(message, Location(file))
     return owners
 
 

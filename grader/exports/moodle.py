@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import IO
 
 from grader.errors import Location, UserError
-from grader.exports.cells import as_text, from_text, number_cell, write_csv
+from grader.exports.cells import as_text, from_text, write_csv
 from grader.exports.filling import Line, Target, decimal_mark, fill
 from grader.exports.outcome import Outcome
 from grader.gradebook import Alias, Gradebook
@@ -35,11 +35,12 @@ def fill_moodle(
     )
     table = read_sheet(sheet, name, _is_header, not_moodle)
     identifier = table.find("identifier") or 0
-    if not table.rows:
+    strange = [row for row in table.rows if not participant_id(row.cells[identifier])]
+    if len(strange) == len(table.rows):
         raise UserError(not_moodle, Location(name))
-    for row in table.rows:
-        if not participant_id(row.cells[identifier]):
-            raise UserError(not_moodle, Location(name, row.line))
+    if strange:
+        message = _("This row names no participant. Delete it.")
+        raise UserError(message, Location(name, strange[0].line))
     position, maximum_position = _columns(table, name, column)
     maximum = _maximum(table, maximum_position)
     if maximum is None:
@@ -50,16 +51,11 @@ def fill_moodle(
         raise UserError(message, Location(name))
 
     numbers = [row.cells[at] for at in (maximum_position, position) for row in table.rows]
-    target = Target(name, position, maximum, decimal_mark(numbers, table.delimiter), excused=None)
+    mark = decimal_mark(numbers, table.delimiter)
+    target = Target(name, position, table.header[position], maximum, mark, excused=None)
     lines = _lines(table, assignment_id, identifier, position, maximum_position)
     _require_same_assignment(book, assignment_id, lines, name)
     outcome = fill(book, assignment_id, lines, target, missing_zero)
-    filled = _(
-        "Filled in `{column}`, out of {maximum}.",
-        column=table.header[position],
-        maximum=number_cell(maximum),
-    )
-    outcome.notes.insert(0, filled)
     # Moodle reads the teacher's own comments back, so those must not gain an apostrophe.
     comments = table.find("feedback comments") or len(table.header) - 1
     rows = (

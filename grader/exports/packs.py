@@ -9,6 +9,7 @@ from typing import IO, Literal
 from grader.disclosure import Audience
 from grader.exports.outcome import Outcome
 from grader.gradebook import Grade, Gradebook, student_view
+from grader.intake import Submission
 from grader.reports import REPORT_FILE, render_report
 from grader.text import _
 
@@ -45,6 +46,13 @@ def pack_reports(book: Gradebook, assignment_id: str, layout: Layout, out: IO[by
         note = _("Canvas may name each report after the student's own file. It opens as `.html`.")
         outcome.notes.append(note)
     return outcome
+
+
+def pack_files(submission: Submission, out: IO[bytes]) -> None:
+    """An attempt as it was handed in."""
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in submission.files.items():
+            archive.writestr(name, content)
 
 
 def _entry_name(book: Gradebook, grade: Grade, layout: Layout) -> str | None:

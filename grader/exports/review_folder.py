@@ -11,10 +11,12 @@ from markupsafe import Markup
 from grader.errors import UserError
 from grader.exports.files import draft_of
 from grader.exports.markdown import render_markdown
+from grader.exports.packs import pack_files
 from grader.exports.review_sheet import Task, review_items, tasks, write_sheet
 from grader.gradebook import Gradebook
 from grader.gradebook.writeups import read_writeup
 from grader.reports.files import replace_file
+from grader.reports.markup import as_html
 from grader.reports.templates import environment
 from grader.text import _
 
@@ -41,7 +43,7 @@ def write_review_folder(
     parts = template.generate(
         outline=outline,
         automatic={item.id: item.title for item in outline.items if not item.criteria},
-        entries=((task, _rendered(book, task, folder)) for task in work),
+        entries=((task, _rendered(book, task, folder, language)) for task in work),
     )
     with draft_of(folder / PAGE_FILE) as page:
         page.writelines(part.encode() for part in parts)
@@ -50,10 +52,19 @@ def write_review_folder(
     return len(work)
 
 
-def _rendered(book: Gradebook, task: Task, folder: Path) -> Markup | None:
-    writeup = read_writeup(book.attempts.submission(task.standing.attempt.id), task.item.file)
+def _rendered(book: Gradebook, task: Task, folder: Path, language: str) -> Markup:
+    submission = book.attempts.submission(task.standing.attempt.id)
+    writeup = read_writeup(submission, task.item)
     if writeup is None:
-        return None
+        archive = f"files/{task.standing.attempt.id}.zip"
+        with draft_of(folder / archive) as file:
+            pack_files(submission, file)
+        message = _(
+            "`{file}` cannot be shown. The student's files are in `{archive}`.",
+            file=task.item.file,
+            archive=archive,
+        )
+        return as_html(message, language)
     text, pictures = writeup
     addresses = {name: _save_picture(name, content, folder) for name, content in pictures.items()}
     return render_markdown(text, addresses, addresses.__getitem__)

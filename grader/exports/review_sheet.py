@@ -139,6 +139,8 @@ class _Reader:
     def save(self, row: Row, who: str, why: str, replace: bool) -> str | None:
         """The student whose review this row changed, if it did."""
         cells = {name: from_text(row.cells[at]) for name, at in self.at.items()}
+        if not cells["key"] and not cells["item"]:
+            raise UserError(_("This row is not about a write-up. Delete it."))
         key = _KEY.fullmatch(cells["key"].lower())
         if key is None:
             raise UserError(_("The `key` cell was changed. Copy it from a fresh sheet."))

@@ -16,7 +16,7 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
     book.rules      register, assignments, outline, item, settings, change, allowance, allow
-    book.attempts   add, find, by_request, history, latest, queue, submission, set_time
+    book.attempts   add, find, by_request, history, queue, submission, set_time
     book.results    save, load, moved
     book.marks      review, save_review, override, save_override; a stale revision is a `Conflict`
     book.audit      add, entries

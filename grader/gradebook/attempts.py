@@ -10,7 +10,7 @@ from typing import Any
 from grader.errors import UserError
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database, now, pack, stamp, unpack
-from grader.gradebook.records import Alias, Attempt
+from grader.gradebook.records import Alias, Attempt, in_order
 from grader.gradebook.roster import canonical
 from grader.intake.submission import Submission
 from grader.result import Note
@@ -18,7 +18,6 @@ from grader.text import Text, _
 
 _COLUMNS = """id, student, assignment, hash, recorded_at, submitted_at, marked_late, source,
               language, original_names, problem"""
-_OLDEST_FIRST = "ORDER BY coalesce(submitted_at, recorded_at), id"
 
 
 class Attempts:
@@ -73,17 +72,12 @@ class Attempts:
 
     def history(self, assignment_id: str, student_id: str) -> list[Attempt]:
         """Oldest first. Work is unchanged if the last one has its hash."""
-        return self.between(assignment_id, student_id, student_id)
+        return in_order(self.between(assignment_id, student_id, student_id))
 
     def between(self, assignment_id: str, first: str, last: str) -> list[Attempt]:
-        """The attempts of a range of student ids, oldest first."""
-        clause = f"WHERE assignment = ? AND student BETWEEN ? AND ? {_OLDEST_FIRST}"
+        """The attempts of a range of student ids."""
+        clause = "WHERE assignment = ? AND student BETWEEN ? AND ?"
         return self._select(clause, assignment_id, first, last)
-
-    def latest(self, assignment_id: str) -> dict[str, Attempt]:
-        """Each student's last attempt, in one query."""
-        attempts = self._select(f"WHERE assignment = ? {_OLDEST_FIRST}", assignment_id)
-        return {attempt.student: attempt for attempt in attempts}
 
     def authors(self, assignment_id: str) -> set[str]:
         """The ids of those who handed something in."""

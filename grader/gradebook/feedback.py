@@ -66,7 +66,7 @@ def student_view(
         )
     if grade.state == "excused":
         remarks.append(_("You are excused from this assignment, so this score does not count."))
-    if adjustment and hasattr(result, "adjustment"):
+    if adjustment:
         result = replace(result, adjustment=total([adjustment])).with_items(result.items)
     return View(result, remarks, label(grade.student), standing.attempt.language)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ from grader.gradebook.records import (
     Review,
     Settings,
     Student,
+    in_order,
 )
 from grader.result import total
 
@@ -100,7 +102,7 @@ def decide(
     due = deadline(settings, allowance)
     standings = [
         _standing(attempt, scores.get(attempt.id), kept, marks, settings, due)
-        for attempt in sorted(attempts, key=lambda attempt: attempt.order)
+        for attempt in in_order(attempts)
     ]
     # An upload that cannot be read does not displace work that can.
     candidates = [each for each in standings if each.attempt.problem is None] or standings
@@ -254,4 +256,8 @@ def _lapsed(
 
 
 def _scaled(score: float, old_maximum: float, new_maximum: float) -> float:
-    return total([score * new_maximum / old_maximum]) if old_maximum else 0
+    """To two decimals as a person rounds them: 9.625 is 9.63."""
+    if not old_maximum:
+        return 0
+    exact = Decimal(str(score)) * Decimal(str(new_maximum)) / Decimal(str(old_maximum))
+    return total([float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -40,6 +41,7 @@ class ItemOutline(Struct, frozen=True):
     points: float
     criteria: list[Criterion] = []
     file: str = ""  # the write-up, if this is a review item
+    starters: list[bytes] = []  # that file as it was handed out, in each language
 
 
 class Outline(Struct, frozen=True):
@@ -91,9 +93,13 @@ class Attempt(Struct, frozen=True):
     original_names: tuple[str, ...] = ()  # Canvas's file names, or Moodle's folder name
     problem: Text | None = None  # why the upload could not be read
 
-    @property
-    def order(self) -> tuple[datetime, int]:
-        return self.submitted_at or self.recorded_at, self.id
+
+def in_order(attempts: Iterable[Attempt]) -> list[Attempt]:
+    """One student's, oldest first: by time if all have one, and otherwise as they arrived."""
+    arrived = sorted(attempts, key=lambda attempt: attempt.id)
+    if not all(attempt.submitted_at for attempt in arrived):
+        return arrived
+    return sorted(arrived, key=lambda attempt: attempt.submitted_at or attempt.recorded_at)
 
 
 class ItemScore(Struct, frozen=True, array_like=True):

@@ -38,9 +38,9 @@ class Results:
         """File a result under its `course_version`, or the current version if it names none."""
         outline = self._rules.outline(attempt.assignment)
         writeups = {}
-        if files := {item.id: item.file for item in outline.items if item.file}:
+        if reviewed := [item for item in outline.items if item.criteria]:
             submission = self._attempts.submission(attempt.id)
-            writeups = {item_id: writeup_hash(submission, file) for item_id, file in files.items()}
+            writeups = {item.id: writeup_hash(submission, item) for item in reviewed}
         items = [
             ItemScore(
                 item.id,

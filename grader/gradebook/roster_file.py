@@ -21,7 +21,7 @@ from grader.gradebook.sheets import (
     without_zeros,
 )
 from grader.intake.tables import Row, Table
-from grader.intake.values import fold
+from grader.intake.values import fold, plain_keyboard
 from grader.text import Text, _, listed
 
 # Each in order of preference.
@@ -34,6 +34,7 @@ _GIVEN_NAMES = ("first name", "firstname", "given name")
 _FAMILY_NAMES = ("last name", "lastname", "surname", "family name")
 _EMAILS = ("email", "e-mail", "email address", "邮箱", "电子邮件", "电子邮件地址")
 _SECTIONS = ("section", "class", "班级")
+_TOTALS = ("total", "合计", "总计")
 _ALIASES = {
     "canvas": ("canvas", "canvas id"),
     "github": ("github", "github username"),
@@ -82,6 +83,16 @@ def import_roster(
 
 
 def alias_on(platform: str, value: str, assignment_id: str) -> Alias:
+    value = plain_keyboard(value).strip()
+    require_intact(value)
+    value = (participant_id(value) or value) if platform == "moodle" else value
+    if platform in ("canvas", "moodle") and not re.fullmatch("[0-9]+", value):
+        message = _(
+            "`{text}` is no {platform} id: those are numbers.",
+            text=value,
+            platform=platform.title(),
+        )
+        raise UserError(message)
     if platform != "moodle":
         return Alias(platform, value)
     if not assignment_id:
@@ -89,7 +100,7 @@ def alias_on(platform: str, value: str, assignment_id: str) -> Alias:
             "Moodle's participant ids hold for one assignment. Name it with `--assignment`."
         )
         raise UserError(message)
-    return Alias(platform, participant_id(value) or value, assignment_id)
+    return Alias(platform, value, assignment_id)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -109,7 +120,7 @@ def _entries(
 ) -> dict[str, tuple[int, _Entry]]:
     columns = _Columns(table)
     by_email = {s.email.casefold(): s.id for s in known if s.email and s.on_roster}
-    known_ids = {student.id for student in known}
+    known_ids = {student.id for student in known if student.on_roster}
     spellings = {_spelling(student.id): student.id for student in known if student.on_roster}
     entries: dict[str, tuple[int, _Entry]] = {}
     for row in table.rows:
@@ -174,10 +185,12 @@ class _Columns:
             if self.cell(row, "role").lower() not in ("", "student"):
                 return None
             aliases["github"] = self.cell(row, "username")
+        id = plain_keyboard(id).strip()
+        if not name and id.casefold() in _TOTALS:
+            return None
         if not id:
             raise UserError(_("This row has no student id."))
-        for value in (id, *aliases.values()):
-            require_intact(value)
+        require_intact(id)
         return _Entry(
             Student(id, name, email, self.cell(row, *_SECTIONS)),
             [alias_on(*pair, assignment_id) for pair in aliases.items() if pair[1]],

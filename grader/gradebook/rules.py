@@ -14,7 +14,7 @@ from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings
 from grader.gradebook.roster import Roster
 from grader.gradebook.times import time_zone
-from grader.text import _, listed
+from grader.text import LANGUAGES, _, listed
 
 
 class Rules:
@@ -160,10 +160,12 @@ def _in_utc(moment: datetime | None) -> datetime | None:
 
 def _outline(assignment: Assignment) -> Outline:
     rubric = assignment.rubric
-    items = [
-        ItemOutline(item.id, item.title, item.points, item.review.criteria, item.review.file)
-        if item.review
-        else ItemOutline(item.id, item.title, item.points)
-        for item in rubric.items
-    ]
+    starters = [assignment.starter(language) for language in LANGUAGES]
+    items = []
+    for item in rubric.items:
+        outline = ItemOutline(item.id, item.title, item.points)
+        if review := item.review:
+            blanks = [starter[review.file] for starter in starters if review.file in starter]
+            outline = replace(outline, criteria=review.criteria, file=review.file, starters=blanks)
+        items.append(outline)
     return Outline(assignment.id, assignment.version, rubric.title, items, rubric.optional)

@@ -52,7 +52,7 @@ def without_zeros(student_id: str) -> str:
 
 
 def require_intact(student_id: str) -> None:
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+|\d{1,3}([,. ]\d{3})+", student_id, re.I):
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+|\d{1,3}(,\d{3})+", student_id, re.I):
         message = _(
             "A spreadsheet has rewritten the id `{id}` as a number. Set the column's format to "
             "Text, or use the file as it was downloaded.",
@@ -70,6 +70,6 @@ def read_number(cell: str) -> float | None:
         cell = cell.replace(".", "")
     elif re.fullmatch(r"[1-9],000", cell):
         return None
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+)", cell):
+    if not re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+)(E[-+]0[0-9])?", cell):
         return None
     return float(cell.replace(",", "."))

@@ -7,15 +7,18 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from grader.errors import SubmissionError
-from grader.intake import Submission, read_text
+from grader.gradebook.records import ItemOutline
+from grader.intake import Submission, read_text, set_aside_starters
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
-def read_writeup(submission: Submission, file: str) -> tuple[str, dict[str, bytes]] | None:
+def read_writeup(submission: Submission, item: ItemOutline) -> tuple[str, dict[str, bytes]] | None:
     """The text and the pictures that it names, or None if there is no such text."""
+    for starter in item.starters:  # as in grading, so that the marker reads the same file
+        submission = set_aside_starters(submission, {item.file: starter})
     try:
-        text = read_text(submission, file)
+        text = read_text(submission, item.file)
     except SubmissionError:
         return None
     mentions = f"{text} {unquote(text)}".lower()
@@ -27,9 +30,9 @@ def read_writeup(submission: Submission, file: str) -> tuple[str, dict[str, byte
     return text, pictures
 
 
-def writeup_hash(submission: Submission, file: str) -> str:
+def writeup_hash(submission: Submission, item: ItemOutline) -> str:
     """The same for the same words and pictures, however the file was saved."""
-    writeup = read_writeup(submission, file)
+    writeup = read_writeup(submission, item)
     if writeup is None:
         return submission.hash
     text, pictures = writeup

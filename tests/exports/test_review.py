@@ -2,8 +2,11 @@
 
 import base64
 import csv
+import re
 
 import pytest
+
+from grader.exports.markdown import render_markdown
 
 IDEA, PROOF = "writeup.idea (0-6)", "writeup.proof (0-4)"
 PIXEL = base64.b64decode(
@@ -129,3 +132,29 @@ def test_the_writeups_read_offline_and_run_nothing(room, tmp_path, browser):
     )
     assert "States the idea" in page.inner_text("main")
     assert page.locator("script").count() == 0
+
+
+def test_the_marker_reads_the_real_writeup_beside_an_untouched_starter(room, tmp_path):
+    room.hand_in("s001", writeup="Write here.", files={"writeup (1).md": b"My own words."})
+    room.hand_in("s002", writeup="\0\0\1")
+    Sheet(room, tmp_path / "marking")
+    page = (tmp_path / "marking/writeups.html").read_text(encoding="utf-8")
+    assert "My own words." in page and "Write here." not in page
+    assert "files/2.zip" in page and (tmp_path / "marking/files/2.zip").is_file()
+    room.review("s001", idea=6, proof=4)
+    room.hand_in("s001", writeup="Write here.", files={"writeup (1).md": b"Other words."})
+    assert room.outcome("s001") == ("pending", 90)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<img src=x onerror=alert(1)>",
+        "[x](javascript:alert(1)) ![x](https://example.edu/x.png) ![x](../secret.png)",
+        r"$\text{<script>alert(1)</script>}$ $\href{javascript:alert(1)}{x}$",
+        r"$$\frac{a$$ $\left($",
+    ],
+)
+def test_markdown_can_fetch_and_run_nothing(text):
+    html = render_markdown(text, ["plot.png"], str)
+    assert not re.search(r"<script|<[^>]* (on\w+|src|href)=", html)

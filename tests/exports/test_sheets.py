@@ -142,3 +142,12 @@ def test_the_wrong_sheet_is_refused(moodle, canvas, sheet, reason):
         moodle(sheet)
     with pytest.raises(UserError, match="not a Canvas"):
         canvas(MOODLE)
+
+
+def test_the_maximum_comes_from_its_own_row_and_halves_round_up(canvas):
+    head, points, student = "Student,ID,Section,hw01 (5)\n", "Points Possible,,,12.5\n", "A,41,X,\n"
+    assert canvas(head + points + student)[0][2][3] == "9.63"
+    assert canvas(head + student + points)[0][1][3] == "9.63"
+    assert canvas(head + student + "Total,,,500")[0][1][3] == "77"
+    with pytest.raises(UserError, match="not a plain number"):
+        canvas(head + "Points Possible,,,n/a\n" + student)

@@ -33,6 +33,8 @@ class Classroom:
         (self.root / "assignments").mkdir(parents=True)
         (self.root / "rubrics").mkdir()
         (self.root / "assignments/course.yaml").write_text("title: Course", encoding="utf-8")
+        (self.root / "assignments/hw01/starter").mkdir(parents=True)
+        (self.root / "assignments/hw01/starter/writeup.md").write_bytes(b"Write here.")
         self.folder = root / "grades"
         self.book = Gradebook(self.folder, create=True)
         for id in ("hw01", "hw02"):

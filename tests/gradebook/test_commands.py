@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 
 import pytest
 
@@ -90,3 +91,17 @@ def test_a_class_can_be_set_up_before_any_work_arrives(grade, room, tmp_path):
     assert "Added: 1" in grade("roster", folder, roster).stdout
     listing = grade("gradebook", folder, "hw02", "--lang", "zh").stdout
     assert re.search(r"007 +学生 +- +未提交", listing)
+
+
+def test_a_time_given_by_hand_does_not_revive_earlier_work(room):
+    room.hand_in("s001", 10, "")
+    room.hand_in("s001", 60, "", marked_late=True)
+    room.run("adjust", "hw01", "s001", "--submitted", "2020-01-01 10:00", "--zone", "UTC")
+    assert room.outcome("s001") == ("final", 90)
+
+
+def test_the_files_behind_a_grade_can_be_saved(room, tmp_path):
+    room.hand_in("s001", 10, "")
+    room.run("gradebook", "hw01", "s001", "--files", tmp_path / "work.zip")
+    with zipfile.ZipFile(tmp_path / "work.zip") as archive:
+        assert archive.read("hw.py") == b"x = 10"

@@ -130,3 +130,19 @@ def test_a_number_reads_the_same_with_either_decimal_mark(hundredths, mark):
 @pytest.mark.parametrize("cell", ["", "1,000", "nan", "inf", "1e3", "3/4", "50%", "4-Mar", "1,2,3"])
 def test_what_is_not_plainly_a_number_is_none(cell):
     assert read_number(cell) is None
+
+
+def test_ids_typed_in_full_width_and_a_total_row(book):
+    assert load(book, "id,name,canvas\n００７,A,４２\nTotal,,42").added == 1
+    assert book.roster.owner(Alias("canvas", "42")) == "007"
+    with pytest.raises(UserError, match="no Canvas id"):
+        load(book, "id,canvas\n008,#N/A")
+
+
+def test_an_id_that_lost_its_zeros_can_be_corrected(room, book):
+    load(book, "id\n123")
+    room.hand_in("123", 60, "")
+    room.run("roster", "--remove", "123")
+    load(book, "id\n00123")
+    room.run("roster", "--join", "00123", "123")
+    assert room.outcome("00123") == ("final", 90)
