@@ -1,0 +1,73 @@
+"""`agree`, on pairs that tell a proof from its usual stand-ins."""
+
+from typing import NoReturn
+
+from common.line_network import to_float
+from grader.checks import Draw, Example, Part, Student, _, as_bool, check, fail, show
+from hw10.hidden_pairs import Pair, some_pairs
+from oracles.pieces import gap_inside
+
+BASIC = ("identical", "plainly different", "different outside")
+EQUAL = ("reordered", "rewritten")
+NARROW = ("narrow bump in b", "narrow bump in a")
+DIFFERENT = ("plainly different", "wide bump", *NARROW)
+
+
+@check("agree")
+def test_agree(student: Student, draw: Draw, part: Part) -> None:
+    """`agree` is right however the networks are written, and however narrow a difference is.
+
+    Every pair is tried before any is judged, since it takes all the misses to name a mistake.
+    """
+    pairs = some_pairs(draw)
+    (with_constant_unit,) = pairs.pop("constant unit")  # it may raise, which should cost one part
+    missed = {
+        kind: [pair for pair in group if says_equal(student, pair) == (kind in DIFFERENT)]
+        for kind, group in pairs.items()
+    }
+    mistake = diagnose(pairs, missed)
+
+    def expect_none_missed(*kinds: str) -> None:
+        for kind in kinds:
+            for pair in missed[kind]:
+                explain(student, pair, mistake)
+
+    expect_none_missed(*BASIC)  # without these, a constant answer would earn a share
+    for kinds in (EQUAL, ("wide bump",), (*NARROW, "same bump")):
+        with part():
+            expect_none_missed(*kinds)
+    with part():
+        if not says_equal(student, with_constant_unit):
+            explain(student, with_constant_unit, None)
+
+
+def says_equal(student: Student, pair: Pair) -> bool:
+    return as_bool(student.agree(*arguments(pair)))
+
+
+def arguments(pair: Pair) -> tuple[object, ...]:
+    return pair.a.as_argument(), pair.b.as_argument(), float(pair.lo), float(pair.hi)
+
+
+def diagnose(pairs: dict[str, list[Pair]], missed: dict[str, list[Pair]]) -> str | None:
+    kinds = {kind for kind in missed if missed[kind]}
+    if kinds - {"same bump"} == set(NARROW):
+        return "sampled-not-proved"
+    if kinds == {"wide bump", *NARROW} and all(missed[kind] == pairs[kind] for kind in kinds):
+        return "endpoints-only"
+    if missed["rewritten"] == pairs["rewritten"] and not kinds & {"identical", *DIFFERENT}:
+        return "parameters-compared"
+    return None
+
+
+def explain(student: Student, pair: Pair, mistake: str | None) -> NoReturn:
+    gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi)
+    message = _("These networks are equal on the whole interval, but `agree` says they are not.")
+    if gap.size:
+        message = _(
+            "These networks differ by {gap} at `x = {x}`, but `agree` says they are equal.",
+            gap=f"{to_float(gap.size):.3g}",
+            x=f"{to_float(gap.x):.12g}",
+        )
+    example = Example(f"agree{show(arguments(pair))}", show(bool(gap.size)), show(not gap.size))
+    fail(message, at=student.agree, mistake=mistake, example=example)

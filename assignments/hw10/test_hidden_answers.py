@@ -1,0 +1,66 @@
+"""`answers.yaml`: the student's own pair, proved equal or not in exact arithmetic."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+import pytest
+
+from common.by_hand import expect_typed
+from common.line_network import LineNetwork, read_network, to_float
+from common.own_example import expect_close, read_interval, refuse_example
+from grader.checks import Answer, Part, Report, SubmissionError, _, check, fail
+from grader.figures import Plot, Points
+from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot
+from oracles.pieces import breakpoints, gap_inside, gap_outside
+
+
+@check("counterexample")
+def test_pair(answers: Answer, part: Part, report: Report) -> None:
+    """Your networks are equal on the interval, and differ at the input that you give outside it."""
+    a, b = read_network(answers["a"]), read_network(answers["b"])
+    lo, hi = read_interval(answers["interval"])
+    report.figure(drawing(answers, a, b, lo, hi))
+    if all(a.is_copy_of(net) or b.is_copy_of(net) for net in (EXAMPLE_A, EXAMPLE_B)):
+        refuse_example(answers["a"])
+    if (gap := gap_inside(a, b, lo, hi)).size:
+        message = _(
+            "`a` and `b` differ by {gap} at `x = {x}`, which is in your interval.",
+            gap=f"{to_float(gap.size):.3g}",
+            x=f"{to_float(gap.x):.10g}",
+        )
+        fail(message, at=answers["b"], mistake="differ-inside-interval")
+    if not gap_outside(a, b, lo, hi).size:
+        message = _("`a` and `b` are equal at every input, so nothing outside tells them apart.")
+        fail(message, at=answers["b"], mistake="same-everywhere")
+    with part():
+        report.note(_("Proved exactly: your networks are equal at every input of the interval."))
+    with part():
+        x = answers["outside"]["x"]
+        if lo <= x.number() <= hi:
+            fail(_("`outside.x` is in the interval, whose ends belong to it."), at=x)
+        if a(x.number()) == b(x.number()):
+            fail(_("The networks do differ somewhere, but not at `outside.x`."), at=x)
+    for name, network in (("a", a), ("b", b)):
+        with part():
+            why = _("It is the output of `{name}` at `outside.x`.", name=name)
+            expect_close(answers["outside"][name], [network(answers["outside"]["x"].number())], why)
+
+
+@check("conclusions", guessable=True)
+@pytest.mark.parametrize("key", CONCLUSIONS)
+def test_conclusion(answers: Answer, key: str) -> None:
+    """`{key}` is right."""
+    why = _("Could a further unit change the function without being noticed?")
+    expect_typed(answers[key], answers[key].boolean(), [False], why, {"overclaim": [True]})
+
+
+def drawing(answers: Answer, a: LineNetwork, b: LineNetwork, lo: Fraction, hi: Fraction) -> Plot:
+    through = [x for network in (a, b) for x in breakpoints(network) if lo < x < hi]
+    points = []
+    with suppress(SubmissionError):  # the pair is worth drawing without them
+        x, *values = (float(answers["outside"][key].number()) for key in ("x", "a", "b"))
+        through.append(Fraction(x))
+        points.append(Points([x, x], [*values], _("your values outside")))
+    plot = pair_plot(_("Your two networks"), {"a": a, "b": b}, (lo, hi), through)
+    plot.marks += points
+    return plot

@@ -1,0 +1,50 @@
+"""`twin`, on networks and intervals that the student has not seen."""
+
+from fractions import Fraction
+
+from common.line_network import LineNetwork, as_network, to_float
+from grader.checks import Draw, Example, Student, _, check, fail, show
+from oracles.line_draws import quarter, scattered, units_at
+from oracles.pieces import gap_inside, gap_outside
+
+ROUNDING = Fraction(1, 10**6)  # room for float32, as a share of the largest terms in the sum
+CLEARLY = 1000  # a difference outside must dwarf any rounding inside
+
+
+@check("twin")
+def test_twin(student: Student, draw: Draw) -> None:
+    """`twin` is equal to any network on any interval, and differs from it somewhere outside."""
+    start, far = Fraction(draw.randint(5, 15), 4), draw.randint(200, 900)
+    for width, lo, hi in (
+        (1, -4 - start, 4 + start),  # every kink is inside
+        (2, start + 3, start + 5),
+        (2, -start - 5, -start - 3),
+        (5, start - 2, start - Fraction(7, 4)),
+        (3, Fraction(-far), Fraction(far + 50)),
+    ):
+        network = LineNetwork.of_units(units_at(draw, scattered(draw, width)), quarter(draw))
+        expect_twin(student, network, lo, hi)
+
+
+def expect_twin(student: Student, network: LineNetwork, lo: Fraction, hi: Fraction) -> None:
+    arguments = network.as_argument(), float(lo), float(hi)
+    found = student.twin(*arguments)
+    twin = as_network(found)
+    inside, outside = gap_inside(network, twin, lo, hi), gap_outside(network, twin, lo, hi)
+    rounding = ROUNDING * largest_terms(network, max(abs(lo), abs(hi)))
+    if inside.size <= rounding and outside.size > CLEARLY * inside.size:
+        return
+    example = Example(call=f"twin{show(arguments)}", found=show(found))
+    if max(inside.size, outside.size) <= rounding:
+        message = _("The twin computes the same function as `net`, outside the interval too.")
+        fail(message, at=student.twin, mistake="same-everywhere", example=example)
+    message = _(
+        "The twin differs from `net` by {gap} at `x = {x}`, which is in the interval.",
+        gap=f"{to_float(inside.size):.3g}",
+        x=f"{to_float(inside.x):.10g}",
+    )
+    fail(message, at=student.twin, mistake="differ-inside-interval", example=example)
+
+
+def largest_terms(network: LineNetwork, reach: Fraction) -> Fraction:
+    return sum((abs(v) * (abs(w) * reach + abs(b)) for w, b, v in network.units), abs(network.b2))

@@ -1,0 +1,12 @@
+def output(net, x):
+    units = zip(net["w1"], net["b1"], net["w2"])
+    return net["b2"] + sum(v * max(w * x + b, 0) for w, b, v in units)
+
+
+def twin(net, lo, hi):
+    return {"w1": net["w1"] + [1], "b1": net["b1"] + [-hi], "w2": net["w2"] + [1], "b2": net["b2"]}
+
+
+def agree(a, b, lo, hi):
+    inputs = [lo + (hi - lo) * step / 200 for step in range(201)]
+    return all(abs(output(a, x) - output(b, x)) < 1e-6 for x in inputs)

@@ -1,0 +1,97 @@
+import pytest
+
+from grader.checks import Draw
+from hw10.hidden_pairs import some_pairs
+from oracles.pieces import gap_inside
+
+A, B = "{w1: [1], b1: [0], w2: [1], b2: 0}", "{w1: [1, 1], b1: [0, -2], w2: [1, 1], b2: 0}"
+KINKS = "[x for x in kinks if lo < x < hi]"
+TWIN = '{"w1": net["w1"] + [1], "b1": net["b1"] + [-hi], "w2": net["w2"] + [1], "b2": net["b2"]}'
+SAMPLER = """
+import numpy as np
+def agree(a, b, lo, hi):
+    x = np.linspace(lo, hi, {count}, dtype="{dtype}")
+    def f(net):
+        w1, b1, w2 = (np.array(net[key], x.dtype) for key in ("w1", "b1", "w2"))
+        return np.maximum(np.outer(x, w1) + b1, 0) @ w2 + net["b2"]
+    return np.abs(f(a) - f(b)).max() <= {tolerance}
+"""
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_every_drawn_pair_is_what_the_handout_promises(seed):
+    for kind, pairs in some_pairs(Draw(seed)).items():
+        should_differ = kind.startswith(("plainly", "wide", "narrow"))
+        for pair in pairs:
+            gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi).size
+            assert gap >= 0.001 if should_differ else gap == 0
+            numbers = [n for net in (pair.a, pair.b) for unit in net.units for n in unit]
+            assert all(float(number) == number for number in numbers)
+
+
+@pytest.mark.parametrize(
+    ("count", "dtype", "tolerance"),
+    [(100_001, "float64", 1e-9), (1000, "float64", 0), (1000, "float32", 1e-4)],
+)
+def test_no_sampler_passes_even_by_rounding_noise(graded, count, dtype, tolerance):
+    code = SAMPLER.format(count=count, dtype=dtype, tolerance=tolerance)
+    (agree,) = (i for i in graded("hw10", files={"solution.py": code}).items if i.id == "agree")
+    assert agree.status == "failed"
+    assert set(agree.mistakes) <= {"sampled-not-proved"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        (KINKS, KINKS + " + [lo + (hi - lo) * k / 99 for k in range(99)]", {}),
+        ("for net in (a, b)", "for net in (a,)", {"agree": []}),
+        (KINKS, "kinks", {"agree": []}),
+        ("< 1e-6", "< 0.01", {"agree": []}),
+        (TWIN, "net", {"twin": ["same-everywhere"]}),
+        (TWIN, '{**net, "b2": net["b2"] + 1e-3}', {"twin": ["differ-inside-interval"]}),
+        ("[-hi]", "[-100]", {"twin": ["differ-inside-interval"]}),
+        ("[-hi]", "[-1e90]", {}),
+        (
+            TWIN,
+            "dict(w1=[1e100, 5e-324], b1=[1e100] * 2, w2=[1e100] * 2, b2=0)",
+            {"twin": ["differ-inside-interval"]},
+        ),
+        (TWIN, "None", {"twin": []}),
+    ],
+)
+def test_variations_of_the_code(graded, losses, old, new, lost):
+    assert losses(graded("hw10", edits=[("solution.py", old, new)])) == lost
+
+
+@pytest.mark.parametrize("constant", ["True", "False"])
+def test_a_constant_earns_nothing(graded, losses, constant):
+    result = graded("hw10", files={"solution.py": f"agree = twin = lambda *_: {constant}"})
+    assert (result.score, losses(result)) == (40, {"twin": [], "agree": []})
+
+
+def test_dividing_by_a_zero_weight_costs_one_part(graded):
+    assert graded("hw10", edits=[("solution.py", " if w != 0", "")]).score == 85 - 21 / 4
+
+
+@pytest.mark.parametrize(
+    ("edits", "score", "named"),
+    [
+        ([("[0, -2]", "[0, -1.999999999999999999999]")], 50, ["differ-inside-interval"]),
+        ([("x: 3, a: 3, b: 4", "x: 2, a: 2, b: 2")], 76.25, []),
+        ([("x: 3, a: 3, b: 4", "x: -5, a: 0, b: 0")], 76.25, []),
+        ([("[-1, 2]", "[2, 2]")], 50, []),
+        ([(B, "{w1: [1, 1e-300], b1: [0, -1e100], w2: [1, 1e100], b2: 0}")], 67.5, []),
+        (
+            [
+                (A, "{w1: [1, -1], b1: [5, 0], w2: [6, 2], b2: -28}"),
+                (B, "{w1: [2], b1: [1], w2: [3], b2: -1}"),
+                ("[-1, 2]", "[0, 2]"),
+            ],
+            50,
+            [],
+        ),
+    ],
+)
+def test_variations_of_the_pair(graded, losses, edits, score, named):
+    result = graded("hw10", edits=[("answers.yaml", *edit) for edit in edits])
+    assert (result.score, losses(result)) == (score, {"counterexample": named})
