@@ -1,0 +1,49 @@
+"""Judges a classifier by its logits: the loss, the accuracy, and whether it has learnt XOR."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from common.regions import logits_of
+from grader.checks import Array, Model, _, fail
+
+CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
+XOR = np.array([0.0, 1.0, 1.0, 0.0])
+SOLVED = 0.02
+
+
+def cross_entropy(logits: Array, labels: Array) -> float:
+    """The mean binary cross-entropy. It does not overflow, however large the logits are."""
+    return float(np.logaddexp(0, np.where(labels, -logits, logits)).mean())
+
+
+def accuracy(logits: Array, labels: Array) -> float:
+    """A logit of 0 or more predicts 1."""
+    return float(((logits >= 0) == labels).mean())
+
+
+def expect_fits_xor(model: Model) -> None:
+    """The loss decides, not the accuracy, which rounding noise alone can lift."""
+    logits = logits_of(model, CORNERS)
+    if (loss := cross_entropy(logits, XOR)) < SOLVED:
+        return
+    if np.abs(logits - XOR).max() < 0.2:
+        hint = _(
+            "Its outputs look like probabilities. Return logits, and let "
+            "`binary_cross_entropy_with_logits` apply the sigmoid."
+        )
+    elif ((logits >= 0) != XOR).all():
+        hint = _("It has all four labels the wrong way round. XOR is 1 where the inputs differ.")
+    else:
+        hint = _("Print the loss as you train, and see whether it is stuck or still falling.")
+    message = _(
+        "The model's loss on the four XOR points is {loss}, but should be under {limit}.",
+        loss=f"{loss:.4g}",
+        limit=SOLVED,
+    )
+    fail(message, at=model, hint=hint)
+
+
+def same_logits(first: Array, second: Array) -> bool:
+    """Whether two runs gave the same model, up to rounding."""
+    return np.allclose(first, second, rtol=1e-4, atol=1e-4, equal_nan=True)

@@ -1,0 +1,40 @@
+"""A layer and a two-layer network on plain lists, and random inputs for them."""
+
+from collections.abc import Callable
+
+from grader.checks import Draw
+
+Vector = list[float]
+Layer = Callable[..., Vector]
+
+
+def dense(x: Vector, weights: list[Vector], bias: Vector, relu: bool = False) -> Vector:
+    """Lists of different lengths are cut to fit, which is what `zip-truncates` looks like."""
+    z = [
+        sum(w * value for w, value in zip(row, x, strict=False)) + b
+        for row, b in zip(weights, bias, strict=False)
+    ]
+    return [max(value, 0.0) for value in z] if relu else z
+
+
+def forward(x: Vector, params: dict, relu: bool, layer: Layer = dense) -> tuple[float, dict]:
+    z = layer(x, params["W1"], params["b1"], relu=False)
+    h = layer(x, params["W1"], params["b1"], relu=relu)
+    prediction = layer(h, params["W2"], params["b2"], relu=False)[0]
+    return prediction, {"x": x, "z": z, "h": h, "prediction": prediction}
+
+
+def draw_vector(draw: Draw, size: int) -> Vector:
+    """Quarters, which are exact in any precision and easy to follow by hand. None is 0."""
+    return [draw.choice((-1, 1)) * draw.randint(1, 12) / 4 for _ in range(size)]
+
+
+def draw_layer(draw: Draw, x: Vector, units: int, first_sign: int = -1) -> tuple[list, Vector]:
+    """Weights and a bias whose outputs at `x` alternate in sign, so that ReLU always matters."""
+    weights, bias = [], []
+    while len(bias) < units:
+        *row, b = draw_vector(draw, len(x) + 1)
+        if dense(x, [row], [b])[0] * first_sign * (-1) ** len(bias) > 0:
+            weights.append(row)
+            bias.append(b)
+    return weights, bias

@@ -1,0 +1,81 @@
+"""The handout's examples, and whether `answers.yaml` can be read."""
+
+from common.logits import CORNERS, XOR, expect_fits_xor
+from common.regions import regions_plot
+from grader.checks import (
+    Answer,
+    Part,
+    Report,
+    Student,
+    Text,
+    _,
+    as_dict,
+    as_list,
+    check,
+    expect,
+    expect_error,
+    matches,
+    show,
+)
+from grader.figures import Flow, Step
+from warmup.example import CACHE, PARAMS, X, blame_dense, expect_example_layer, expect_pass
+from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit_example
+
+
+@check("dense")
+def test_layer_of_the_example(student: Student) -> None:
+    """`dense` gives the hidden layer of the worked example, with and without ReLU."""
+    expect_example_layer(student)
+
+
+@check("xor")
+def test_xor_of_the_example(student: Student) -> None:
+    """`xor([1, 0])` is 1, and `xor([1, 2])` is refused."""
+    blame_dense(student, student.xor, 1.0, [1, 0])
+    expect(student.xor([1, 0]), 1.0)
+    with expect_error(ValueError):
+        student.xor([1, 2])
+
+
+@check("forward")
+def test_pass_of_the_example(student: Student, report: Report) -> None:
+    """`forward` retraces the worked example."""
+    blame_dense(student, student.forward, (4.0, CACHE), X, PARAMS)
+    found = student.forward(X, PARAMS)
+    cache = as_dict(as_list(found, length=2)[1], "result[1]", keys=CACHE)
+    steps = []
+    for name, right in CACHE.items():
+        tone = "good" if matches(cache[name], right) else "bad"
+        steps.append(Step(Text.verbatim(name), [show(cache[name])[:40]], tone))
+    report.figure(Flow(_("Your `forward`, on the worked example"), steps))
+    expect_pass(found, CACHE, without_relu={"z": CACHE["z"], "h": CACHE["z"]})
+
+
+@check("fit")
+def test_fit_of_the_example(student: Student, report: Report) -> None:
+    """`fit_xor(2026)` returns a 2→8→1 Tanh model that has learnt XOR."""
+    model, mlp = fit_example(student)
+    title = _("What your `fit_xor({seed})` has learnt", seed=EXAMPLE_SEED)
+    caption = _("The four marks are the training points. The colour is what the model predicts.")
+    report.figure(regions_plot(title, model, CORNERS, XOR, caption=caption))
+    expect_tanh_network(model, mlp)
+    expect_fits_xor(model)
+
+
+@check("by-hand")
+def test_answers_are_filled_in(answers: Answer, part: Part) -> None:
+    """Every entry of `answers.yaml` can be read."""
+    for read in (
+        lambda: answers["affine_fit_at_1_1"].number(),
+        lambda: answers["sum_at_1_1"]["h"].numbers(),
+        lambda: answers["sum_at_1_1"]["y"].number(),
+        lambda: answers["difference_at_half_1"]["z"].numbers(),
+        lambda: answers["difference_at_half_1"]["h"].numbers(),
+        lambda: answers["difference_at_half_1"]["y"].number(),
+        lambda: answers["half_1_fixed_by_truth_table"].boolean(),
+        lambda: answers["difference_without_relu"].numbers(),
+        lambda: answers["parameters"]["2-2-1"].integer(),
+        lambda: answers["parameters"]["2-8-1"].integer(),
+    ):
+        with part():
+            read()

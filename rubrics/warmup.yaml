@@ -1,0 +1,55 @@
+title: Two XOR networks by hand, one by training
+tier: Warm-up
+points: 100
+imports: [torch]
+limits:
+  call_seconds: 10
+
+items:
+  - id: dense
+    title: One layer
+    points: 25
+    public_points: 5
+    knowledge: [affine-layers]
+    hint: Each row of `weights` is one unit. Check the input first, and compute afterwards.
+  - id: xor
+    title: XOR from two ReLU units
+    points: 15
+    public_points: 3
+    knowledge: [xor]
+    hint: Check that `x` is two bits, then follow the formula of the sum network.
+  - id: forward
+    title: A forward pass
+    points: 20
+    public_points: 4
+    knowledge: [affine-layers]
+    hint: Work out `z`, then `h`, then the prediction. No activation follows the last layer.
+  - id: fit
+    title: Learning XOR
+    points: 15
+    public_points: 3
+    knowledge: [xor, logits-loss]
+    hint: Follow the five steps of the recipe in the handout, and return the model.
+  - id: by-hand
+    title: By hand
+    points: 25
+    knowledge: [xor, linear-collapse]
+    hint: Write down `z`, `h` and `y` in turn, as the handout's worked example does.
+
+mistakes:
+  zip-truncates:
+    title: Lists of different lengths were cut to fit
+    hint: >-
+      `zip` stops at the end of its shortest list and says nothing, and a loop over one list's
+      indices skips the rest of another. Compare the lengths first, or use `zip(..., strict=True)`.
+    items: [dense]
+  bias-not-counted:
+    title: The biases were not counted
+    hint: Each unit has one bias, the output unit too, and it is trained just as the weights are.
+    items: [by-hand]
+  no-activation:
+    title: The activation is missing
+    hint: >-
+      The hidden values go through an activation before the next layer sees them. Without it, two
+      layers are one affine map, and no affine map gives XOR.
+    items: [dense, xor, forward, fit, by-hand]

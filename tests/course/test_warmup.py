@@ -1,0 +1,87 @@
+"""The warm-up: its oracle, and submissions that are not worth a folder under reference/."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.checks import Draw
+from warmup.hidden_layers import dense, draw_layer, draw_vector
+
+RELU = "return [max(v, 0.0) for v in z] if relu else z"
+DENSE_BODY = "    if not x or not weights:"
+SKIP_FIT = ("solution.py", "    torch.manual_seed(seed)", "    raise NotImplementedError")
+
+
+@pytest.fixture
+def plain_items(graded):
+    """The items that need no training, after these edits to the reference's code."""
+
+    def run(*edits):
+        result = graded("warmup", edits=[SKIP_FIT, *(("solution.py", *edit) for edit in edits)])
+        return {item.id: item for item in result.items}
+
+    return run
+
+
+@settings(max_examples=40, derandomize=True)
+@given(st.integers(), st.integers(1, 6), st.integers(2, 6))
+def test_drawn_layers_agree_with_numpy_and_always_need_relu(seed, inputs, units):
+    draw = Draw(seed)
+    x = draw_vector(draw, inputs)
+    weights, bias = draw_layer(draw, x, units)
+    z = np.array(weights) @ x + bias
+    assert dense(x, weights, bias) == z.tolist()
+    assert dense(x, weights, bias, relu=True) == z.clip(min=0).tolist()
+    assert z.min() < 0 < z.max()
+
+
+def test_right_use_of_a_faulty_dense_keeps_its_hidden_points(plain_items):
+    items = plain_items((RELU, "return z"))
+    assert items["dense"].mistakes == ["no-activation"]
+    assert (items["xor"].score, items["xor"].mistakes) == (15, [])
+    assert (items["forward"].score, items["forward"].status) == (16, "blocked")
+
+
+def test_a_constant_dense_earns_nothing_for_what_builds_on_it(plain_items):
+    items = plain_items((DENSE_BODY, f"    return [0.0] * len(bias)\n{DENSE_BODY}"))
+    assert items["dense"].score == items["forward"].score == 0
+    assert items["xor"].score == 6  # for refusing what is not two bits
+
+
+def test_refusing_everything_earns_nothing(plain_items):
+    items = plain_items((DENSE_BODY, "    if True:"))
+    assert items["dense"].score == items["xor"].score == items["forward"].score == 0
+
+
+def test_xor_without_relu_is_named(plain_items):
+    items = plain_items(("[0, -1], relu=True)", "[0, -1])"))
+    assert items["xor"].mistakes == ["no-activation"]
+    assert items["dense"].status == items["forward"].status == "passed"
+
+
+def test_overflow_hidden_by_relu_is_noticed(plain_items):
+    items = plain_items(("all(map(math.isfinite, z))", "all(v < math.inf for v in z)"))
+    assert (items["dense"].status, items["dense"].mistakes) == ("failed", [])
+
+
+@pytest.mark.parametrize("value", ["None", "'text'", "[math.nan] * 2", "[[1e200] * 999] * 2"])
+def test_odd_return_values_never_crash_a_check(plain_items, value):
+    items = plain_items(
+        (RELU, f"return {value}"),
+        ("return dense(h, [[1, -2]], [0])[0]", f"return {value}"),
+        ("    return prediction, {", f"    return {value}\n    return prediction, {{"),
+    )
+    assert "error" not in {item.status for item in items.values()}
+    assert items["forward"].score == 0
+
+
+def test_a_model_that_ignores_its_seed_loses_the_hidden_points(graded):
+    edits = [("solution.py", "manual_seed(seed)", "manual_seed(0)")]
+    assert graded("warmup", edits=edits).score == 88
+
+
+def test_a_slip_by_hand_is_charged_once(graded):
+    slips = [("z: [-0.5, 0.5]", "z: [-1, 1]"), ("[0, 0.5]\n  y: 0.5", "[0, 1]\n  y: 1")]
+    result = graded("warmup", edits=[SKIP_FIT, *(("answers.yaml", *slip) for slip in slips)])
+    assert result.items[-1].score == pytest.approx(25 - 5 / 3, abs=0.01)
