@@ -32,10 +32,14 @@ def contrasted(value: str, other: str) -> Markup:
 
 
 def _differ(ours: str, theirs: str) -> bool:
+    decimals = min(len(word.partition(".")[2]) for word in (ours, theirs))
+    is_rounded = decimals >= 4 and "e" not in ours + theirs
+    slack = 0.5 * 10.0**-decimals if is_rounded else 0
     try:
-        return ours != theirs and not math.isclose(float(ours), float(theirs), rel_tol=1e-6)
+        close = math.isclose(float(ours), float(theirs), rel_tol=1e-6, abs_tol=slack)
     except ValueError:  # not numbers
-        return True
+        close = False
+    return ours != theirs and not close
 
 
 def as_words(text: Text, language: str) -> str:

@@ -39,8 +39,12 @@ STATES = {
     "error": ERROR,
 }
 
-# How the checks and the answer reader describe what is still as the starter left it.
-_UNTOUCHED = re.compile(r"not (?:been )?(?:written|filled in) yet")
+# How the checks and the answer reader describe work that is not there yet.
+_UNTOUCHED = re.compile(
+    r"not (?:been )?(?:written|filled in) yet"
+    r"|has no rows under its header yet"
+    r"|is missing\. Add it to your submission"
+)
 
 
 def state_of(part: ItemResult | CheckResult) -> State:

@@ -137,3 +137,9 @@ def test_bars_grow_from_zero_in_proportion():
         ("0.00%", "25.00%"),
         ("25.00%", "0.00%"),
     ]
+
+
+def test_many_panels_name_their_shared_axes_once():
+    plot = Plot(TITLE, [Points([0], [0])], Text.verbatim("first"), Text.verbatim("second"))
+    markup = render_figure(Panels(TITLE, [plot] * 10), "en")
+    assert markup.count("first") == markup.count("second") == 1

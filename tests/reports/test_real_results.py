@@ -19,7 +19,7 @@ def test_a_crash_is_no_thing_to_fix_and_staff_get_its_traceback_once(course):
     assert render_report(result, Audience.STAFF, "en").count("ZeroDivisionError") == 1
 
 
-@pytest.mark.parametrize("assignment_id", ["hw01", "hw02", "hw03"])
+@pytest.mark.parametrize("assignment_id", ["hw01", "hw03", "hw05"])
 def test_a_real_starter_reads_as_next_steps(course, assignment_id):
     starter = submission_from_files(course.assignment(assignment_id).starter("en"))
     with Grader(course, own_work=True) as grader:

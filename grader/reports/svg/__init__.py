@@ -5,6 +5,7 @@ from __future__ import annotations
 from html import escape
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from grader.figures import Bars, Figure, Flow, Panels, Plot
 from grader.reports.inert import printable
@@ -12,6 +13,7 @@ from grader.reports.markup import as_html
 from grader.reports.svg.marks import tone_class, vertical
 from grader.reports.svg.plot import caption, draw_legend, draw_plot, nothing
 from grader.reports.svg.scale import Scale, is_drawable, number_label, percent
+from grader.text import _
 
 FEW_PANELS = 3
 
@@ -37,14 +39,19 @@ def render_figure(figure: Figure, language: str) -> Markup:
 
 def _panels(figure: Panels, language: str) -> str:
     few = len(figure.plots) <= FEW_PANELS
+    plots, axes = figure.plots, None
+    labels = {(plot.x_label, plot.y_label) for plot in plots}
+    if not few and len(labels) == 1 and all(shared := labels.pop()):
+        plots = [replace(plot, x_label=None, y_label=None) for plot in plots]
+        axes = _("Across: {x}. Up: {y}.", x=shared[0], y=shared[1])
     panels = "".join(
         f'<div><div class="panel-title">{as_html(plot.title, language)}</div>'
         f"{draw_plot(plot, language, small=not few)}{caption(plot.caption, language)}</div>"
-        for plot in figure.plots
+        for plot in plots
     )
     if not panels:
         return nothing(language)
-    legend = draw_legend(figure.plots, language)
+    legend = draw_legend(plots, language) + caption(axes, language)
     return f'<div class="panels{" few" if few else ""}">{panels}</div>{legend}'
 
 
