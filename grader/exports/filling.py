@@ -56,6 +56,7 @@ def fill(
         maximum=number_cell(target.maximum),
     )
     outcome = Outcome(notes=[filled])
+    outcome.mention_strangers(book, assignment_id)
     owners = _match(book, assignment_id, lines, target.file, outcome)
     now = datetime.now(UTC)
     for grade in book.grades(assignment_id):

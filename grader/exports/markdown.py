@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection
 from functools import cache
 from html import escape
@@ -19,6 +20,9 @@ from grader.reports.inert import printable
 MAX_CHARACTERS = 200_000
 _MAX_FORMULA = 2_000
 
+_IMG_TAG = re.compile(r"""<img\s[^<>]{0,500}?\bsrc=["']([^"'<>\n]{1,500})["'][^<>]{0,500}>""", re.I)
+_EMBEDDED = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+
 _HTML = "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr img li ol p pre s strong ul div span"
 _TABLES = "table tbody td th thead tr b i u sub sup"
 _MATHML = (
@@ -35,10 +39,19 @@ _ATTRIBUTES = {
 
 
 def render_markdown(text: str, pictures: Collection[str], address: Callable[[str], str]) -> Markup:
-    """`address` gives the URL of one of `pictures`. No other picture is ever fetched."""
-    text = printable(text)
-    if len(text) > MAX_CHARACTERS:
-        return Markup("<pre>{}</pre>").format(text)
+    """`address` gives the URL of one of `pictures`. No other picture is ever fetched.
+
+    Those that the text does not place come after it, so that the marker misses none.
+    """
+    embedded: dict[str, str] = {}
+
+    def set_aside(match: re.Match[str]) -> str:
+        name = f"embedded-picture-{len(embedded)}"
+        embedded[name] = match[0]
+        return name
+
+    text = _EMBEDDED.sub(set_aside, printable(text))
+    unseen = dict.fromkeys(pictures)
     known = {PurePosixPath(name).name.lower(): name for name in pictures}
     known |= {name.lower(): name for name in pictures}
 
@@ -49,15 +62,22 @@ def render_markdown(text: str, pictures: Collection[str], address: Callable[[str
             return value
         path = PurePosixPath(unquote(value).lower().replace("\\", "/"))
         name = known.get(str(path)) or known.get(path.name)
-        return name and address(name)
+        if name is None:
+            return embedded.get(value)
+        unseen.pop(name, None)
+        return address(name)
 
-    html = nh3.clean(
-        _parser().render(text),
-        tags={*_HTML.split(), *_TABLES.split(), *_MATHML.split()},
-        attributes=_ATTRIBUTES,
-        attribute_filter=checked,
-    )
-    return Markup(html)
+    if len(text) > MAX_CHARACTERS:
+        html = f"<pre>{escape(text)}</pre>"
+    else:
+        html = nh3.clean(
+            _parser().render(_IMG_TAG.sub(r"![](<\1>)", text)),  # as editors write a resized one
+            tags={*_HTML.split(), *_TABLES.split(), *_MATHML.split()},
+            attributes=_ATTRIBUTES,
+            attribute_filter=checked,
+        )
+    rest = Markup('<p><code>{0}</code><br><img src="{1}" alt="{0}"></p>')
+    return Markup(html) + Markup().join(rest.format(name, address(name)) for name in unseen)
 
 
 @cache

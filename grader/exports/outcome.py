@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from grader.gradebook import STATES, Grade
-from grader.text import Text, _
+from grader.gradebook import STATES, Grade, Gradebook
+from grader.text import Text, _, listed
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,20 @@ class Outcome:
                 "{student}, {assignment}: an override was for other work, and no longer applies.",
                 student=grade.student.id,
                 assignment=grade.assignment,
+            )
+            self.notes.append(note)
+
+    def mention_strangers(self, book: Gradebook, assignment_id: str) -> None:
+        """Work that seems to be missing may only be filed under the wrong id."""
+        authors = book.attempts.authors(assignment_id)
+        students = book.roster.students()
+        strangers = [each.id for each in students if each.id in authors and not each.on_roster]
+        if strangers and any(each.on_roster and each.id not in authors for each in students):
+            note = _(
+                "{assignment} has work from outside the roster: {ids}. If it is that of a student "
+                "counted as missing, use `grade roster --join`.",
+                assignment=assignment_id,
+                ids=listed(strangers),
             )
             self.notes.append(note)
 

@@ -21,6 +21,7 @@ def plain_csv(
     ids = list(dict.fromkeys(assignment_ids)) or book.rules.under_way()
     for assignment_id in ids:
         book.rules.outline(assignment_id)  # refuses an unknown one before anything is written
+        outcome.mention_strangers(book, assignment_id)
     lines = _by_student(book, ids, missing_zero, outcome)
     if len(assignment_ids) == 1:
         rows = _assignment_rows(book, ids[0], lines)

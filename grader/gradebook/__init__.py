@@ -16,12 +16,13 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
     book.rules      register, assignments, outline, item, settings, change, allowance, allow
-    book.attempts   add, find, by_request, history, queue, submission, set_time
+    book.attempts   add, find, by_request, history, authors, queue, submission, set_time
     book.results    save, load, moved
     book.marks      review, save_review, override, save_override; a stale revision is a `Conflict`
     book.audit      add, entries
     book.db         execute, rows, value: for the server's tables
     book.grade(assignment_id, student_id), book.grades(assignment_id)     see `policy.decide`
+    book.transcripts(assignment_ids)     each student with several grades, for `course_total`
 
 `student_view` is a result with every decision applied. `write_report` and `write_reports` put it
 in `report_folder`; call one after each change. `parse_deadline` reads a typed deadline.

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.disclosure import Audience, disclose
 from grader.gradebook.book import Gradebook
-from grader.gradebook.policy import Grade, Standing, valid_scores
+from grader.gradebook.policy import Grade, Standing
 from grader.gradebook.records import ItemScore, Student
 from grader.gradebook.times import show_time
 from grader.reports import REPORT_FILE, RESULT_FILE, write_outputs
@@ -48,9 +48,10 @@ def student_view(
     scores = {item.id: item for item in standing.items}
     dropped = [item.title for item in result.items if item.id not in scores]
     items = [_decided(item, scores[item.id]) for item in result.items if item.id in scores]
+    items = [_with_criteria(book, grade, item, scores[item.id]) for item in items]
     # Disclosure comes first, so that the adjustment cannot give a withheld score away.
     result = disclose(result.with_items(items), audience)
-    remarks = _lateness(book, grade, standing) + _criteria(book, grade, standing)
+    remarks = _lateness(book, grade, standing)
     if dropped:
         remarks.append(_("Dropped for the whole class: {items}.", items=listed(dropped)))
     adjustment = -standing.penalty
@@ -58,7 +59,8 @@ def student_view(
         adjustment = grade.score - result.score
         remarks.append(
             _(
-                "Staff set this grade to {score} out of {maximum}. {comment}",
+                "Staff set the final grade to {score} out of {maximum}, whatever the items show. "
+                "{comment}",
                 score=grade.score,
                 maximum=grade.max_score,
                 comment=grade.override.comment,
@@ -178,21 +180,23 @@ def _lateness(book: Gradebook, grade: Grade, standing: Standing) -> list[Text]:
     return [remark]
 
 
-def _criteria(book: Gradebook, grade: Grade, standing: Standing) -> list[Text]:
-    remarks = []
-    for item in standing.items:
-        if item.decided_by == "review":
-            outline = book.rules.item(grade.assignment, item.id)
-            review = book.marks.review(grade.assignment, grade.student.id, item.id, item.work)
-            scores = valid_scores(review, outline)
-            remarks += [
-                _(
-                    "{item}, {score} out of {maximum}: {criterion}",
-                    item=outline.title,
-                    score=total([scores[criterion.id]]),
-                    maximum=total([criterion.points]),
-                    criterion=criterion.text,
-                )
-                for criterion in outline.criteria
-            ]
-    return remarks
+def _with_criteria(book: Gradebook, grade: Grade, item: ItemResult, score: ItemScore) -> ItemResult:
+    """Each criterion says what it earned."""
+    if score.decided_by != "review":
+        return item
+    earned = book.marks.review(grade.assignment, grade.student.id, item.id, score.work).scores
+    criteria = [
+        replace(
+            criterion,
+            text=_(
+                "{score} out of {maximum}: {criterion}",
+                score=total([earned[criterion.id]]),
+                maximum=total([criterion.points]),
+                criterion=criterion.text,
+            ),
+        )
+        if criterion.id in earned
+        else criterion
+        for criterion in item.criteria
+    ]
+    return replace(item, criteria=criteria)

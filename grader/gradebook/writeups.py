@@ -14,7 +14,7 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 def read_writeup(submission: Submission, item: ItemOutline) -> tuple[str, dict[str, bytes]] | None:
-    """The text and the pictures that it names, or None if there is no such text."""
+    """The text, and the pictures that it names or else all of them. None if there is no text."""
     for starter in item.starters:  # as in grading, so that the marker reads the same file
         submission = set_aside_starters(submission, {item.file: starter})
     try:
@@ -25,9 +25,10 @@ def read_writeup(submission: Submission, item: ItemOutline) -> tuple[str, dict[s
     pictures = {
         name: content
         for name, content in submission.files.items()
-        if name.lower().endswith(PICTURE_SUFFIXES) and PurePosixPath(name).name.lower() in mentions
+        if name.lower().endswith(PICTURE_SUFFIXES)
     }
-    return text, pictures
+    named = [name for name in pictures if PurePosixPath(name).name.lower() in mentions]
+    return text, {name: pictures[name] for name in named} or pictures
 
 
 def writeup_hash(submission: Submission, item: ItemOutline) -> str:

@@ -112,3 +112,9 @@ def test_the_command_lists_what_it_left_out_and_overwrites_no_input(room, book, 
     assert "no assignment" in room.run("export", "hw99", "--out", out, status=2)
     assert out.read_bytes() == written
     assert not list(tmp_path.glob(".out*"))
+
+
+def test_work_under_a_mistyped_id_is_pointed_out(room, book, export):
+    room.hand_in(book.roster.admit("s01").id, 60, "")
+    (note,) = export(plain_csv, ["hw01"], missing_zero=True)[1].notes
+    assert "outside the roster: s01" in str(note)

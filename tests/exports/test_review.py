@@ -156,5 +156,23 @@ def test_the_marker_reads_the_real_writeup_beside_an_untouched_starter(room, tmp
     ],
 )
 def test_markdown_can_fetch_and_run_nothing(text):
-    html = render_markdown(text, ["plot.png"], str)
+    html = render_markdown(text, [], str)
     assert not re.search(r"<script|<[^>]* (on\w+|src|href)=", html)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "![](figs/My%20Plot.png)",
+        '<img src="C:\\me\\My Plot.png" style="zoom:50%" />',
+        "See attached.",
+    ],
+)
+def test_a_picture_is_shown_once_however_it_is_placed(text):
+    html = render_markdown(text, ["figs/my plot.png"], lambda _name: "here")
+    assert re.findall(r'<img src="(.*?)"', html) == ["here"]
+
+
+def test_a_large_embedded_picture_is_shown():
+    address = "data:image/png;base64," + "A" * 300_000
+    assert f'<img src="{address}"' in render_markdown(f"![]({address})", [], str)
