@@ -1,0 +1,117 @@
+"""torch, matplotlib and pandas, used as learners use them."""
+
+import pytest
+
+TORCH = """
+import torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+
+device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+torch.set_num_threads(8)
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(1, 1)
+
+    def forward(self, x):
+        return self.layer(x)
+
+def act():
+    torch.seed()
+    model = Net().to(device)
+    optimiser = torch.optim.Adam(model.parameters())
+    data = TensorDataset(torch.ones(42, 1))
+    seen = 0
+    for (x,) in DataLoader(data, 6, num_workers=2, persistent_workers=True, pin_memory=True):
+        model(x).sum().backward()
+        optimiser.step()
+        seen += len(x)
+    torch.save(model, "whole.pt")
+    torch.save(model.state_dict(), "weights.pt")
+    torch.load("whole.pt", weights_only=False).load_state_dict(torch.load("weights.pt"))
+    return seen * torch.get_num_threads()
+
+torch.set_grad_enabled(False)
+"""
+ACT = "def act(): return 42"
+
+
+def test_training_saving_and_loading(machine):
+    result = machine.grade(TORCH, "usual")
+    assert (str(result.item("act").message), result.notes, result.score) == ("", [], 100)
+
+
+def test_a_model_saved_by_the_students_own_run(here):
+    code = """
+        import pickle
+        class Net:
+            answer = 42
+        def act(): return pickle.loads(b"c__main__\\nNet\\n)R.").answer
+    """
+    assert here.grade(code).score == 100
+
+
+def test_a_gpu_that_is_taken_for_granted(here):
+    result = here.grade("import torch\ndef act(): return torch.tensor(42).cuda()", "usual")
+    assert "graded on a CPU" in str(result.item("act").message)
+
+
+def test_a_tensor_past_the_memory_limit(here):
+    result = here.grade("import torch\ndef act(): return torch.ones(10**9)", "usual")
+    assert (result.item("act").status, result.score) == ("limit", 50)
+
+
+def test_pandas(here):
+    pytest.importorskip("pandas")
+    code = """
+        import pandas as pd
+        pd.DataFrame({"x": [40, 2]}).to_csv("table.csv")
+        display(pd.read_csv("table.csv"))
+        def act(): return pd.read_csv("table.csv")["x"].sum()
+    """
+    result = here.grade(code, "usual")
+    assert (result.notes, result.score) == ([], 100)
+
+
+def test_figures_that_are_shown_or_saved_reach_the_report_once_each(machine):
+    code = f"""
+        import matplotlib
+        matplotlib.use("TkAgg")
+        import matplotlib.pyplot as plt
+        plt.plot([1, 2]); plt.savefig("first.png"); plt.clf()
+        plt.plot([2, 1]); plt.savefig("second.pdf"); plt.show(); plt.savefig("blank.png")
+        plt.plot([3, 1, 2]); plt.pause(100)
+        {ACT}
+    """
+    result = machine.grade(code, "usual")
+    assert (result.notes, result.score) == ([], 100)
+    assert len(result.pictures) == len(set(result.pictures)) == 3
+
+
+def test_each_cell_draws_a_figure_of_its_own(here, notebook):
+    cells = ["import matplotlib.pyplot as plt", "plt.plot([1, 2])", "plt.plot([2, 1])", ACT]
+    assert len(here.grade(notebook(*cells), "usual").pictures) == 2
+
+
+def test_a_figure_that_cannot_be_drawn_costs_nothing(here):
+    code = f"""
+        import matplotlib.pyplot as plt
+        plt.title("$\\\\\\\\unknown_{{$"); plt.show()
+        plt.plot([1, 2]); plt.show()
+        {ACT}
+    """
+    result = here.grade(code, "usual")
+    assert (len(result.pictures), result.score) == (1, 100)
+
+
+def test_unseeded_code_is_seeded_the_same_on_every_run(here):
+    code = """
+        import random, numpy as np, torch
+        def act(): print(random.random(), np.random.rand(), np.random.default_rng().random(),
+                         torch.rand(1).item())
+    """
+    first, second = (here.grade(code, "usual").output for _time in range(2))
+    assert first == second
+    assert len(first.split()) == 4
