@@ -54,5 +54,9 @@ class SubmissionError(UserError):
     during_call = False  # whether it came from running their code, rather than reading a file
 
 
+class NotStartedError(SubmissionError):
+    """The work is absent rather than wrong, so the report lists it as still to do."""
+
+
 class IsolationError(UserError):
     """This machine cannot confine other people's code."""

@@ -44,6 +44,7 @@ class Finding(Struct, omit_defaults=True):
     where: Location | None = None
     example: Example | None = None
     mistake: str | None = None
+    unstarted: bool = False  # the work is absent rather than wrong
 
 
 class Feedback(Struct, omit_defaults=True):

@@ -25,7 +25,7 @@ from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
 from grader.checks.verdicts import check, depends_on, fail
-from grader.errors import SubmissionError
+from grader.errors import NotStartedError, SubmissionError
 from grader.intake import Answer
 from grader.result import Example
 from grader.sandbox.faults import StudentError
@@ -39,6 +39,7 @@ __all__ = [
     "Files",
     "Handle",
     "Model",
+    "NotStartedError",
     "Parameter",
     "Part",
     "Report",

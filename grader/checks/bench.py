@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from grader.checks.draws import derive_seed
 from grader.checks.student import Link
 from grader.checks.verdicts import Blocked, CheckFailure
-from grader.errors import SubmissionError
+from grader.errors import NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding
-from grader.sandbox.faults import LimitError
+from grader.sandbox.faults import LimitError, StudentError
 from grader.sandbox.session import Session
 from grader.text import Text, _
 
@@ -103,14 +103,16 @@ class Bench:
             return Miss(self.miss(error.cause).finding, blocked_by=error.item)
         if not isinstance(error, SubmissionError):
             return Miss(Finding(_assertion_message(error)))
-        finding = Finding(error.message, where=error.where)
+        unwritten = isinstance(error, StudentError) and "NotImplementedError" in error.kinds
+        unstarted = unwritten or isinstance(error, NotStartedError)
+        finding = Finding(error.message, where=error.where, unstarted=unstarted)
         if isinstance(error, CheckFailure):
             finding = replace(
                 finding, hint=error.hint, example=error.example, mistake=error.mistake
             )
             about_call, credit = error.about_last_call, error.credit
         else:
-            about_call, credit = error.during_call, 0
+            about_call, credit = error.during_call and not unstarted, 0
         if about_call and isinstance(self.link, Link) and (call := self.link.last_call):
             finding.where = finding.where or self.link.session.definition_of(call.function)
             if (written := call.describe()) != call.function or finding.example:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
-from grader.errors import Location, SubmissionError
+from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake import values
 from grader.intake.nodes import Items, Node, Pairs, Scalar, Unreadable, as_typed, is_unfilled
 from grader.text import Text, _, listed
@@ -150,6 +150,7 @@ class Answer:
                 key=key,
                 text=self._quoted(),
             )
+            raise NotStartedError(message, self.where)
         else:
             return node
         raise SubmissionError(message, self.where)

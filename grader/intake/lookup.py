@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from grader.errors import Location, SubmissionError
+from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake.archives import too_large
 from grader.intake.bounds import MAX_FILE_BYTES
 from grader.intake.decoding import decode_text
@@ -81,7 +81,7 @@ def _missing(submission: Submission, name: str) -> SubmissionError:
         or (canonical(path).endswith(f".{suffix}") and is_work(path))
     ]
     if not similar:
-        return SubmissionError(_("`{name}` is missing. Add it to your submission.", name=name))
+        return NotStartedError(_("`{name}` is missing. Add it to your submission.", name=name))
     return SubmissionError(
         _(
             "`{name}` is missing. If you meant `{other}`, save it as plain text under that name.",

@@ -15,7 +15,6 @@ from grader.reports.wording import (
     explanation,
     is_marked,
     is_unstarted,
-    means_untouched,
     state_of,
     waiting_for,
 )
@@ -67,7 +66,7 @@ def first_fix(result: Result) -> FirstFix | None:
     item = next(filter(_needs_work, result.items), None)
     if item is None:
         return None
-    finding = _without_needless_example(_telling_finding(item))
+    finding = _telling_finding(item)
     mistake = result.mistakes.get(finding.mistake or "")
     hints = _distinct([finding.hint, mistake.hint if mistake else None]) or _distinct([item.hint])
     if state_of(item) is TO_DO:
@@ -124,7 +123,7 @@ def _outline_check(
     kinds: Counter[str] = Counter()
     to_do = state_of(check) is TO_DO
     causes: set[object] = set()
-    for finding in map(_without_needless_example, check.feedback.findings):
+    for finding in check.feedback.findings:
         identity = (finding.message, finding.where, repr(finding.example))
         if identity in said or finding.message in said:
             continue
@@ -149,10 +148,6 @@ def _outline_check(
     elif not shown and check.feedback.findings and check.status in ("failed", "limit"):
         aside = None if to_do and not folded else _("Same cause as above.")
     return CheckOutline(check, shown, aside, folded)
-
-
-def _without_needless_example(finding: Finding) -> Finding:
-    return replace(finding, example=None) if means_untouched(finding.message) else finding
 
 
 def _distinct(texts: Iterable[Text | None]) -> list[Text]:

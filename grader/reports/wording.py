@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from grader.result import CheckResult, Example, ItemResult, Result, total
@@ -39,13 +38,6 @@ STATES = {
     "error": ERROR,
 }
 
-# How the checks and the answer reader describe work that is not there yet.
-_UNTOUCHED = re.compile(
-    r"not (?:been )?(?:written|filled in) yet"
-    r"|has no rows under its header yet"
-    r"|is missing\. Add it to your submission"
-)
-
 
 def state_of(part: ItemResult | CheckResult) -> State:
     if part.status == "failed" and _is_untouched(part):
@@ -61,16 +53,10 @@ def _is_untouched(part: ItemResult | CheckResult) -> bool:
     if part.score > 0:
         return False
     if isinstance(part, CheckResult):
-        messages = [finding.message for finding in part.feedback.findings]
-    elif part.checks:
+        return {finding.unstarted for finding in part.feedback.findings} == {True}
+    if part.checks:
         return all(_is_untouched(check) for check in part.checks if check.status == "failed")
-    else:
-        messages = [part.message]
-    return bool(messages) and all(map(means_untouched, messages))
-
-
-def means_untouched(message: Text) -> bool:
-    return bool(_UNTOUCHED.search(message.render("en")))
+    return not is_marked(part)
 
 
 def is_unstarted(result: Result) -> bool:

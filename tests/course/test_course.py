@@ -59,6 +59,7 @@ def test_the_starter_gets_0_and_next_steps(grade, tmp_path, assignment_id, langu
     assert (run.returncode, result["score"], result["pending"], result["notes"]) == (1, 0, 0, [])
     assert all(item["message"] for item in result["items"])
     assert heading in run.stdout
+    assert "✗" not in run.stdout  # nothing is wrong yet, only still to do
 
 
 @pytest.mark.parametrize("assignment_id", IDS)

@@ -182,8 +182,12 @@ def typical():
 
 
 def starter():
-    blank = [Finding(say(f"`shapes.{key}` is not filled in yet.")) for key in "XYZWH"]
-    unwritten = Finding(say("`train` is not written yet."), where=Location("solution.py", 9))
+    blank = [
+        Finding(say(f"`shapes.{key}` is not filled in yet."), unstarted=True) for key in "XYZWH"
+    ]
+    unwritten = Finding(
+        say("`train` is not written yet."), where=Location("solution.py", 9), unstarted=True
+    )
     return result(
         item("shapes", check("failed", *blank, points=40), hint=say("Start from the input.")),
         item("training", check("failed", unwritten), check("failed", unwritten)),
