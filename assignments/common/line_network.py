@@ -57,7 +57,8 @@ class LineNetwork:
     def outputs(self, x: ArrayLike, activation: str = "relu") -> Array:
         """The outputs for a vector of inputs, in float64."""
         w1, b1, w2 = np.array([self.w1, self.b1, self.w2], dtype=np.float64)
-        return ACTIVATIONS[activation](np.outer(x, w1) + b1) @ w2 + float(self.b2)
+        hidden = ACTIVATIONS[activation](np.outer(np.asarray(x), w1) + b1)
+        return np.asarray(hidden @ w2 + float(self.b2))
 
     def mse(self, x: ArrayLike, y: ArrayLike) -> float:
         """The mean squared error with ReLU. It is infinite, and never NaN, after an overflow."""
@@ -111,11 +112,11 @@ def spread(lo: float, hi: float) -> list[float]:
 
 def to_float(value: Number) -> float:
     """A ratio of two typed numbers may be past the largest float."""
-    return float(value) if abs(value) < 1e300 else math.inf if value > 0 else -math.inf
+    return float(value) if -1e300 < value < 1e300 else math.inf if value > 0 else -math.inf
 
 
 def _exact(values: Iterable[Number]) -> tuple[Fraction, ...]:
-    return tuple(map(Fraction, values))
+    return tuple(Fraction(value) for value in values)
 
 
 def _as_vector(value: object, name: str) -> list[Fraction]:

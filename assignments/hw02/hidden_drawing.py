@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from common.line_network import LineNetwork, curve, spread, window
+from common.line_network import LineNetwork, Number, curve, spread, window
 from common.own_example import read_pair
 from grader.checks import Answer, SubmissionError, Text, _
 from grader.figures import Band, Line, Mark, Panels, Plot
@@ -26,7 +26,9 @@ def _panel(network: LineNetwork, answers: Answer, activation: str) -> Plot:
         values = [_claimed(claim, activation, x) for x in ends]
         marks.append(Line([*ends], [*values], _("your answer")))
     kinks = breakpoints(network)
-    inputs = [*spread(*window([*kinks, *ends])), *kinks]
+    # Tanh takes a while to level off on either side of a breakpoint.
+    bends = [(z - b) / w for w, b, _v in network.units for z in (-2, 2) if activation == "tanh"]
+    inputs: list[Number] = [*spread(*window([*kinks, *bends, *ends])), *kinks]
     label = _("the network")
     marks.append(curve(network, inputs, label, "expected", activation=activation, dashed=True))
     return Plot(TITLES[activation], marks, Text.verbatim("x"))

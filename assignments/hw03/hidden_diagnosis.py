@@ -1,6 +1,7 @@
 """Compares what `pieces` returns with the exact pieces, and names the mistake that fits."""
 
 from contextlib import suppress
+from typing import Any
 
 from common.line_network import LineNetwork
 from grader.checks import (
@@ -62,7 +63,7 @@ def wrong_cuts(found: object, network: LineNetwork) -> str | None:
     return "breakpoint-missed" if len(cuts) < len(true) else None
 
 
-def wrong_entries(found: object, network: LineNetwork, table: list[dict]) -> str | None:
+def wrong_entries(found: object, network: LineNetwork, table: list[dict[str, Any]]) -> str | None:
     for flips in ([w < 0 for w in network.w1], [w != 0 for w in network.w1]):
         flags = [[a != b for a, b in zip(row["active"], flips, strict=True)] for row in table]
         if any(flips) and matches(found, [{"active": active} for active in flags]):

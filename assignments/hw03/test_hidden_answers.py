@@ -8,7 +8,7 @@ from math import inf
 import pytest
 
 from common.by_hand import is_close, wrong_answer
-from common.line_network import LineNetwork
+from common.line_network import LineNetwork, Number
 from common.own_example import expect_close, read_two_units
 from grader.checks import Answer, Part, Report, SubmissionError, _, check, depends_on, fail
 from hw03.example import EXAMPLE, Segment, pieces_over_graph
@@ -54,7 +54,7 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
         with depends_on("breakpoints"):
             message = _("Two breakpoints cut the line into three pieces. List each of them once.")
             fail(message, at=answers["pieces"], mistake=missed(entries))
-    own_ends = [-inf, *own_breakpoints(answers, network), inf]
+    own_ends: list[Number] = [-inf, *own_breakpoints(answers, network), inf]
     flags = [own_flags(entry) for entry in entries]
     for index, (entry, piece) in enumerate(zip(entries, true, strict=True)):
         with part():
@@ -144,7 +144,8 @@ def own_patterns(answers: Answer, network: LineNetwork, index: int) -> list[Patt
     cuts = own_breakpoints(answers, network)
     if all(map(is_close, cuts, breakpoints(network))):
         return []
-    lo, hi = [-inf, *cuts, inf][index : index + 2]
+    ends: list[Number] = [-inf, *cuts, inf]
+    lo, hi = ends[index : index + 2]
     order = paired_with(unit_breakpoints(network), cuts)
     biases = [-w * x for w, x in zip(network.w1, order, strict=True)]
     moved = LineNetwork.of(network.w1, biases, network.w2, network.b2)

@@ -26,7 +26,7 @@ EXAMPLE_PIECES = [
 GIVEAWAYS = {
     "breakpoint-sign": [{"hi": -3.0}, {"hi": 1.0}, {}],
     "active-side-flipped": [{"active": [0, 0]}, {"active": [1, 0]}, {"active": [1, 1]}],
-    "output-bias-dropped": [{**row, "intercept": row["intercept"] - 1} for row in EXAMPLE_PIECES],
+    "output-bias-dropped": [{"slope": m, "intercept": c} for m, c in ((2, -6), (4, -4), (2, 2))],
 }
 
 
