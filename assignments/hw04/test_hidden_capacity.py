@@ -1,0 +1,69 @@
+"""The student's points that no affine threshold separates, and their certificate."""
+
+from fractions import Fraction
+
+from common.own_example import refuse_example
+from grader.checks import Answer, Report, Text, _, check, fail
+from grader.figures import Mark, Plot, Points, Tone
+from hw04.cases import CapacityCase, Point, read_capacity
+from hw04.hidden_separability import are_separable
+
+EXAMPLE_POINTS = {(Fraction(x), Fraction(y)) for x, y in ((0, 0), (4, 0), (0, 4), (1, 1))}
+INVALID = "certificate-invalid"
+
+
+@check("capacity-case")
+def test_certificate(answers: Answer, report: Report) -> None:
+    """Averaged with your weights, the two classes meet, so no affine threshold separates them."""
+    typed = answers["capacity"]
+    case = read_capacity(typed)
+    means = [mean_of(case, label) for label in (False, True)]
+    report.figure(drawing(case, means))
+    if set(case.points) == EXAMPLE_POINTS:
+        refuse_example(typed["points"])
+    if min(case.mix) < 0:
+        fail(_("A weight in `mix` is negative."), at=typed["mix"], mistake=INVALID)
+    first, second = means
+    if first is None or second is None:
+        fail(_("Each class needs a weight above 0 in `mix`."), at=typed["mix"], mistake=INVALID)
+    # Rounded weights are forgiven below, so the claim itself is settled exactly.
+    classes = ([point for point, _weight in case.of_class(label)] for label in (False, True))
+    if first != second and are_separable(*classes):
+        message = _("A straight line does separate your classes, so no `mix` can make them meet.")
+        fail(message, at=typed["points"], mistake=INVALID)
+    for axis, values in enumerate(zip(*case.points, strict=True)):
+        if abs(first[axis] - second[axis]) > (max(values) - min(values)) / 100:
+            message = _(
+                "With your `mix`, class 0 averages to {first} and class 1 to {second}.",
+                first=written(first),
+                second=written(second),
+            )
+            fail(message, at=typed["mix"], mistake=INVALID)
+
+
+def mean_of(case: CapacityCase, label: bool) -> Point | None:
+    members = case.of_class(label)
+    total = sum(weight for _point, weight in members)
+    if total == 0 or min(case.mix) < 0:
+        return None
+    x, y = (sum(point[axis] * weight for point, weight in members) for axis in (0, 1))
+    return Fraction(x, total), Fraction(y, total)
+
+
+def written(point: Point) -> str:
+    return f"({float(point[0]):.6g}, {float(point[1]):.6g})"
+
+
+def drawing(case: CapacityCase, means: list[Point | None]) -> Plot:
+    marks: list[Mark] = []
+    for label, mean in enumerate(means):
+        tone: Tone = "b" if label else "a"
+        x, y = ([float(point[i]) for point, _weight in case.of_class(bool(label))] for i in (0, 1))
+        name = _("class {label}", label=label)
+        marks.append(Points([*x], [*y], name, tone, "square" if label else "circle"))
+        if mean is not None:
+            name = _("average of class {label}", label=label)
+            x, y = [float(mean[0])], [float(mean[1])]
+            marks.append(Points([*x], [*y], name, tone, "cross" if label else "triangle"))
+    title = _("Your points, and the average of each class")
+    return Plot(title, marks, Text.verbatim("x1"), Text.verbatim("x2"))

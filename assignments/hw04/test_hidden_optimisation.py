@@ -1,0 +1,67 @@
+"""The student's data, the network that fits them and the start from which descent does not."""
+
+import numpy as np
+
+from common.line_network import LineNetwork, curve, spread, window
+from common.mlp import Layer, Mlp
+from common.own_example import refuse_example
+from grader.checks import Answer, Report, Text, _, check, fail
+from grader.figures import Line, Mark, Panels, Plot, Points, Rule
+from hw04.cases import OptimisationCase, read_optimisation
+from oracles.replay import Recipe, Run, loss_of, replay, replay_nudged
+
+STEPS, RATE = 500, 0.01
+FITS, FAILS = 1e-6, 0.01
+EXAMPLE_DATA = {(1, 0), (2, 2), (3, 4), (4, 6)}
+
+
+@check("optimisation-case")
+def test_witness_and_start(answers: Answer, report: Report) -> None:
+    """Your witness fits your data, and descent from your start does not."""
+    typed = answers["optimisation"]
+    case = read_optimisation(typed)
+    recipe = Recipe(case.x[:, None], case.y, "mse", "sgd", RATE)
+    run = replay(as_mlp(case.start), recipe, STEPS)
+    report.figure(drawing(case, run))
+    if set(zip(case.x, case.y, strict=True)) == EXAMPLE_DATA:
+        refuse_example(typed["x"])
+    if (error := case.witness.mse(case.x, case.y)) >= FITS:
+        message = _("The witness has an MSE of {mse}, which is not under 1e-6.", mse=f"{error:.3g}")
+        fail(message, at=typed["witness"], mistake="witness-does-not-fit")
+    # A run that diverges ends at NaN. One that turns on rounding is not held against the student.
+    if (final := loss_of(run.end, recipe)) <= FAILS and all(
+        loss_of(other.end, recipe) <= FAILS
+        for other in replay_nudged([run.start], recipe, STEPS, 2)
+    ):
+        message = _(
+            "From your start, 500 steps end at an MSE of {mse}, which is not above 0.01.",
+            mse=f"{final:.3g}",
+        )
+        fail(message, at=typed["start"], mistake="start-converges", credit=0.5)
+
+
+def as_mlp(network: LineNetwork) -> Mlp:
+    w1, b1, w2 = np.array([network.w1, network.b1, network.w2], dtype=float)
+    return Mlp([Layer(w1[:, None], b1), Layer(w2[None], np.array([float(network.b2)]))], "relu")
+
+
+def drawing(case: OptimisationCase, run: Run) -> Panels:
+    inputs = spread(*window(case.x, margin=0.1))
+    reached = run.end(np.array(inputs)[:, None]).ravel().tolist()
+    fits: list[Mark] = [
+        Line([*inputs], [*reached], _("descent from your start")),
+        curve(case.witness, inputs, _("witness"), "expected", dashed=True),
+        Points(case.x.tolist(), case.y.tolist(), _("your data"), "c"),
+    ]
+    steps = np.arange(len(run.losses), dtype=float).tolist()
+    losses: list[Mark] = [
+        Rule(y=FAILS, label=Text.verbatim("MSE 0.01")),
+        Line([*steps], [*run.losses.tolist()], _("descent from your start")),
+    ]
+    return Panels(
+        _("Your witness, and where descent gets to"),
+        [
+            Plot(_("After 500 steps"), fits, Text.verbatim("x")),
+            Plot(Text.verbatim("MSE"), losses, _("step"), log_y=True),
+        ],
+    )

@@ -1,0 +1,121 @@
+from itertools import product
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hw04.hidden_separability import are_separable
+
+XOR = "[[0, 0], [1, 1], [0, 1], [1, 0]]"
+FLOAT32 = """
+import numpy as np
+W0 = [30.0, 2.0]
+def loss(w):
+    w = np.array(w, np.float32)
+    return (w[0] ** 2 + w[1] / 8) * 2
+def buggy_gradient(w):
+    return [w[0], 1]
+def fixed_gradient(w):
+    return [4 * w[0], %s]
+"""
+ONE_WEIGHT = """
+from math import *
+W0 = [{}]
+loss = lambda w: {}
+buggy_gradient = lambda w: [{}]
+fixed_gradient = lambda w: [{}]
+"""
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=2, max_size=7, unique=True),
+    st.data(),
+)
+def test_separability_matches_a_search_over_directions(points, data):
+    cut = data.draw(st.integers(1, len(points) - 1))
+    first, second = points[:cut], points[cut:]
+    searched = any(
+        max(a * x + b * y for x, y in first) < min(a * x + b * y for x, y in second)
+        for a, b in product(range(-6, 7), repeat=2)
+    )
+    assert are_separable(first, second) == searched
+
+
+def test_the_reported_loss_is_what_torch_reaches(graded):
+    x, y = torch.tensor([[-1.0, 0, 1], [1, 0, 1]], dtype=torch.float64)
+    start = [[1.0, -1.0], [0.2, 0.2], [1.0, 1.0], 0.0]
+    w1, b1, w2, b2 = weights = [torch.tensor(w, dtype=x.dtype, requires_grad=True) for w in start]
+    for _ in range(501):
+        loss = ((torch.relu(x[:, None] * w1 + b1) @ w2 + b2 - y) ** 2).mean()
+        for weight, gradient in zip(weights, torch.autograd.grad(loss, weights), strict=True):
+            weight.data -= 0.01 * gradient
+    checks = graded("hw04", "wrong/hw04/start-converges").items[2].checks
+    (finding,) = (finding for check in checks for finding in check.feedback.findings)
+    assert f"MSE of {loss.item():.3g}," in finding.message.render("en")
+
+
+@pytest.mark.parametrize(
+    ("points", "labels", "mix", "named"),
+    [
+        ("[[0, 0], [2, 0], [1, 0.001], [0, 9]]", "[0, 0, 1, 1]", "[1, 1, 1, 0]", True),
+        ("[[0, 0], [1, 0], [2, 0]]", "[0, 0, 1]", "[-1, 2, 1]", True),
+        (XOR, "[0, 0, 1, 1]", "[0, 0, 0, 0]", True),
+        ("[[1, 1], [1, 1]]", "[0, 1]", "[1, 1]", False),
+        (XOR, "[0, 0, 0, 0]", "[1, 1, 1, 1]", False),
+        (XOR, "[0, 0, 1, 1]", "[1, 1]", False),
+        ("[[1, 1], [0, 0], [4, 0], [0, 4]]", "[1, 0, 0, 0]", "[1, 2, 1, 1]", False),  # handout's
+    ],
+)
+def test_false_certificates_fail(graded, losses, points, labels, mix, named):
+    edits = [(XOR, points), ("[0, 0, 1, 1]", labels), ("mix: [1, 1, 1, 1]", f"mix: {mix}")]
+    result = graded("hw04", edits=[("answers.yaml", *edit) for edit in edits])
+    assert losses(result) == {"capacity-case": ["certificate-invalid"] * named}
+
+
+@pytest.mark.parametrize(
+    ("start", "lost"),
+    [
+        ("w1: [0, 0], b1: [0, 0], w2: [0, 0]", {}),
+        ("w1: [1e100, -1e100], b1: [1e100, 1], w2: [1e100, 1e100]", {}),
+        ("w1: [1], b1: [-5], w2: [1]", {"optimisation-case": []}),
+    ],
+)
+def test_other_starts(graded, losses, start, lost):
+    edit = ("answers.yaml", "w1: [1, -1], b1: [-5, -5], w2: [1, 1]", start)
+    assert losses(graded("hw04", edits=[edit])) == lost
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        (FLOAT32 % "0.25", None),
+        (FLOAT32 % "0", ["fixed-gradient-wrong"]),
+        (ONE_WEIGHT.format(0.3, "sin(900 * w[0])", "0", "900 * cos(900 * w[0])"), None),
+        (ONE_WEIGHT.format(0.02, "log(w[0])", "w[0]", "1 / w[0]"), None),
+        (ONE_WEIGHT.format(0, "5 + w[0] ** 2", "1", "2 * w[0]"), None),
+        (ONE_WEIGHT.format(0, "5 + w[0] ** 2", "1", "0"), ["fixed-gradient-wrong"]),
+        (ONE_WEIGHT.format(1, "w[0] ** 2", "2.001 * w[0]", "2 * w[0]"), ["bug-not-detectable"]),
+        (ONE_WEIGHT.format(1, "w[0] ** 2", "nan", "2 * w[0]"), []),
+        (ONE_WEIGHT.format(1, "w[0] ** 2", "1, 2", "2 * w[0]"), []),
+        (ONE_WEIGHT.format(1e20, "w[0]", "1", "0"), []),
+        (
+            "W0 = [1, 2]\n"
+            "loss = lambda w: (w[0] * w[1] - 7) ** 2\n"
+            "buggy_gradient = lambda w: [2 * (w[0] * w[1] - 7)] * 2\n"
+            "fixed_gradient = lambda w: [2 * (w[0] * w[1] - 7) * v for v in w[::-1]]\n",
+            [],  # the handout's
+        ),
+    ],
+)
+def test_gradient_checks(graded, losses, code, named):
+    assert losses(graded("hw04", files={"solution.py": code})).get("implementation-case") == named
+
+
+@pytest.mark.parametrize(
+    "value", ["[]", "['implementation']", "None", "'capacity'", "[[1]]", "['x'] * 100_000"]
+)
+def test_constant_causes_earn_nothing(graded, value):
+    result = graded("hw04", files={"solution.py": f"causes = lambda evidence: {value}"})
+    assert (result.items[0].status, result.items[0].score) == ("failed", 0)
