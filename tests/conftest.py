@@ -30,7 +30,8 @@ def private_user_data(tmp_path_factory, monkeypatch):
     """Keep tests away from the real user's history, login, course and locale."""
     monkeypatch.setenv("GRADE_DATA", str(tmp_path_factory.mktemp("user-data")))
     monkeypatch.setenv("LANGUAGE", "en")
-    monkeypatch.delenv("GRADE_COURSE", raising=False)
+    for name in ("GRADE_COURSE", "GRADE_SERVER", "GRADE_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")
