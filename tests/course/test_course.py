@@ -40,6 +40,10 @@ def test_the_course_has_a_warm_up_and_ten_assignments(course):
     assert course.ids == ["warmup", *(f"hw{number:02}" for number in range(1, 11))]
 
 
+def test_no_rubric_lets_a_submission_take_a_minute(course):
+    assert max(assignment.rubric.limits.total_seconds for assignment in course.assignments()) <= 50
+
+
 @pytest.mark.parametrize("assignment_id", IDS)
 def test_each_has_three_right_samples_and_a_drawing(course, graded, assignment_id):
     samples = samples_of(course.assignment(assignment_id))
