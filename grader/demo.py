@@ -18,9 +18,12 @@ _MARK = ".grade-demo"
 
 
 def first_with_samples(course: Course) -> Assignment:
-    """Best for a demonstration is an assignment that counts, and has known mistakes."""
-    assignments = course.assignments()
-    return min(assignments, key=lambda each: (not _samples(each, "wrong"), each.rubric.optional))
+    """Best for a demonstration is a regular assignment with samples of known mistakes."""
+
+    def drawbacks(each: Assignment) -> tuple[bool, ...]:
+        return not _samples(each, "wrong"), each.rubric.optional, each.id in course.outline.first
+
+    return min(course.assignments(), key=drawbacks)
 
 
 def build_class(assignment: Assignment, folder: Path, size: int, language: str) -> Path:
@@ -42,6 +45,8 @@ def build_class(assignment: Assignment, folder: Path, size: int, language: str) 
     choose = random.Random(0)
     choose.shuffle(wrong)
     unusual: dict[int, Files] = {
+        **{3 * rank: files for rank, files in enumerate(right[1:], 1)},
+        11: right[min(1, len(right) - 1)],  # a copy of student 3's
         7: assignment.starter(language),
         13: {"work.zip": b"PK\x03\x04 an upload that was cut short"},
     }
@@ -52,7 +57,7 @@ def build_class(assignment: Assignment, folder: Path, size: int, language: str) 
         elif wrong and choose.random() < 0.6:
             files = choose.choices(wrong, weights)[0]
         else:
-            files = right[number % len(right)] if number % 3 == 0 else right[0]
+            files = right[0]
         for name, content in files.items():
             path = submissions / student.id / name
             path.parent.mkdir(parents=True, exist_ok=True)

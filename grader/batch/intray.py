@@ -44,7 +44,7 @@ def sort_download(
         if inner is None:
             break
         listing = inner
-    if _is_one_submission(listing):
+    if _is_one_submission(listing) or _by_assignment(listing, assignment):
         message = _(
             "{path} holds one student's work, not a class's. "
             "Name the folder above it, or use `grade submit`.",
@@ -82,6 +82,8 @@ def _only_leads_to_output(node: Node) -> bool:
 def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) -> Listing | None:
     """What is inside the only folder or zip, if that is a class and not a class of one."""
     students = list(filter(listing.could_be_student, listing.nodes))
+    if _by_assignment(listing, assignment):
+        students = [node for node in students if node.stem.lower() == assignment.id.lower()]
     if len(students) != 1 or not (students[0].is_folder or students[0].is_zip):
         return None
     try:
@@ -100,6 +102,12 @@ def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) ->
     listing.leave_out_all_but({students[0].name}, reason)
     inner.left_out += listing.left_out
     return inner
+
+
+def _by_assignment(listing: Listing, assignment: Assignment) -> bool:
+    """Whether every name that could be a student's is an assignment's."""
+    names = {node.stem.lower() for node in filter(listing.could_be_student, listing.nodes)}
+    return bool(names) and names <= {id.lower() for id in assignment.course.ids}
 
 
 def _is_one_submission(listing: Listing) -> bool:

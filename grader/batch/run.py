@@ -22,6 +22,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook, Move, State, report_folder, write_report
 from grader.gradebook.book import FILE_NAME
 from grader.grading import Progress
+from grader.insights import fingerprint_ahead, write_class_report
 from grader.reports import REPORT_FILE, RESULT_FILE
 from grader.text import Text, _
 
@@ -146,13 +147,15 @@ def _grade(
     queue = book.attempts.queue(assignment.id, with_errors=True)
     if queue:
         prepare()
-        drain(
-            book,
-            assignment,
-            queue,
-            workers,
-            lambda done: on_progress(done, len(queue), _("Grading")),
-        )
+        # Done between results, this leaves no core idle while the class report is written.
+        fingerprinting = fingerprint_ahead(book, assignment, queue)
+
+        def on_saved(done: int) -> None:
+            next(fingerprinting, None)
+            on_progress(done, len(queue), _("Grading"))
+
+        with closing(fingerprinting):
+            drain(book, assignment, queue, workers, on_saved)
     regraded = len(queue) - len(recorder.added)
     return Summary(
         intray.layout,
@@ -167,8 +170,6 @@ def _grade(
 
 
 def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progress) -> None:
-    from grader.insights import write_class_report
-
     on_progress(0, 0, _("Writing the class report"))
     has_roster = False
     for grade in book.grades(batch.assignment.id):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
 from grader.course import Assignment
 from grader.errors import UserError
-from grader.gradebook import STATES, Grade, Gradebook
+from grader.gradebook import STATES, Attempt, Grade, Gradebook
 from grader.insights.lessons import attention, lessons, scores
 from grader.insights.tally import MOST_NAMED, Person, Tally
 from grader.reports import REPORT_FILE
@@ -75,6 +75,16 @@ def write_class_report(book: Gradebook, assignment: Assignment, language: str) -
     page = render_class_report(book, assignment, language)
     replace_file(path.parent.resolve() / path.name, page.encode("utf-8"))
     return path
+
+
+def fingerprint_ahead(
+    book: Gradebook, assignment: Assignment, attempts: Sequence[Attempt]
+) -> Generator[object, None, None]:
+    """Do the slow part of the next class report early, one attempt at each step."""
+    from grader.insights.store import stored_fingerprints
+
+    work = [(attempt.id, attempt.hash) for attempt in attempts if not attempt.problem]
+    yield from stored_fingerprints(book, work, assignment.starter("en"))
 
 
 def _failures(book: Gradebook, attempt_ids: list[int]) -> list[str]:

@@ -99,4 +99,5 @@ def _pairs(rare: list[Hashes], authors: list[list[int]]) -> Iterator[tuple[float
 def _ranges(starts: NDArray[np.intp], ends: NDArray[np.intp]) -> NDArray[np.intp]:
     """All of the `range(start, end)`, one after another."""
     lengths = ends - starts
-    return np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    places: NDArray[np.intp] = np.repeat(ends - lengths.cumsum(), lengths)
+    return places + np.arange(len(places))

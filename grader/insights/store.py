@@ -18,6 +18,7 @@ from grader.insights.fingerprints import METHOD, Hashes, fingerprints
 
 FILE_NAME = ".fingerprints.sqlite"
 _MIGRATIONS = ("CREATE TABLE fingerprints (work TEXT PRIMARY KEY, hashes BLOB NOT NULL);",)
+_FIND = "SELECT hashes FROM fingerprints WHERE work = ?"
 _STORED = np.dtype("<u4")
 _AT_ONCE = 500
 
@@ -27,20 +28,24 @@ def stored_fingerprints(
 ) -> Iterator[Hashes]:
     """For each attempt, given as its id and hash."""
     recipe = hashlib.sha256(pack([METHOD, starter])).hexdigest()[:12]
+    new: dict[str, bytes] = {}
     with closing(Database(book.folder / FILE_NAME, _MIGRATIONS)) as db:
-        for start in range(0, len(attempts), _AT_ONCE):
-            new: dict[str, bytes] = {}
-            for attempt_id, work_hash in attempts[start : start + _AT_ONCE]:
+        try:
+            for attempt_id, work_hash in attempts:
                 work = f"{recipe} {work_hash}"
-                stored = new.get(work) or db.value(
-                    "SELECT hashes FROM fingerprints WHERE work = ?", work
-                )
+                stored = new.get(work) or db.value(_FIND, work)
                 if stored is None:
                     code = as_text(code_lines(book.attempts.submission(attempt_id), starter))
                     stored = new[work] = fingerprints(code).astype(_STORED).tobytes()
+                if len(new) >= _AT_ONCE:
+                    _keep(db, new)
                 yield np.frombuffer(stored, _STORED)
-            if new:
-                with db.transaction():
-                    db.connection.executemany(
-                        "REPLACE INTO fingerprints VALUES (?, ?)", new.items()
-                    )
+        finally:
+            _keep(db, new)
+
+
+def _keep(db: Database, new: dict[str, bytes]) -> None:
+    if new:
+        with db.transaction():
+            db.connection.executemany("REPLACE INTO fingerprints VALUES (?, ?)", new.items())
+        new.clear()

@@ -121,6 +121,7 @@ class Tally:
 
     def _add_items(self, person: Person, items: list[ItemScore]) -> None:
         self.graded += 1
+        has_begun = any(item.score or item.mistakes for item in items)  # or it says nothing
         by_knowledge = defaultdict(list)
         first_seen: dict[str, str] = {}
         for item in _settled(items):
@@ -131,7 +132,8 @@ class Tally:
                 continue
             for mistake in item.mistakes:
                 first_seen.setdefault(mistake, item.id)
-            if not (item.mistakes or item.status == "blocked" or self._items[item.id].review):
+            is_own_fault = item.status != "blocked" and not self._items[item.id].review
+            if has_begun and is_own_fault and not item.mistakes:
                 self.unexplained[item.id].add(person, item.id)
         if any(item.status == "limit" for item in items):
             self.attention["limit"].add(person)

@@ -1,0 +1,67 @@
+from concurrent.futures import CancelledError
+
+import psutil
+import pytest
+
+from grader.batch.pool import TRIES, Pool
+from grader.errors import CourseError
+from grader.intake import Submission
+
+
+@pytest.fixture
+def work(tiny):
+    return Submission({"solution.py": tiny.code().encode()})
+
+
+def workers():
+    children = psutil.Process().children()
+    return [child for child in children if "grader.batch.worker" in " ".join(child.cmdline())]
+
+
+def test_workers_start_only_when_needed_and_end_with_the_pool(tiny, work):
+    with Pool(tiny.course, jobs=3) as pool:
+        assert workers() == []
+        scores = [pool.submit(id, work, b"key").result().score for id in ("lab1", "lab2")]
+        assert scores == [80, 80]
+        assert len(workers()) == 1
+    assert workers() == []
+
+
+def test_a_killed_worker_is_replaced_and_its_job_tried_again(tiny, work):
+    with Pool(tiny.course, jobs=1) as pool:
+        pool.prepare("lab1")
+        workers()[0].kill()
+        assert pool.submit("lab1", work, b"key").result().score == 80
+
+
+def test_a_job_that_always_kills_its_worker_is_an_error_and_costs_no_other(tiny, work):
+    log = tiny.folder / "tries"
+    fatal = f"import os; print(file=open({str(log)!r}, 'a'), flush=True); os._exit(9)"
+    tiny.edit_checks("    expect(student.square", f"    {fatal}\n    expect(student.square")
+    with Pool(tiny.course, jobs=1) as pool:
+        doomed, other = (pool.submit(id, work, b"key") for id in ("lab1", "lab2"))
+        assert {item.status for item in doomed.result().items} == {"error"}
+        assert "code 9" in doomed.result().items[0].checks[0].staff_feedback.traceback
+        assert other.result().score == 80
+    assert log.read_text("utf-8").count("\n") == TRIES
+
+
+def test_a_faulty_course_raises_and_is_nobodys_result(tiny, work):
+    tiny.edit_checks('@check("square")', '@check("cube")')
+    with Pool(tiny.course, jobs=1) as pool:
+        with pytest.raises(CourseError, match="cube"):
+            pool.prepare("lab1")
+        assert isinstance(pool.submit("lab1", work, b"key").exception(), CourseError)
+
+
+def test_closing_cancels_unfinished_jobs_and_ends_their_processes(tiny, until, ended):
+    endless = Submission({"solution.py": tiny.code(top="while True: pass").encode()})
+    with Pool(tiny.course, jobs=1) as pool:
+        pool.prepare("lab1")
+        futures = [pool.submit("lab1", endless, b"key") for _ in range(2)]
+        until(lambda: len(workers()[0].children(recursive=True)) >= 2)
+        family = workers()[0].children(recursive=True)
+    for future in futures:
+        with pytest.raises(CancelledError):
+            future.result()
+    until(lambda: all(map(ended, family)))
