@@ -47,6 +47,23 @@ class Mlp:
     def has_biases(self) -> bool:
         return all(layer.bias is not None for layer in self.layers)
 
+    @property
+    def flat(self) -> Array:
+        """Every weight and bias in one vector, layer by layer."""
+        parts = (part for layer in self.layers for part in (layer.weight, layer.bias))
+        return np.concatenate([part.ravel() for part in parts if part is not None])
+
+    def with_flat(self, values: Array) -> Mlp:
+        """The same architecture with other weights, in the order of `flat`."""
+        layers = []
+        for layer in self.layers:
+            weight, values = values[: layer.weight.size], values[layer.weight.size :]
+            bias = None
+            if layer.bias is not None:
+                bias, values = values[: layer.bias.size], values[layer.bias.size :]
+            layers.append(Layer(weight.reshape(layer.weight.shape), bias))
+        return Mlp(layers, self.activation, self.output_activation)
+
     def __call__(self, x: Array) -> Array:
         for layer in self.layers:
             z = x @ layer.weight.T + (0 if layer.bias is None else layer.bias)
@@ -81,6 +98,16 @@ class Wiring:
         """Arrange one array per parameter, such as its values or its gradients, into layers."""
         layers = [slot.read(values) for slot in self.slots]
         return Mlp(layers, self.activation, self.output_activation)
+
+    def write(self, mlp: Mlp, values: Sequence[Array]) -> list[Array]:
+        """The inverse of `read`: `values`, with the layers of `mlp` in their places."""
+        written = list(values)
+        for slot, layer in zip(self.slots, mlp.layers, strict=True):
+            weight = layer.weight.T if slot.transposed else layer.weight
+            written[slot.weight] = weight.reshape(values[slot.weight].shape)
+            if slot.bias is not None and layer.bias is not None:
+                written[slot.bias] = layer.bias.reshape(values[slot.bias].shape)
+        return written
 
 
 def read_mlp(model: Model, inputs: int, expected: str) -> Mlp:
@@ -118,7 +145,7 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
                 outputs = wiring.read(stand_ins)(x).reshape(found.shape)
                 if np.abs(outputs - found).max() <= 1e-4 * np.abs(outputs).max() + 1e-6:
                     return wiring
-    fail(
+    return fail(
         _("The model does not act as a stack of affine layers with one activation between them."),
         at=model,
         hint=_("Check that `forward` uses every layer once, in order, and does nothing else."),

@@ -10,12 +10,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NoReturn
+from itertools import islice
+from typing import NoReturn, TypeVar
 
 from grader.checks import Answer, Files, Text, _, fail, listed
 from grader.errors import Location
 
 Key = tuple[Hashable, ...]
+RunKey = TypeVar("RunKey", bound=Key)
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,16 @@ class RunTable:
         self.expect_every_run([key], mistake=None)
         return self.rows[key]
 
-    def expect_every_run(self, keys: Iterable[Key], mistake: str | None = "runs-dropped") -> None:
+    def expect_every_run(
+        self, keys: Iterable[Key], mistake: str | None = "runs-dropped", credit: float = 0
+    ) -> None:
         """Fail if a row is missing. Runs were only dropped if nothing else stands in for them."""
         wanted = list(keys)
         if missing := [key for key in wanted if key not in self.rows]:
             runs = listed(map(self.describe, missing[:10]))
             is_short = len(missing) < len(wanted) and len(self.rows) < len(wanted)
             message = _("`{file}` has no row for {runs}.", file=self.name, runs=runs)
-            fail(message, at=self, mistake=mistake if is_short else None)
+            fail(message, at=self, mistake=mistake if is_short else None, credit=credit)
 
     def describe(self, key: Key) -> str:
         pairs = zip(self.key_columns, key, strict=True)
@@ -106,6 +110,27 @@ def expect_reproduced(
 ) -> None:
     if not reproduces(cell, reproduced, tolerance):
         not_reproduced(cell, hint=hint)
+
+
+def expect_rows(
+    table: RunTable,
+    keys: Sequence[RunKey],
+    miss: Callable[[RunKey, Answer], Answer | None],
+    dropped: str | None = "runs-dropped",
+) -> None:
+    """Judge each run's row with `miss`, which returns a cell that does not reproduce, if any.
+
+    A missing or wrong row costs a quarter, so a made-up table earns nothing from its lucky rows.
+    """
+    lost = sum(key not in table.rows for key in keys)
+    misses = (miss(key, table.rows[key]) for key in keys if key in table.rows)
+    wrong = list(islice(filter(None, misses), max(4 - lost, 0)))
+    credit = max(1 - (lost + len(wrong)) / 4, 0)
+    if wrong:
+        lines = listed(cell.where.line for cell in wrong[1:])
+        hint = _("Other lines that do not reproduce include {lines}.", lines=lines)
+        not_reproduced(wrong[0], hint=hint if wrong[1:] else None, credit=credit)
+    table.expect_every_run(keys, dropped, credit)
 
 
 def not_reproduced(cell: Answer, *, hint: Text | None = None, credit: float = 0) -> NoReturn:

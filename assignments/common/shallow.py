@@ -1,0 +1,138 @@
+"""A student's model with one hidden layer and one output, whose weights a check reads and sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from common.mlp import Mlp, Wiring, find_wiring
+from grader.checks import Array, Model, Parameter, _, as_model, fail
+from grader.checks.verdicts import CheckFailure
+
+MAX_WIDTH = 64
+ACTIVATION_NAMES = {"tanh": "Tanh", "relu": "ReLU"}
+
+
+@dataclass(frozen=True)
+class Network:
+    model: Model
+    wiring: Wiring
+    parameters: list[Parameter]  # as it was built
+
+    @classmethod
+    def of(cls, returned: object, inputs: int, activation: str) -> Network:
+        model = as_model(returned)
+        parameters = model.parameters()
+        values = [parameter.value for parameter in parameters]
+        return cls(model, find_wiring(model, values, inputs, activation), parameters)
+
+    def alike(self, returned: object) -> Network:
+        """Another model from the same function. It is quicker to take its wiring on trust."""
+        model = as_model(returned)
+        other = Network(model, self.wiring, model.parameters())
+        if [value.shape for value in other._values] == [value.shape for value in self._values]:
+            return other
+        return Network.of(model, self.start.widths[0], self.wiring.activation)
+
+    @property
+    def start(self) -> Mlp:
+        """The weights that it was built with."""
+        return self.wiring.read(self._values)
+
+    def weights(self) -> Mlp:
+        """The weights that it has now; all NaN if training has overflowed."""
+        try:
+            values = [parameter.value for parameter in self.model.parameters()]
+        except CheckFailure:
+            return self.start.with_flat(self.start.flat * np.nan)
+        if [value.shape for value in values] != [value.shape for value in self._values]:
+            fail(_("The model no longer has the parameters that it was built with."), at=self.model)
+        return self.wiring.read(values)
+
+    def load(self, mlp: Mlp) -> None:
+        if mlp.widths != self.start.widths or mlp.flat.size != self.start.flat.size:
+            fail(_("The model has other layers each time that it is built."), at=self.model)
+        self.model.set_parameters(self.wiring.write(mlp, self._values))
+
+    def expect_architecture(
+        self, widths: list[int], activation: str, mistakes: Mapping[str, str] | None = None
+    ) -> None:
+        """`mistakes` names what it is to have `"none"` between the layers or `"sigmoid"` after."""
+        mlp, named = self.start, mistakes or {}
+        self.expect_trainable()
+        if mlp.widths != widths:
+            message = _(
+                "The model should be {expected}, but is {found}.",
+                expected="→".join(map(str, widths)),
+                found="→".join(map(str, mlp.widths)),
+            )
+            fail(message, at=self.model)
+        if not mlp.has_biases:
+            fail(_("Both layers of the model need a bias."), at=self.model)
+        if mlp.activation != activation:
+            right = ACTIVATION_NAMES[activation]
+            if mlp.activation == "none":
+                message = _("The hidden layer has no activation. It needs {right}.", right=right)
+                fail(message, at=self.model, mistake=named.get("none"))
+            message = _(
+                "The hidden layer uses `{found}`, not {right}.", found=mlp.activation, right=right
+            )
+            fail(message, at=self.model)
+        if (last := mlp.output_activation) != "none":
+            message = _("The model applies `{name}` after its last layer.", name=last)
+            fail(message, at=self.model, mistake=named.get(last))
+
+    def expect_trainable(self) -> None:
+        """The least that a model must be for its training to be judged, be it right or wrong."""
+        mlp = self.start
+        if len(mlp.widths) != 3 or mlp.widths[1] > MAX_WIDTH or mlp.widths[2] != 1:
+            message = _(
+                "The model should have one small hidden layer and one output, but is {found}.",
+                found="→".join(map(str, mlp.widths)),
+            )
+            fail(message, at=self.model)
+        if "softmax" in (mlp.activation, mlp.output_activation):
+            fail(_("The model uses `softmax`, which has no place in it."), at=self.model)
+        for parameter in self.parameters:
+            if not parameter.trainable:
+                message = _("`{name}` has `requires_grad=False`.", name=parameter.name)
+                fail(message, at=self.model, hint=_("Training must reach every weight and bias."))
+
+    @property
+    def _values(self) -> list[Array]:
+        return [parameter.value for parameter in self.parameters]
+
+
+def same_weights(a: Mlp, b: Mlp) -> bool:
+    return a.flat.shape == b.flat.shape and bool(np.allclose(a.flat, b.flat, 1e-6, 1e-9))
+
+
+def pre_activations(mlp: Mlp, x: Array) -> Array:
+    """The hidden layer's `[B, width]` values before its activation."""
+    hidden = mlp.layers[0]
+    return x @ hidden.weight.T + (0 if hidden.bias is None else hidden.bias)
+
+
+def expect_repeatable(
+    build: Callable[[], Network],
+    mistake: str | None = None,
+    part_of: Callable[[Mlp], Array] = lambda mlp: mlp.flat,
+) -> Network:
+    """Building again gives a new model with the same weights, whatever became of the first."""
+    first = build()
+    changed = first.start.with_flat(first.start.flat + 1)
+    first.load(changed)
+    try:
+        second = build()
+    finally:
+        first.load(first.start)  # it may be the only model that this code will ever return
+    if same_weights(second.start, changed):
+        message = _("A second call returns the layers of the first, with whatever they learned.")
+        fail(message, at=second.model, hint=_("Create new layers inside the function."))
+    before, after = part_of(first.start), part_of(second.start)
+    if before.shape != after.shape or not np.allclose(before, after, 1e-6, 1e-9):
+        message = _("Two calls with the same arguments give different weights.")
+        fail(message, at=second.model, mistake=mistake)
+    return second

@@ -1,0 +1,142 @@
+"""`train` and `runs.csv`, checked by replaying the training from the student's own weights."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from common.logits import CORNERS
+from common.mlp import Mlp, sigmoid
+from common.run_tables import Tolerance, expect_rows, reproduces
+from grader.checks import (
+    Answer,
+    Draw,
+    Files,
+    Report,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    depends_on,
+)
+from grader.checks.verdicts import Blocked
+from hw05 import task
+from hw05.hidden_drawings import decision_regions, loss_curves
+from hw05.hidden_experiment import RECIPE, Experiment, Key, as_trained, observe
+from oracles.examiner import Examiner
+from oracles.replay import Run, loss_of
+
+MISTAKES = (
+    "missing-zero-grad",
+    "sigmoid-before-logits-loss",
+    "wrong-labels",
+    "wrong-loss",
+    "wrong-learning-rate",
+)
+TOLERANCES = {"final_loss": Tolerance(1e-4, 0.05)} | dict.fromkeys(
+    task.PROBABILITIES, Tolerance(0.02)
+)
+
+
+@pytest.fixture(scope="session")
+def experiment(student: Student) -> Experiment:
+    return Experiment(student)
+
+
+@check("training")
+def test_own_runs(student: Student, experiment: Experiment, report: Report) -> None:
+    """In your own runs, the losses and the trained weights follow the recipe to the last step."""
+    if found := experiment.early_fault or experiment.late_fault():
+        (hidden, seed), fault = found
+        which = _(
+            "`build_model({hidden}, {seed})` was trained for {steps} steps.",
+            hidden=hidden,
+            seed=seed,
+            steps=fault.run.steps,
+        )
+        report.figure(fault.figure(which))
+        fault.fail(which, student.train, MISTAKES)
+
+
+@check("training")
+def test_any_start(student: Student, draw: Draw) -> None:
+    """`train` follows the recipe from any weights, with a new Adam on every call."""
+    hidden, steps = draw.randint(3, 7), draw.randint(12, 18)
+    used = task.build_to_train(student, hidden, 0)
+    like = as_trained(student, used)
+
+    def train_new(start: Mlp, steps: int) -> Run:
+        return observe(student, task.build_to_train(student, hidden, 0), start, steps)
+
+    def train_used(start: Mlp, steps: int) -> Run:
+        return observe(student, used, start, steps)
+
+    examiner = Examiner(RECIPE, train_new, seed=draw.getrandbits(64))
+    if fault := examiner.fault_from_calm(like, steps, ["loss"]):
+        fault.fail(_("Your model was given other starting weights."), student.train, MISTAKES)
+    train_used(like, 3)
+    if fault := replace(examiner, train=train_used).fault_from_calm(like, 5, ["loss"]):
+        which = _("`train` was called a second time on one model, which needs a new Adam.")
+        fault.fail(which, student.train, ())
+
+
+@check("run-table")
+def test_table(student: Student, files: Files, experiment: Experiment, report: Report) -> None:
+    """Every row of `runs.csv` reproduces, whether its run was solved or not."""
+    try:
+        table = task.read_table(files)
+        keys = task.runs_of(task.read_seeds(student))
+        expect_rows(table, keys, lambda key, row: unreproduced(experiment, key, row, report))
+    finally:
+        draw_runs(experiment, report)
+
+
+def unreproduced(experiment: Experiment, key: Key, row: Answer, report: Report) -> Answer | None:
+    """The first figure that no honest run gives. Cheap evidence comes first.
+
+    A table is right if it was made by the recipe, or by the student's code with all its faults.
+    """
+
+    def miss(run: Run) -> Answer | None:
+        figures = figures_of(run).items()
+        return next((row[c] for c, v in figures if not reproduces(row[c], v, TOLERANCES[c])), None)
+
+    if not miss(experiment.right[key]):
+        return None
+    with depends_on("reproducible"):
+        experiment.expect_repeatable(key)
+    with depends_on("training"):
+        if not miss(experiment.outcome(key)) or not (cell := miss(experiment.in_full(key))):
+            return None
+        if all(ends_alike(run, experiment.in_full(key)) for run in experiment.elsewhere(key)):
+            return cell
+    report.note(
+        _(
+            "The run with {hidden} units and seed {seed} is so sensitive to rounding that it ends "
+            "differently from machine to machine. Its row is accepted as it stands.",
+            hidden=key[0],
+            seed=key[1],
+        )
+    )
+    return None
+
+
+def figures_of(run: Run) -> dict[str, list[float]]:
+    """The values that each column may hold for this run."""
+    outputs = run.end(CORNERS).ravel()
+    # A model that returns probabilities may or may not have had them squashed again.
+    readings = [sigmoid(outputs), *[outputs] * (run.end.output_activation == "sigmoid")]
+    figures = {name: [p[index] for p in readings] for index, name in enumerate(task.PROBABILITIES)}
+    return {"final_loss": [run.losses[-1], loss_of(run.end, RECIPE)], **figures}
+
+
+def ends_alike(a: Run, b: Run) -> bool:
+    found, other = figures_of(a), figures_of(b)
+    return all(TOLERANCES[name].allows(found[name][0], other[name][0]) for name in TOLERANCES)
+
+
+def draw_runs(experiment: Experiment, report: Report) -> None:
+    with suppress(SubmissionError, Blocked):  # code that cannot run has its own message
+        runs = {key: experiment.outcome(key) for key in experiment.keys}
+        report.figure(loss_curves(runs))
+        report.figure(decision_regions(runs))

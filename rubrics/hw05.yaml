@@ -1,0 +1,109 @@
+title: XOR, two widths, five seeds
+tier: Applied
+points: 100
+imports: [torch]
+limits:
+  total_seconds: 90
+
+items:
+  - id: model
+    title: The model
+    points: 15
+    public_points: 3
+    knowledge: [xor, logits-loss]
+    hint: A linear layer, Tanh, and a second linear layer whose output is the logit.
+  - id: reproducible
+    title: A random start that the seed decides
+    points: 20
+    public_points: 4
+    knowledge: [init-symmetry]
+    hint: Seed the random generator with `seed`, and only then create the layers.
+  - id: training
+    title: The training loop
+    points: 30
+    public_points: 6
+    knowledge: [logits-loss, xor]
+    hint: Each step clears the gradients, computes and records the loss, goes backward and updates.
+  - id: run-table
+    title: All ten runs, reported as they went
+    points: 25
+    public_points: 5
+    knowledge: [xor, init-symmetry]
+    hint: Let your code write `runs.csv`, with a row for each width and seed, solved or not.
+  - id: reflection
+    title: What the runs show
+    points: 10
+    knowledge: [xor, init-symmetry]
+    hint: Answer the three questions of the handout in `writeup.md`, from your own table.
+    review:
+      criteria:
+        - id: evidence
+          text: Says how many runs were solved at each width, and what the failed ones predict, if any failed.
+          points: 3
+        - id: represent-or-find
+          text: Keeps apart what two units can represent and what training finds.
+          points: 4
+        - id: seeds
+          text: Explains why the start must be random, and what five seeds cannot show.
+          points: 3
+
+mistakes:
+  sigmoid-before-logits-loss:
+    title: The sigmoid is applied twice
+    hint: >-
+      `BCEWithLogitsLoss` applies the sigmoid itself. Give it the model's output as it is, and use
+      `torch.sigmoid` only to report probabilities.
+    items: [training]
+  model-returns-probabilities:
+    title: The model returns probabilities, not logits
+    hint: End the model with its last linear layer. The sigmoid belongs to the loss.
+    items: [model]
+  no-activation:
+    title: There is no activation between the layers
+    hint: Two linear layers with nothing between them are one affine map, which cannot fit XOR.
+    items: [model]
+  unseeded-init:
+    title: The seed does not decide the starting weights
+    hint: >-
+      A layer draws its weights when it is created. Call `torch.manual_seed(seed)` inside
+      `build_model`, before you create the first layer.
+    items: [reproducible]
+  symmetric-init:
+    title: The hidden units start out equal
+    hint: >-
+      Equal units get equal gradients, so they stay equal and act as one. Give each its own random
+      weights, as `nn.Linear` does if you leave it alone.
+    items: [reproducible]
+  same-init-every-seed:
+    title: Every seed gives the same start
+    hint: Seed with the argument `seed`, not with a fixed number, or five runs are one run five times.
+    items: [reproducible]
+  missing-zero-grad:
+    title: The gradients are never cleared
+    hint: >-
+      `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
+      every step, before `backward()`.
+    items: [training]
+  wrong-labels:
+    title: The labels are not XOR
+    hint: The label is 1 where the two inputs differ, and 0 where they are equal.
+    items: [training]
+  wrong-loss:
+    title: The loss is not the mean binary cross-entropy
+    hint: Use `nn.BCEWithLogitsLoss()`, and leave its `reduction` at `"mean"`.
+    items: [training]
+  wrong-learning-rate:
+    title: The learning rate is not 0.05
+    hint: Pass `lr=0.05` to Adam. Left out, the rate is 0.001.
+    items: [training]
+  runs-dropped:
+    title: Some runs are missing from the table
+    hint: >-
+      A failed run is a result, and reporting it costs nothing. Keep a row for every width and seed.
+    items: [run-table]
+  table-not-reproduced:
+    title: The table does not reproduce here
+    hint: >-
+      If the code has changed since the table was made, make the table again. Each row needs a newly
+      built model and 600 steps, and the `p` columns are probabilities, not logits.
+    items: [run-table]
