@@ -25,9 +25,8 @@ class Budget:
     def used(self) -> float:
         return self._spent + (self._process.seconds if self._process else 0)
 
-    @property
-    def is_tight(self) -> bool:
-        return self.used > self._limits.total_seconds / 3
+    def can_spare(self, seconds: float) -> bool:
+        return seconds <= (self._limits.total_seconds - self.used) / 4
 
     def follow(self, process: StudentProcess) -> None:
         """Charge for `process` from now on. The first one starts for free."""

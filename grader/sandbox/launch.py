@@ -194,4 +194,5 @@ def _environment(home: Path) -> dict[str, str]:
         "CUDA_VISIBLE_DEVICES": "-1",
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "Agg",
+        "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` would need to start a compiler
     }

@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -111,4 +112,5 @@ def _files_in(top: Path, skipped: set[Path]) -> Iterator[Path]:
         if path.is_file():
             yield path
         elif path.is_dir() and os.access(path, os.X_OK):
-            pending += islice(path.iterdir(), _LOOKED_AT)
+            with suppress(FileNotFoundError):
+                pending += islice(path.iterdir(), _LOOKED_AT)

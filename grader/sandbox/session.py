@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -70,7 +71,7 @@ class Session:
         self._statements: list[Statement] = []
         self._failed: dict[int, SubmissionError] = {}
         self._passed_over: set[int] = set()
-        self._slow: set[int] = set()
+        self._slow: dict[int, float] = {}
         self._unloadable: SubmissionError | None = None
 
     @property
@@ -142,9 +143,9 @@ class Session:
             raise
 
     def _run_statements(self, process: StudentProcess) -> None:
-        if self._loaded_before and self._budget.is_tight:
+        if self._loaded_before and not self._budget.can_spare(sum(self._slow.values())):
             # Training again after every crash would leave no time for the remaining checks.
-            self._passed_over |= self._slow
+            self._passed_over.update(self._slow)
         for index, statement in enumerate(self._statements):
             if index not in self._passed_over:
                 self._execute(process, index, statement)
@@ -174,8 +175,9 @@ class Session:
             # An import that was cut short may still have defined what the checks need.
             if not process.alive or (isinstance(error, LimitError) and not statement.is_definition):
                 self._passed_over.add(index)
-        if process.seconds - began > SLOW_SECONDS and not statement.is_definition:
-            self._slow.add(index)
+        took = process.seconds - began
+        if took > SLOW_SECONDS and not statement.is_definition and index not in self._passed_over:
+            self._slow[index] = took
 
     def _ask(
         self,
@@ -223,6 +225,11 @@ class Session:
         for index, error in reversed(self._failed.items()):
             if index < len(self._statements) and name in self._statements[index].names:
                 return UndefinedError(name, error)
+        if (where := self.definition_of(name)) and re.match(r"if\b.*__main__", where.source):
+            message = _(
+                'It is set only under `if __name__ == "__main__":`, which is not run in grading.'
+            )
+            return UndefinedError(name, SubmissionError(message, where))
         return None
 
     def _where_is(self, statement: Statement) -> Location | None:

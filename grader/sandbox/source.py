@@ -15,7 +15,10 @@ _POPULAR = {
     "numpy.random": re.compile(r"\b(import|from)\s[^\n#]*\b(numpy|torch)\b"),
     "torch": re.compile(r"^[^\n#]*\b(import|from)\s+([\w.]+( as \w+)?,\s*)*torch\b", re.MULTILINE),
     "torch._dynamo": re.compile(r"\btorch\.optim\b|\bfrom torch import [^\n]*\boptim\b"),
-    "tqdm": re.compile(r"\b(import|from)\s[^\n#]*\btqdm\b"),
+    **{
+        name: re.compile(rf"\b(import|from)\s[^\n#]*\b{name}\b")
+        for name in ("pandas", "sklearn", "tqdm")
+    },
     "matplotlib.pyplot": re.compile(r"\b(import|from)\s[^\n#]*\b(matplotlib|pylab|seaborn)\b"),
 }
 

@@ -6,7 +6,7 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -50,8 +50,10 @@ class Watchdog:
         with suppress(psutil.NoSuchProcess), self._process.oneshot():
             computed = self._cpu_seconds() - self._cpu
             self._cpu += computed
-            threads = self._process.num_threads()
-            if threads > self._limits.threads:
+            threads = self._threads()
+            # Without its main thread a process would run on, its memory and files out of sight.
+            headless = len(threads) > 1 and self._process.status() == psutil.STATUS_ZOMBIE
+            if headless or len(threads) > self._limits.threads:
                 return "threads"
             # In this order: a process that has answered is asleep too, through no fault of its own.
             idle = self._is_asleep(computed, threads) and owes_reply()
@@ -70,14 +72,20 @@ class Watchdog:
         times = self._process.cpu_times()
         return times.user + times.system
 
-    def _is_asleep(self, computed: float, threads: int) -> bool:
+    def _threads(self) -> Sequence[int]:
+        if sys.platform != "linux":
+            return range(self._process.num_threads())
+        # psutil's count is read from text in which the process chooses its own name.
+        with suppress(FileNotFoundError):
+            return [int(task.name) for task in Path(f"/proc/{self._process.pid}/task").iterdir()]
+        return []
+
+    def _is_asleep(self, computed: float, threads: Sequence[int]) -> bool:
         if sys.platform != "linux":
             return computed == 0  # elsewhere a sleeping process is reported as running
-        if self._process.status() in _BUSY:
-            return False
-        for thread in self._process.threads() if threads > 1 else []:
+        for thread in threads:
             with suppress(psutil.NoSuchProcess):
-                if psutil.Process(thread.id).status() in _BUSY:
+                if psutil.Process(thread).status() in _BUSY:
                     return False
         return True
 

@@ -59,7 +59,7 @@ SHORT = (
 ASSIGNMENTS = {
     "short": (SHORT, CHECKS),
     "repeated": (SHORT.replace("total_seconds: 8", "total_seconds: 2"), REPEATED_CHECKS),
-    "retrained": ("{total_seconds: 6}", REPEATED_CHECKS),
+    "retrained": ("{total_seconds: 8}", REPEATED_CHECKS),
     "usual": ("{}", CHECKS),
 }
 DOUBLE = "\n\ndef double(x):\n    return 2 * x\n"

@@ -79,7 +79,7 @@ def test_a_cell_that_could_never_run_replaces_nothing(here, notebook):
         "import asyncio; asyncio.run(asyncio.to_thread(print))",
         "import threading; t = threading.Thread(target=print); t.start(); t.join()",
         "import tempfile; tempfile.TemporaryDirectory().cleanup(); tempfile.TemporaryFile()",
-        "import shutil, os; os.makedirs('a/b'); shutil.copy2(__file__, 'a/b'); shutil.move('a/b', 'c')",
+        "import shutil, os; os.mkdir('a'); shutil.move(shutil.copy2(__file__, 'a'), 'c')",
         "import pathlib; pathlib.Path('t').touch(); pathlib.Path('t').touch()",
         "import argparse; argparse.ArgumentParser().parse_args()",
         "import getpass, platform, uuid; getpass.getuser(); platform.platform(); uuid.uuid4()",
@@ -95,6 +95,11 @@ def test_ordinary_habits_work_inside_a_graded_function(machine, code):
 def test_output_is_kept_and_the_main_guard_is_not_run(here):
     result = here.grade(f"print('loaded')\n{ACT}\nif __name__ == '__main__': print('main')")
     assert result.output == "loaded\n"
+
+
+def test_a_name_set_only_under_the_main_guard_is_explained(here):
+    result = here.grade("def act(): return ANSWER\nif __name__ == '__main__':\n    ANSWER = 42")
+    assert "`ANSWER` could not be defined. It is set only under" in str(result.item("act").message)
 
 
 def test_await_at_the_top_of_a_cell(here, notebook):

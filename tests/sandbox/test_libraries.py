@@ -9,6 +9,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 torch.set_num_threads(8)
+torch.use_deterministic_algorithms(True)
 
 class Net(nn.Module):
     def __init__(self):
@@ -25,7 +26,7 @@ def act():
     data = TensorDataset(torch.ones(42, 1))
     seen = 0
     for (x,) in DataLoader(data, 6, num_workers=2, persistent_workers=True, pin_memory=True):
-        model(x).sum().backward()
+        torch.compile(model)(x).sum().backward()
         optimiser.step()
         seen += len(x)
     torch.save(model, "whole.pt")

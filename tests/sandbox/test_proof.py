@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.sandbox.inside.probes import are_refused
+
 RIGHT = "def act(): return 42\ndef double(x): return 2 * x\n"
 
 
@@ -75,6 +77,12 @@ def test_root_without_landlock_is_told_when_python_is_out_of_reach(new_machine):
     code, output = machine.run("doctor")
     assert code == 1
     assert f"cannot enter `{packages.parent}`" in output
+
+
+def test_a_private_file_that_vanishes_during_the_proof_is_no_breach(tmp_path):
+    (tmp_path / "there").touch()
+    attempts = [("read", bytes(tmp_path / name)) for name in ("gone", "there")]
+    assert are_refused(attempts) == [True, False]
 
 
 @pytest.mark.parametrize("kind", ["current", "container"])

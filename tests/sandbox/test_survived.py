@@ -41,6 +41,13 @@ CASES = {
         "limit",
         "more than 16 threads",
     ),
+    "threads behind a false name": (
+        "ctypes.CDLL(None).prctl(15, b'Threads:\\t1'); threading.stack_size(2**18)\n"
+        "    for _ in range(99): threading.Thread(target=time.sleep, args=[99]).start()\n"
+        "    time.sleep(9)",
+        "limit",
+        "more than 16 threads",
+    ),
     "os._exit": ("os._exit(0)", "failed", "made Python exit"),
     "abort": ("os.abort()", "failed", "crashed Python"),
     "segfault": ("ctypes.string_at(0)", "failed", "crashed Python"),

@@ -32,7 +32,7 @@ _FILES = """
 """
 _WAITING = """
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
-    futex nanosleep clock_nanosleep pause sched_yield restart_syscall wait4
+    futex nanosleep clock_nanosleep pause restart_syscall wait4
 """
 _SOCKET_PAIRS = "sendto recvfrom getsockname getpeername getsockopt shutdown"
 _MEMORY = "brk munmap mremap mprotect madvise mincore membarrier"
@@ -47,10 +47,10 @@ _FACTS = """
     sched_get_priority_min clock_gettime clock_getres gettimeofday time getrandom
 """
 # Landlock does not judge these, and `shutil.copy` or `Path.touch` would fail on a refusal.
-# Flushing is skipped too: a scratch folder does not last, and disk waits are not charged.
+# Flushing and yielding are skipped too, as waiting for the disk or for a core is not charged.
 _FEIGNED = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat umask
-    fsync fdatasync msync fadvise64
+    fsync fdatasync msync fadvise64 sched_yield
 """
 _UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr fallocate"
 

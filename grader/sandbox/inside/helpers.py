@@ -24,7 +24,7 @@ class Helpers:
     def lenient(self) -> Iterator[None]:
         """Imports in this block go on past a failure, which is raised when the block ends."""
         self._failures = []
-        sys.meta_path.insert(position := sys.meta_path.index(PathFinder), self)
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         try:
             yield
         except ImportError as error:
@@ -33,7 +33,7 @@ class Helpers:
                     raise failure from None
             raise
         finally:
-            sys.meta_path[position:] = [f for f in sys.meta_path[position:] if f is not self]
+            sys.meta_path.remove(self)
         if self._failures:
             raise self._failures[0][1]
 

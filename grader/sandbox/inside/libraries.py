@@ -15,8 +15,8 @@ from grader.sandbox.inside.gallery import gallery
 
 def preload(names: Iterable[str]) -> None:
     for name in names:
-        # The student's own import will name a missing package, on their line.
-        with suppress(ImportError):
+        # The student's own import will name a missing or broken package, on their line.
+        with suppress(Exception):
             importlib.import_module(name)
     fit()
 

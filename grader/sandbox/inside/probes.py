@@ -19,7 +19,8 @@ def _is_refused(action: Callable[[str], object], target: str) -> bool:
         action(target)
     except OSError as error:
         # Any other error means that the attempt got past the sandbox, and failed by luck.
-        return isinstance(error, PermissionError) or error.errno == errno.EROFS
+        # A private file may be gone by now, such as a database's journal.
+        return error.errno in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT)
     return False
 
 
