@@ -1,0 +1,112 @@
+"""The part of a course that students may have. Only what is listed here gets in."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import polib
+import yaml
+
+from grader.authoring.public_code import public_code
+from grader.authoring.translations import _texts_in_record, texts_in_python
+from grader.course import Assignment, Course
+from grader.course.layout import source_files
+from grader.errors import CourseError, UserError
+from grader.grading import Grader
+from grader.intake import Submission, read_submission
+from grader.result import Result
+from grader.text import LANGUAGES, Catalogue, _
+
+Files = dict[str, bytes]
+"""Contents, by relative path."""
+
+
+def released_course(assignments: Sequence[Assignment]) -> Files:
+    """Handouts, starters, rubrics, public checks and their translations, for one course."""
+    course = assignments[0].course
+    files = {"assignments/course.yaml": _plain_yaml(course.folder / "course.yaml", released=True)}
+    files |= _translations("assignments", _texts_in_record(course.outline), course.catalogue)
+    copied: list[Path] = []
+    for assignment in assignments:
+        code = public_code(assignment)
+        copied += [*code, *source_files(assignment.folder / "starter")]
+        copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
+        files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
+        texts = [*_texts_in_record(assignment.rubric), *texts_in_python(code)]
+        files |= _translations(f"assignments/{assignment.id}", texts, assignment.catalogue)
+    for path in copied:
+        name = path.relative_to(course.root).as_posix()
+        if course.folder / os.path.relpath(path.resolve(), course.folder.resolve()) not in copied:
+            raise CourseError(_("{file} is a link to a file that is not released.", file=name))
+        files[name] = path.read_bytes()
+    return files
+
+
+def require_working(assignments: Sequence[Assignment]) -> None:
+    """Run the released checks once, since they may need a file that is not on the list."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_new_folder(released_course(assignments), Path(folder))
+        with Grader(Course(Path(folder)), own_work=True) as grader:
+            for assignment in assignments:
+                reference = assignment.course.root / "reference" / assignment.id
+                starter = Submission(assignment.starter("en"))
+                work = read_submission(reference) if reference.is_dir() else starter
+                for failure in failures(grader.grade(assignment.id, work)):
+                    message = _(
+                        "The public checks of {id} do not work without the rest of the course. "
+                        "Keep what they need in Python files that they import.\n{reason}",
+                        id=assignment.id,
+                        reason=failure,
+                    )
+                    raise CourseError(message)
+
+
+def failures(result: Result) -> list[str]:
+    """Why the grader failed, for whoever has to mend it."""
+    feedback = (check.staff_feedback for item in result.items for check in item.checks)
+    return list(dict.fromkeys(staff.traceback for staff in feedback if staff and staff.traceback))
+
+
+def under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def require_empty(folder: Path) -> None:
+    """Whatever is there already would be overwritten, or else published with the rest."""
+    if found := sorted(path.name for path in folder.glob("*") if path.name != ".git"):
+        message = _(
+            "{folder} already holds `{name}`, so nothing was written. Choose a new or empty "
+            "folder. In a clone, `git rm -r .` makes room.",
+            folder=folder,
+            name=found[0],
+        )
+        raise UserError(message)
+
+
+def write_new_folder(files: Files, folder: Path) -> None:
+    require_empty(folder)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("xb") as file:
+            file.write(content)
+
+
+def _plain_yaml(path: Path, **changes: object) -> bytes:
+    """Written afresh, to leave out the comments, which are the author's own notes."""
+    document = {**yaml.safe_load(path.read_bytes()), **changes}
+    return yaml.safe_dump(document, encoding="utf-8", allow_unicode=True, sort_keys=False)
+
+
+def _translations(folder: str, texts: Iterable[str], catalogue: Catalogue) -> Files:
+    """Only those of `texts`: what a hidden check says can give its answer away."""
+    files, released = {}, sorted(set(texts))
+    for language in LANGUAGES:
+        messages, file = catalogue.messages(language), polib.POFile()
+        file.metadata = {"Content-Type": "text/plain; charset=UTF-8"}
+        file.extend(polib.POEntry(msgid=t, msgstr=messages[t]) for t in released if t in messages)
+        if file:
+            files[f"{folder}/locale/{language}/released.po"] = str(file).encode()
+    return files

@@ -1,0 +1,117 @@
+"""What a teacher uploads to Classroom 50 or Gradescope: the grader, a course and their settings."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import stat
+import tempfile
+import zipfile
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from grader.authoring.release import Files, released_course, under
+from grader.course import Assignment, Course
+from grader.course.layout import source_files
+from grader.errors import CourseError, UserError
+from grader.grading import PRACTICE_KEY, Grader, crashed, new_key
+from grader.platforms import platform_json
+from grader.platforms.engine import engine_files, platform_file
+from grader.text import _, current_language
+from grader.user_data import user_data_folder
+
+VERSION = 1
+SETTINGS = "settings.json"
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    assignment: str
+    language: str
+    key: bytes = PRACTICE_KEY
+    memory_mb: int = 0  # of the whole container
+
+
+def open_bundle(folder: Path) -> tuple[Assignment, Settings]:
+    settings = msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)
+    current_language.set(settings.language)
+    return Course(folder / "course").assignment(settings.assignment), settings
+
+
+def classroom50_files(assignment: Assignment, language: str) -> Files:
+    """Anybody can download these."""
+    return {
+        "autograder.py": platform_file("autograder.py"),
+        SETTINGS: msgspec.json.encode(Settings(assignment=assignment.id, language=language)),
+        **under("course", released_course([assignment])),
+        **under("engine", engine_files()),
+    }
+
+
+def write_gradescope_zip(assignment: Assignment, path: Path, language: str, memory_mb: int) -> None:
+    course = assignment.course
+    if course.outline.released:
+        raise CourseError(_("This is a released course, so it has no hidden checks to run."))
+    with Grader(course) as grader:
+        grader.suite(assignment.id)  # broken checks are found now, and not by the first student
+    settings = Settings(
+        assignment=assignment.id,
+        language=language,
+        key=_lasting_key(assignment, path),
+        memory_mb=memory_mb,
+    )
+    # One assignment's checks may import another's modules.
+    sources = [*source_files(course.folder), assignment.rubric_path]
+    files = {
+        "setup.sh": platform_file("setup.sh"),
+        "run_autograder": platform_file("run_autograder"),
+        "failed.json": platform_json("gradescope", crashed(assignment, ""), language),
+        SETTINGS: msgspec.json.encode(settings),
+        **{f"course/{p.relative_to(course.root).as_posix()}": p.read_bytes() for p in sources},
+        **under("engine", engine_files()),
+    }
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the mode would be ignored
+            entry.external_attr = (stat.S_IFREG | (0o755 if data[:2] == b"#!" else 0o644)) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    _write_privately(path, content.getvalue())
+
+
+def _lasting_key(assignment: Assignment, path: Path) -> bytes:
+    """The key of the zip that is being replaced, or else the one that this user last used."""
+    course = hashlib.sha256(assignment.course.outline.title.source.encode()).hexdigest()[:12]
+    remembered = user_data_folder() / "gradescope" / f"{course}-{assignment.id}.key"
+    key = _key_in(path, assignment.id) if path.exists() else b""
+    key = key or (remembered.read_bytes() if remembered.exists() else b"") or new_key()
+    _write_privately(remembered, key)
+    return key
+
+
+def _key_in(path: Path, assignment_id: str) -> bytes:
+    foreign = _(
+        "{file} exists, and is not the autograder of {id}. Choose another name.",
+        file=path,
+        id=assignment_id,
+    )
+    try:
+        with zipfile.ZipFile(path) as archive:
+            stored = msgspec.json.decode(archive.read(SETTINGS), type=dict[str, object])
+        if isinstance(version := stored.get("version"), int) and version > VERSION:
+            raise UserError(_("{file} was written by a newer `grade`.", file=path))
+        settings = msgspec.convert(stored, Settings)
+    except (zipfile.BadZipFile, KeyError, msgspec.DecodeError):
+        raise UserError(foreign) from None
+    if settings.assignment != assignment_id or settings.key == PRACTICE_KEY:
+        raise UserError(foreign)
+    return settings.key
+
+
+def _write_privately(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:  # its owner's alone
+        draft.write(content)
+    Path(draft.name).replace(path)

@@ -1,0 +1,42 @@
+"""One run of a Gradescope autograder: `python -m grader.platforms.gradescope /autograder`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.course import Assignment
+from grader.disclosure import Audience
+from grader.platforms import platform_json
+from grader.platforms.bundles import open_bundle
+from grader.platforms.running import grade_confined
+from grader.reports.files import replace_file
+from grader.reports.plain import item_text
+
+# The checks, the warm template, and the pages of it that a student process copies.
+GRADER_MB = 448
+
+
+def main(root: Path) -> int:
+    assignment, settings = open_bundle(root / "source")
+    _fit_into(assignment, settings.memory_mb)
+    result = grade_confined(assignment, root / "submission", [root], settings.key)
+    document = platform_json("gradescope", result, settings.language)
+    replace_file(root / "results/results.json", document)
+    for item in result.items:  # only staff see this output
+        details = item_text(result, item.id, Audience.STAFF, settings.language)
+        print(f"\n{item.title}\n{details}")
+    return 3 if result.has_error else 0
+
+
+def _fit_into(assignment: Assignment, memory_mb: int) -> None:
+    """Our limit must come first: it fails one check, where the container's ends the whole run."""
+    limits = assignment.rubric.limits
+    limits = replace(limits, memory_mb=min(limits.memory_mb, memory_mb - GRADER_MB))
+    assignment.rubric = replace(assignment.rubric, limits=limits)
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
