@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from common.regions import logits_of
-from grader.checks import Array, Model, _, fail
+from common.mlp import Mlp
+from grader.checks import Array, Handle, _, fail
 
 CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR = np.array([0.0, 1.0, 1.0, 0.0])
@@ -22,9 +22,8 @@ def accuracy(logits: Array, labels: Array) -> float:
     return float(((logits >= 0) == labels).mean())
 
 
-def expect_fits_xor(model: Model) -> None:
-    """The loss decides, not the accuracy, which rounding noise alone can lift."""
-    logits = logits_of(model, CORNERS)
+def expect_fits_xor(logits: Array, at: Handle) -> None:
+    """`logits` are a model's at `CORNERS`. The loss decides: rounding noise can lift accuracy."""
     if (loss := cross_entropy(logits, XOR)) < SOLVED:
         return
     if np.abs(logits - XOR).max() < 0.2:
@@ -41,7 +40,31 @@ def expect_fits_xor(model: Model) -> None:
         loss=f"{loss:.4g}",
         limit=SOLVED,
     )
-    fail(message, at=model, hint=hint)
+    fail(message, at=at, hint=hint)
+
+
+def expect_logit_network(
+    mlp: Mlp, widths: list[int], activation: str, at: Handle, if_affine: str | None = None
+) -> None:
+    """These widths, this activation, and nothing after the last layer. `if_affine` is a mistake."""
+    if mlp.widths != widths:
+        message = _("The model has widths {found}, not {asked}.", found=mlp.widths, asked=widths)
+        fail(message, at=at)
+    if mlp.activation == "none":
+        fail(_("The model has no activation between its layers."), at=at, mistake=if_affine)
+    if mlp.activation != activation:
+        message = _(
+            "The model uses `{found}` between its layers, not `{asked}`.",
+            found=mlp.activation,
+            asked=activation,
+        )
+        fail(message, at=at)
+    if mlp.output_activation != "none":
+        message = _(
+            "The model applies `{name}` to its output, but should return the logit as it is.",
+            name=mlp.output_activation,
+        )
+        fail(message, at=at)
 
 
 def same_logits(first: Array, second: Array) -> bool:

@@ -7,7 +7,8 @@ from math import nan
 
 import numpy as np
 
-from common.logits import expect_fits_xor
+from common.logits import CORNERS, SOLVED, XOR, cross_entropy, expect_fits_xor
+from common.regions import logits_of
 from grader.checks import (
     Draw,
     Report,
@@ -82,10 +83,10 @@ def test_another_seed(student: Student, draw: Draw) -> None:
     seed, spare = draw.sample(range(EXAMPLE_SEED), 2)
     model, mlp = fit(student, seed)
     expect_tanh_network(model, mlp)
-    try:
-        expect_fits_xor(model)
-    except SubmissionError:
-        expect_fits_xor(fit(student, spare)[0])  # right code can meet an unlucky start
+    logits = logits_of(model, CORNERS)
+    if cross_entropy(logits, XOR) >= SOLVED:  # right code can meet an unlucky start
+        logits = logits_of(fit(student, spare)[0], CORNERS)
+    expect_fits_xor(logits, model)
     weights = fit_example(student)[1].layers[0].weight
     if np.array_equal(mlp.layers[0].weight, weights):
         hint = _("Call `torch.manual_seed(seed)`, and then build a new model.")

@@ -1,7 +1,7 @@
 """The handout's examples, and whether `answers.yaml` can be read."""
 
 from common.logits import CORNERS, XOR, expect_fits_xor
-from common.regions import regions_plot
+from common.regions import logits_of, regions_plot
 from grader.checks import (
     Answer,
     Part,
@@ -59,7 +59,7 @@ def test_fit_of_the_example(student: Student, report: Report) -> None:
     caption = _("The four marks are the training points. The colour is what the model predicts.")
     report.figure(regions_plot(title, model, CORNERS, XOR, caption=caption))
     expect_tanh_network(model, mlp)
-    expect_fits_xor(model)
+    expect_fits_xor(logits_of(model, CORNERS), model)
 
 
 @check("by-hand")

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
+from common.logits import expect_logit_network
 from common.mlp import Mlp, read_mlp
-from grader.checks import Model, Student, _, as_model, fail
+from grader.checks import Model, Student, as_model
 
 EXAMPLE_SEED = 2026
 
@@ -20,16 +21,4 @@ def fit_example(student: Student) -> tuple[Model, Mlp]:
 
 
 def expect_tanh_network(model: Model, mlp: Mlp) -> None:
-    if mlp.widths != [2, 8, 1]:
-        fail(_("The model has widths {found}, not [2, 8, 1].", found=mlp.widths), at=model)
-    if mlp.activation == "none":
-        fail(_("The model has nothing between its layers."), at=model, mistake="no-activation")
-    if mlp.activation != "tanh":
-        message = _("The model uses `{name}` between its layers, not Tanh.", name=mlp.activation)
-        fail(message, at=model)
-    if mlp.output_activation != "none":
-        message = _(
-            "The model applies `{name}` to its output, but should return the logit as it is.",
-            name=mlp.output_activation,
-        )
-        fail(message, at=model)
+    expect_logit_network(mlp, [2, 8, 1], "tanh", model, if_affine="no-activation")

@@ -1,0 +1,56 @@
+"""Runs the student's `fit`, and draws the experiment."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from common.logits import CORNERS, XOR
+from common.regions import logits_of, regions_plot
+from grader.checks import Array, Files, Model, Student, SubmissionError, Text, _, as_model
+from grader.figures import Line, Mark, Plot, Points
+from hw07.samples import SPLITS, Sample, labels_of, points_of, read_samples
+
+PROBES = np.array([[0.5, 0.5], [0.2, 0.6], [0.7, 0.4], [0.5, 0.9], [-1.0, 0.5], [2.0, 2.0]])
+SQUARE = Line([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], _("The unit square"), "muted", dashed=True)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What was seen of one model. It outlives the process that held the model."""
+
+    at_corners: Array
+    at_probes: Array
+    drawing: Plot
+
+
+# Both files of checks need this run, and training is slow. The arguments are new for each student.
+@lru_cache(maxsize=1)
+def first_fit(student: Student, files: Files) -> Fit:
+    model = as_model(student.fit())
+    return Fit(logits_of(model, CORNERS), logits_of(model, PROBES), _draw_model(model, files))
+
+
+def draw_design(samples: list[Sample]) -> Plot:
+    marks: list[Mark] = [SQUARE]
+    styles = (("student", "square"), ("c", "circle"), ("d", "triangle"))
+    for split, (tone, marker) in zip(SPLITS, styles, strict=True):
+        if chosen := [sample for sample in samples if sample.split == split]:
+            marks.append(Points(*points_of(chosen).T.tolist(), Text.verbatim(split), tone, marker))
+    if strays := [sample for sample in samples if sample.split != sample.region]:
+        marks.append(Points(*points_of(strays).T.tolist(), _("In the wrong split"), "bad", "cross"))
+    return Plot(_("Your samples, by split"), marks, Text.verbatim("x1"), Text.verbatim("x2"))
+
+
+def _draw_model(model: Model, files: Files) -> Plot:
+    points, labels = CORNERS, XOR
+    with suppress(SubmissionError):  # the model is worth seeing without the samples, too
+        samples = read_samples(files)
+        points, labels = points_of(samples), labels_of(samples)
+    caption = _(
+        "The model saw only the corners. A point on the other colour is one that it misses."
+    )
+    plot = regions_plot(_("What your `fit()` predicts"), model, points, labels, caption=caption)
+    plot.marks.insert(1, SQUARE)
+    return plot

@@ -1,0 +1,58 @@
+"""Reads `samples.csv`."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from grader.checks import Answer, Array, Files, _, fail
+
+SPLITS = ("train", "interpolation", "extrapolation")
+
+
+@dataclass(frozen=True)
+class Sample:
+    row: Answer
+    point: tuple[Fraction, Fraction]
+    label: bool
+    split: str
+
+    @property
+    def region(self) -> str:
+        """The split that the point's position calls for."""
+        if all(x in (0, 1) for x in self.point):
+            return "train"
+        return "interpolation" if all(0 <= x <= 1 for x in self.point) else "extrapolation"
+
+    @property
+    def written(self) -> str:
+        return f"({self.row['x1'].text}, {self.row['x2'].text})"
+
+
+# Most checks need the table, and it may be long. `files` is new for each submission.
+@lru_cache(maxsize=1)
+def read_samples(files: Files) -> list[Sample]:
+    rows = files.table("samples.csv", ["x1", "x2", "label", "split"])
+    if not rows:
+        fail(_("`samples.csv` has no rows under its header yet."))
+    return [_read_sample(row) for row in rows]
+
+
+def of_split(samples: list[Sample], split: str) -> list[Sample]:
+    if not (chosen := [sample for sample in samples if sample.split == split]):
+        fail(_("`samples.csv` has no `{split}` points.", split=split))
+    return chosen
+
+
+def points_of(samples: list[Sample]) -> Array:
+    return np.array([sample.point for sample in samples], dtype=np.float64)
+
+
+def labels_of(samples: list[Sample]) -> Array:
+    return np.array([sample.label for sample in samples], dtype=np.float64)
+
+
+def _read_sample(row: Answer) -> Sample:
+    point = row["x1"].number(), row["x2"].number()
+    return Sample(row, point, row["label"].boolean(), row["split"].word(*SPLITS))

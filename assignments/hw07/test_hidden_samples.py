@@ -1,0 +1,96 @@
+"""`samples.csv`: where its points lie, how many there are, and their labels."""
+
+from grader.checks import Files, Part, Student, _, as_bool, check, fail
+from hw07.samples import SPLITS, Sample, of_split, read_samples
+
+FEWEST = 12
+
+
+@check("sample-design")
+def test_splits_follow_position(files: Files) -> None:
+    """Each point is in the split that its position calls for."""
+    samples = complete_samples(files)
+    strays = [sample for sample in samples if sample.split != sample.region]
+    for sample in strays:
+        if sample.region == "train":
+            message = _(
+                "{point} is a training point, but is listed as `{split}`.",
+                point=sample.written,
+                split=sample.split,
+            )
+            fail(message, at=sample.row, mistake="train-point-in-evaluation")
+    for sample in strays:
+        if sample.split == "train":
+            why = _("it is not a corner")
+        elif sample.region == "interpolation":
+            why = _("it is in the unit square, whose edges belong to it")
+        else:
+            why = _("it is outside the unit square")
+        message = _(
+            "{point} is listed as `{split}`, but {why}.",
+            point=sample.written,
+            split=sample.split,
+            why=why,
+        )
+        fail(message, at=sample.row, mistake="region-mislabelled")
+
+
+@check("sample-design")
+def test_enough_points(files: Files, part: Part) -> None:
+    """No point is repeated, and each split has enough points and both labels."""
+    samples = complete_samples(files)
+    for split in SPLITS[1:]:
+        with part():
+            chosen = of_split(samples, split)
+            if len(chosen) < FEWEST:
+                message = _(
+                    "`{split}` needs at least {fewest} points, but has {count}.",
+                    split=split,
+                    fewest=FEWEST,
+                    count=len(chosen),
+                )
+                fail(message, at=chosen[0].row)
+            if len({sample.label for sample in chosen}) < 2:
+                message = _("Every `{split}` point has the same label.", split=split)
+                fail(message, at=chosen[0].row, hint=_("A constant model would score 100% there."))
+    expect_no_repeats(samples)
+
+
+@check("sample-design")
+def test_labels_come_from_target(student: Student, files: Files) -> None:
+    """Each label is `target` at the coordinates as they are written."""
+    target = student.target
+    for sample in complete_samples(files):
+        label = as_bool(target(*map(float, sample.point)))
+        if label != sample.label:
+            message = _(
+                "This row has the label {typed}, but `target{point}` is {label}.",
+                typed=int(sample.label),
+                point=sample.written,
+                label=int(label),
+            )
+            fail(message, at=sample.row, mistake="labels-contradict-target")
+
+
+def complete_samples(files: Files) -> list[Sample]:
+    """A table with nothing to evaluate on would pass these checks for want of rows."""
+    samples = read_samples(files)
+    if all(sample.split == sample.region == "train" for sample in samples):
+        fail(_("`samples.csv` has only the corners so far."))
+    if len({sample.label for sample in samples}) < 2:
+        fail(_("Every point in `samples.csv` has the same label."))
+    return samples
+
+
+def expect_no_repeats(samples: list[Sample]) -> None:
+    """A point in two splits is in a wrong one, which another check reports."""
+    seen: dict[object, Sample] = {}
+    for sample in samples:
+        first = seen.setdefault((sample.point, sample.split), sample)
+        if first is not sample:
+            message = _(
+                "{point} is already on line {line}.",
+                point=sample.written,
+                line=first.row.where.line,
+            )
+            fail(message, at=sample.row)

@@ -1,0 +1,67 @@
+"""The corners, the handout's example, the model, and whether `answers.yaml` can be read."""
+
+from common.logits import CORNERS, XOR, expect_fits_xor
+from grader.checks import Answer, Files, Part, Report, Student, _, check, expect, fail, matches
+from hw07.example import ARGUMENTS, SCORES
+from hw07.experiment import draw_design, first_fit
+from hw07.samples import read_samples
+
+CLAIMS = (
+    "represents_xor",
+    "this_run_converged",
+    "right_inside_square",
+    "right_outside_square",
+    "every_seed_converges",
+    "outputs_are_calibrated",
+)
+
+
+@check("sample-design")
+def test_target_is_xor_at_the_corners(student: Student) -> None:
+    """`target` equals XOR at the four corners."""
+    for corner, label in zip(CORNERS.tolist(), XOR, strict=True):
+        expect(student.target(*corner), int(label))
+
+
+@check("sample-design")
+def test_corners_are_listed(files: Files, report: Report) -> None:
+    """`samples.csv` can be read, and lists the four corners as `train`."""
+    samples = read_samples(files)
+    report.figure(draw_design(samples))
+    for x1, x2 in CORNERS.astype(int).tolist():
+        rows = [sample for sample in samples if sample.point == (x1, x2)]
+        if not any(sample.split == "train" for sample in rows):
+            fail(
+                _("`samples.csv` has no `train` row for ({x1}, {x2}).", x1=x1, x2=x2),
+                at=rows[0].row if rows else None,
+                mistake="train-point-in-evaluation" if rows else None,
+            )
+
+
+@check("evaluate")
+def test_scores_of_the_example(student: Student) -> None:
+    """`evaluate` gives the scores in the handout."""
+    found = student.evaluate(*ARGUMENTS)
+    cut_elsewhere = {"train": SCORES["train"], "interpolation": {"count": 4, "accuracy": 0.25}}
+    zero_left_out = {"train": SCORES["train"], "interpolation": {"count": 4, "accuracy": 0.5}}
+    mistakes = {
+        "logit-threshold": zero_left_out if matches(found, zero_left_out) else cut_elsewhere,
+        "splits-pooled": {split: {"accuracy": 5 / 6} for split in SCORES},
+    }
+    expect(found, SCORES, mistakes=mistakes)
+
+
+@check("results")
+def test_model_fits_the_corners(student: Student, files: Files, report: Report) -> None:
+    """`fit()` returns a logit model whose XOR loss is under 0.02."""
+    fit = first_fit(student, files)
+    report.figure(fit.drawing)
+    expect_fits_xor(fit.at_corners, student.fit)
+
+
+@check("claims")
+def test_claims_are_filled_in(answers: Answer, part: Part) -> None:
+    """Every claim is answered with `true` or `false`."""
+    for claim in CLAIMS:
+        with part():
+            answers["follows_from_fitting_four_points"][claim].boolean()

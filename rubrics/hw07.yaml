@@ -1,0 +1,93 @@
+title: Interpolation, extrapolation and honest claims
+tier: Applied
+points: 100
+imports: [torch]
+limits:
+  call_seconds: 10
+
+items:
+  - id: sample-design
+    title: Designing the samples
+    points: 30
+    public_points: 6
+    knowledge: [capacity-vs-optimisation]
+    hint: Let each point's position decide its split, and let `target` decide its label.
+  - id: evaluate
+    title: Accuracy for each split
+    points: 20
+    public_points: 4
+    knowledge: [logits-loss]
+    hint: Turn each logit into a prediction, then count within each split by itself.
+  - id: results
+    title: The model and its results
+    points: 15
+    public_points: 6
+    knowledge: [logits-loss, capacity-vs-optimisation]
+    hint: Seed inside `fit`, then measure its model on the `samples.csv` that you hand in.
+  - id: claims
+    title: What follows from four points
+    points: 15
+    knowledge: [capacity-vs-optimisation]
+    hint: For each claim, try to imagine a run that fits the corners and makes the claim false.
+  - id: statement
+    title: An honest statement
+    points: 20
+    knowledge: [capacity-vs-optimisation]
+    review:
+      criteria:
+        - id: design
+          text: States the labelling rule, and how the points of each split were chosen.
+          points: 5
+        - id: results
+          text: Gives each split's accuracy and count, and says where the model goes wrong.
+          points: 5
+        - id: supported
+          text: Keeps apart what the model can represent, what training found and how it generalises.
+          points: 5
+        - id: limits
+          text: Names two things that the experiment does not show, and a way to test each.
+          points: 5
+
+mistakes:
+  train-point-in-evaluation:
+    title: A training point is used for evaluation
+    hint: >-
+      The model has been shown the corners, so getting them right says nothing about new points.
+      List each corner once, as `train`, and nowhere else.
+    items: [sample-design]
+  region-mislabelled:
+    title: A point is in the wrong split
+    hint: >-
+      Only the corners are `train`. Any other point with both coordinates from 0 to 1, edges
+      included, is `interpolation`. One coordinate outside that range makes it `extrapolation`.
+    items: [sample-design]
+  labels-contradict-target:
+    title: A label is not what `target` gives
+    hint: >-
+      Round the coordinates first, and then compute the label from the rounded values. If you change
+      `target`, write the table again.
+    items: [sample-design]
+  logit-threshold:
+    title: The logits are cut at the wrong place
+    hint: >-
+      A probability of 0.5 is a logit of 0. Predict 1 when `logit >= 0`: do not compare with 0.5,
+      and do not leave out 0 itself.
+    items: [evaluate]
+  splits-pooled:
+    title: The splits are counted together
+    hint: >-
+      One overall figure lets easy points hide the hard ones. Count the samples and the right
+      predictions within each split.
+    items: [evaluate]
+  overclaim:
+    title: A claim goes beyond the evidence
+    hint: >-
+      The training loss speaks of four points and of one run. A claim may turn out to be true and
+      still not follow from that.
+    items: [claims]
+  table-not-reproduced:
+    title: An accuracy does not reproduce here
+    hint: >-
+      Restart Python, and measure `fit()` again on the `samples.csv` that you hand in. Take each
+      split by itself, and predict 1 for a logit of 0 or more.
+    items: [results]

@@ -1,0 +1,105 @@
+"""hw07: its oracles, and submissions that are not worth a folder under reference/."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from common.logits import accuracy, cross_entropy
+from hw07.hidden_scores import scores
+
+ROWS = st.lists(
+    st.tuples(st.floats(-1e4, 1e4), st.integers(0, 1), st.sampled_from("abc")), min_size=1
+)
+QUICK = ("solution.py", "range(300)", "range(100)")
+SAMPLE = "0.1,0.1,0,interpolation\n"
+FLAT_INSIDE = """
+class Undecided(nn.Module):
+    def forward(self, x):
+        at_corner = ((x == 0) | (x == 1)).all(1)
+        return torch.where(at_corner, 20 * (x[:, 0] - x[:, 1]).abs() - 10, {logit})
+
+fit = Undecided
+"""
+
+
+def item(result, name):
+    return next(item for item in result.items if item.id == name)
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(ROWS)
+def test_scores_and_losses_agree_with_torch(rows):
+    logits, labels, splits = zip(*rows, strict=True)
+    found = scores(logits, labels, splits)
+    assert set(found) == set(splits)
+    for split, entry in found.items():
+        z, y = torch.tensor([row[:2] for row in rows if row[2] == split], dtype=torch.float64).T
+        right = ((z >= 0) == y).double().mean().item()
+        assert entry == {"count": len(z), "accuracy": pytest.approx(right)}
+        assert accuracy(z.numpy(), y.numpy()) == pytest.approx(right)
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(z, y).item()
+        assert cross_entropy(z.numpy(), y.numpy()) == pytest.approx(loss, abs=1e-9)
+
+
+def test_a_diverged_model_has_no_finite_loss():
+    with np.errstate(invalid="ignore"):
+        assert not np.isfinite(cross_entropy(np.array([np.nan, 1.0]), np.array([0.0, 1.0])))
+
+
+@pytest.mark.parametrize(("logit", "score"), [(0.04, 15), (-0.04, 15), (0.06, 9)])
+def test_undecided_samples_count_either_way(graded, logit, score):
+    model = ("solution.py", "def evaluate(", FLAT_INSIDE.format(logit=logit) + "def evaluate(")
+    assert item(graded("hw07", edits=[model]), "results").score == score
+
+
+def test_an_evaluate_that_is_right_elsewhere_cannot_vouch_for_made_up_figures(graded):
+    vouch = (
+        "solution.py",
+        "sum(hits) / len(hits)",
+        "1 if len(logits) == 36 else sum(hits) / len(hits)",
+    )
+    result = graded("hw07", "wrong/hw07/table-not-reproduced", edits=[vouch])
+    assert item(result, "results").mistakes == ["table-not-reproduced"]
+
+
+def test_a_constant_evaluate_earns_nothing_and_vouches_for_nothing(graded):
+    constant = "return {name: {'count': 4, 'accuracy': 1} for name in ('train', 'interpolation')}"
+    result = graded(
+        "hw07", "wrong/hw07/table-not-reproduced", [("solution.py", "return scores", constant)]
+    )
+    assert (item(result, "evaluate").score, item(result, "results").score) == (0, 9)
+
+
+def test_leaving_out_a_logit_of_zero_is_a_threshold_mistake(graded):
+    result = graded("hw07", edits=[("solution.py", "z >= 0", "z > 0")])
+    assert item(result, "evaluate").mistakes == ["logit-threshold"]
+
+
+def test_an_unseeded_model_is_not_blamed_on_the_table(graded):
+    results = item(graded("hw07", edits=[("solution.py", "torch.manual_seed(7)", "")]), "results")
+    assert (results.score, results.mistakes) == (6, [])
+
+
+def test_a_repeat_is_found_however_it_is_written(graded):
+    repeat = ("samples.csv", SAMPLE, f"{SAMPLE}1/10,0.10,0,interpolation\n")
+    assert item(graded("hw07", edits=[QUICK, repeat]), "sample-design").score == 22
+
+
+def test_the_corners_alone_earn_no_hidden_points(graded):
+    table = "x1,x2,label,split\n0,0,0,train\n0,1,1,train\n1,0,1,train\n1,1,0,train\n"
+    result = graded("hw07", edits=[QUICK], files={"samples.csv": table})
+    assert item(result, "sample-design").score == 6
+    assert item(result, "results").status == "blocked"
+
+
+def test_points_too_far_for_the_model_crash_nothing(graded):
+    far = ("samples.csv", SAMPLE, f"{SAMPLE}1e100,-1e100,1,extrapolation\n")
+    result = graded("hw07", edits=[QUICK, far])
+    assert "error" not in {item.status for item in result.items}
+    assert item(result, "sample-design").score == 30
+
+
+def test_one_answer_for_every_claim_earns_nothing(graded):
+    assert item(graded("hw07", edits=[QUICK, ("answers.yaml", "true", "no")]), "claims").score == 0
