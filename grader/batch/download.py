@@ -43,8 +43,8 @@ class Node:
     def stem(self) -> str:
         """The name without its extension. A folder has none, even if it is `first.last`."""
         if self.is_folder:
-            return self.name
-        return Path(self.name).stem.removesuffix(".tar")
+            return self.name.strip()
+        return Path(self.name).stem.removesuffix(".tar").strip() or self.name
 
     def children(self) -> list[Node]:
         if self.path:

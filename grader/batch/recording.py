@@ -21,15 +21,15 @@ _BYTES_AT_ONCE = 8 * 2**20
 
 @dataclass
 class Recorder:
-    """`before_change` is called ahead of each write, and raises if grading cannot follow it."""
+    """`before_change` is told how many will be added, and raises if they cannot be graded."""
 
     book: Gradebook
     assignment: Assignment
     layout: str
     language: str
     resets_language: bool
-    before_change: Callable[[], object]
-    added: set[int] = field(default_factory=set)
+    before_change: Callable[[int], object]
+    added: int = 0
     unreadable: list[tuple[str, Text]] = field(default_factory=list)
 
     def record(self, claims: Sequence[Claim], on_progress: Callable[[int], object]) -> None:
@@ -70,10 +70,10 @@ class Recorder:
     def _add(self, changed: list[tuple[Claim, Submission, Text | None]]) -> None:
         if not changed:
             return
-        self.before_change()
+        self.before_change(len(changed))
         with self.book.transaction():
             for claim, work, problem in changed:
-                attempt = self.book.attempts.add(
+                self.book.attempts.add(
                     self.assignment.id,
                     claim.student,
                     work,
@@ -84,7 +84,7 @@ class Recorder:
                     alias=claim.delivery.alias,
                     problem=problem,
                 )
-                self.added.add(attempt.id)
+        self.added += len(changed)
 
 
 def withdraw_report(book: Gradebook, assignment_id: str, student_id: str) -> None:

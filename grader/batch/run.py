@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from grader.batch.pool import Pool
 from grader.batch.recording import Recorder, withdraw_report
 from grader.course import Assignment
 from grader.errors import UserError
-from grader.gradebook import Gradebook, Move, State, report_folder, write_report
+from grader.gradebook import Attempt, Gradebook, Move, State, report_folder, write_report
 from grader.gradebook.book import FILE_NAME
 from grader.grading import Progress
 from grader.insights import fingerprint_ahead, write_class_report
@@ -50,6 +48,7 @@ class Summary:
     matched_by_name: int = 0
     new: int = 0
     regraded: int = 0
+    checks_changed: bool = False
     unreadable: list[tuple[str, Text]] = field(default_factory=list)
     moved: list[Move] = field(default_factory=list)
     states: Counter[State] = field(default_factory=Counter)
@@ -58,20 +57,39 @@ class Summary:
     class_report: Path | None = None
 
 
+@dataclass
+class _Preparation:
+    """Called before any write: a worker must first collect the checks and prove its isolation."""
+
+    workers: Workers
+    assignment_id: str
+    is_done: bool = False
+
+    def __call__(self, submissions: int) -> None:
+        if not self.is_done:
+            self.workers.prepare(self.assignment_id, submissions)
+            self.is_done = True
+
+
 def run_batch(batch: Batch, on_progress: Progress) -> Summary:
     _require_apart(batch)
     with ExitStack() as stack:
-        intray = sort_download(batch.path, batch.assignment, batch.out, batch.layout, stack)
         workers = stack.enter_context(closing(_workers(batch)))
-        # Nothing is written until a worker has collected the checks and proved its isolation.
-        prepare = cache(lambda: workers.prepare(batch.assignment.id, len(intray.deliveries) or 1))
-        if not (batch.out / FILE_NAME).is_file():
-            _require_students(batch, intray)
-            settle(intray.deliveries, None)
-            prepare()
-        book = stack.enter_context(Gradebook(batch.out, create=True))
-        stack.enter_context(_lock(batch, on_progress))
-        summary = _grade(batch, intray, book, workers, prepare, on_progress)
+        prepare = _Preparation(workers, batch.assignment.id)
+        with ExitStack() as archives:
+            intray = sort_download(batch.path, batch.assignment, batch.out, batch.layout, archives)
+            if not (batch.out / FILE_NAME).is_file():
+                _require_students(batch, intray)
+                settle(intray.deliveries, None)
+                prepare(len(intray.deliveries))
+            book = stack.enter_context(Gradebook(batch.out, create=True))
+            stack.enter_context(_lock(batch, on_progress))
+            summary = _record(batch, intray, book, prepare, on_progress)
+            del intray  # from here on, all comes from the gradebook
+        if queue := book.attempts.queue(batch.assignment.id, with_errors=True):
+            prepare(len(queue))
+            _grade(batch, book, queue, workers, on_progress)
+            summary.regraded = max(0, len(queue) - summary.new)
         workers.close()
         _report(batch, book, summary, on_progress)
     return summary
@@ -118,12 +136,11 @@ def _lock(batch: Batch, on_progress: Progress) -> AbstractContextManager[object]
         return lock.acquire()
 
 
-def _grade(
+def _record(
     batch: Batch,
     intray: Intray,
     book: Gradebook,
-    workers: Workers,
-    prepare: Callable[[], None],
+    prepare: _Preparation,
     on_progress: Progress,
 ) -> Summary:
     assignment = batch.assignment
@@ -132,8 +149,9 @@ def _grade(
         _require_students(batch, intray)
     claims = settle(intray.deliveries, book)
     is_current = is_registered and book.rules.outline(assignment.id).version == assignment.version
-    if not is_current or any(claim.how in ("new", "name") for claim in claims):
-        prepare()
+    newcomers = sum(claim.how in ("new", "name") for claim in claims)
+    if newcomers or not is_current:
+        prepare(newcomers if is_current else len(claims) or 1)
         enter(claims, book, batch.who)
     if not is_current:
         for student_id in book.attempts.authors(assignment.id):
@@ -144,33 +162,34 @@ def _grade(
         book, assignment, intray.layout, batch.language, batch.resets_language, prepare
     )
     recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
-    queue = book.attempts.queue(assignment.id, with_errors=True)
-    if queue:
-        prepare()
-        # Done between results, this leaves no core idle while the class report is written.
-        fingerprinting = fingerprint_ahead(book, assignment, queue)
-
-        def on_saved(done: int) -> None:
-            next(fingerprinting, None)
-            on_progress(done, len(queue), _("Grading"))
-
-        with closing(fingerprinting):
-            drain(book, assignment, queue, workers, on_saved)
-    regraded = len(queue) - len(recorder.added)
     return Summary(
         intray.layout,
         found=len(claims),
         left_out=intray.left_out,
         matched_by_name=sum(claim.how == "name" for claim in claims),
-        new=len(recorder.added),
-        regraded=regraded,
+        new=recorder.added,
+        checks_changed=not is_current,
         unreadable=recorder.unreadable,
-        moved=book.results.moved(assignment.id) if regraded or not is_current else [],
     )
+
+
+def _grade(
+    batch: Batch, book: Gradebook, queue: list[Attempt], workers: Workers, on_progress: Progress
+) -> None:
+    # Done between results, this leaves no core idle while the class report is written.
+    with closing(fingerprint_ahead(book, batch.assignment, queue)) as fingerprinting:
+
+        def on_saved(done: int) -> None:
+            next(fingerprinting, None)
+            on_progress(done, len(queue), _("Grading"))
+
+        drain(book, batch.assignment, queue, workers, on_saved)
 
 
 def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progress) -> None:
     on_progress(0, 0, _("Writing the class report"))
+    if summary.checks_changed or summary.regraded:  # the latter, if an earlier run was stopped
+        summary.moved = book.results.moved(batch.assignment.id)
     has_roster = False
     for grade in book.grades(batch.assignment.id):
         student = grade.student

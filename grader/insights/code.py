@@ -14,6 +14,7 @@ from grader.text import LANGUAGES
 MAX_CHARACTERS = 60_000
 """Of one student's code. Real homework has a third of this at most."""
 
+_LONGEST_LINE = 300  # the lexer's time can grow with the square of a line's length
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -36,6 +37,7 @@ def code_lines(submission: Submission, starter: Mapping[str, bytes]) -> list[Lin
     lines, room = [], MAX_CHARACTERS
     for file, cell, code in parts:
         for number, text in enumerate(code.split("\n"), 1):
+            text = text[:_LONGEST_LINE]
             if text.strip() and len(text) < room:
                 room -= len(text) + 1
                 lines.append(Line(file, cell, number, text.replace("\r", " ")))

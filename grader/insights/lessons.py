@@ -21,6 +21,7 @@ _ATTENTION = {
     "missing": (_("Nothing handed in"), _("They are on the roster, and no work was found.")),
     "low": (_("Under half of the automatic points"), _("They may need help.")),
     "limit": (_("Their code went over a limit"), _("It ran too long, or used too much memory.")),
+    "unwritten": (_("A write-up is missing"), _("It earns 0, and is left out of the pass rate.")),
     "undated": (_("Marked late, time unknown"), _("Give the time with `grade adjust`.")),
     "lapsed": (_("An override no longer applies"), _("They have since handed in other work.")),
     "stranger": (_("Not on the roster"), _("`grade roster --join` says who they are.")),

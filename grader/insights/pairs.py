@@ -20,7 +20,6 @@ from grader.text import Text
 SIDE_BY_SIDE = 20
 _CONTEXT = 2
 _MOST_LINES = 150
-_LONGEST_LINE = 300
 
 
 @dataclass
@@ -81,5 +80,5 @@ def _passages(
             or (line.file, line.cell) != (before.file, before.cell)
         ):
             passages.append(Passage(Location(line.file, cell=line.cell).describe()))
-        passages[-1].lines.append((line.number, line.text[:_LONGEST_LINE], at in marked))
+        passages[-1].lines.append((line.number, line.text, at in marked))
     return passages

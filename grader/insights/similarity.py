@@ -41,7 +41,7 @@ def find_matches(submissions: Iterable[Hashes], given: Hashes) -> tuple[list[Mat
         return [], 0
     authors = list(authors_by_code.values())
     rare = _uncommon([np.frombuffer(code, np.uint32) for code in authors_by_code], authors)
-
+    del authors_by_code
     count = 0
 
     def counted() -> Iterator[tuple[float, int, int, int]]:

@@ -123,8 +123,13 @@ class Tally:
         self.graded += 1
         has_begun = any(item.score or item.mistakes for item in items)  # or it says nothing
         by_knowledge = defaultdict(list)
+        lacks_writeup = False
         first_seen: dict[str, str] = {}
         for item in _settled(items):
+            # Until the write-ups are marked, the missing ones would be the whole pass rate.
+            if self._items[item.id].review and item.decided_by == "checks":
+                lacks_writeup = True
+                continue
             self.items[item.id].add([item])
             for point in self._items[item.id].knowledge:
                 by_knowledge[point].append(item)
@@ -135,6 +140,8 @@ class Tally:
             is_own_fault = item.status != "blocked" and not self._items[item.id].review
             if has_begun and is_own_fault and not item.mistakes:
                 self.unexplained[item.id].add(person, item.id)
+        if lacks_writeup:
+            self.attention["unwritten"].add(person)
         if any(item.status == "limit" for item in items):
             self.attention["limit"].add(person)
         for mistake, item_id in first_seen.items():

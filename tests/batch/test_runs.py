@@ -35,6 +35,10 @@ def test_everyone_gets_a_result_and_the_rest_is_listed(tiny, small):
     assert result_json(tiny, "s4")["items"][0]["mistakes"] == ["adds-two"]
     assert "stray.txt" in printed
     assert "s3.zip: The zip file is damaged" in printed
+    page = (tiny.out / "lab1-class-report.html").read_text("utf-8")
+    assert "Students by automatic points" in page
+    assert "A write-up is missing" in page
+    assert "No scores yet" in page  # missing write-ups alone make no pass rate
     with Gradebook(tiny.out) as book:
         kept = book.attempts.submission(book.attempts.history("lab1", "s3")[0].id)
     assert kept.files == {"s3.zip": b"cut short"}

@@ -104,3 +104,10 @@ def test_the_index_finds_what_comparing_every_pair_does(spans):
     }
     matches, _count = find_matches([np.array(sorted(s), np.uint32) for s in sets], NOTHING)
     assert {(*match.left, *match.right) for match in matches} == expected
+
+
+@given(st.lists(st.sampled_from(['"""', "'", "f'{", "\\", "\r", "\n", "#", "class ", "名", "x+1"])))
+def test_any_text_can_be_fingerprinted_and_marked(pieces):
+    lines = code_lines(Submission({"solution.py": ("".join(pieces) + original(0)).encode()}), {})
+    marked = matching_lines(as_text(lines), fingerprints(as_text(lines)).tolist())
+    assert marked <= set(range(len(lines)))
