@@ -4,23 +4,24 @@ from itertools import pairwise
 
 import numpy as np
 
-from common.mlp import Mlp, find_wiring, values_of
+from common.mlp import Mlp, read_mlp, values_of
 from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail
 
 
 def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
     """The student's model for these widths, and the layers that it turns out to have."""
     model = as_model(student.build_mlp(widths))
-    values = values_of(model)
     try:
-        return model, find_wiring(model, values, widths[0], "relu").read(values)
+        outputs = model.outputs(np.ones((1, widths[0])))  # first, so that lazy layers take shape
     except StudentError:
         # Storing [in, out] is fine in a model that runs. Here it is why the model does not.
-        matrices = [value.shape for value in values if value.ndim == 2]
+        matrices = [value.shape for value in values_of(model) if value.ndim == 2]
         if matrices == list(pairwise(widths)) and any(a != b for a, b in matrices):
             message = _("The model cannot run, and its weight matrices are all `[in, out]`.")
             fail(message, at=model, mistake="weights-transposed")
         raise
+    as_array(outputs, "model(x)", shape=(1, widths[-1]))
+    return model, read_mlp(model, widths[0], "relu")
 
 
 def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:
@@ -41,4 +42,3 @@ def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:
     if mlp.output_activation != "none":
         message = _("The model applies `{name}` to its output.", name=mlp.output_activation)
         fail(message, at=model, mistake="activation-on-output")
-    as_array(model.outputs(np.ones((1, widths[0]))), "model(x)", shape=(1, widths[-1]))

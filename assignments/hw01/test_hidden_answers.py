@@ -40,8 +40,8 @@ def test_shapes(answers: Answer, part: Part, report: Report) -> None:
 
 
 @check("parameter-count")
-def test_parameter_counts(answers: Answer, part: Part) -> None:
-    """Each layer's count is right, and the total is their sum."""
+def test_parameter_counts(answers: Answer, part: Part, report: Report) -> None:
+    """Each layer's count fits its shapes, and the total is their sum."""
     counts = answers["parameters"]
     for layer, weights, biases in ((1, 8, 4), (2, 4, 1)):
         with part():
@@ -54,6 +54,11 @@ def test_parameter_counts(answers: Answer, part: Part) -> None:
             }
             why = _("Count every number that this layer learns.")
             expect_typed(answer, answer.integer(), right, why, mistakes)
+            if answer.integer() != weights + biases:
+                follows = _(
+                    "`{key}` fits your shapes, so it will change when they do.", key=answer.path
+                )
+                report.note(follows)
     with part():
         own = [own_count(answers, "layer1"), own_count(answers, "layer2")]
         right = [17, sum(own) if all(own) else None]

@@ -32,7 +32,7 @@ def as_number(value: object, name: str = "result", *, finite: bool = True) -> fl
     if -LARGEST <= number <= LARGEST:
         return float(number)
     if finite:
-        wrong_kind(value, name, _("a finite number"))
+        wrong_kind(value, name, _("a number between -1e100 and 1e100"))
     return math.nan if number != number else math.inf if number > 0 else -math.inf
 
 
@@ -109,7 +109,7 @@ def as_array(
         )
         raise CheckFailure(message, about_last_call=True)
     if finite and not (np.abs(array) <= LARGEST).all():
-        message = _("`{name}` holds NaN or an infinite value.", name=name)
+        message = _("`{name}` holds NaN, or a value beyond ±1e100.", name=name)
         raise CheckFailure(message, about_last_call=True)
     return array
 
