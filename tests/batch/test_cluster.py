@@ -65,6 +65,19 @@ def test_grades_equal_a_local_runs_though_a_worker_is_killed(tiny, cluster, unti
     until(lambda: all(map(ended, family)))
 
 
+def test_a_worker_that_joins_later_is_sent_the_course(tiny, cluster, until):
+    first = cluster.add_worker()
+    with tiny.start_batch(tiny.slow_class(15), "--scheduler", cluster.address) as run:
+        until(lambda: tiny.reports() or run.poll() is not None)
+        first.terminate()
+        first.wait()
+        assert len(tiny.reports()) < 15
+        cluster.add_worker()
+        printed = run.communicate(timeout=90)[0]
+    assert run.returncode == 0, printed
+    assert tiny.scores() == {f"s{n:03}": 80 if n % 3 else 30 for n in range(15)}
+
+
 def test_workers_use_a_shipped_copy_that_student_code_cannot_read(tiny, cluster):
     cluster.add_worker()
     # The check tells the code where the copy is, and passes only if reading it is refused.
