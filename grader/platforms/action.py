@@ -21,6 +21,7 @@ from grader.platforms.running import find_work, grade_confined
 from grader.reports import write_outputs
 from grader.reports.inert import loggable
 from grader.reports.plain import summary_text
+from grader.reports.wording import points
 from grader.result import Result
 from grader.text import LANGUAGES, Text, _, current_language, listed
 
@@ -56,8 +57,8 @@ def _run(checkout: Path) -> int:
     if result.has_error:
         github.annotate("error", "\n".join([document["tests"][0]["message"], *failures(result)]))
         return 3
-    github.set_outputs({"score": result.score, "max-score": result.max_score})
-    github.set_outputs({"hidden": result.hidden, "pending": result.pending})
+    github.set_outputs({"score": points(result.score), "max-score": points(result.max_score)})
+    github.set_outputs({"hidden": points(result.hidden), "pending": points(result.pending)})
     with suppress(SubmissionError):
         work = find_work(checkout, path, result.assignment)
         github.annotate_work(result, checkout, work, language)

@@ -30,7 +30,7 @@ def classroom(result: Result, language: str) -> Document:
     return {
         "version": 1,
         "status": "fail" if needs_work(shown) else "pass",
-        "max_score": shown.max_score,
+        "max_score": total([shown.max_score]),
         "tests": [_classroom_test(row, language) for row in rows],
     }
 
@@ -108,7 +108,7 @@ def gradescope(result: Result, language: str) -> Document:
         return {**document, "output": headline(result).render(language)}
     early = disclose(result, Audience.STUDENT_WITH_ATTEMPTS)
     tests = [test for item in early.items for test in _gradescope_tests(result, item, language)]
-    return {**document, "score": result.score, "tests": tests}
+    return {**document, "score": total([result.score]), "tests": tests}
 
 
 def _gradescope_tests(result: Result, early: ItemResult, language: str) -> Iterator[Document]:

@@ -14,6 +14,7 @@ from grader.platforms.bundles import open_bundle
 from grader.platforms.running import grade_confined
 from grader.reports.files import replace_file
 from grader.reports.plain import item_text
+from grader.reports.wording import draw_of
 
 # The checks, the warm template, and the pages of it that a student process copies.
 GRADER_MB = 448
@@ -25,7 +26,8 @@ def main(root: Path) -> int:
     result = grade_confined(assignment, root / "submission", [root], settings.key)
     document = platform_json("gradescope", result, settings.language)
     replace_file(root / "results/results.json", document)
-    for item in result.items:  # only staff see this output
+    print(draw_of(result))  # only staff see this output
+    for item in result.items:
         details = item_text(result, item.id, Audience.STAFF, settings.language)
         print(f"\n{item.title}\n{details}")
     return 3 if result.has_error else 0

@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import os
 import platform
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -35,11 +36,14 @@ def install(home: Path, python_version: str | None) -> None:
         uv = (home / "tools/bin/uv", "--no-config", "--no-cache", "--quiet")
         base = [python_version, "--managed-python"] if python_version else [sys.executable]
         _run(home, *uv, "venv", "--clear", "--no-project", "venv", "--python", *base)
+        # Copies, because uv also reads the folders above a project, and those are the checkout.
+        for path in (REQUIREMENTS, *PINS):
+            shutil.copyfile(path, home / path.name)
         _run(
             home,
             *(*uv, "pip", "install", "--python", python, "--torch-backend", "cpu"),
-            *("--compile-bytecode", "--requirements", REQUIREMENTS),
-            *(f"--constraints={path.as_uri()}" for path in PINS),
+            *("--compile-bytecode", "--requirements", REQUIREMENTS.name),
+            *(f"--constraints={path.name}" for path in PINS),
         )
         stamp.write_text(cache_key(), "ascii")
     (packages,) = home.glob("venv/lib/python*/site-packages")
