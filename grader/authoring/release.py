@@ -11,7 +11,7 @@ import polib
 import yaml
 
 from grader.authoring.public_code import public_code
-from grader.authoring.translations import _texts_in_record, texts_in_python
+from grader.authoring.translations import texts_in_record, texts_in_python
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
 from grader.errors import CourseError, UserError
@@ -28,14 +28,14 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
     """Handouts, starters, rubrics, public checks and their translations, for one course."""
     course = assignments[0].course
     files = {"assignments/course.yaml": _plain_yaml(course.folder / "course.yaml", released=True)}
-    files |= _translations("assignments", _texts_in_record(course.outline), course.catalogue)
+    files |= _translations("assignments", texts_in_record(course.outline), course.catalogue)
     copied: list[Path] = []
     for assignment in assignments:
         code = public_code(assignment)
         copied += [*code, *source_files(assignment.folder / "starter")]
         copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
         files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
-        texts = [*_texts_in_record(assignment.rubric), *texts_in_python(code)]
+        texts = [*texts_in_record(assignment.rubric), *texts_in_python(code)]
         files |= _translations(f"assignments/{assignment.id}", texts, assignment.catalogue)
     for path in copied:
         name = path.relative_to(course.root).as_posix()

@@ -32,13 +32,13 @@ def texts_in_python(paths: Iterable[Path]) -> Iterator[str]:
 def texts_of_course(course: Course) -> list[str]:
     """What the assignments share: course.yaml and the packages beside it."""
     code = [path for name in SHARED_PACKAGES for path in _python_files(course.folder / name)]
-    return [*_texts_in_record(course.outline), *texts_in_python(code)]
+    return [*texts_in_record(course.outline), *texts_in_python(code)]
 
 
 def texts_of_assignment(assignment: Assignment) -> list[str]:
     folder = assignment.folder
     code = [path for path in _python_files(folder) if not path.is_relative_to(folder / "starter")]
-    return [*_texts_in_record(assignment.rubric), *texts_in_python(code)]
+    return [*texts_in_record(assignment.rubric), *texts_in_python(code)]
 
 
 def untranslated(texts: Iterable[str], messages: Mapping[str, str]) -> list[str]:
@@ -50,7 +50,7 @@ def untranslated(texts: Iterable[str], messages: Mapping[str, str]) -> list[str]
     ]
 
 
-def _texts_in_record(record: msgspec.Struct) -> list[str]:
+def texts_in_record(record: msgspec.Struct) -> list[str]:
     texts: list[Text] = []
     msgspec.to_builtins(record, enc_hook=texts.append)
     return [text.source for text in texts]

@@ -162,11 +162,13 @@ class Assignment:
 
 def load_course(root: Path | None = None) -> Course:
     """The course in `root`, or else the bundled one."""
-    if root is None:
-        package = Path(grader.__file__).parent
-        # A wheel carries the course inside the package; a checkout keeps it alongside.
-        root = package / "bundled" if (package / "bundled").is_dir() else package.parent
-    return Course(root)
+    if root is not None:
+        return Course(root)
+    package, here = Path(grader.__file__).parent, Path.cwd()
+    # A wheel carries the course inside the package, and a checkout alongside it. Only the grader
+    # that is released to a class has neither, and runs the checks that it finds around it.
+    places = (package / "bundled", package.parent, here, *here.parents)
+    return Course(next((p for p in places if (p / "assignments/course.yaml").is_file()), here))
 
 
 def is_hidden(check_file: Path) -> bool:
