@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from grader.checks import Answer, Array, Files, _, fail
+from grader.checks import Answer, Array, Files, NotStartedError, _, fail
+from grader.errors import Location
 
 SPLITS = ("train", "interpolation", "extrapolation")
 
@@ -35,7 +36,8 @@ class Sample:
 def read_samples(files: Files) -> list[Sample]:
     rows = files.table("samples.csv", ["x1", "x2", "label", "split"])
     if not rows:
-        fail(_("`samples.csv` has no rows under its header yet."))
+        message = _("`samples.csv` has no rows under its header yet.")
+        raise NotStartedError(message, Location("samples.csv"))
     return [_read_sample(row) for row in rows]
 
 

@@ -1,0 +1,98 @@
+"""`cost`, and the budgets in `answers.yaml`."""
+
+from contextlib import suppress
+
+import pytest
+
+from common.by_hand import wrong_answer
+from grader.checks import (
+    Answer,
+    Draw,
+    Part,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    expect,
+    fail,
+    matches,
+    show,
+)
+from hw09.example import COST, WIDTHS, wrong_costs
+from hw09.hidden_cost import cost
+from hw09.protocol import CONFIGS, expect_wide_and_deep, read_widths
+
+HOW_TO_COUNT = {
+    "parameters": _("Count every weight and every bias of the network that you chose."),
+    "macs": _("Count one multiply-add for each weight of the network that you chose."),
+}
+
+
+@check("cost")
+def test_parameters(student: Student, draw: Draw) -> None:
+    """`cost` counts the parameters for any widths."""
+    expect_counts(student, draw, "parameters")
+
+
+@check("cost")
+def test_multiply_adds(student: Student, draw: Draw) -> None:
+    """`cost` counts the multiply-adds for any widths."""
+    expect_counts(student, draw, "macs")
+
+
+@check("protocol")
+def test_budgets_match(answers: Answer) -> None:
+    """The two networks' parameter counts differ by at most 10% of the larger."""
+    expect_wide_and_deep(answers)
+    sizes = {config: cost(read_widths(answers[config]))["parameters"] for config in CONFIGS}
+    smaller, larger = sorted(sizes, key=sizes.__getitem__)
+    if 10 * sizes[smaller] < 9 * sizes[larger]:
+        message = _(
+            "`{smaller}` has under 90% as many parameters as `{larger}`.",
+            smaller=smaller,
+            larger=larger,
+        )
+        fail(message, at=answers[smaller], mistake="budgets-unmatched")
+
+
+@check("protocol")
+def test_budgets_are_stated(answers: Answer, part: Part, request: pytest.FixtureRequest) -> None:
+    """`budget` gives the parameters and the multiply-adds of both networks."""
+    for config in CONFIGS:
+        for count, why in HOW_TO_COUNT.items():
+            with part():
+                widths, budget = read_widths(answers[config]), answers["budget"][config]
+                typed, right = budget[count].integer(), cost(widths)
+                if typed != right[count] and not is_faithful(request, widths, count, typed):
+                    both = {name: budget[name].integer() for name in right}
+                    wrong_answer(budget[count], why, mistake_in(count, both, right))
+
+
+def expect_counts(student: Student, draw: Draw, count: str) -> None:
+    for widths in (
+        [2, draw.randint(3, 9), 1],
+        draw.integers(2, 64, 2),
+        [2, *[draw.randint(3, 30)] * 3, 1],
+        draw.sample(range(2, 65), 7),
+    ):
+        found, right = student.cost(widths), cost(widths)
+        mistake = mistake_in(count, found, right)
+        expect(found, {count: right[count]}, mistakes={mistake: {}} if mistake else None)
+
+
+def mistake_in(count: str, found: object, right: dict[str, int]) -> str | None:
+    """A mistake is named only if it explains this very count."""
+    other = right["macs" if count == "parameters" else "parameters"]
+    named = (mistake for mistake, sign in wrong_costs(right).items() if matches(found, sign))
+    return next(named, None) if matches(found, {count: other}) else None
+
+
+def is_faithful(request: pytest.FixtureRequest, widths: list[int], count: str, typed: int) -> bool:
+    """Whether this is what a faulty `cost` reports. That fault costs its own item alone."""
+    with suppress(SubmissionError):
+        student = request.getfixturevalue("student")  # the answers count without any code, too
+        example, found = student.cost(WIDTHS), student.cost(widths)
+        # A constant reports nothing, and a `cost` that keeps its points excuses nothing.
+        if show(found) != show(example) and not matches(example, COST):
+            return matches(found, {count: typed})
+    return False
