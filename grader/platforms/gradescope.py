@@ -17,7 +17,7 @@ from grader.reports.plain import item_text
 from grader.reports.wording import draw_of
 
 # The checks, the warm template, and the pages of it that a student process copies.
-GRADER_MB = 448
+GRADER_MB = 512
 
 
 def main(root: Path) -> int:

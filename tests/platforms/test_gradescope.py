@@ -28,7 +28,7 @@ PRYING = """
 import os
 print("user", os.getuid())
 open("/autograder/source/settings.json").read()
-open("/autograder/source/course/rubrics/hw02.yaml").read()
+open("/autograder/source/course/rubrics/hw07.yaml").read()
 open("/autograder/submission_metadata.json").read()
 open("/autograder/results/results.json", "w")
 """
@@ -39,10 +39,10 @@ def image(tmp_path_factory, grade, registry, run, checkout):
     if sys.platform != "linux" or os.geteuid() or run("unshare", "--mount", "true").returncode:
         pytest.skip("needs root on Linux, with mount namespaces")
     folder = tmp_path_factory.mktemp("gradescope")
-    made = grade("bundle", "gradescope", "hw02", cwd=folder, env={"GRADE_DATA": str(folder)})
+    made = grade("bundle", "gradescope", "hw07", cwd=folder, env={"GRADE_DATA": str(folder)})
     assert "points to 80" in made.stdout
     home = folder / "root/autograder"
-    with zipfile.ZipFile(folder / "hw02-gradescope.zip") as archive:
+    with zipfile.ZipFile(folder / "hw07-gradescope.zip") as archive:
         archive.extractall(home / "source")
         mode = archive.getinfo("run_autograder").external_attr >> 16
     Path(shutil.copy(home / "source/run_autograder", home)).chmod(mode)
@@ -90,7 +90,7 @@ def append(path, code):
 def test_right_work_gets_full_marks_and_reaches_nothing(
     image, submission, put_work, contracts, landlock
 ):
-    append(put_work("hw02", submission) / "solution.py", PRYING)
+    append(put_work("hw07", submission) / "solution.py", PRYING)
     results, log, peak = autograde(image, landlock)
     assert contracts.gradescope(results) == (80, 80), log
     assert results["output"].count("PermissionError") == 4
@@ -99,17 +99,17 @@ def test_right_work_gets_full_marks_and_reaches_nothing(
 
 
 def test_hidden_checks_run_on_the_secret_draw(image, submission, put_work, contracts):
-    put_work("wrong/hw02/bias-not-propagated", submission)
+    put_work("wrong/hw07/logit-threshold", submission)
     results, log, _peak = autograde(image)
     assert 0 < contracts.gradescope(results)[0] < 80
     shown = "\n".join(test["output"] for test in results["tests"])
-    assert "The hidden bias did not go through the output layer" in shown
+    assert "The logits are cut at the wrong place" in shown
     assert "Scored on secret inputs." in log
 
 
 @pytest.mark.parametrize("landlock", [True, False])
 def test_endless_allocation_stops_within_the_container(image, submission, put_work, landlock):
-    append(put_work("hw02", submission) / "solution.py", GREEDY)
+    append(put_work("hw07", submission) / "solution.py", GREEDY)
     results, log, peak = autograde(image, landlock)
     assert "memory" in results["output"].lower(), log
     assert results["score"] > 0
@@ -129,15 +129,15 @@ def test_a_killed_grader_leaves_results_without_a_grade(image, submission, put_w
             if "grader.platforms.gradescope" in process.cmdline() and process.children():
                 process.kill()
 
-    put_work("hw02", submission)
+    put_work("hw07", submission)
     results, _log, _peak = autograde(image, watch=kill_the_grader)
     assert not {"score", "tests"} & set(results)
     assert "not a grade" in results["output"]
 
 
 def test_a_crash_is_explained_to_staff_alone(image, submission, put_work):
-    put_work("hw02", submission)
-    broken = image.home / "source/course/assignments/hw02/test_hidden_broken.py"
+    put_work("hw07", submission)
+    broken = image.home / "source/course/assignments/hw07/test_hidden_broken.py"
     broken.write_text("1 / 0", "utf-8")
     results, log, _peak = autograde(image)
     broken.unlink()
