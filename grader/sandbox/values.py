@@ -88,6 +88,8 @@ def encode(value: object, keep: Callable[[Any], Reference], *, arrays: bool) -> 
             return ["fraction", _hex(int(value.numerator)), _hex(int(value.denominator))]
         if isinstance(value, Real | Decimal):
             return float(value)
+        if (plain := _from_sympy(value)) is not None:
+            return plain
         if isinstance(value, Sequence | Iterator | Set | ValuesView):
             return ["list", *each(value, depth)]
         kept = keep(value)
@@ -137,6 +139,16 @@ def decode(data: Any, resolve: Callable[[Reference], object], *, tensors: bool) 
         return one(data, 0)
     except (TypeError, ValueError, ArithmeticError) as error:
         raise MalformedError(str(error)) from None
+
+
+def _from_sympy(value: Any) -> bool | float | None:
+    """Truth values, and real numbers that are not rational, such as `oo` and `sqrt(2)`."""
+    sympy = sys.modules.get("sympy")
+    if not sympy or not isinstance(value, sympy.Basic):
+        return None
+    if value is sympy.true or value is sympy.false:
+        return bool(value)
+    return float(value) if value.is_number and value.is_extended_real else None
 
 
 def _as_keys(keys: list[Any]) -> list[Any]:

@@ -142,6 +142,19 @@ def test_numbers_of_other_types_cross_as_plain_ones():
     assert found[3:] == [Fraction(1, 3), [0, 1]]
 
 
+def test_sympys_numbers_and_truth_values_cross_as_plain_ones():
+    from sympy import Float, I, Integer, Rational, Symbol, oo, sqrt
+
+    given = [oo, -oo, sqrt(2), Float(0.5), Integer(3), Rational(1, 3), Integer(1) > 2]
+    found = across(given)
+    assert found == [np.inf, -np.inf, 2**0.5, 0.5, 3, Fraction(1, 3), False]
+    assert found[-1] is False
+    kept = values.Reference(1, "Expr", False, False)
+    assert values.encode([I, Symbol("x")], lambda _value: kept, arrays=True)[1:] == (
+        [["reference", 1, "Expr", False, False]] * 2
+    )
+
+
 @given(st.lists(st.integers(0, 3 * KEPT_CHARACTERS), max_size=6))
 def test_output_keeps_its_head_and_tail(lengths):
     kept, pieces = HeadAndTail(), [str(index) * length for index, length in enumerate(lengths)]

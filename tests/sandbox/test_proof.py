@@ -43,6 +43,17 @@ def test_an_ordinary_user_without_landlock_grades_only_their_own_work(new_machin
     assert '"isolation":"none"' in output.replace(" ", "")
 
 
+@pytest.mark.parametrize(("kind", "runs"), [("unprotected", False), ("container", True)])
+def test_batch_without_landlock(new_machine, kind, runs):
+    machine = new_machine(kind)
+    work, out = machine.private / "work", machine.private / "out"
+    (work / "s001").mkdir(parents=True)
+    (work / "s001" / "solution.py").write_text(RIGHT, encoding="utf-8")
+    code, output = machine.run("batch", work, "--assignment", "short", "--out", out, "--jobs", "1")
+    assert (code, "none was run" in output) == ((0, False) if runs else (2, True))
+    assert (out / "short" / "s001" / "result.json").exists() == runs
+
+
 def test_root_without_landlock_is_refused_until_the_course_is_closed(new_machine):
     machine = new_machine("open_container")
     with machine.grading(), pytest.raises(PermissionError, match="grade doctor --fix") as refusal:

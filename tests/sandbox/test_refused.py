@@ -112,7 +112,6 @@ def bystander(machine):
     "code",
     [
         "os.kill(PID, signal.SIGTERM)",
-        "signal.pidfd_send_signal(os.pidfd_open(PID), signal.SIGTERM)",
         "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, PID)",
         "a, b = socket.socketpair(); fcntl.ioctl(a, 0x8901, (PID).to_bytes(4, 'little'))",
         "resource.prlimit(PID, resource.RLIMIT_CPU, (0, 0))",
@@ -126,6 +125,11 @@ def test_other_processes(machine, bystander, code):
     assert "Error: [Errno" in attempt(machine, code.replace("PID", str(bystander.pid)))
     assert bystander.poll() is None
     assert os.getpriority(os.PRIO_PROCESS, bystander.pid) == priority
+
+
+def test_a_descriptor_for_another_process(machine, bystander):
+    pidfd_open = f"assert ctypes.CDLL(None).syscall(434, {bystander.pid}, 0) >= 0"
+    assert "AssertionError" in attempt(machine, pidfd_open)
 
 
 @pytest.mark.parametrize(
