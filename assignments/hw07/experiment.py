@@ -3,17 +3,23 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
 from common.logits import CORNERS, XOR
 from common.regions import logits_of, regions_plot
 from grader.checks import Array, Files, Model, Student, SubmissionError, Text, _, as_model
-from grader.figures import Line, Mark, Plot, Points
-from hw07.samples import SPLITS, Sample, labels_of, points_of, read_samples
+from grader.figures import Line, Mark, Plot, Points, Tone
+from hw07.samples import Sample, labels_of, points_of, read_samples
 
 PROBES = np.array([[0.5, 0.5], [0.2, 0.6], [0.7, 0.4], [0.5, 0.9], [-1.0, 0.5], [2.0, 2.0]])
 SQUARE = Line([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], _("The unit square"), "muted", dashed=True)
+STYLES: dict[str, tuple[Tone, Literal["square", "circle", "triangle"]]] = {
+    "train": ("student", "square"),
+    "interpolation": ("c", "circle"),
+    "extrapolation": ("d", "triangle"),
+}
 
 
 @dataclass(frozen=True)
@@ -34,12 +40,13 @@ def first_fit(student: Student, files: Files) -> Fit:
 
 def draw_design(samples: list[Sample]) -> Plot:
     marks: list[Mark] = [SQUARE]
-    styles = (("student", "square"), ("c", "circle"), ("d", "triangle"))
-    for split, (tone, marker) in zip(SPLITS, styles, strict=True):
+    for split, (tone, marker) in STYLES.items():
         if chosen := [sample for sample in samples if sample.split == split]:
-            marks.append(Points(*points_of(chosen).T.tolist(), Text.verbatim(split), tone, marker))
+            x1, x2 = points_of(chosen).T.tolist()
+            marks.append(Points(x1, x2, Text.verbatim(split), tone, marker))
     if strays := [sample for sample in samples if sample.split != sample.region]:
-        marks.append(Points(*points_of(strays).T.tolist(), _("In the wrong split"), "bad", "cross"))
+        x1, x2 = points_of(strays).T.tolist()
+        marks.append(Points(x1, x2, _("In the wrong split"), "bad", "cross"))
     return Plot(_("Your samples, by split"), marks, Text.verbatim("x1"), Text.verbatim("x2"))
 
 

@@ -42,7 +42,8 @@ def clear_case(draw: Draw, split: str, is_hit: bool) -> Row:
 
 
 def expect_scores(student: Student, rows: list[Row]) -> None:
-    columns = [list(column) for column in zip(*rows, strict=True)]
+    logits, labels, splits = map(list, zip(*rows, strict=True))
+    columns = logits, labels, splits
     found, right = student.evaluate(*columns), scores(*columns)
     if not matches(found, right):
         mistakes = {

@@ -41,4 +41,4 @@ def _standardised(points: Array) -> Array:
     centred = points - np.median(points, axis=0)
     scaled = centred / np.abs(centred).max(axis=0).clip(min=1e-300)
     basis, sizes, _rotation = np.linalg.svd(scaled - scaled.mean(axis=0), full_matrices=False)
-    return basis[:, sizes > 1e-12 * sizes[0]] * np.sqrt(len(points))
+    return np.asarray(basis[:, sizes > 1e-12 * sizes[0]] * np.sqrt(len(points)))

@@ -48,7 +48,7 @@ def blame_dense(student: Student, function: Handle, right: object, *arguments: o
             expect_example_layer(student)
 
 
-def expect_pass(found: object, cache: dict, without_relu: dict) -> None:
+def expect_pass(found: object, cache: dict[str, object], without_relu: dict[str, object]) -> None:
     """The cache comes first, since it shows the step at which things went wrong."""
     prediction, own_cache = as_list(found, length=2)
     expect(own_cache, cache, "result[1]", mistakes={"no-activation": without_relu})

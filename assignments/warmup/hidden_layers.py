@@ -1,14 +1,16 @@
 """A layer and a two-layer network on plain lists, and random inputs for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from grader.checks import Draw
 
 Vector = list[float]
+Matrix = list[Vector]
 Layer = Callable[..., Vector]
 
 
-def dense(x: Vector, weights: list[Vector], bias: Vector, relu: bool = False) -> Vector:
+def dense(x: Vector, weights: Matrix, bias: Vector, relu: bool = False) -> Vector:
     """Lists of different lengths are cut to fit, which is what `zip-truncates` looks like."""
     z = [
         sum(w * value for w, value in zip(row, x, strict=False)) + b
@@ -17,7 +19,9 @@ def dense(x: Vector, weights: list[Vector], bias: Vector, relu: bool = False) ->
     return [max(value, 0.0) for value in z] if relu else z
 
 
-def forward(x: Vector, params: dict, relu: bool, layer: Layer = dense) -> tuple[float, dict]:
+def forward(
+    x: Sequence[float], params: dict[str, Any], relu: bool, layer: Layer = dense
+) -> tuple[float, dict[str, object]]:
     z = layer(x, params["W1"], params["b1"], relu=False)
     h = layer(x, params["W1"], params["b1"], relu=relu)
     prediction = layer(h, params["W2"], params["b2"], relu=False)[0]
@@ -29,9 +33,10 @@ def draw_vector(draw: Draw, size: int) -> Vector:
     return [draw.choice((-1, 1)) * draw.randint(1, 12) / 4 for _ in range(size)]
 
 
-def draw_layer(draw: Draw, x: Vector, units: int, first_sign: int = -1) -> tuple[list, Vector]:
+def draw_layer(draw: Draw, x: Vector, units: int, first_sign: int = -1) -> tuple[Matrix, Vector]:
     """Weights and a bias whose outputs at `x` alternate in sign, so that ReLU always matters."""
-    weights, bias = [], []
+    weights: Matrix = []
+    bias: Vector = []
     while len(bias) < units:
         *row, b = draw_vector(draw, len(x) + 1)
         if dense(x, [row], [b])[0] * first_sign * (-1) ** len(bias) > 0:

@@ -16,7 +16,7 @@ from grader.checks import (
     matches,
     show,
 )
-from warmup.hidden_layers import dense, draw_layer, draw_vector
+from warmup.hidden_layers import Matrix, Vector, dense, draw_layer, draw_vector
 
 
 @check("dense")
@@ -89,7 +89,7 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
             student.dense([1e200], [[-1e200]], bias[:1], relu=True)
 
 
-def accepted_input(student: Student, draw: Draw) -> tuple[list, list, list]:
+def accepted_input(student: Student, draw: Draw) -> tuple[Vector, Matrix, Vector]:
     """Refusing bad input earns nothing if good input is refused too."""
     x = draw_vector(draw, 2)
     weights, bias = draw_layer(draw, x, 2)
@@ -97,7 +97,9 @@ def accepted_input(student: Student, draw: Draw) -> tuple[list, list, list]:
     return x, weights, bias
 
 
-def expect_all_raise(student: Student, kind: type[Exception], *calls: tuple) -> None:
+def expect_all_raise(
+    student: Student, kind: type[Exception], *calls: tuple[Vector, Matrix, Vector]
+) -> None:
     for arguments in calls:
         with expect_error(kind):
             student.dense(*arguments)

@@ -114,12 +114,12 @@ def follows_from_dense(
     student: Student, name: str, found: object, through: Callable[[Layer], object]
 ) -> bool:
     """Right use of a faulty `dense` is not charged again, unless that `dense` is a constant."""
-    seen = set()
+    seen: set[float] = set()
 
     def own_dense(x: Vector, weights: list[Vector], bias: Vector, relu: bool) -> Vector:
         outputs = as_array(student.dense(x, weights, bias, relu=relu), shape=(len(bias),))
         seen.update(outputs)
-        return outputs.tolist()
+        return list(outputs.tolist())
 
     with suppress(SubmissionError):
         if builds_on_dense(getattr(student, name)):

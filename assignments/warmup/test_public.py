@@ -17,7 +17,7 @@ from grader.checks import (
     matches,
     show,
 )
-from grader.figures import Flow, Step
+from grader.figures import Flow, Step, Tone
 from warmup.example import CACHE, PARAMS, X, blame_dense, expect_example_layer, expect_pass
 from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit_example
 
@@ -45,7 +45,7 @@ def test_pass_of_the_example(student: Student, report: Report) -> None:
     cache = as_dict(as_list(found, length=2)[1], "result[1]", keys=CACHE)
     steps = []
     for name, right in CACHE.items():
-        tone = "good" if matches(cache[name], right) else "bad"
+        tone: Tone = "good" if matches(cache[name], right) else "bad"
         steps.append(Step(Text.verbatim(name), [show(cache[name])[:40]], tone))
     report.figure(Flow(_("Your `forward`, on the worked example"), steps))
     expect_pass(found, CACHE, without_relu={"z": CACHE["z"], "h": CACHE["z"]})
