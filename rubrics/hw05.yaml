@@ -2,8 +2,6 @@ title: XOR, two widths, five seeds
 tier: Applied
 points: 100
 imports: [torch]
-limits:
-  total_seconds: 90
 
 items:
   - id: model

@@ -8,7 +8,9 @@ from itertools import permutations, product
 
 import numpy as np
 
-from grader.checks import Array, Model, _, fail
+from grader.checks import Array, Model, Parameter, StudentError, _, fail
+
+_Placed = tuple[int, tuple[int, ...]]  # a parameter's position in the model, and its shape
 
 
 def sigmoid(z: Array) -> Array:
@@ -112,12 +114,23 @@ class Wiring:
 
 def read_mlp(model: Model, inputs: int, expected: str) -> Mlp:
     """The model's present weights, as layers. See `find_wiring`."""
-    values = values_of(model)
+    values = values_of(model, inputs)
     return find_wiring(model, values, inputs, expected).read(values)
 
 
-def values_of(model: Model) -> list[Array]:
-    return [parameter.value for parameter in model.parameters()]
+def values_of(model: Model, inputs: int | None = None) -> list[Array]:
+    return [parameter.value for parameter in parameters_of(model, inputs)]
+
+
+def parameters_of(model: Model, inputs: int | None = None) -> list[Parameter]:
+    """A lazy layer has none until it has run. Given the number of `inputs`, it is run first."""
+    try:
+        return model.parameters()
+    except StudentError:
+        if inputs is None:
+            raise
+    model.outputs(np.zeros((2, inputs)))
+    return model.parameters()
 
 
 def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -> Wiring:
@@ -160,11 +173,11 @@ def _orders(model: Model, count: int, x: Array) -> Iterator[Sequence[int]]:
     yield from permutations(used) if len(used) <= 4 else [used]
 
 
-def _arrangements(
-    parameters: list[tuple[int, tuple[int, ...]]], width: int
-) -> Iterator[list[_Slot]]:
+def _arrangements(parameters: list[_Placed], width: int) -> Iterator[list[_Slot]]:
     """Every way to read the parameters, from the left, as layers that follow one of `width`."""
-    readings = [(parameters[0], None, parameters[1:])] if parameters else []
+    readings: list[tuple[_Placed, _Placed | None, list[_Placed]]] = []
+    if parameters:
+        readings = [(parameters[0], None, parameters[1:])]
     if len(parameters) >= 2:
         first, second, *rest = parameters
         readings = [(first, second, rest), (second, first, rest), *readings]
@@ -179,7 +192,8 @@ def _arrangements(
 def _as_weight(shape: tuple[int, ...], width: int) -> list[tuple[int, bool]]:
     """The output widths that a parameter could give, and whether it is stored as `[in, out]`."""
     size = int(np.prod(shape))
-    if len(shape) == 2 and min(shape) > 1:
+    shape = tuple(length for length in shape if length != 1)  # as in a 1×1 convolution
+    if len(shape) == 2 and size:
         return [(shape[axis], bool(axis)) for axis in (0, 1) if shape[1 - axis] == width]
     is_vector = size == max(shape, default=1) > 0
     return [(size // width, False)] if is_vector and width in (1, size) else []

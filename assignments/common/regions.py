@@ -38,7 +38,7 @@ def regions(classifier: Classifier, points: ArrayLike, cells: int = 41) -> Regio
     grid = np.meshgrid(np.linspace(left, right, cells), np.linspace(bottom, top, cells))
     probabilities = sigmoid(logits_of(classifier, np.stack(grid, axis=-1).reshape(-1, 2)))
     rows = probabilities.round(2).reshape(cells, cells).tolist()
-    return Regions((left, right), (bottom, top), rows)
+    return Regions((left, right), (bottom, top), [[*row] for row in rows])
 
 
 def class_points(points: ArrayLike, labels: ArrayLike) -> list[Mark]:

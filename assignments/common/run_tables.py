@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NoReturn, TypeVar
 
-from grader.checks import Answer, Files, Text, _, fail, listed
+from grader.checks import Answer, Files, NotStartedError, Text, _, fail, listed
 from grader.errors import Location
 
 Key = tuple[Hashable, ...]
@@ -90,7 +90,8 @@ def read_runs(
             )
             fail(message, at=row)
     if not rows:
-        fail(_("`{file}` has no rows under its header yet.", file=name), at=table)
+        message = _("`{file}` has no rows under its header yet.", file=name)
+        raise NotStartedError(message, table.where)
     return table
 
 
@@ -99,6 +100,14 @@ def reproduces(cell: Answer, reproduced: float | Iterable[float], tolerance: Tol
     values = reproduced if isinstance(reproduced, Iterable) else [reproduced]
     reported = cell.real()
     return any(tolerance.allows(reported, float(value)) for value in values)
+
+
+def first_miss(
+    row: Answer, figures: Mapping[str, Iterable[float]], tolerances: Mapping[str, Tolerance]
+) -> Answer | None:
+    """The first cell that is close to none of its column's `figures`."""
+    wrong = (name for name in figures if not reproduces(row[name], figures[name], tolerances[name]))
+    return next((row[name] for name in wrong), None)
 
 
 def expect_reproduced(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.mlp import Mlp, Wiring, find_wiring
+from common.mlp import Mlp, Wiring, find_wiring, parameters_of
 from grader.checks import Array, Model, Parameter, _, as_model, fail
 from grader.checks.verdicts import CheckFailure
 
@@ -24,17 +24,17 @@ class Network:
     @classmethod
     def of(cls, returned: object, inputs: int, activation: str) -> Network:
         model = as_model(returned)
-        parameters = model.parameters()
+        parameters = parameters_of(model, inputs)
         values = [parameter.value for parameter in parameters]
         return cls(model, find_wiring(model, values, inputs, activation), parameters)
 
     def alike(self, returned: object) -> Network:
         """Another model from the same function. It is quicker to take its wiring on trust."""
-        model = as_model(returned)
-        other = Network(model, self.wiring, model.parameters())
+        model, inputs = as_model(returned), self.start.widths[0]
+        other = Network(model, self.wiring, parameters_of(model, inputs))
         if [value.shape for value in other._values] == [value.shape for value in self._values]:
             return other
-        return Network.of(model, self.start.widths[0], self.wiring.activation)
+        return Network.of(model, inputs, self.wiring.activation)
 
     @property
     def start(self) -> Mlp:
@@ -47,9 +47,12 @@ class Network:
             values = [parameter.value for parameter in self.model.parameters()]
         except CheckFailure:
             return self.start.with_flat(self.start.flat * np.nan)
-        if [value.shape for value in values] != [value.shape for value in self._values]:
-            fail(_("The model no longer has the parameters that it was built with."), at=self.model)
-        return self.wiring.read(values)
+        return self._arranged(values)
+
+    def gradients(self) -> Mlp:
+        """What earlier backward passes have left in the model; 0 where there is nothing."""
+        found = [p.value * 0 if p.grad is None else p.grad for p in self.model.parameters()]
+        return self._arranged(found)
 
     def load(self, mlp: Mlp) -> None:
         if mlp.widths != self.start.widths or mlp.flat.size != self.start.flat.size:
@@ -99,6 +102,11 @@ class Network:
             if not parameter.trainable:
                 message = _("`{name}` has `requires_grad=False`.", name=parameter.name)
                 fail(message, at=self.model, hint=_("Training must reach every weight and bias."))
+
+    def _arranged(self, values: list[Array]) -> Mlp:
+        if [value.shape for value in values] != [value.shape for value in self._values]:
+            fail(_("The model no longer has the parameters that it was built with."), at=self.model)
+        return self.wiring.read(values)
 
     @property
     def _values(self) -> list[Array]:

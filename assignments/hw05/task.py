@@ -8,6 +8,7 @@ from grader.checks import (
     Answer,
     Array,
     Files,
+    NotStartedError,
     Student,
     _,
     as_array,
@@ -49,6 +50,8 @@ def train(student: Student, network: Network, steps: int) -> Array:
 
 def read_seeds(student: Student) -> list[int]:
     entries = as_list(student.SEEDS, "SEEDS")
+    if not entries:
+        raise NotStartedError(_("`SEEDS` is still empty. Choose five different integers."))
     seeds = [as_integer(seed, f"SEEDS[{index}]") for index, seed in enumerate(entries[:6])]
     if not len(seeds) == len(set(seeds)) == 5:
         fail(_("`SEEDS` should be five different integers, but is `{found}`.", found=show(entries)))

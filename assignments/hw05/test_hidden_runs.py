@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from common.logits import CORNERS
-from common.mlp import Mlp, sigmoid
-from common.run_tables import Tolerance, expect_rows, reproduces
+from common.mlp import sigmoid
+from common.run_tables import Tolerance, expect_rows, first_miss
+from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
     Draw,
@@ -22,8 +24,8 @@ from grader.checks import (
 from grader.checks.verdicts import Blocked
 from hw05 import task
 from hw05.hidden_drawings import decision_regions, loss_curves
-from hw05.hidden_experiment import RECIPE, Experiment, Key, as_trained, observe
-from oracles.examiner import Examiner
+from hw05.hidden_experiment import RECIPE, Key, TenRuns
+from oracles.agreement import PROBABILITY
 from oracles.replay import Run, loss_of
 
 MISTAKES = (
@@ -33,20 +35,18 @@ MISTAKES = (
     "wrong-loss",
     "wrong-learning-rate",
 )
-TOLERANCES = {"final_loss": Tolerance(1e-4, 0.05)} | dict.fromkeys(
-    task.PROBABILITIES, Tolerance(0.02)
-)
+TOLERANCES = {"final_loss": Tolerance(1e-4, 0.05)} | dict.fromkeys(task.PROBABILITIES, PROBABILITY)
 
 
 @pytest.fixture(scope="session")
-def experiment(student: Student) -> Experiment:
-    return Experiment(student)
+def experiment(student: Student) -> TenRuns:
+    return TenRuns(student)
 
 
 @check("training")
-def test_own_runs(student: Student, experiment: Experiment, report: Report) -> None:
+def test_own_runs(student: Student, experiment: TenRuns, report: Report) -> None:
     """In your own runs, the losses and the trained weights follow the recipe to the last step."""
-    if found := experiment.early_fault or experiment.late_fault():
+    if found := experiment.early_fault or experiment.late_fault(*experiment.extremes()):
         (hidden, seed), fault = found
         which = _(
             "`build_model({hidden}, {seed})` was trained for {steps} steps.",
@@ -59,29 +59,23 @@ def test_own_runs(student: Student, experiment: Experiment, report: Report) -> N
 
 
 @check("training")
-def test_any_start(student: Student, draw: Draw) -> None:
+def test_any_start(student: Student, experiment: TenRuns, draw: Draw) -> None:
     """`train` follows the recipe from any weights, with a new Adam on every call."""
-    hidden, steps = draw.randint(3, 7), draw.randint(12, 18)
-    used = task.build_to_train(student, hidden, 0)
-    like = as_trained(student, used)
-
-    def train_new(start: Mlp, steps: int) -> Run:
-        return observe(student, task.build_to_train(student, hidden, 0), start, steps)
-
-    def train_used(start: Mlp, steps: int) -> Run:
-        return observe(student, used, start, steps)
-
-    examiner = Examiner(RECIPE, train_new, seed=draw.getrandbits(64))
+    key, steps = (draw.randint(3, 7), 0), draw.randint(12, 18)
+    used = experiment.build(key)
+    like = experiment.start_of(used)
+    examiner = experiment.examiner(key, seed=draw.getrandbits(64))
     if fault := examiner.fault_from_calm(like, steps, ["loss"]):
         fault.fail(_("Your model was given other starting weights."), student.train, MISTAKES)
-    train_used(like, 3)
-    if fault := replace(examiner, train=train_used).fault_from_calm(like, 5, ["loss"]):
+    experiment.observe(used, like, 3)
+    examiner = replace(examiner, train=partial(experiment.observe, used))
+    if fault := examiner.fault_from_calm(like, 5, ["loss"]):
         which = _("`train` was called a second time on one model, which needs a new Adam.")
         fault.fail(which, student.train, ())
 
 
 @check("run-table")
-def test_table(student: Student, files: Files, experiment: Experiment, report: Report) -> None:
+def test_table(student: Student, files: Files, experiment: TenRuns, report: Report) -> None:
     """Every row of `runs.csv` reproduces, whether its run was solved or not."""
     try:
         table = task.read_table(files)
@@ -91,20 +85,19 @@ def test_table(student: Student, files: Files, experiment: Experiment, report: R
         draw_runs(experiment, report)
 
 
-def unreproduced(experiment: Experiment, key: Key, row: Answer, report: Report) -> Answer | None:
+def unreproduced(experiment: TenRuns, key: Key, row: Answer, report: Report) -> Answer | None:
     """The first figure that no honest run gives. Cheap evidence comes first.
 
     A table is right if it was made by the recipe, or by the student's code with all its faults.
     """
 
     def miss(run: Run) -> Answer | None:
-        figures = figures_of(run).items()
-        return next((row[c] for c, v in figures if not reproduces(row[c], v, TOLERANCES[c])), None)
+        return first_miss(row, figures_of(run), TOLERANCES)
 
     if not miss(experiment.right[key]):
         return None
     with depends_on("reproducible"):
-        experiment.expect_repeatable(key)
+        expect_repeatable(partial(experiment.build, key), "unseeded-init")
     with depends_on("training"):
         if not miss(experiment.outcome(key)) or not (cell := miss(experiment.in_full(key))):
             return None
@@ -135,7 +128,7 @@ def ends_alike(a: Run, b: Run) -> bool:
     return all(TOLERANCES[name].allows(found[name][0], other[name][0]) for name in TOLERANCES)
 
 
-def draw_runs(experiment: Experiment, report: Report) -> None:
+def draw_runs(experiment: TenRuns, report: Report) -> None:
     with suppress(SubmissionError, Blocked):  # code that cannot run has its own message
         runs = {key: experiment.outcome(key) for key in experiment.keys}
         report.figure(loss_curves(runs))

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from common.mlp import sigmoid
 from common.run_tables import Tolerance
 from oracles.replay import Recipe, Run, loss_of
 
 CLOSE_STEPS = 20  # after these, honest runs drift apart
 RECORD = Tolerance(1e-4, 1e-3)
+PROBABILITY = Tolerance(0.02)
 DIVERGED = 1e12  # beyond this, float32 soon overflows where float64 does not
 
 
@@ -47,6 +49,10 @@ def same_ending(run: Run, right: Run, recipe: Recipe, final: Tolerance, slack: f
     """Whether the last loss agrees, both as it was recorded and as the trained weights give it."""
     if not right.losses[-1] < DIVERGED:
         return not run.losses[-1] < DIVERGED
+    if recipe.loss == "bce":  # stuck runs may share a loss, yet be stuck on other samples
+        found, expected = (sigmoid(each.end(recipe.x)) for each in (run, right))
+        if not (abs(found - expected) <= slack * PROBABILITY.absolute).all():
+            return False
     recorded = Tolerance(slack * final.absolute, slack * final.relative)
     # Nobody rounded the weights, so a small loss can be held to its own size.
     recomputed = Tolerance(recorded.absolute / 100, recorded.relative)

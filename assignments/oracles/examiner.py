@@ -2,7 +2,7 @@
 
 Some starts make rounding matter: saturated or tiny weights, or a sample right on a kink. So a run
 that misses its replay is no verdict yet. `train` gets a second try from a *calm* start, one that
-is known to give the same run on any machine, and only a miss from there is a fault.
+is known to give the same run on any machine, and only missing from there is a fault.
 """
 
 from __future__ import annotations
@@ -132,18 +132,14 @@ class Examiner:
         if self.follows(run, right):
             return None
         if run.records and run.steps > CLOSE_STEPS:
-            calm = self._calm_run(run.start, run.steps, run.records, ending_like=right)
+            fault = self._miss(lambda: self._calm_run(run.start, run.steps, run.records, right))
         else:
-            calm = self.calm_run(run.start, run.steps, run.records)
-        if calm is None or self.follows(self.train(calm.start, calm.steps), calm):
-            return None
-        return Fault(run, right, self._diagnose(calm))
+            fault = self.fault_from_calm(run.start, run.steps, run.records)
+        return fault and replace(fault, run=run, right=right)
 
     def fault_from_calm(self, like: Mlp, steps: int, names: Collection[str]) -> Fault | None:
         """Try `train` from weights that it has never seen."""
-        calm = self.calm_run(like, steps, names)
-        run = self.train(calm.start, calm.steps)
-        return None if self.follows(run, calm) else Fault(run, calm, self._diagnose(calm))
+        return self._miss(lambda: self.calm_run(like, steps, names))
 
     def calm_run(self, like: Mlp, steps: int, names: Collection[str]) -> Run:
         """The right run from a calm start, cut short if the rate is too high for a longer one."""
@@ -179,9 +175,17 @@ class Examiner:
                 return calm[0]
         return None
 
-    def _diagnose(self, calm: Run) -> list[Slip] | None:
-        run = self.train(calm.start, DIAGNOSED_STEPS)
-        return diagnose(run, self.train(calm.start, 1).end, self.recipe)
+    def _miss(self, next_calm: Callable[[], Run | None]) -> Fault | None:
+        """Nudges only sample what rounding may do, so it takes two misses to make a fault."""
+        misses = []
+        for _try in range(2):
+            if not (calm := next_calm()):
+                return None
+            if self.follows(run := self.train(calm.start, calm.steps), calm):
+                return None
+            misses.append((run, calm))
+        short, first = (self.train(run.start, steps) for steps in (DIAGNOSED_STEPS, 1))
+        return Fault(*misses[0], diagnose(short, first.end, self.recipe))
 
 
 def _only(run: Run, names: Collection[str]) -> Run:

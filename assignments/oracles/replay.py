@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from common.mlp import ACTIVATIONS, Layer, Mlp, sigmoid
 from grader.checks import Array
@@ -142,14 +142,14 @@ def _loss(outputs: Array, recipe: Recipe) -> Array:
     """The last axis of `outputs` is the batch."""
     out, y = sigmoid(outputs) if recipe.squashed else outputs, recipe.y
     out = out[..., None] if recipe.broadcast else out[..., None, :]
-    each = np.logaddexp(0, out) - out * y if recipe.loss == "bce" else (out - y) ** 2
-    return each.sum((-2, -1)) if recipe.summed else each.mean((-2, -1))
+    each: Array = np.logaddexp(0, out) - out * y if recipe.loss == "bce" else (out - y) ** 2
+    return np.asarray(each.sum((-2, -1)) if recipe.summed else each.mean((-2, -1)))
 
 
 def _slope_of_loss(recipe: Recipe, dtype: DTypeLike) -> Callable[[Array], Array]:
     count = len(recipe.y)
     # Both slopes are linear in the label, so meeting every label is like meeting their mean.
-    y = np.asarray(recipe.y.mean() if recipe.broadcast else recipe.y, dtype)
+    y: Array = np.asarray(recipe.y.mean() if recipe.broadcast else recipe.y, dtype)
     share = (count if recipe.broadcast else 1) if recipe.summed else 1 / count
 
     def slope(out: Array) -> Array:
@@ -186,7 +186,7 @@ def _layers(rows: Array, width: int) -> tuple[Array, Array, Array]:
     return hidden, rows[:, None, split:-1], rows[:, None, -1:]
 
 
-def _places(start: Mlp, width: int) -> Array:
+def _places(start: Mlp, width: int) -> NDArray[np.intp]:
     """Where each entry of `start.flat` goes in a row that is padded to `width`."""
     inputs, units, _one = start.widths
     positions = np.arange(width * (inputs + 2) + 1, dtype=np.float64)
@@ -196,4 +196,4 @@ def _places(start: Mlp, width: int) -> Array:
         Layer(hidden[:units, :-1], None if first.bias is None else hidden[:units, -1]),
         Layer(output[:, :units], None if second.bias is None else bias),
     ]
-    return Mlp(layers, start.activation).flat.astype(int)
+    return Mlp(layers, start.activation).flat.astype(np.intp)

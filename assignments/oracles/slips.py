@@ -108,7 +108,7 @@ def _wrong_updates(start: Mlp, first_step: Mlp, recipe: Recipe) -> Iterator[list
     for optimiser, name in (("adam", "Adam"), ("sgd", "SGD")):
         unit = replay(start, with_slips(recipe, [_optimiser(optimiser, name, 1)]), 1).end.flat
         direction = unit - start.flat
-        rate = float(f"{moved @ direction / max(direction @ direction, 1e-300):.4g}")
+        rate = float(f"{moved @ direction / (direction @ direction + 1e-300):.4g}")
         if not 0 < rate < 1e6:
             continue
         if optimiser != recipe.optimiser:

@@ -18,10 +18,6 @@ def train(model, steps):
     raise NotImplementedError
 
 
-def write_table():
-    """Train both widths with each seed for 600 steps, and write every run to runs.csv."""
-    raise NotImplementedError
-
-
 if __name__ == "__main__":
-    write_table()
+    # Train both widths with each seed for 600 steps, and write every run to runs.csv.
+    raise NotImplementedError

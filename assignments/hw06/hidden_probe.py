@@ -1,0 +1,85 @@
+"""What `probe` should find, and the table's figures that follow from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from common.mlp import ACTIVATIONS, Mlp
+from common.shallow import pre_activations
+from grader.checks import Array, _, as_array
+from grader.figures import Bar, Bars, Line, Mark, Panels, Plot, Points, Tone
+from grader.text import Text
+from hw06 import task
+from oracles.replay import Recipe, replay
+
+SATURATED = 0.99
+UNIT_TONES: tuple[Tone, ...] = ("a", "b", "c", "d")
+
+
+def recipe(x: Array, y: Array) -> Recipe:
+    return Recipe(x, y, "bce", "sgd", 0.1)
+
+
+def right_probe(mlp: Mlp, x: Array, y: Array) -> dict[str, Any]:
+    step = replay(mlp, recipe(x, y), 1)
+    gradient = step.first_gradient.layers[0]
+    found = {
+        "hidden": ACTIVATIONS[mlp.activation](pre_activations(mlp, x)),
+        "grad_weight": gradient.weight,
+        "grad_bias": gradient.bias,
+        "loss": float(step.losses[0]),
+    }
+    return {key: value for key, value in found.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One model on the fixed batch."""
+
+    z: Array
+    hidden: Array
+    grad_norms: Array
+
+    @classmethod
+    def of(cls, mlp: Mlp, probed: dict[str, Any]) -> "Observation":
+        hidden = as_array(probed["hidden"], "result['hidden']", shape=(len(task.X), task.UNITS))
+        gradient = as_array(probed["grad_weight"], "result['grad_weight']", shape=(task.UNITS, 2))
+        return cls(pre_activations(mlp, task.X), hidden, np.linalg.norm(gradient, axis=1))
+
+    def figures(self, unit: int) -> dict[str, list[float]]:
+        """The values that each column may hold. An output right on the limit counts either way."""
+        size = abs(self.hidden[:, unit])
+        return {
+            "mean_abs_output": [size.mean()],
+            "saturated_fraction": [np.mean(size > SATURATED + edge) for edge in (-1e-6, 1e-6)],
+            "grad_norm": [self.grad_norms[unit]],
+        }
+
+
+def outputs_figure(observations: dict[str, Observation]) -> Panels:
+    plots = []
+    for scheme, seen in observations.items():
+        reach = max(3.0, float(abs(seen.z).max()))
+        z = np.sinh(np.linspace(-1, 1, 61) * np.arcsinh(reach))  # closest where Tanh bends
+        marks: list[Mark] = [Line(z.tolist(), np.tanh(z).tolist(), Text.verbatim("tanh"), "muted")]
+        marks += [
+            Points(before.tolist(), after.tolist(), _("Unit {unit}", unit=unit), tone)
+            for unit, (before, after, tone) in enumerate(
+                zip(seen.z.T, seen.hidden.T, UNIT_TONES, strict=False)
+            )
+        ]
+        plots.append(Plot(Text.verbatim(scheme), marks, Text.verbatim("z"), _("Hidden output")))
+    caption = _(
+        "One point for each unit and sample, from your `probe`. Equal points hide each other."
+    )
+    return Panels(_("Where each unit works on the fixed batch"), plots, caption)
+
+
+def gradients_figure(observations: dict[str, Observation]) -> Bars:
+    bars = [
+        Bar(_("{scheme}, unit {unit}", scheme=scheme, unit=unit), float(norm), UNIT_TONES[unit])
+        for scheme, seen in observations.items()
+        for unit, norm in enumerate(seen.grad_norms)
+    ]
+    return Bars(_("The size of each unit's gradient, from your `probe`"), bars)

@@ -1,0 +1,91 @@
+"""`probe` and `train`, on weights and batches that the student has not seen."""
+
+from functools import partial
+
+import numpy as np
+
+from common.mlp import Mlp
+from common.shallow import Network, pre_activations, same_weights
+from grader.checks import Array, Draw, Part, Student, SubmissionError, _, check, expect, fail
+from hw06 import task
+from hw06.hidden_probe import recipe, right_probe
+from oracles.examiner import Examiner
+from oracles.replay import Run
+
+DRAWN = _("The model was first given other weights and biases, in both layers.")
+
+
+@check("probe")
+def test_figures(student: Student, draw: Draw, part: Part) -> None:
+    """`probe` finds the hidden outputs, the hidden gradients and the loss, at any batch size."""
+    for keys in (["hidden"], ["grad_weight", "grad_bias"], ["loss"]):
+        with part():
+            for size, deviation in ((2, 0.7), (1, 0.7), (task.UNITS, 0.7), (9, 2)):
+                network, mlp = drawn_network(student, draw, deviation)
+                x, y = drawn_batch(draw, size)
+                right = {k: v for k, v in right_probe(mlp, x, y).items() if k in keys}
+                mistakes = {"pre-activation-recorded": {"hidden": pre_activations(mlp, x)}}
+                found = task.probe(student, network, x, y)
+                expect(found, right, mistakes=mistakes if "hidden" in keys else None, hint=DRAWN)
+
+
+@check("probe")
+def test_probe_only_looks(student: Student, draw: Draw) -> None:
+    """`probe` changes no weight, and finds the same gradients whatever was done before."""
+    network, mlp = drawn_network(student, draw, 0.7)
+    x, y = drawn_batch(draw, 3)
+    for _call in range(3):
+        expect_fresh_gradients(student, network, mlp, x, y)
+    try:
+        task.train(student, network, x, y, 1)  # it may leave gradients behind
+    except SubmissionError:
+        return  # `train` has its own item
+    network.load(mlp)
+    expect_fresh_gradients(student, network, mlp, x, y)
+
+
+@check("training")
+def test_training(student: Student, draw: Draw) -> None:
+    """`train` makes `steps` updates of plain SGD at rate 0.1, on any batch."""
+
+    def train(x: Array, y: Array, start: Mlp, steps: int) -> Run:
+        network = task.build_to_use(student)
+        network.load(start)
+        task.train(student, network, x, y, steps)
+        return Run(start, network.weights(), steps, {})
+
+    like = task.build_to_use(student).start
+    for size, steps in ((3, draw.randint(3, 5)), (7, 100)):
+        x, y = drawn_batch(draw, size)
+        examiner = Examiner(recipe(x, y), partial(train, x, y), seed=draw.getrandbits(64))
+        if fault := examiner.fault_from_calm(like, steps, []):
+            which = _(
+                "Your model was given other weights, and {steps} steps to train.", steps=steps
+            )
+            fault.fail(which, student.train, ["missing-zero-grad"])
+
+
+def expect_fresh_gradients(
+    student: Student, network: Network, mlp: Mlp, x: Array, y: Array
+) -> None:
+    left_over = network.gradients().layers[0].weight
+    found = task.probe(student, network, x, y)
+    right = right_probe(mlp, x, y)["grad_weight"]
+    stale = {"stale-gradients": right + left_over} if left_over.any() else None
+    expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale, hint=DRAWN)
+    if not same_weights(network.weights(), mlp):
+        message = _("The model has other weights after `probe` than before it.")
+        fail(message, at=student.probe, mistake="probe-updates-weights")
+
+
+def drawn_network(student: Student, draw: Draw, deviation: float) -> tuple[Network, Mlp]:
+    network = task.build_to_use(student)
+    weights = draw.normal(network.start.flat.size, deviation=deviation)
+    network.load(mlp := network.start.with_flat(weights.round(2)))
+    return network, mlp
+
+
+def drawn_batch(draw: Draw, size: int) -> tuple[Array, Array]:
+    """Both labels are there, if there is room for both."""
+    labels = [0, 1, *draw.integers(0, 1, size)][:size]
+    return draw.normal(size, 2).round(1) + 0.05, np.array(draw.sample(labels, size), dtype=float)

@@ -1,0 +1,82 @@
+"""The handout's examples, and whether the table and the answers can be read."""
+
+import numpy as np
+
+from common.shallow import Network
+from grader.checks import Answer, Files, Part, Student, _, as_integer, check, expect
+from hw06 import task
+
+EXAMPLE_WEIGHTS = np.array([0, 0, 1, 0, 0.5, -0.5, 4, 1, 0, 0, 0, 0, 0.5, 0.5, 0.5, 0.5, 0])
+EXAMPLE_X, EXAMPLE_Y = np.array([[1.0, 2.0]]), np.array([1.0])
+EXAMPLE_PROBE = {
+    "hidden": np.array([[0, 0.7616, -0.4621, 1]]),
+    "grad_weight": np.array([[-0.1715, -0.343], [-0.072, -0.1441], [-0.1349, -0.2698], [0.0, 0.0]]),
+    "grad_bias": np.array([-0.1715, -0.072, -0.1349, 0.0]),
+    "loss": 0.4201,
+}
+WEIGHTS_AFTER_TWO_STEPS = np.array(
+    [[0.0321, 0.0642], [1.0134, 0.0269], [0.5258, -0.4484], [4.0, 1.0]]
+)
+EXAMPLE_LOADED = _("The model was first given the weights of the worked example.")
+
+
+@check("schemes")
+def test_zeros(student: Student) -> None:
+    """`build_model("zeros", 0)` is a 2→4→1 Tanh model whose hidden weights and biases are 0."""
+    task.expect_zero_layer(task.build(student, "zeros", 0))
+
+
+@check("controlled")
+def test_same_seed_twice(student: Student) -> None:
+    """`build_model("random", 0)` gives the same hidden weights every time."""
+    task.seeded_weights(student, "random", 0)
+
+
+@check("probe")
+def test_probe_of_the_example(student: Student) -> None:
+    """With the weights in the handout, `probe` gives the figures in the handout."""
+    network = task.build_to_use(student)
+    is_loaded = load_example(network)
+    found = task.probe(student, network, EXAMPLE_X, EXAMPLE_Y)
+    if is_loaded:
+        expect(found, EXAMPLE_PROBE, hint=EXAMPLE_LOADED, atol=2e-4)
+
+
+@check("training")
+def test_training_of_the_example(student: Student) -> None:
+    """From the weights in the handout, two steps of `train` give the weights in the handout."""
+    network = task.build_to_use(student)
+    is_loaded = load_example(network)
+    task.train(student, network, EXAMPLE_X, EXAMPLE_Y, 2)
+    if is_loaded:
+        found = network.weights().layers[0].weight.round(4)
+        expect(found, WEIGHTS_AFTER_TWO_STEPS, "W1", hint=EXAMPLE_LOADED, atol=2.5e-4)
+
+
+@check("observations")
+def test_table_is_complete(student: Student, files: Files) -> None:
+    """`SEED` is an integer, and `observations.csv` has a row for each scheme and unit."""
+    task.read_table(files).expect_every_run(task.ROWS, mistake=None)
+    as_integer(student.SEED, "SEED")
+
+
+@check("conclusions")
+def test_conclusions_are_filled_in(answers: Answer, part: Part) -> None:
+    """`answers.yaml` names two schemes, and its other entries are true or false."""
+    for name in ("symmetric", "saturated"):
+        with part():
+            answers[name].word(*task.SCHEMES)
+    for scheme in task.SCHEMES:
+        with part():
+            answers["units_differ_after_training"][scheme].boolean()
+    with part():
+        answers["zeros_stay_equal_with_unequal_output_weights"].boolean()
+
+
+def load_example(network: Network) -> bool:
+    """False for a wrong model. That has its own item, and may still be handled in the right way."""
+    mlp = network.start
+    if (mlp.flat.size, mlp.activation, mlp.output_activation) != (17, "tanh", "none"):
+        return False
+    network.load(mlp.with_flat(EXAMPLE_WEIGHTS))
+    return True

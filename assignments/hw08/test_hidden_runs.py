@@ -1,0 +1,160 @@
+"""`train` and `answers.yaml`, checked by replaying the training from the student's own starts."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NoReturn
+
+import pytest
+
+from common.by_hand import expect_typed, is_close, wrong_answer
+from common.mlp import Layer
+from common.run_tables import not_reproduced, reproduces
+from common.shallow import expect_repeatable
+from grader.checks import (
+    Answer,
+    Draw,
+    Part,
+    Report,
+    Student,
+    SubmissionError,
+    Text,
+    _,
+    check,
+    depends_on,
+    fail,
+)
+from hw08 import task
+from hw08.hidden_experiment import FINAL_LOSS, TwoRuns
+from hw08.hidden_setup import expect_active, expect_bent, expect_dead
+from oracles.agreement import RECORD
+from oracles.examiner import Fault
+from oracles.replay import loss_of
+
+MISTAKES = ("missing-zero-grad", "label-broadcast")
+
+
+@pytest.fixture(scope="session")
+def runs(student: Student) -> TwoRuns:
+    with depends_on("records"):
+        return TwoRuns(student)
+
+
+@check("records")
+def test_own_runs(student: Student, runs: TwoRuns, report: Report) -> None:
+    """From both of your starts, the records and the trained weights follow the recipe."""
+    if found := runs.early_fault or runs.late_fault("active"):
+        state, fault = found
+        which = _(
+            '`build_model("{state}")` was trained for {steps} steps.',
+            state=state,
+            steps=fault.run.steps,
+        )
+        if fault.slips != []:
+            report.figure(fault.figure(which))
+        fail_with(fault, which, student)
+
+
+@check("records")
+def test_active_run_learns(student: Student, runs: TwoRuns, report: Report) -> None:
+    """The active run's 500th loss is under half of `dead_floor`."""
+    run, right, goal = runs.in_full("active"), runs.right["active"], runs.recipe.y.var() / 2
+    with suppress(SubmissionError):  # the dead run may fail by itself
+        report.figure(runs.records_figure())
+        report.figure(runs.functions_figure())
+    if run.losses[-1] < goal and loss_of(run.end, runs.recipe) < goal:
+        return
+    is_sound = not (runs.early_fault or runs.late_fault("active"))
+    if is_sound and any(other.losses[-1] < goal for other in (run, *runs.elsewhere("active"))):
+        return  # rounding decides, and it may have gone the other way on the student's machine
+    with depends_on("data-and-witness"):
+        expect_bent(runs.recipe.x, runs.recipe.y)
+    with depends_on("starts"):
+        expect_active(runs.build("active"), runs.recipe.x)
+    message = _(
+        "The active run ends at a loss of {loss}, which is not under half of `dead_floor`.",
+        loss=f"{max(run.losses[-1], loss_of(run.end, runs.recipe)):.4g}",
+    )
+    if not is_sound and right.losses[-1] < goal:
+        fail(message, at=student.train, hint=_("Your start and rate would do. Fix `train` first."))
+    fail(message, mistake="active-does-not-learn")
+
+
+@check("records")
+def test_any_start(student: Student, runs: TwoRuns, draw: Draw) -> None:
+    """`train` follows the recipe from any weights, and a unit at exactly 0 is inactive."""
+    examiner, like = runs.examiner("active", draw.getrandbits(64)), runs.starts["active"]
+    if fault := examiner.fault_from_calm(like, draw.randint(12, 18), task.FIGURES):
+        fail_with(fault, _("Your model was given other starting weights."), student)
+    hidden, output = like.layers
+    silent = Layer(0 * hidden.weight, None if hidden.bias is None else 0 * hidden.bias)
+    run = runs.train("active", replace(like, layers=[silent, output]), 1)
+    if not RECORD.allows(fraction := run.records["active_fraction"][0], 0):
+        message = _(
+            "With every pre-activation at exactly 0, `active_fraction` is {found}, not 0.",
+            found=f"{fraction:.4g}",
+        )
+        fail(message, at=student.train, hint=_("Count with `> 0`, not with `>= 0`."), credit=0.5)
+
+
+@check("conclusions")
+def test_final_losses(answers: Answer, runs: TwoRuns, part: Part) -> None:
+    """Both final losses reproduce from your code."""
+    for state in task.STATES:
+        with part():
+            expect_final_loss(answers["final_loss"][state], runs, state)
+
+
+@check("conclusions")
+def test_dead_floor(student: Student, answers: Answer) -> None:
+    """`dead_floor` is the lowest loss that the dead start can reach."""
+    answer = answers["dead_floor"]
+    typed, y = answer.number(), task.data_to_use(student)[1]
+    if not is_close(typed, y.var()):
+        why = _("A dead network outputs a constant. Which constant gives the lowest loss?")
+        wrong_answer(answer, why, "sample-variance" if is_close(typed, y.var(ddof=1)) else None)
+
+
+@check("conclusions", guessable=True)
+def test_dead_gradient(student: Student, answers: Answer) -> None:
+    """You know what gradient reaches the hidden layer of the dead start."""
+    answer = answers["dead_hidden_gradient"]
+    if is_close(answer.number(), 0):
+        return
+    try:
+        expect_dead(task.build_to_use(student, "dead"), task.data_to_use(student)[0])
+    except SubmissionError:  # a start that is not dead has cost its points already
+        with depends_on("records"):
+            own = task.train(student, task.build(student, "dead"), task.STEPS)["grad_norm"]
+        if is_close(answer.number(), own[0]) or is_close(answer.number(), own[-1]):
+            return
+    wrong_answer(answer, _("Follow the chain rule back through the ReLU."))
+
+
+@check("conclusions", guessable=True)
+def test_cause(answers: Answer) -> None:
+    """You name the cause that your evidence establishes."""
+    answer, why = answers["cause"], _("Which causes does your evidence rule out?")
+    unproved = {"failure-taken-as-proof": ["capacity", "implementation"]}
+    expect_typed(answer, answer.word(*task.CAUSES), ["optimisation"], why, unproved)
+
+
+def fail_with(fault: Fault, which: Text, student: Student) -> NoReturn:
+    """Right training earns half, if it is only a recorded figure that is wrong."""
+    is_slight = fault.slips == [] and fault.run.steps < task.STEPS
+    fault.fail(which, student.train, MISTAKES, credit=0.5 if is_slight else 0)
+
+
+def expect_final_loss(answer: Answer, runs: TwoRuns, state: str) -> None:
+    """The loss may come from the recipe, or from the student's code with all its faults."""
+    if reproduces(answer, runs.right[state].losses[-1], FINAL_LOSS):
+        return
+    with depends_on("starts"):
+        expect_repeatable(partial(runs.build, state))
+    with depends_on("records"):
+        own = runs.in_full(state).losses[-1]
+        if reproduces(answer, own, FINAL_LOSS):
+            return
+        is_steady = all(FINAL_LOSS.allows(run.losses[-1], own) for run in runs.elsewhere(state))
+    if is_steady:
+        not_reproduced(answer)

@@ -1,0 +1,100 @@
+title: Three initialisations
+tier: Applied
+points: 100
+imports: [torch]
+
+items:
+  - id: schemes
+    title: The three hidden layers
+    points: 20
+    public_points: 4
+    knowledge: [init-symmetry, tanh-saturation]
+    hint: "`nn.init.zeros_` and `nn.init.normal_(weight, std=...)` overwrite a layer's own weights."
+  - id: controlled
+    title: Nothing else varies
+    points: 10
+    public_points: 2
+    knowledge: [init-symmetry]
+    hint: Seed before you draw the hidden weights, and set the output layer to the same constants every time.
+  - id: probe
+    title: Looking inside the network
+    points: 25
+    public_points: 5
+    knowledge: [tanh-saturation]
+    hint: Clear the gradients, go forward and backward once, and return copies of what you find.
+  - id: training
+    title: Plain gradient descent
+    points: 10
+    public_points: 2
+    knowledge: [init-symmetry]
+    hint: Each step clears the gradients, computes the loss, goes backward and updates.
+  - id: observations
+    title: What each unit does
+    points: 15
+    knowledge: [tanh-saturation, init-symmetry]
+    hint: Let your code write `observations.csv`, from one call of `probe` for each scheme.
+  - id: conclusions
+    title: Conclusions
+    points: 10
+    knowledge: [tanh-saturation, init-symmetry]
+    hint: Read them off your table, and run the two training experiments that the handout describes.
+  - id: explanation
+    title: Symmetry and saturation explained
+    points: 10
+    knowledge: [tanh-saturation, init-symmetry]
+    hint: Answer the three questions of the handout in `writeup.md`, with figures from your own table.
+    review:
+      criteria:
+        - id: symmetry
+          text: Uses the gradient formula to explain when equal units stay equal.
+          points: 4
+        - id: saturation
+          text: Explains what saturation does to each sample's share of the gradient, with figures from the table.
+          points: 4
+        - id: control
+          text: Says why only the hidden weights may vary between the schemes.
+          points: 2
+
+mistakes:
+  output-layer-varies:
+    title: The output layer is not held fixed
+    hint: >-
+      The hidden gradients depend on the output weights too. Set every output weight to 0.5 and the
+      output bias to 0, whatever the scheme and the seed.
+    items: [controlled]
+  unseeded-init:
+    title: The seed does not decide the starting weights
+    hint: Call `torch.manual_seed(seed)` inside `build_model`, before you draw the hidden weights.
+    items: [controlled]
+  pre-activation-recorded:
+    title: The values were taken before Tanh
+    hint: "`hidden` is what the hidden layer passes on, so every entry is between -1 and 1."
+    items: [probe]
+  stale-gradients:
+    title: Old gradients are mixed in
+    hint: >-
+      `backward()` adds to the gradients that are already there. Call `model.zero_grad()` at the
+      start of `probe`.
+    items: [probe]
+  probe-updates-weights:
+    title: Measuring changes the model
+    hint: "`probe` needs `backward()` to get the gradients, but no optimiser and no `step()`."
+    items: [probe]
+  missing-zero-grad:
+    title: The gradients are never cleared
+    hint: >-
+      `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
+      every step, before `backward()`.
+    items: [training]
+  symmetry-saturation-confused:
+    title: Symmetry and saturation are mixed up
+    hint: >-
+      Symmetry compares units with each other. Saturation is about one unit by itself, and how near
+      its output is to -1 or 1.
+    items: [conclusions]
+  table-not-reproduced:
+    title: The table does not reproduce here
+    hint: >-
+      If the code has changed since the table was made, make the table again. Use `SEED`, the fixed
+      batch, and models that have not been trained.
+    items: [observations]

@@ -1,0 +1,97 @@
+title: Dead ReLUs
+tier: Applied
+points: 100
+imports: [torch]
+
+items:
+  - id: data-and-witness
+    title: Data that the network can fit
+    points: 20
+    public_points: 4
+    knowledge: [relu-pieces, capacity-vs-optimisation]
+    hint: Choose the witness first, and compute `Y` from it at inputs on both sides of its bends.
+  - id: starts
+    title: An active start and a dead one
+    points: 20
+    public_points: 4
+    knowledge: [relu-pieces]
+    hint: Work out each unit's pre-activation at your smallest input and at your largest.
+  - id: records
+    title: Training, and what it records
+    points: 30
+    public_points: 6
+    knowledge: [relu-pieces, capacity-vs-optimisation]
+    hint: Take all three figures after `backward()` and before the update.
+  - id: conclusions
+    title: Conclusions
+    points: 15
+    knowledge: [capacity-vs-optimisation]
+    hint: Ask what a network can still change when every hidden unit outputs 0.
+  - id: explanation
+    title: Why the dead start stays dead
+    points: 15
+    knowledge: [relu-pieces, capacity-vs-optimisation]
+    hint: Answer the three questions of the handout in `writeup.md`, from your own records.
+    review:
+      criteria:
+        - id: gradient
+          text: Uses the chain rule to show which parameters of the dead start get a gradient.
+          points: 6
+        - id: floor
+          text: Derives the lowest loss that the dead start can reach, and compares it with the run.
+          points: 4
+        - id: evidence
+          text: Names the cause, gives the evidence against the other two, and suggests a remedy.
+          points: 5
+
+mistakes:
+  witness-does-not-fit:
+    title: The witness does not fit the data
+    hint: Compute `Y` from the witness itself, and do not round it.
+    items: [data-and-witness]
+  target-is-affine:
+    title: A straight line fits the data
+    hint: Such data needs no hidden layer. Put a clear bend between your smallest input and your largest.
+    items: [data-and-witness]
+  dead-not-dead:
+    title: The dead start is not dead
+    hint: >-
+      Each unit needs `w * x + b < 0` at every sample. A bias below `-abs(w) * max(abs(X))` makes
+      sure of it.
+    items: [starts]
+  active-not-active:
+    title: The active start has a dead unit
+    hint: Each unit needs `w * x + b > 0` at one sample at least. Raise its bias, or turn its weight round.
+    items: [starts]
+  active-does-not-learn:
+    title: The active run does not learn
+    hint: >-
+      Look at its loss curve. If it is still falling, raise `LR`; if it jumps or blows up, lower it.
+      If it is flat, start with the units' bends spread over your inputs.
+    items: [records]
+  label-broadcast:
+    title: The labels are broadcast against the outputs
+    hint: >-
+      `[8, 1]` minus `[8]` has shape `[8, 8]`, and the best fit to that is a constant. Give the
+      outputs and the labels the same shape.
+    items: [records]
+  missing-zero-grad:
+    title: The gradients are never cleared
+    hint: >-
+      `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
+      every step, before `backward()`.
+    items: [records]
+  sample-variance:
+    title: The floor was divided by 7
+    hint: The loss is a mean over all eight samples. `torch.var` divides by 7 unless `correction=0`.
+    items: [conclusions]
+  failure-taken-as-proof:
+    title: A cause is claimed without its evidence
+    hint: A failed run proves nothing by itself. Ask what your witness and your active run rule out.
+    items: [conclusions]
+  table-not-reproduced:
+    title: A reported loss does not reproduce here
+    hint: >-
+      If the code has changed since you ran it, run it again. Report the last loss of
+      `train(build_model(state), 500)`.
+    items: [conclusions]

@@ -1,0 +1,176 @@
+import pytest
+
+from grader.figures import Line, Panels, Regions, Rule
+
+CLEAR = "        optimiser.zero_grad()\n"
+STEP = "        optimiser.step()\n"
+HEAD = "def train(model, steps):\n"
+MODEL = "    return nn.Sequential(nn.Linear(2, hidden), nn.Tanh(), nn.Linear(hidden, 1))\n"
+STABLE = "lambda z, y: (z.clamp(min=0) - z * y + torch.log1p(torch.exp(-z.abs()))).mean()"
+RESTART = """
+        if _ == 200 and loss > 0.3:
+            model.load_state_dict(build_model(2, 37).state_dict())
+"""
+FAILED_ROW = "2,38,0.347029,0.0005,0.9996,0.4997,0.5002,False"
+
+
+def initialised(weights, biases):
+    lines = [
+        MODEL.replace("return", "model ="),
+        "    for p in model.parameters():\n",
+        f"        nn.init.normal_(p, std={weights} if p.ndim == 2 else {biases})\n",
+        "    return model\n",
+    ]
+    return MODEL, "".join(lines)
+
+
+@pytest.fixture
+def edited(graded):
+    def run(*changes, **options):
+        return graded("hw05", edits=[("solution.py", *change) for change in changes], **options)
+
+    return run
+
+
+def figures(result):
+    checks = [check for item in result.items for check in item.checks]
+    return {str(figure.title): figure for check in checks for figure in check.feedback.figures}
+
+
+def test_the_report_marks_the_failed_runs_among_ten(graded):
+    drawn = figures(graded("hw05"))
+    curves = [mark for mark in drawn["Your ten runs"].marks if isinstance(mark, Line)]
+    assert len(curves) == 10
+    assert sorted(round(c.y[-1], 2) for c in curves if c.tone == "bad") == [0.35, 0.48]
+    panels = drawn["What each model predicts after training"]
+    assert isinstance(panels, Panels)
+    assert [type(plot.marks[0]) for plot in panels.plots] == [Regions] * 10
+
+
+def test_the_report_shows_where_uncleared_gradients_leave_the_curve(edited, lost):
+    result = edited((CLEAR, ""))
+    assert (result.score, lost(result)) == (60, {"training": ("failed", "missing-zero-grad")})
+    marks = figures(result)["Your loss curve beside the right one"].marks
+    assert [mark.x for mark in marks if isinstance(mark, Rule)] == [2]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [(CLEAR, ""), (STEP, STEP + CLEAR)],
+        [("losses.append(loss.item())", "losses.append([round(loss.item(), 5)])")],
+        [("nn.BCEWithLogitsLoss()", "lambda z, y: nn.BCELoss()(z.sigmoid(), y)")],
+        [("SEEDS = [37, 38, 39, 40, 41]", "SEEDS = torch.arange(41, 36, -1)")],
+    ],
+    ids=["cleared-last", "rounded-column", "sigmoid-then-bce", "seeds-in-a-tensor"],
+)
+def test_other_right_code_loses_nothing(edited, lost, changes):
+    assert lost(edited(*changes)) == {}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [initialised(30, 10)],
+        [initialised(1e-4, 0)],
+        # At a logit of exactly 0, autograd gives this loss another slope than the built-in one.
+        [initialised(1, 0), ("nn.BCEWithLogitsLoss()", STABLE)],
+    ],
+    ids=["saturated", "tiny", "on-a-kink"],
+)
+def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
+    assert lost(edited(*changes, files={"runs.csv": None})) == {"run-table": ("failed",)}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ((HEAD, HEAD + "    model = __import__('copy').deepcopy(model)\n"), "left every weight"),
+        ((STEP, "        if _ < 100:\n    " + STEP), "does not end where it should"),
+        (
+            (
+                STEP,
+                STEP + RESTART,
+            ),
+            "does not end where it should",
+        ),
+        (
+            (
+                HEAD,
+                HEAD + "    if steps > 50:\n        model = __import__('copy').deepcopy(model)\n",
+            ),
+            "left every weight",
+        ),
+        (("return losses", "return [x for x in losses if x > 0.02]"), "should have length 600"),
+        (
+            ("losses.append(loss.item())", "losses.append(criterion(model(X), Y).item())"),
+            "one step ahead",
+        ),
+        (("optim.Adam", "optim.SGD"), "The optimiser is SGD"),
+        (("optim.Adam", "optim.AdamW"), "look at the optimiser"),
+        (
+            (
+                "torch.optim.Adam(model.parameters(), lr=0.05)",
+                "vars(model).setdefault('o', torch.optim.Adam(model.parameters(), 0.05))",
+            ),
+            "needs a new Adam",
+        ),
+    ],
+    ids=[
+        "a-copy",
+        "stops",
+        "restarts",
+        "short-runs-only",
+        "cut-short",
+        "late",
+        "sgd",
+        "adamw",
+        "kept",
+    ],
+)
+def test_other_faults_are_explained_and_not_misnamed(edited, lost, said, change, words):
+    result = edited(change)
+    assert lost(result) == {"training": ("failed",)}
+    assert words in said(result)
+
+
+def test_a_wrong_model_does_not_hide_a_mistake_in_training(edited, lost):
+    result = edited(("Tanh", "ReLU"), ("lr=0.05", "lr=0.1"), files={"runs.csv": None})
+    assert lost(result)["training"] == ("failed", "wrong-learning-rate")
+
+
+def test_a_model_that_cannot_be_replayed_blocks_the_rest(edited, lost):
+    result = edited(("nn.Tanh(), ", "nn.Tanh(), nn.Linear(hidden, hidden), nn.Tanh(), "))
+    blocked = dict.fromkeys(("reproducible", "training", "run-table"), ("blocked",))
+    assert lost(result) == {"model": ("failed",), **blocked}
+
+
+def test_a_cached_model_is_not_a_new_one(edited, lost, said):
+    result = edited(("def build_model", "@__import__('functools').cache\ndef build_model"))
+    assert lost(result)["reproducible"] == ("failed",)
+    assert "returns the layers of the first" in said(result)
+
+
+def test_a_failure_passed_off_as_a_success_costs_its_row(graded, lost):
+    claim = "2,38,0.001800,0.0012,0.9978,0.9973,0.0011,True"
+    result = graded("hw05", edits=[("runs.csv", FAILED_ROW, claim)])
+    assert (result.score, lost(result)) == (85, {"run-table": ("failed", "table-not-reproduced")})
+
+
+def test_a_made_up_table_earns_no_hidden_points(graded):
+    rows = [f"{h},{seed},0.00015,0,1,1,0,true" for h in (8, 2) for seed in range(37, 42)]
+    table = "\n".join(["hidden,seed,final_loss,p00,p01,p10,p11,solved", *rows])
+    assert graded("hw05", files={"runs.csv": table}).score == 70
+
+
+def test_a_repeated_row_is_harmless_unless_it_differs(graded, lost, said):
+    assert (
+        lost(graded("hw05", edits=[("runs.csv", FAILED_ROW, f"{FAILED_ROW}\n{FAILED_ROW}")])) == {}
+    )
+    other = FAILED_ROW.replace("0.347029", "0.4")
+    result = graded("hw05", edits=[("runs.csv", FAILED_ROW, f"{FAILED_ROW}\n{other}")])
+    assert "different figures for `hidden=2, seed=38`" in said(result)
+
+
+def test_rows_for_other_seeds_are_not_called_dropped(edited, lost):
+    assert lost(edited(("[37, 38,", "[36, 38,"))) == {"run-table": ("failed",)}
