@@ -116,11 +116,12 @@ def test_dead_floor(student: Student, answers: Answer) -> None:
 
 
 @check("conclusions", guessable=True)
-def test_dead_gradient(student: Student, answers: Answer) -> None:
+def test_dead_gradient(answers: Answer, request: pytest.FixtureRequest) -> None:
     """You know what gradient reaches the hidden layer of the dead start."""
     answer = answers["dead_hidden_gradient"]
     if is_close(answer.number(), 0):
         return
+    student: Student = request.getfixturevalue("student")  # the right answer needs no code
     try:
         expect_dead(task.build_to_use(student, "dead"), task.data_to_use(student)[0])
     except SubmissionError:  # a start that is not dead has cost its points already

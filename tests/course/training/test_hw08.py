@@ -59,3 +59,7 @@ def test_a_pre_activation_of_zero_is_not_negative(edited, lost):
     zeroed = "    if state == 'dead':\n        nn.init.zeros_(model[0].weight)\n    return model"
     result = edited(("[-3.0, -3.0, -3.0, -3.0]", "[0.0] * 4"), ("    return model", zeroed))
     assert lost(result) == {"starts": ("failed", "dead-not-dead")}
+
+
+def test_answers_that_need_no_code_count_without_it(graded):
+    assert graded("hw08", files={"solution.py": None}).score == 7.5
