@@ -11,7 +11,7 @@ import polib
 import yaml
 
 from grader.authoring.public_code import public_code
-from grader.authoring.translations import texts_in_record, texts_in_python
+from grader.authoring.translations import texts_in_python, texts_in_record
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
 from grader.errors import CourseError, UserError
