@@ -19,6 +19,7 @@ TASKS = {
     "test": [["pytest", "-n", "auto", "--dist", "loadfile"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     "validate": [["grade", "validate"]],
+    "bench": [["python", "benchmarks"]],
     "pin": [
         [
             *("uv", "pip", "compile", "pyproject.toml", "--all-extras", "--group", "dev"),

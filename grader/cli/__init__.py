@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import io
-import pkgutil
 import sys
 import traceback
 from typing import Any
@@ -21,22 +20,35 @@ EXIT_BAD_INPUT = 2
 EXIT_GRADER_FAILED = 3
 
 
+SECTIONS = {
+    "Students": "list start submit progress mark login logout",
+    "Instructors": "demo batch roster policy adjust review gradebook report export audit doctor",
+    "The class server": "serve token",
+    "Course authors": "new validate release bundle",
+}
+
+
 class _Commands(click.Group):
     """Imports only the subcommand that is run, and gives every error its exit code."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = [module.name for module in pkgutil.iter_modules(__path__)]
-        return sorted(name.rstrip("_") for name in names if not name.startswith("_"))
+        return " ".join(SECTIONS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module in pkgutil.iter_modules(__path__):
-            # A trailing underscore keeps a module such as `list_` from hiding a built-in name.
-            if module.name.rstrip("_") == cmd_name and not cmd_name.startswith("_"):
-                command: click.Command = importlib.import_module(
-                    f"{__name__}.{module.name}"
-                ).command
-                return command
-        return None
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        # A module called `list` would hide the built-in from this package.
+        module = "list_" if cmd_name == "list" else cmd_name
+        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names.split()}
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{name:9}", c.get_short_help_str(66)) for name, c in commands.items() if c]
+                )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
