@@ -42,7 +42,7 @@ def time_grade(assignment: str, students: Path, out: Path) -> float:
 def time_peer(peer: str, assignment: str, students: Path, work: Path) -> float:
     copy = shutil.copytree(students, work / "class")
     checks = ROOT / "benchmarks/peer_checks" / f"{assignment}.py"
-    arguments = [peer, checks, copy, work, str(cores())]
+    arguments: list[str | Path] = [peer, checks, copy, work, str(cores())]
     command = [peer_python(), ROOT / "benchmarks/peers.py", *arguments]
     return float(subprocess.check_output(command, cwd=work).splitlines()[-1])
 

@@ -51,7 +51,7 @@ def otter(students: list[Path], checks: str, work: Path) -> Run:
     uploads = [shutil.make_archive(str(work / path.name), "zip", path) for path in students]
 
     def run() -> None:
-        from otter.api import grade_submission
+        from otter.api import grade_submission  # type: ignore[import-not-found]
 
         for upload in uploads:
             assert grade_submission(upload, str(work / "autograder.zip"), quiet=True).total == 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import NoReturn, TypeVar
@@ -13,9 +14,10 @@ Value = TypeVar("Value")
 
 def is_close(typed: Fraction | float, true: Fraction | float) -> bool:
     """Within 0.005 or 0.5%, whichever is larger. An infinite value only equals itself."""
-    if float("inf") in (abs(typed), abs(true)):
+    if not (-math.inf < typed < math.inf and -math.inf < true < math.inf):
         return typed == true
-    return abs(typed - true) <= max(1, abs(true)) * Fraction(1, 200) + 1e-12
+    exact = Fraction(true)  # which may be too large for a float
+    return abs(Fraction(typed) - exact) <= max(1, abs(exact)) * Fraction("0.005000001")
 
 
 def expect_typed(

@@ -5,14 +5,16 @@ from math import prod
 
 from common.by_hand import expect_typed
 from grader.checks import Answer, Part, Report, SubmissionError, Text, _, check
-from grader.figures import Flow, Step
+from grader.figures import Flow, Step, Tone
+
+Sizes = tuple[int, ...]
 
 ROWS_ARE_SAMPLES = _("It has one row for each sample, and one column for each feature or unit.")
 ROWS_ARE_UNITS = _("It has one row for each unit, and one column for each input to the layer.")
 ONE_PER_UNIT = _("It is a vector with one entry for each unit of the layer.")
 
 # For each name: its shape, how to see that, and what known mistakes would give.
-SHAPES = {
+SHAPES: dict[str, tuple[Sizes, Text, dict[str, list[Sizes]]]] = {
     "X": ((3, 2), ROWS_ARE_SAMPLES, {}),
     "W1": ((4, 2), ROWS_ARE_UNITS, {"weights-transposed": [(2, 4)], "batch-counted": [(3, 4, 2)]}),
     "b1": ((4,), ONE_PER_UNIT, {"batch-counted": [(3, 4)]}),
@@ -32,7 +34,7 @@ def test_shapes(answers: Answer, part: Part, report: Report) -> None:
         with part():
             answer = answers["shapes"][name]
             right = [shape, own_shape(answers, "Z1")] if name == "H" else [shape]
-            tone = "good" if answer.shape() in right else "bad"
+            tone: Tone = "good" if answer.shape() in right else "bad"
             steps.append(Step(Text.verbatim(name), [str(list(answer.shape()))], tone))
             expect_typed(answer, answer.shape(), right, why, mistakes)
     if steps:
@@ -60,8 +62,8 @@ def test_parameter_counts(answers: Answer, part: Part, report: Report) -> None:
                 )
                 report.note(follows)
     with part():
-        own = [own_count(answers, "layer1"), own_count(answers, "layer2")]
-        right = [17, sum(own) if all(own) else None]
+        layers = [own_count(answers, "layer1"), own_count(answers, "layer2")]
+        right = [17, sum(layers) if all(layers) else None]
         mistakes = {"bias-not-counted": [12], "batch-counted": [3 * 17]}
         why = _("It is the sum over the layers.")
         expect_typed(counts["total"], counts["total"].integer(), right, why, mistakes)
@@ -100,7 +102,7 @@ def test_larger_batch(answers: Answer, part: Part) -> None:
 # An earlier slip is not charged twice: a value that follows from it counts as right.
 
 
-def own_shape(answers: Answer, name: str) -> tuple[int, ...]:
+def own_shape(answers: Answer, name: str) -> Sizes:
     with suppress(SubmissionError):
         return answers["shapes"][name].shape()
     return ()

@@ -1,9 +1,12 @@
 """`layer_table` and `build_mlp`, on widths that the student has not seen."""
 
 from itertools import pairwise
+from typing import Any
 
 from grader.checks import Draw, Shape, Student, check, expect, matches
 from hw01.network import build, expect_relu_network
+
+Table = list[dict[str, Any]]
 
 
 @check("layer-table")
@@ -42,7 +45,7 @@ def some_widths(draw: Draw) -> list[list[int]]:
     ]
 
 
-def layer_table(batch: int, widths: list[int], bias: bool) -> list[dict]:
+def layer_table(batch: int, widths: list[int], bias: bool) -> Table:
     return [
         {
             "weight": Shape([out, into]),
@@ -54,7 +57,7 @@ def layer_table(batch: int, widths: list[int], bias: bool) -> list[dict]:
     ]
 
 
-def wrong_tables(table: list[dict], batch: int) -> dict[str, list[dict]]:
+def wrong_tables(table: Table, batch: int) -> dict[str, Table]:
     """The part of the table that gives each known mistake away."""
     wrong = {
         "weights-transposed": [{"weight": Shape(row["weight"][::-1])} for row in table],
