@@ -17,7 +17,7 @@ def is_close(typed: Fraction | float, true: Fraction | float) -> bool:
     if not (-math.inf < typed < math.inf and -math.inf < true < math.inf):
         return typed == true
     exact = Fraction(true)  # which may be too large for a float
-    return abs(Fraction(typed) - exact) <= max(1, abs(exact)) * Fraction("0.005000001")
+    return abs(Fraction(typed) - exact) <= max(Fraction(1), abs(exact)) * Fraction("0.005000001")
 
 
 def expect_typed(
