@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import groupby
 from typing import Protocol
 
-from grader.batch.recording import withdraw_report
 from grader.course import Assignment
 from grader.errors import SubmissionError
 from grader.gradebook import Attempt, Gradebook, write_report
 from grader.gradebook.database import pack
+from grader.gradebook.feedback import withdraw_report
 from grader.grading import unreadable
 from grader.intake import Submission
 from grader.result import Result
@@ -33,7 +33,7 @@ class Workers(Protocol):
 def drain(
     book: Gradebook,
     assignment: Assignment,
-    queue: Sequence[Attempt],
+    queue: Sequence[int],
     workers: Workers,
     on_progress: Callable[[int], object],
 ) -> None:
@@ -42,7 +42,7 @@ def drain(
 
     def save(finished: list[tuple[Attempt, Result]]) -> None:
         nonlocal done
-        _save(book, finished)
+        save_results(book, finished)
         done += len(finished)
         on_progress(done)
 
@@ -67,13 +67,11 @@ def drain(
 
 
 def _distinct(
-    book: Gradebook, queue: Sequence[Attempt]
+    book: Gradebook, queue: Sequence[int]
 ) -> Iterator[tuple[Submission, list[Attempt]]]:
     """Inputs do not depend on the student, so identical work needs grading only once."""
-    by_hash = defaultdict(list)
-    for attempt in queue:
-        by_hash[attempt.hash].append(attempt)
-    for attempts in by_hash.values():
+    waiting = filter(None, map(book.attempts.find, queue))
+    for _hash, attempts in groupby(waiting, key=lambda attempt: attempt.hash):
         groups: dict[bytes, tuple[Submission, list[Attempt]]] = {}
         for attempt in attempts:
             work = book.attempts.submission(attempt.id)
@@ -82,7 +80,7 @@ def _distinct(
         yield from groups.values()
 
 
-def _save(book: Gradebook, finished: list[tuple[Attempt, Result]]) -> None:
+def save_results(book: Gradebook, finished: list[tuple[Attempt, Result]]) -> None:
     for attempt, result in finished:
         # A roster command may have moved the attempt to another student in the meantime.
         attempt = book.attempts.find(attempt.id) or attempt

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,8 @@ import click
 
 from grader.cli import EXIT_BAD_INPUT, EXIT_GRADER_FAILED, EXIT_POINTS_LOST
 from grader.cli._options import chosen_course, common_options
-from grader.text import _, current_language
+from grader.errors import UserError
+from grader.text import Text, _, current_language
 
 if TYPE_CHECKING:
     from grader.course import Assignment
@@ -24,17 +26,51 @@ if TYPE_CHECKING:
 )
 @click.option("--json", "as_json", is_flag=True, help="Print only the result, as JSON.")
 @click.option("--fresh", is_flag=True, help="Draw new random inputs.")
+@click.option("--local", is_flag=True, help="Grade on this machine, even when logged in.")
+@click.option(
+    "--format",
+    "platform",
+    type=click.Choice(["classroom", "classroom50", "gradescope"]),
+    help="Print only that platform's JSON.",
+)
 @common_options
 def command(
-    path: Path, assignment_id: str | None, out: Path | None, as_json: bool, fresh: bool
+    path: Path,
+    assignment_id: str | None,
+    out: Path | None,
+    as_json: bool,
+    fresh: bool,
+    local: bool,
+    platform: str | None,
 ) -> None:
-    """Grade your work: a folder, a single file or a zip."""
-    course = chosen_course()
-    assignment = course.assignment(assignment_id) if assignment_id else course.assignment_at(path)
+    """Grade your work: a folder, a single file or a zip.
+
+    After `grade login`, this hands it in to your class server.
+    """
+    from grader.remote.login import current_login
+
+    if as_json and platform:
+        raise click.UsageError("Choose one of --json and --format.")
     out = out or (path if path.is_dir() else path.parent) / "feedback"
-    result = _grade_here(assignment, path, out, fresh)
-    _remember(assignment, result)
-    _show(result, out, as_json)
+    remarks: Sequence[Text] = ()
+    student = ""
+    if login := None if local else current_login():
+        from grader.remote.handing_in import hand_in
+
+        if fresh:
+            raise UserError(_("The server chooses its own inputs. Add `--local` to use `--fresh`."))
+        returned = hand_in(login, path, assignment_id, out, _tell)
+        result, remarks, student = returned.result, returned.remarks, returned.student
+        if returned.is_new:
+            _remember(returned.course, result)
+    else:
+        course = chosen_course()
+        assignment = (
+            course.assignment(assignment_id) if assignment_id else course.assignment_at(path)
+        )
+        result = _grade_here(assignment, path, out, fresh)
+        _remember(course.outline.title.source, result)
+    _show(result, out, as_json, platform, student, remarks)
     raise SystemExit(_exit_code(result))
 
 
@@ -58,26 +94,48 @@ def _grade_here(assignment: Assignment, path: Path, out: Path, fresh: bool) -> R
             return grader.grade(assignment.id, submission, key, True, on_progress)
 
 
-def _remember(assignment: Assignment, result: Result) -> None:
+def _remember(course_title: str, result: Result) -> None:
     from grader.progress.history import record_result
 
     try:
-        record_result(assignment.course, result)
+        record_result(course_title, result)
     except OSError as error:
-        click.echo(_("This attempt is not in your history: {reason}", reason=error), err=True)
+        _tell(_("This attempt is not in your history: {reason}", reason=error))
 
 
-def _show(result: Result, out: Path, as_json: bool) -> None:
+def _show(
+    result: Result,
+    out: Path,
+    as_json: bool,
+    platform: str | None,
+    student: str,
+    remarks: Sequence[Text],
+) -> None:
     from grader.disclosure import Audience
     from grader.reports import render_json, write_outputs
     from grader.reports.terminal import print_summary
 
-    report = write_outputs(result, out, Audience.STUDENT, current_language.get())
+    language = current_language.get()
+    report = write_outputs(
+        result, out, Audience.STUDENT, language, student=student, remarks=remarks
+    )
+    for remark in remarks:
+        _tell(remark)
+    # As bytes, because JSON is UTF-8 whatever the console's encoding is.
     if as_json:
-        # As bytes, because JSON is UTF-8 whatever the console's encoding is.
-        click.echo(render_json(result, Audience.STUDENT, current_language.get()).encode(), nl=False)
+        click.echo(render_json(result, Audience.STUDENT, language).encode(), nl=False)
+    elif platform:
+        from grader.platforms import platform_json
+
+        click.echo(platform_json(platform, result, language), nl=False)
     else:
         print_summary(result, Audience.STUDENT, report)
+
+
+def _tell(message: Text) -> None:
+    from grader.reports.inert import loggable
+
+    click.echo(loggable(str(message)), err=True)
 
 
 def _exit_code(result: Result) -> int:

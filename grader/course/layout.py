@@ -79,26 +79,7 @@ class Course:
         return self._assignments[assignment_id]
 
     def assignment_at(self, path: Path) -> Assignment:
-        """The assignment that a path is named after: `hw05`, `HW05-final.zip` or `hw05/mine`."""
-        path = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
-        for name in (path.name, path.parent.name):
-            found = [
-                id
-                for id in self.ids
-                if re.search(rf"(?<![a-z0-9]){re.escape(id)}(?![a-z0-9])", name, re.IGNORECASE)
-            ]
-            if name in found or len(found) == 1:
-                return self.assignment(name if name in found else found[0])
-            if found:
-                break
-        raise UserError(
-            _(
-                "The name `{name}` does not say which assignment this is. "
-                "Add `--assignment ID`, with one of: {ids}.",
-                name=path.name,
-                ids=listed(self.ids),
-            )
-        )
+        return self.assignment(id_named_by(path, self.ids))
 
     def assignments(self) -> list[Assignment]:
         return [self.assignment(assignment_id) for assignment_id in self.ids]
@@ -169,6 +150,29 @@ def load_course(root: Path | None = None) -> Course:
     # that is released to a class has neither, and runs the checks that it finds around it.
     places = (package / "bundled", package.parent, here, *here.parents)
     return Course(next((p for p in places if (p / "assignments/course.yaml").is_file()), here))
+
+
+def id_named_by(path: Path, ids: list[str]) -> str:
+    """The assignment that a path is named after: `hw05`, `HW05-final.zip` or `hw05/mine`."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
+    for name in (path.name, path.parent.name):
+        found = [
+            id
+            for id in ids
+            if re.search(rf"(?<![a-z0-9]){re.escape(id)}(?![a-z0-9])", name, re.IGNORECASE)
+        ]
+        if name in found or len(found) == 1:
+            return name if name in found else found[0]
+        if found:
+            break
+    raise UserError(
+        _(
+            "The name `{name}` does not say which assignment this is. "
+            "Add `--assignment ID`, with one of: {ids}.",
+            name=path.name,
+            ids=listed(ids),
+        )
+    )
 
 
 def is_hidden(check_file: Path) -> bool:

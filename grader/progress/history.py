@@ -53,13 +53,13 @@ def history_file() -> Path:
     return user_data_folder() / "history.jsonl"
 
 
-def record_result(course: Course, result: Result) -> None:
+def record_result(course_title: str, result: Result) -> None:
     if result.problem or result.has_error:
         return
     automatic = [item for item in result.items if not item.is_review]
     _append(
         Graded(
-            course=course.outline.title.source,
+            course=course_title,
             assignment=result.assignment,
             score=total(item.score for item in automatic),
             out_of=total(item.max_score - item.hidden for item in automatic),

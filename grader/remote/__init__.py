@@ -1,0 +1,1 @@
+"""The student's side of the class server. Only `client` and `handing_in` import httpx."""

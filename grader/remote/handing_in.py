@@ -1,0 +1,95 @@
+"""`grade submit` when logged in: upload, show the receipt, wait, and bring back the result."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.course import id_named_by
+from grader.errors import Location, SubmissionError, UserError
+from grader.intake import Submission, read_submission
+from grader.intake.names import is_code
+from grader.remote.client import Client, Unreachable
+from grader.remote.login import Login
+from grader.remote.protocol import Receipt
+from grader.remote.wording import receipt_lines, stage_text
+from grader.result import Result
+from grader.text import Text, _, listed
+
+Say = Callable[[Text], object]
+
+_FIRST_PAUSE = 0.1
+_LONGEST_PAUSE = 3
+
+
+@dataclass(frozen=True)
+class Returned:
+    course: str
+    result: Result
+    remarks: list[Text]
+    student: str
+    is_new: bool
+
+
+def hand_in(login: Login, path: Path, assignment_id: str | None, out: Path, say: Say) -> Returned:
+    submission = _read(path, out, say)
+    with Client(login) as client:
+        with _advising(_("Nothing was handed in. Try again, or add `--local` to practise here.")):
+            account = client.account()
+        assignment_id = assignment_id or id_named_by(path, account.assignments)
+        if assignment_id not in account.assignments:
+            message = _(
+                "{url} has no assignment `{id}`. It has: {ids}. To grade it here, add `--local`.",
+                url=client.url,
+                id=assignment_id,
+                ids=listed(account.assignments),
+            )
+            raise UserError(message)
+        with _advising(_("No receipt came. Submit again: the same files count only once.")):
+            receipt = client.upload(assignment_id, submission)
+        for line in receipt_lines(receipt, client.url):
+            say(line)
+        with _advising(_("Your work is handed in. Submit the same files later for the report.")):
+            _wait(client, receipt, say)
+            feedback = client.feedback(receipt.id)
+    result = Result.load(msgspec.json.encode(feedback.result))
+    remarks = [Text.translated(remark) for remark in feedback.remarks]
+    is_new = not (receipt.repeated and receipt.stage == "graded")
+    return Returned(account.course, result, remarks, feedback.student, is_new)
+
+
+def _read(path: Path, out: Path, say: Say) -> Submission:
+    """The server never hears of files that were passed over, so they are named here."""
+    submission = read_submission(path, skip=[out])
+    for name, reason in submission.unread.items():
+        if is_code(name) and not any(map(is_code, submission.files)):
+            raise SubmissionError(reason, Location(name))
+    for note in submission.notes:
+        say(UserError(note.message, note.where).describe())
+    return submission
+
+
+def _wait(client: Client, receipt: Receipt, say: Say) -> None:
+    pause, said = _FIRST_PAUSE, None
+    while receipt.stage != "graded":
+        if receipt.stage == "held":
+            raise UserError(stage_text(receipt))
+        if (text := stage_text(receipt)) != said:
+            say(said := text)
+        time.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
+        receipt = client.receipt(receipt.id)
+
+
+@contextmanager
+def _advising(advice: Text) -> Iterator[None]:
+    """Say what became of the work, if the server stops answering."""
+    try:
+        yield
+    except Unreachable as error:
+        raise UserError(_("{reason} {advice}", reason=error.message, advice=advice)) from None

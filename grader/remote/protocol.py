@@ -1,0 +1,50 @@
+"""What the server's JSON routes tell a student. Both sides read these definitions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+VERSION = 1
+
+Stage = Literal["queued", "grading", "graded", "held"]
+
+
+@dataclass(frozen=True)
+class Account:
+    """Whose token this is. `course` is the course's English title."""
+
+    protocol: int
+    role: Literal["student", "staff"]
+    name: str
+    course: str
+    assignments: list[str]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """An upload that is safely stored, and how far it has got.
+
+    `place` is 1 for the next to be graded. `held` work waits for staff to mend the course.
+    `repeated` says that the server had this upload already, so that it used no attempt.
+    """
+
+    id: int
+    assignment: str
+    hash: str
+    received_at: datetime
+    stage: Stage
+    place: int | None
+    attempts_left: int | None
+    late: bool
+    repeated: bool = False
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """All that a report is drawn from. Each text maps languages to its words."""
+
+    result: dict[str, Any]
+    remarks: list[dict[str, str]]
+    student: str

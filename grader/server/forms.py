@@ -1,0 +1,68 @@
+"""The fields of a form, as people type them."""
+
+from __future__ import annotations
+
+import hashlib
+from datetime import datetime
+from http import HTTPStatus
+
+from starlette.datastructures import FormData, UploadFile
+
+from grader.errors import UserError
+from grader.gradebook import parse_deadline
+from grader.gradebook.database import pack
+from grader.gradebook.sheets import read_number
+from grader.gradebook.times import time_zone
+from grader.server.refusal import Refusal
+from grader.text import _
+
+
+def text(form: FormData, name: str) -> str:
+    value = form.get(name)
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+
+
+def number(form: FormData, name: str) -> float | None:
+    """None if it is blank."""
+    typed = text(form, name)
+    value = read_number(typed)
+    if typed and value is None:
+        raise UserError(_("`{text}` is not a number.", text=typed))
+    return value
+
+
+def count(form: FormData, name: str) -> int | None:
+    value = number(form, name)
+    if value is not None and not value.is_integer():
+        raise UserError(_("`{text}` is not a whole number.", text=text(form, name)))
+    return None if value is None else int(value)
+
+
+def deadline(form: FormData, zone: str, old: datetime | None) -> datetime | None:
+    """A field that was left as shown keeps the old deadline, with its seconds."""
+    typed = text(form, "due")
+    if typed == time_field(old, zone):
+        return old
+    return parse_deadline(typed, zone) if typed else None
+
+
+def time_field(moment: datetime | None, zone: str) -> str:
+    return f"{moment.astimezone(time_zone(zone)):%Y-%m-%dT%H:%M}" if moment else ""
+
+
+def sheet(form: FormData) -> tuple[bytes, str]:
+    upload = form.get("sheet")
+    if not isinstance(upload, UploadFile) or not upload.filename:
+        raise UserError(_("Choose a CSV file."))
+    return upload.file.read(), upload.filename
+
+
+def fingerprint(record: object) -> str:
+    """Goes into a form as `seen`, so that an old page cannot undo a colleague's change."""
+    return hashlib.sha256(pack(record)).hexdigest()[:16]
+
+
+def require_unchanged(form: FormData, record: object) -> None:
+    if text(form, "seen") != fingerprint(record):
+        message = _("This has changed since you opened the page. Reload it, and try again.")
+        raise Refusal(HTTPStatus.CONFLICT, message)

@@ -1,0 +1,96 @@
+"""Rendering the server's pages, and their addresses."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from grader.disclosure import Audience
+from grader.gradebook import STATES, Student, View, show_time
+from grader.reports import render_report
+from grader.reports.templates import environment
+from grader.server.auth import form_secret
+from grader.server.forms import time_field
+from grader.server.gate import CONTENT_POLICY
+from grader.server.refusal import not_found
+from grader.text import current_language
+
+_TEMPLATES = Path(__file__).parent / "templates"
+PAGE_SIZE = 100
+
+
+def render(template: str, **values: object) -> str:
+    return environment(current_language.get(), _TEMPLATES).get_template(template).render(values)
+
+
+def page(
+    request: Request, template: str, status: int = HTTPStatus.OK, **values: object
+) -> HTMLResponse:
+    query = dict(request.query_params)
+    html = render(
+        template,
+        course=request.app.state.room.course,
+        person=getattr(request.state, "person", None),
+        csrf=form_secret(request),
+        content_policy=CONTENT_POLICY,
+        path=request.scope["path"],
+        can_reload=request.method == "GET",
+        query=query,
+        with_query=lambda **changes: "?" + urlencode(query | changes),
+        student_url=student_url,
+        show_time=show_time,
+        time_field=time_field,
+        STATES=STATES,
+        **values,
+    )
+    return HTMLResponse(html, status)
+
+
+def report_page(view: View | None, audience: Audience) -> HTMLResponse:
+    if view is None:
+        raise not_found()
+    language = current_language.get()
+    html = render_report(
+        view.result, audience, language, student=view.student, remarks=view.remarks
+    )
+    return HTMLResponse(html)
+
+
+def go_to(address: str, **query: str) -> RedirectResponse:
+    if query:
+        address += ("&" if "?" in address else "?") + urlencode(query)
+    return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+
+
+def student_url(student_id: str, assignment_id: str = "") -> str:
+    """The id goes in the query, because it may hold any character."""
+    within = f"/assignments/{assignment_id}" if assignment_id else ""
+    return f"/staff{within}/student?{urlencode({'id': student_id})}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One page of the students who match a search."""
+
+    students: list[Student]
+    number: int
+    pages: int
+    matches: int
+
+
+def listing(students: list[Student], search: str, number: int) -> Listing:
+    words = search.casefold().split()
+    found = [
+        each
+        for each in students
+        if all(w in f"{each.id} {each.name} {each.email} {each.section}".casefold() for w in words)
+    ]
+    pages = max(1, math.ceil(len(found) / PAGE_SIZE))
+    number = min(max(number, 1), pages)
+    return Listing(found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, pages, len(found))

@@ -1,0 +1,129 @@
+"""Grading in the background. The gradebook is the durable queue; this only orders and runs it."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+
+from grader.batch.draining import save_results
+from grader.batch.pool import Pool
+from grader.course import Course
+from grader.errors import SubmissionError, UserError
+from grader.gradebook import Attempt, Gradebook
+from grader.grading import unreadable
+from grader.remote.protocol import Stage
+from grader.result import Result
+from grader.server.turns import Turns
+from grader.text import Text, _
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    running: list[Attempt]
+    waiting: list[Attempt]
+    regrades: int
+    faults: dict[str, Text]  # why work is held, by assignment
+
+
+class GradingQueue:
+    def __init__(self, book: Gradebook, course: Course, pool: Pool) -> None:
+        self._book = book
+        self._course = course
+        self._pool = pool
+        self._key = book.key
+        self._turns = Turns()
+        self._faults: dict[str, Text] = {}
+        self._changed = threading.Condition()
+        self._closed = False
+        self._threads = [threading.Thread(target=self._work) for _worker in range(pool.jobs)]
+
+    def start(self) -> None:
+        self.refill()
+        for thread in self._threads:
+            thread.start()
+
+    def close(self) -> None:
+        """Unfinished work stays in the gradebook, for the next start."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._pool.close()
+        for thread in self._threads:
+            if thread.is_alive():
+                thread.join()
+
+    def add(self, attempt: Attempt) -> None:
+        with self._changed:
+            self._turns.add(attempt)
+            self._changed.notify()
+
+    def refill(self) -> None:
+        """Take up all that has no result, or one on which the grader failed."""
+        graded_before = {id for (id,) in self._book.db.rows("SELECT attempt FROM results")}
+        waiting = self._book.attempts.queue(with_errors=True)
+        with self._changed:
+            self._faults.clear()
+            for attempt in waiting:
+                if attempt.assignment in self._course.ids:
+                    self._turns.add(attempt, regrade=attempt.id in graded_before)
+            self._changed.notify_all()
+
+    def progress(self, attempt_id: int) -> tuple[Stage, int | None] | None:
+        """The stage and place of an attempt, while it is here."""
+        with self._changed:
+            if attempt_id in self._turns.running:
+                return "grading", None
+            return ("queued", self._turns.place(attempt_id)) if attempt_id in self._turns else None
+
+    def holds(self, attempt_id: int) -> bool:
+        return attempt_id in self._turns
+
+    def snapshot(self) -> Snapshot:
+        with self._changed:
+            turns = self._turns
+            running = list(turns.running.values())
+            return Snapshot(running, turns.uploads(), len(turns.regrades), dict(self._faults))
+
+    def _work(self) -> None:
+        while attempt := self._next():
+            began = time.monotonic()
+            try:
+                save_results(self._book, [(attempt, self._grade(attempt))])
+            except CancelledError:
+                return
+            except Exception as error:
+                if not self._closed:
+                    self._hold(attempt, error)
+            with self._changed:
+                self._turns.finish(attempt, time.monotonic() - began)
+                self._changed.notify_all()
+
+    def _next(self) -> Attempt | None:
+        with self._changed:
+            while not self._closed:
+                if attempt := self._turns.take():
+                    return attempt
+                self._changed.wait()
+        return None
+
+    def _grade(self, attempt: Attempt) -> Result:
+        assignment = self._course.assignment(attempt.assignment)
+        if attempt.problem:
+            return unreadable(assignment, SubmissionError(attempt.problem))
+        work = self._book.attempts.submission(attempt.id)
+        result = self._pool.submit(assignment.id, work, self._key).result()
+        if result.course_version != self._book.rules.outline(assignment.id).version:
+            raise UserError(_("The course has changed since the server started. Restart it."))
+        return result
+
+    def _hold(self, attempt: Attempt, error: Exception) -> None:
+        expected = isinstance(error, UserError)
+        reason = error.describe() if isinstance(error, UserError) else Text.verbatim(repr(error))
+        _log.error("%s, %s: %s", attempt.assignment, attempt.id, reason, exc_info=not expected)
+        with self._changed:
+            self._faults[attempt.assignment] = reason

@@ -1,0 +1,23 @@
+"""Each router names who may use it, so that a route added to it is guarded from the start."""
+
+from grader.server.routes import (
+    account,
+    exports,
+    people,
+    review,
+    staff_class,
+    staff_student,
+    student_api,
+    student_pages,
+)
+
+API = [account.api, student_api.api, review.api]
+PAGES = [
+    account.pages,
+    student_pages.pages,
+    staff_class.pages,
+    staff_student.pages,
+    people.pages,
+    review.pages,
+    exports.pages,
+]

@@ -1,0 +1,63 @@
+"""Signing in and out."""
+
+from __future__ import annotations
+
+import re
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from grader.gradebook.access import SESSION_LENGTH
+from grader.remote.protocol import VERSION, Account
+from grader.server import forms
+from grader.server.auth import SESSION_COOKIE, Anyone, Form, holder_of
+from grader.server.classroom import Room
+from grader.server.pages import go_to, page
+
+api = APIRouter(prefix="/api", tags=["account"])
+pages = APIRouter()
+
+_OWN_ADDRESS = re.compile(r"/\w[\w/?=&%.+~-]*", re.ASCII)
+
+
+@api.get("/me")
+async def account(room: Room, person: Anyone) -> Account:
+    """Whose token this is, and what can be handed in."""
+    title = room.course.outline.title.source
+    return Account(VERSION, person.role, person.name, title, room.course.ids)
+
+
+@pages.get("/")
+async def front_door(person: Anyone) -> Response:
+    return go_to("/staff" if person.role == "staff" else "/assignments")
+
+
+@pages.get("/signin")
+def sign_in_form(request: Request) -> Response:
+    return page(request, "signin.html", message=None)
+
+
+@pages.post("/signin")
+async def sign_in(request: Request, room: Room, next: str = "") -> Response:
+    token = forms.text(await request.form(max_files=0), "token")
+    person = holder_of(room, request, token)
+    room.requests.spend(person)
+    fits = _OWN_ADDRESS.fullmatch(next) and next.startswith("/staff") == (person.role == "staff")
+    response = go_to(next if fits else "/")
+    response.set_cookie(
+        SESSION_COOKIE,
+        await run_in_threadpool(room.access.begin_session, token),
+        max_age=int(SESSION_LENGTH.total_seconds()),
+        httponly=True,
+        samesite="lax",
+        secure=request.url.scheme == "https",
+    )
+    return response
+
+
+@pages.post("/signout")
+def sign_out(request: Request, room: Room, _form: Form) -> Response:
+    room.access.end_session(request.cookies.get(SESSION_COOKIE, ""))
+    response = go_to("/signin")
+    response.delete_cookie(SESSION_COOKIE)
+    return response

@@ -1,0 +1,173 @@
+"""The review page and the JSON routes behind it."""
+
+from __future__ import annotations
+
+import mimetypes
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Annotated
+
+from fastapi import APIRouter, BackgroundTasks, Depends, Request, Response
+from pydantic import BaseModel, Field
+
+from grader.disclosure import Audience
+from grader.exports.markdown import render_markdown
+from grader.exports.review_sheet import tasks
+from grader.gradebook import Conflict, Review, student_view, valid_scores
+from grader.gradebook.feedback import label
+from grader.gradebook.stock_comments import StockComments
+from grader.server.auth import STAFF_ONLY, Staff
+from grader.server.classroom import Chosen, Room, RowId
+from grader.server.marking import Mark, Paper, mark_of, review_item
+from grader.server.pages import page, render, student_url
+from grader.server.refusal import not_found
+from grader.server.veil import Veil
+
+pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
+api = APIRouter(prefix="/api/staff", tags=["review"], dependencies=STAFF_ONLY)
+
+_QUESTION = "/assignments/{assignment_id}/review/{item_id}"
+_PAPER = "/attempts/{attempt_id}/review/{item_id}"
+_Comment = Annotated[str, Field(max_length=10_000)]
+
+
+@dataclass(frozen=True)
+class Entry:
+    attempt: int
+    marked: bool
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Sanitised HTML. `student` is empty unless names were asked for."""
+
+    writeup: str
+    evidence: str
+    student: str
+    student_url: str
+
+
+@dataclass(frozen=True)
+class Opened:
+    mark: Mark
+    others: list[str]
+    comments: dict[int, str]
+
+
+class Change(BaseModel):
+    scores: dict[str, float]
+    comment: _Comment
+    revision: int
+
+
+class NewComment(BaseModel):
+    text: _Comment
+
+
+def _paper(room: Room, attempt_id: RowId, item_id: str) -> Paper:
+    return Paper(room.book, attempt_id, item_id)
+
+
+def _stock(room: Room, assignment: Chosen, item_id: str) -> StockComments:
+    item = review_item(room.book, assignment.id, item_id)
+    return StockComments(room.book.db, assignment.id, item.id)
+
+
+ThePaper = Annotated[Paper, Depends(_paper)]
+Stock = Annotated[StockComments, Depends(_stock)]
+
+
+@pages.get(_QUESTION)
+def review_page(request: Request, room: Room, assignment: Chosen, item_id: str) -> Response:
+    item = review_item(room.book, assignment.id, item_id)
+    return page(request, "review.html", assignment=assignment, item=item)
+
+
+@pages.get(_PAPER + "/pictures/{number}")
+def picture(paper: ThePaper, number: RowId) -> Response:
+    if number >= len(paper.pictures):
+        raise not_found()
+    name = sorted(paper.pictures)[number]
+    kind = mimetypes.guess_type(f"picture.{name.rpartition('.')[2]}")[0]
+    # An SVG that is opened by itself must not run as one of our pages.
+    headers = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+    return Response(paper.pictures[name], media_type=kind, headers=headers)
+
+
+@api.get(_QUESTION)
+def review_queue(room: Room, assignment: Chosen, item_id: str) -> list[Entry]:
+    """The write-ups of one question, in an order that has nothing to do with the roster's."""
+    item = review_item(room.book, assignment.id, item_id)
+    work = [
+        task for task in tasks(room.book, assignment.id, marked=True) if task.item.id == item.id
+    ]
+    return [
+        Entry(task.standing.attempt.id, len(valid_scores(task.review, item)) == len(item.criteria))
+        for task in sorted(work, key=lambda task: task.review.work)
+    ]
+
+
+@api.get(_PAPER)
+def show(room: Room, paper: ThePaper, names: bool = False) -> Shown:
+    """A write-up, and what the checks found in the same attempt."""
+    attempt = paper.attempt
+    grade = room.book.grade(attempt.assignment, attempt.student)
+    view = student_view(room.book, grade, attempt.id, Audience.STAFF)
+    folder = f"/staff{_PAPER}/pictures".format(attempt_id=attempt.id, item_id=paper.item.id)
+    addresses = {name: f"{folder}/{number}" for number, name in enumerate(sorted(paper.pictures))}
+    body = paper.text and render_markdown(paper.text, addresses, addresses.__getitem__)
+    unplaced = [address for address in addresses.values() if f'"{address}"' not in (body or "")]
+    writeup = render("writeup.html", body=body, item=paper.item, unplaced=unplaced)
+    evidence = render("evidence.html", result=view and view.result)
+    if names:
+        url = student_url(attempt.student, attempt.assignment)
+        return Shown(writeup, evidence, label(grade.student), url)
+    given = {paper.item.file, *room.course.assignment(attempt.assignment).starter("en")}
+    veil = Veil(grade.student, [name for name in paper.submission.files if name not in given])
+    return Shown(veil.over(writeup), veil.over(evidence), "", "")
+
+
+@api.post(_PAPER + "/open")
+def open_paper(room: Room, who: Staff, paper: ThePaper) -> Opened:
+    """Tell other markers that you are here, and get the mark as it now stands."""
+    return Opened(
+        mark_of(room.book.marks.review(*paper.place), paper.item),
+        room.presence.arrive(who, paper.place),
+        StockComments(room.book.db, paper.attempt.assignment, paper.item.id).all(),
+    )
+
+
+@api.put(_PAPER, responses={409: {"model": Mark, "description": "What someone else has saved"}})
+def save_mark(
+    room: Room,
+    who: Staff,
+    paper: ThePaper,
+    change: Change,
+    response: Response,
+    later: BackgroundTasks,
+) -> Mark:
+    """Replace the mark. It counts once every criterion has points."""
+    try:
+        review = room.book.marks.save_review(
+            *paper.place, change.scores, change.comment, revision=change.revision, who=who
+        )
+    except Conflict as conflict:
+        assert isinstance(conflict.current, Review)
+        response.status_code = HTTPStatus.CONFLICT
+        return mark_of(conflict.current, paper.item)
+    later.add_task(room.rewrite_report, paper.attempt.assignment, paper.attempt.student)
+    return mark_of(review, paper.item)
+
+
+@api.post(_QUESTION + "/comments")
+def keep_comment(stock: Stock, comment: NewComment) -> dict[int, str]:
+    """Keep a comment, for all markers of this question to use again."""
+    stock.add(comment.text)
+    return stock.all()
+
+
+@api.delete(_QUESTION + "/comments/{comment_id}")
+def drop_comment(stock: Stock, comment_id: RowId) -> dict[int, str]:
+    """Marks that use the comment keep its words."""
+    stock.remove(comment_id)
+    return stock.all()

@@ -1,0 +1,109 @@
+"""Staff pages about the whole class: assignments, their rules, the class report and the queue."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter, BackgroundTasks, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.datastructures import FormData
+
+from grader.gradebook import Settings
+from grader.gradebook.times import time_zone
+from grader.insights import render_class_report
+from grader.server import forms
+from grader.server.auth import STAFF_ONLY, Form, Staff
+from grader.server.classroom import Chosen, Room
+from grader.server.pages import PAGE_SIZE, go_to, listing, page, student_url
+from grader.text import current_language
+
+pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
+
+
+@pages.get("")
+def overview(request: Request, room: Room) -> Response:
+    book = room.book
+    rows = [
+        (book.rules.outline(id), book.rules.settings(id), len(book.attempts.authors(id)))
+        for id in room.course.ids
+    ]
+    enrolled = sum(student.on_roster for student in book.roster.students())
+    return page(request, "staff.html", rows=rows, enrolled=enrolled, queue=room.queue.snapshot())
+
+
+@pages.get("/assignments/{assignment_id}")
+def assignment_page(
+    request: Request, room: Room, assignment: Chosen, q: str = "", p: int = 1
+) -> Response:
+    book = room.book
+    found = listing(book.roster.students(), q, p)
+    settings = book.rules.settings(assignment.id)
+    return page(
+        request,
+        "staff_assignment.html",
+        outline=book.rules.outline(assignment.id),
+        settings=settings,
+        seen=forms.fingerprint(settings),
+        found=found,
+        grades=book.grades_of(assignment.id, found.students) if found.students else [],
+    )
+
+
+@pages.post("/assignments/{assignment_id}/settings")
+def change_settings(
+    room: Room, who: Staff, assignment: Chosen, form: Form, later: BackgroundTasks
+) -> Response:
+    rules = room.book.rules
+    with room.book.transaction():
+        old = rules.settings(assignment.id)
+        forms.require_unchanged(form, old)
+        new = rules.change(assignment.id, who=who, why=forms.text(form, "why"), **_rules(form, old))
+    if new != old:
+        later.add_task(room.rewrite_reports, assignment.id)
+    return go_to(f"/staff/assignments/{assignment.id}", saved="1")
+
+
+@pages.get("/assignments/{assignment_id}/report")
+def class_report(room: Room, assignment: Chosen) -> Response:
+    html = render_class_report(
+        room.book,
+        assignment,
+        current_language.get(),
+        link=lambda grade: (
+            f"/staff/attempts/{grade.counted.attempt.id}/report"
+            if grade.counted and grade.counted.state != "ungraded"
+            else student_url(grade.student.id, assignment.id)
+        ),
+        back=f"/staff/assignments/{assignment.id}",
+    )
+    return HTMLResponse(html)
+
+
+@pages.get("/queue")
+def queue_page(request: Request, room: Room) -> Response:
+    ungraded = room.book.attempts.queue(with_errors=True)
+    stuck = [
+        attempt
+        for attempt in ungraded
+        if attempt.assignment in room.course.ids and not room.queue.holds(attempt.id)
+    ]
+    return page(request, "queue.html", queue=room.queue.snapshot(), stuck=stuck, most=PAGE_SIZE)
+
+
+@pages.post("/queue/retry")
+def retry(room: Room, _form: Form) -> Response:
+    room.queue.refill()
+    return go_to("/staff/queue")
+
+
+def _rules(form: FormData, old: Settings) -> dict[str, object]:
+    typed_zone = forms.text(form, "zone")
+    zone = time_zone(typed_zone).key if typed_zone or forms.text(form, "due") else old.zone
+    cap = forms.number(form, "late_cap")
+    return {
+        "due": forms.deadline(form, zone, old.due),
+        "zone": zone,
+        "late_percent": forms.number(form, "late_percent") or 0,
+        "late_cap": 100 if cap is None else cap,
+        "counts": forms.text(form, "counts"),
+        "attempt_limit": forms.count(form, "attempt_limit"),
+        "released": "released" in form,
+    }

@@ -1,0 +1,115 @@
+"""Starting and stopping the server."""
+
+from __future__ import annotations
+
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import uvicorn
+from filelock import FileLock, Timeout
+
+from grader.batch.pool import Pool
+from grader.course import Course
+from grader.errors import UserError
+from grader.gradebook import Gradebook
+from grader.gradebook.access import Person
+from grader.remote.login import is_loopback
+from grader.server.app import create_app
+from grader.server.classroom import Classroom
+from grader.server.queue import GradingQueue
+from grader.text import Text, _
+
+_BACKLOG = 2048
+_SECONDS_TO_STOP = 5
+
+
+def serve(
+    course: Course,
+    folder: Path,
+    host: str,
+    port: int,
+    jobs: int | None,
+    who: str,
+    say: Callable[..., object],
+) -> None:
+    # uvicorn raises the signal again once it has stopped, and the workers must still be ended.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        _listen(host, port) as listener,
+        open_classroom(course, folder, jobs, who) as room,
+    ):
+        config = uvicorn.Config(
+            create_app(room),
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            server_header=False,
+            backlog=_BACKLOG,
+            timeout_graceful_shutdown=_SECONDS_TO_STOP,
+        )
+        say(*_greeting(room, host, listener.getsockname()[1], who))
+        uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> Iterator[Classroom]:
+    """Nothing is written until isolation is proved."""
+    assignments = course.assignments()
+    if not assignments:
+        raise UserError(_("This course has no assignments."))
+    if course.outline.released:
+        raise UserError(_("This is the students' copy of the course. Serve the full one."))
+    with ExitStack() as stack:
+        pool = stack.enter_context(Pool(course, jobs, private=[folder]))
+        pool.prepare(assignments[0].id)
+        book = stack.enter_context(Gradebook(folder, create=True))
+        try:
+            stack.enter_context(FileLock(folder / ".server.lock", timeout=0))
+        except Timeout:
+            raise UserError(_("Another server is using {folder}.", folder=folder)) from None
+        for assignment in assignments:
+            book.rules.register(assignment, who=who)
+        queue = stack.enter_context(closing(GradingQueue(book, course, pool)))
+        queue.start()
+        room = Classroom(course, book, queue)
+        stack.callback(room.downloads.clear)
+        yield room
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        message = _(
+            "Cannot listen on {host}, port {port}: {reason}. Choose another with `--port`.",
+            host=host,
+            port=port,
+            reason=error.strerror,
+        )
+        raise UserError(message) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
+    return listener
+
+
+def _greeting(room: Classroom, host: str, port: int, who: str) -> Iterator[Text]:
+    folder = room.book.folder
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    yield _("Serving {course} at {url}", course=room.course.outline.title, url=url)
+    yield _("The gradebook is in {folder}. Stop with Ctrl-C.", folder=folder.resolve())
+    if not is_loopback(host):
+        yield _("This server speaks plain HTTP. Students must reach it through a TLS proxy.")
+    if room.access.holders("staff"):
+        yield _(
+            "Sign in there with your staff token. For a new one, run "
+            "`grade token {folder} --staff NAME`.",
+            folder=folder,
+        )
+    else:
+        token = room.access.issue(Person("staff", who), who=who)
+        yield _("Sign in there as staff with this token. Keep it: it is shown only once.")
+        yield Text.verbatim(f"  {token}")
