@@ -40,7 +40,9 @@ def command(folder: Path, port: int, host: str, jobs: int | None) -> None:
     DIR holds the gradebook, as for `grade batch`. It is ./grades unless you name another.
     """
     if not all(map(find_spec, _LIBRARIES)):
-        message = _('The server is not installed. Run `pip install "mlp-grader[server]"`.')
+        message = _(
+            'The server is not installed. Run `pip install ".[server]"` in the project\'s folder.'
+        )
         raise UserError(message)
     from grader.server.running import serve
 

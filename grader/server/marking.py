@@ -37,7 +37,8 @@ class Paper:
         self.attempt: Attempt = attempt
         self.item = review_item(book, attempt.assignment, item_id)
         self.submission: Submission = book.attempts.submission(attempt_id)
-        self.text, self.pictures = read_writeup(self.submission, self.item) or (None, {})
+        writeup = read_writeup(self.submission, self.item)
+        self.text, self.pictures = writeup if writeup else ("", dict[str, bytes]())
         work = writeup_hash(self.submission, self.item)
         self.place = attempt.assignment, attempt.student, item_id, work
 
