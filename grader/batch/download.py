@@ -95,6 +95,16 @@ def read_nodes(nodes: Sequence[Node]) -> Submission:
     return assemble(entry for node in nodes for entry in node.entries())
 
 
+def saved_at(nodes: Sequence[Node], download: Path) -> float:
+    """When the last of these files, or else the zip that holds them, was written to this disk."""
+    paths = []
+    with suppress(SubmissionError):
+        paths = [entry.path for node in nodes for entry in node.entries() if entry.path]
+    if not (paths or download.is_file()):
+        paths = list(download.iterdir())
+    return max(path.lstat().st_mtime for path in paths or [download.resolve()])
+
+
 def raw_files(nodes: Sequence[Node]) -> Submission:
     """What is worth keeping of an upload that cannot be read."""
     for node in nodes:

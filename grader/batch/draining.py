@@ -66,9 +66,7 @@ def drain(
         collect()
 
 
-def _distinct(
-    book: Gradebook, queue: Sequence[int]
-) -> Iterator[tuple[Submission, list[Attempt]]]:
+def _distinct(book: Gradebook, queue: Sequence[int]) -> Iterator[tuple[Submission, list[Attempt]]]:
     """Inputs do not depend on the student, so identical work needs grading only once."""
     waiting = filter(None, map(book.attempts.find, queue))
     for _hash, attempts in groupby(waiting, key=lambda attempt: attempt.hash):

@@ -20,6 +20,7 @@ from grader.intake.names import canonical, is_code, is_work
 from grader.text import Text, _, listed
 
 _MAX_WRAPPERS = 3
+_DOCUMENTS = (".html", ".doc", ".docx", ".wps", ".odt", ".rtf", ".pdf")
 _ADDED_BY_CLASSROOM = ("result.json", "results.json")
 
 
@@ -137,7 +138,20 @@ def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, T
     if delivery.alias.platform == "github":
         files = {name: data for name, data in work.files.items() if name not in _ADDED_BY_CLASSROOM}
         work = replace(work, files=files)
+    if _is_only_documents(work, assignment):
+        names = listed(f"`{name}`" for name in list(work.files)[:12])
+        return work, _("None of its files is of a kind that is graded: {names}.", names=names)
     return work, None
+
+
+def _is_only_documents(work: Submission, assignment: Assignment) -> bool:
+    """Such as a platform's text entry, or code pasted into Word."""
+    if not work.files or not all(name.lower().endswith(_DOCUMENTS) for name in work.files):
+        return False
+    asked = [item.review.file for item in assignment.rubric.items if item.review]
+    return not any(
+        name.lower().endswith(_DOCUMENTS) for name in [*asked, *assignment.starter("en")]
+    )
 
 
 def _locate(node: Node, assignment: Assignment, is_mixed: bool, archives: ExitStack) -> Node | None:

@@ -7,7 +7,8 @@
 
 No process starts before it has work, and none outlives this one. Any thread may call the pool.
 A future raises `UserError` for a fault that is the same for every student, and `CancelledError`
-if the pool was closed first. A job on which the grader keeps breaking down ends as `crashed`.
+if the pool was closed first. A job on which the grader keeps breaking down, or whose checks
+never finish, ends as `crashed`.
 """
 
 from __future__ import annotations
@@ -30,8 +31,11 @@ from grader.errors import UserError
 from grader.grading import crashed
 from grader.intake import Submission
 from grader.result import Result
+from grader.text import _
 
 TRIES = 3
+CHECK_SECONDS = 60.0
+"""What the checks may compute for one submission, unless its own code is allowed more."""
 JOBS_PER_WORKER = 4
 _SECONDS_TO_STOP = 5
 
@@ -53,6 +57,8 @@ def result_of(course: Course, job: Job, reply: Reply) -> Result:
 def require_ready(reply: Reply) -> None:
     if isinstance(reply, UserError):
         raise reply
+    if isinstance(reply, Failure) and reply.is_stuck:
+        raise UserError(_("The checks never finished loading.\n{stack}", stack=reply.traceback))
     if isinstance(reply, Failure):
         raise RuntimeError(f"No worker could start.\n{reply.traceback}")
 
@@ -68,7 +74,7 @@ class Pool:
         self._room = threading.Semaphore(self.capacity)
         self._threads = ThreadPoolExecutor(self.jobs, "grade")
         setup = course, [folder.resolve() for folder in private]
-        self._workers = [_Worker(setup) for _ in range(self.jobs)]
+        self._workers = [_Worker(setup) for _job in range(self.jobs)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # the warmest goes first
         for worker in self._workers:
             self._idle.put(worker)
@@ -82,7 +88,7 @@ class Pool:
     def prepare(self, assignment_id: str, workers: int = 1) -> None:
         """Warm up to this many workers side by side, and wait until the first of them is ready."""
         job = Job(assignment_id)
-        warming = [self._threads.submit(self._ask, job) for _ in range(min(workers, self.jobs))]
+        warming = [self._threads.submit(self._ask, job) for _job in range(min(workers, self.jobs))]
         require_ready(warming[0].result())
 
     def submit(self, assignment_id: str, submission: Submission, key: bytes) -> Future[Result]:
@@ -102,11 +108,13 @@ class Pool:
             worker.stop()
 
     def _ask(self, job: Job) -> Reply:
+        limits = self._course.assignment(job.assignment_id).rubric.limits
+        job = job._replace(seconds=max(CHECK_SECONDS, limits.total_seconds))
         worker = self._idle.get()
         try:
             for _try in range(TRIES):
                 reply = worker.ask(job)
-                if not isinstance(reply, Failure):
+                if not isinstance(reply, Failure) or reply.is_stuck:
                     break
             return reply
         finally:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from grader.batch.download import saved_at
 from grader.batch.identity import Claim
 from grader.batch.intray import read_work
 from grader.batch.layouts import LAYOUTS
 from grader.course import Assignment
-from grader.gradebook import Attempt, Gradebook, report_folder
+from grader.gradebook import Attempt, Gradebook
+from grader.gradebook.feedback import withdraw_report
 from grader.intake import Submission
-from grader.reports import REPORT_FILE, RESULT_FILE
 from grader.text import Text
 
 # One write to disk covers this much, so that neither memory nor the write lock is held for long.
@@ -25,34 +27,55 @@ class Recorder:
 
     book: Gradebook
     assignment: Assignment
+    path: Path
     layout: str
     language: str
     resets_language: bool
     before_change: Callable[[int], object]
     added: int = 0
     unreadable: list[tuple[str, Text]] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
 
     def record(self, claims: Sequence[Claim], on_progress: Callable[[int], object]) -> None:
         changed: list[tuple[Claim, Submission, Text | None]] = []
         size = 0
         for done, claim in enumerate(claims, 1):
             work, problem = read_work(claim.delivery, self.assignment)
+            on_progress(done)
+            downloads = self._downloads(claim)
+            if self._is_outdated(claim, work, downloads):
+                self.outdated.append(claim.student)
+                continue
             if problem:
                 self.unreadable.append((claim.student, problem))
-            if not self._is_known(claim, work, problem):
+            if not (downloads and self._is_known(claim, work, problem, downloads[-1])):
                 changed.append((claim, work, problem))
                 size += sum(map(len, work.files.values()))
-            if len(changed) >= _STUDENTS_AT_ONCE or size >= _BYTES_AT_ONCE or done == len(claims):
+            if len(changed) >= _STUDENTS_AT_ONCE or size >= _BYTES_AT_ONCE:
                 self._add(changed)
                 changed, size = [], 0
-            on_progress(done)
+        self._add(changed)
 
-    def _is_known(self, claim: Claim, work: Submission, problem: Text | None) -> bool:
-        """Against the last download, so that it cannot displace a later upload to the server."""
+    def _downloads(self, claim: Claim) -> list[Attempt]:
+        """As they arrived. Uploads to the server are left out, so that no rerun displaces one."""
         history = self.book.attempts.history(self.assignment.id, claim.student)
-        downloads = [attempt for attempt in history if attempt.source in LAYOUTS]
-        last = max(downloads, key=lambda attempt: attempt.id, default=None)
-        if last is None or (last.hash, last.problem) != (work.hash, problem):
+        downloads = (attempt for attempt in history if attempt.source in LAYOUTS)
+        return sorted(downloads, key=lambda attempt: attempt.id)
+
+    def _is_outdated(self, claim: Claim, work: Submission, downloads: list[Attempt]) -> bool:
+        """Whether these very files were recorded before, and other work has come since.
+
+        A student who goes back to earlier work does so in files that were saved afresh.
+        """
+        same = [attempt for attempt in downloads if attempt.hash == work.hash]
+        if not same or same[-1] is downloads[-1]:
+            return False
+        return saved_at(claim.delivery.nodes, self.path) <= same[-1].recorded_at.timestamp()
+
+    def _is_known(
+        self, claim: Claim, work: Submission, problem: Text | None, last: Attempt
+    ) -> bool:
+        if (last.hash, last.problem) != (work.hash, problem):
             return False
         if last.marked_late and not claim.delivery.late and self.layout == last.source:
             return False  # the platform has since given an extension
@@ -85,11 +108,3 @@ class Recorder:
                     problem=problem,
                 )
         self.added += len(changed)
-
-
-def withdraw_report(book: Gradebook, assignment_id: str, student_id: str) -> None:
-    """Call it before a change. If the run is then killed, the next finds a report to write."""
-    folder = report_folder(book, assignment_id, book.roster.get(student_id))
-    if not folder.is_symlink():
-        for name in (REPORT_FILE, RESULT_FILE):
-            (folder / name).unlink(missing_ok=True)

@@ -14,14 +14,14 @@ from grader.batch.draining import Workers, drain
 from grader.batch.identity import enter, settle
 from grader.batch.intray import Intray, sort_download
 from grader.batch.pool import Pool
-from grader.batch.recording import Recorder, withdraw_report
+from grader.batch.recording import Recorder
 from grader.course import Assignment
 from grader.errors import UserError
-from grader.gradebook import Attempt, Gradebook, Move, State, report_folder, write_report
+from grader.gradebook import Gradebook, Move, State
 from grader.gradebook.book import FILE_NAME
+from grader.gradebook.feedback import withdraw_report, write_missing_reports
 from grader.grading import Progress
 from grader.insights import fingerprint_ahead, write_class_report
-from grader.reports import REPORT_FILE, RESULT_FILE
 from grader.text import Text, _
 
 
@@ -45,7 +45,7 @@ class Summary:
     layout: str
     found: int
     left_out: list[tuple[str, Text]]
-    matched_by_name: int = 0
+    outdated: list[str] = field(default_factory=list)
     new: int = 0
     regraded: int = 0
     checks_changed: bool = False
@@ -86,7 +86,7 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
             stack.enter_context(_lock(batch, on_progress))
             summary = _record(batch, intray, book, prepare, on_progress)
             del intray  # from here on, all comes from the gradebook
-        if queue := book.attempts.queue(batch.assignment.id, with_errors=True):
+        if queue := book.attempts.waiting(batch.assignment.id):
             prepare(len(queue))
             _grade(batch, book, queue, workers, on_progress)
             summary.regraded = max(0, len(queue) - summary.new)
@@ -149,24 +149,24 @@ def _record(
         _require_students(batch, intray)
     claims = settle(intray.deliveries, book)
     is_current = is_registered and book.rules.outline(assignment.id).version == assignment.version
-    newcomers = sum(claim.how in ("new", "name") for claim in claims)
+    newcomers = sum(claim.is_new for claim in claims)
     if newcomers or not is_current:
         prepare(newcomers if is_current else len(claims) or 1)
-        enter(claims, book, batch.who)
+        enter(claims, book)
     if not is_current:
         for student_id in book.attempts.authors(assignment.id):
             withdraw_report(book, assignment.id, student_id)
         book.rules.register(assignment, who=batch.who)
 
     recorder = Recorder(
-        book, assignment, intray.layout, batch.language, batch.resets_language, prepare
+        book, assignment, batch.path, intray.layout, batch.language, batch.resets_language, prepare
     )
     recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
     return Summary(
         intray.layout,
         found=len(claims),
         left_out=intray.left_out,
-        matched_by_name=sum(claim.how == "name" for claim in claims),
+        outdated=recorder.outdated,
         new=recorder.added,
         checks_changed=not is_current,
         unreadable=recorder.unreadable,
@@ -174,7 +174,7 @@ def _record(
 
 
 def _grade(
-    batch: Batch, book: Gradebook, queue: list[Attempt], workers: Workers, on_progress: Progress
+    batch: Batch, book: Gradebook, queue: list[int], workers: Workers, on_progress: Progress
 ) -> None:
     # Done between results, this leaves no core idle while the class report is written.
     with closing(fingerprint_ahead(book, batch.assignment, queue)) as fingerprinting:
@@ -190,21 +190,11 @@ def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progre
     on_progress(0, 0, _("Writing the class report"))
     if summary.checks_changed or summary.regraded:  # the latter, if an earlier run was stopped
         summary.moved = book.results.moved(batch.assignment.id)
-    has_roster = False
     for grade in book.grades(batch.assignment.id):
-        student = grade.student
-        has_roster |= student.on_roster
         if grade.is_expected:
             summary.states[grade.state] += 1
-        if grade.counted is None:
-            continue
         if grade.state == "error":
-            summary.errors.append(student.id)
-        if not student.on_roster:
-            summary.strangers.append(student.id)
-        folder = report_folder(book, grade.assignment, student)
-        if not all((folder / name).is_file() for name in (REPORT_FILE, RESULT_FILE)):
-            write_report(book, grade.assignment, student.id)
-    if not has_roster:
-        summary.strangers.clear()
+            summary.errors.append(grade.student.id)
+    summary.strangers = book.roster.strangers(batch.assignment.id)
+    write_missing_reports(book, batch.assignment.id)
     summary.class_report = write_class_report(book, batch.assignment, batch.language)

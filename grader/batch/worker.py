@@ -5,15 +5,20 @@ from __future__ import annotations
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import IO, Any, NamedTuple
 
 from grader.errors import UserError
 from grader.grading import Grader
 from grader.intake import Submission
+
+_WALL_FACTOR = 15  # a busy machine, and the student's own code, take time as well
 
 
 class Job(NamedTuple):
@@ -22,12 +27,14 @@ class Job(NamedTuple):
     assignment_id: str
     submission: Submission | None = None
     key: bytes = b""
+    seconds: float = 0  # for the checks; 0 is no limit
 
 
 class Failure(NamedTuple):
-    """The grader broke down. Another try may go better."""
+    """The grader broke down. Another try may go better, unless it `is_stuck`."""
 
     traceback: str
+    is_stuck: bool = False
 
 
 Reply = bytes | UserError | Failure
@@ -63,6 +70,29 @@ def _listen(requests: IO[bytes], jobs: queue.Queue[Any]) -> None:
     jobs.put(None)
 
 
+@contextmanager
+def _watched(seconds: float, replies: IO[bytes]) -> Iterator[None]:
+    """Give up after this much of the checks' own computing. Student code is timed elsewhere."""
+
+    def give_up(_signal: int, frame: FrameType | None) -> None:
+        stack = "".join(traceback.format_stack(frame, limit=12))
+        send(replies, Failure(f"{stack}The checks did not finish, and were stopped here.", True))
+        os._exit(1)  # an exception could be caught by the very loop that is stuck
+
+    if sys.platform == "win32":  # which isolates nothing, and so grades nothing here
+        yield
+        return
+    signal.signal(signal.SIGPROF, give_up)
+    signal.signal(signal.SIGALRM, give_up)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, seconds * _WALL_FACTOR)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
 def main() -> None:
     # Whatever a check reads or prints must stay off the pipes.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -73,7 +103,8 @@ def main() -> None:
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     with Grader(course, private=private) as grader, suppress(BrokenPipeError):
         while job := jobs.get():
-            reply = perform(grader, job)
+            with _watched(job.seconds, replies):
+                reply = perform(grader, job)
             jobs.task_done()
             send(replies, reply)
     sys.stdout.flush()

@@ -64,6 +64,7 @@ def _progress() -> Iterator[Progress]:
 
 def _print(batch: Batch, summary: Summary) -> None:
     from grader.gradebook import STATES
+    from grader.gradebook.roster import NUMBERED
     from grader.reports.wording import points
 
     say(
@@ -89,14 +90,26 @@ def _print(batch: Batch, summary: Summary) -> None:
     )
     _section(_("Could not be read, and so earned no points:"), summary.unreadable)
     _section(_("Not taken as anyone's work:"), summary.left_out)
-    if summary.matched_by_name:
-        say("", _("Matched to the roster by name: {count}.", count=summary.matched_by_name))
+    if summary.outdated:
+        message = _(
+            "A later download has newer work from {ids}, and that still counts.",
+            ids=listed(summary.outdated),
+        )
+        say("", message)
     if summary.strangers:
         message = _(
             "Graded, but not on the roster: {ids}. `grade roster --join` says who they are.",
             ids=listed(summary.strangers),
         )
         say("", message)
+        if summary.layout in NUMBERED:
+            message = _(
+                "A name is no proof of who someone is. To match them all, import the platform's "
+                "grade sheet: `grade roster {folder} SHEET.csv --assignment {assignment}`.",
+                folder=batch.out,
+                assignment=batch.assignment.id,
+            )
+            say(message)
     if summary.errors:
         message = _(
             "The grader failed on the work of {ids}, so they have no grade. "

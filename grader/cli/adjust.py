@@ -46,13 +46,15 @@ def command(
 ) -> None:
     """Extend, excuse or override for one student."""
     from grader.cli.gradebook import explain
-    from grader.gradebook import Gradebook, parse_deadline, parse_time, write_report
+    from grader.gradebook import Gradebook, parse_deadline, parse_time
+    from grader.gradebook.feedback import changing_grades
 
     if score is None and (item or comment):
         raise UserError(_("`--item` and `--comment` go with `--score`."))
     who = current_user()
     with Gradebook(folder) as book:
-        with book.transaction():
+        with changing_grades(book, assignment) as changed:
+            changed.add(student)
             settings = book.rules.settings(assignment)
             changes = given(extra_attempts=extra_attempts, excused=excuse)
             if due == "none":
@@ -70,7 +72,6 @@ def command(
                 book.attempts.set_time(counted.attempt, moment, who=who, why=why)
             if score is not None:
                 _override(book, book.grade(assignment, student), item, score, comment, why)
-        write_report(book, assignment, student)
         explain(book, book.grade(assignment, student))
 
 

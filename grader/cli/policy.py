@@ -57,7 +57,8 @@ def command(
 
     Grades follow at once, with no regrading.
     """
-    from grader.gradebook import parse_deadline, write_reports
+    from grader.gradebook import parse_deadline
+    from grader.gradebook.feedback import changing_grades
     from grader.gradebook.times import time_zone
     from grader.gradebook.wording import describe_settings
 
@@ -78,13 +79,13 @@ def command(
         changes["attempt_limit"] = attempts or None
 
     with open_for(folder, assignment) as book:
-        with book.transaction():
+        with changing_grades(book, assignment) as changed:
             old = book.rules.settings(assignment)
             restored = {book.rules.item(assignment, item).id for item in restore}
             dropped = {*old.dropped, *drop} - restored
             new = book.rules.change(
                 assignment, who=current_user(), why=why, dropped=dropped, **changes
             )
-        if changes.keys() - {"attempt_limit", "released", "optional"} or drop or restore:
-            write_reports(book, assignment)
+            if changes.keys() - {"attempt_limit", "released", "optional"} or drop or restore:
+                changed |= book.attempts.authors(assignment)
         say_table(describe_settings(book.rules.outline(assignment), new))

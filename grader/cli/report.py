@@ -18,9 +18,11 @@ from grader.text import _, current_language
 def command(folder: Path, assignment_id: str) -> None:
     """Write the class report again, after reviews or other changes."""
     from grader.gradebook import Gradebook
+    from grader.gradebook.feedback import write_missing_reports
     from grader.insights import write_class_report
 
     with Gradebook(folder) as book:
         assignment = chosen_course().assignment(assignment_id)
+        write_missing_reports(book, assignment.id)
         path = write_class_report(book, assignment, current_language.get())
     say(_("Class report: {path}", path=path))

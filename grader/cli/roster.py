@@ -68,7 +68,7 @@ def command(
     FILE is a CSV with an `id` column, or the one that Canvas, Moodle or a Classroom gives out.
     """
     from grader.gradebook import Gradebook, Student
-    from grader.gradebook.feedback import reports_follow_roster
+    from grader.gradebook.feedback import changing_roster
     from grader.gradebook.roster_file import import_roster
 
     who = current_user()
@@ -86,7 +86,7 @@ def command(
             )
             say(counts, *imported.notes)
         if edits := [*(alias or ())[:1], *(pair[0] for pair in join), *remove]:
-            with reports_follow_roster(book), book.transaction():
+            with changing_roster(book):
                 if alias:
                     named = _alias(alias[1], assignment)
                     book.roster.add_alias(alias[0], named, who=who, why=why, move=move)

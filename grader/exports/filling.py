@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from grader.errors import Location, UserError
 from grader.exports.cells import number_cell
 from grader.exports.outcome import Omission, Outcome
-from grader.gradebook import Alias, Grade, Gradebook, Student
+from grader.exports.zeros import Zeros
+from grader.gradebook import Alias, Allowance, Grade, Gradebook, Student
 from grader.gradebook.sheets import read_number, without_zeros
 from grader.intake.tables import Row
 from grader.text import Text, _, listed
@@ -58,14 +58,14 @@ def fill(
     outcome = Outcome(notes=[filled])
     outcome.mention_strangers(book, assignment_id)
     owners = _match(book, assignment_id, lines, target.file, outcome)
-    now = datetime.now(UTC)
+    zeros = Zeros(book, assignment_id)
     for grade in book.grades(assignment_id):
         if grade.student.id not in owners and grade.state != "missing":
             outcome.omit(grade, _("has no row in the sheet"))
         for line in owners.get(grade.student.id, []):
             # A grade that is there already may be for work handed in some other way.
             zero = missing_zero and not line.row.cells[target.column]
-            _fill_cell(line, grade.with_missing_as_zero(now) if zero else grade, target, outcome)
+            _fill_cell(line, zeros.apply(grade, line.alias) if zero else grade, target, outcome)
     return outcome
 
 
@@ -120,7 +120,7 @@ class _Directory:
     """Finds a student by platform id, student id or address. Never by name."""
 
     def __init__(self, book: Gradebook, assignment_id: str) -> None:
-        self._roster = book.roster
+        self._book, self._assignment_id = book, assignment_id
         self._by_id = {student.id: student for student in book.roster.students()}
         self._with_work = book.attempts.authors(assignment_id)
         self._by_stripped_id = {without_zeros(id): id for id in self._by_id}
@@ -132,7 +132,7 @@ class _Directory:
         """The student, or why there is none."""
         ids = [id for id in line.ids if id in self._by_id]
         by_email = [id for email in line.emails for id in self._by_email.get(email.casefold(), [])]
-        owner = self._roster.owner(line.alias)
+        owner = self._book.roster.owner(line.alias)
         named = dict.fromkeys(filter(None, [owner, *(ids[:1] or by_email)]))
         found = [self._by_id[id] for id in named]
         working = [student for student in found if student.id in self._with_work]
@@ -141,9 +141,21 @@ class _Directory:
         # of the two has work.
         if len(working) > 1 or len(enrolled) > 1:
             return _("could be any of {ids}", ids=listed(named))
+        if working and enrolled and working != enrolled and self._has_exception(enrolled[0]):
+            return _(
+                "staff made an exception for `{id}`, whose work is filed under `{other}`; "
+                "use `grade roster --join`",
+                id=enrolled[0].id,
+                other=working[0].id,
+            )
         if found:
             return (working or enrolled or found)[0]
         for id in filter(None, line.ids):
             if full := self._by_stripped_id.get(id):
                 return _("`{id}` may be `{full}` without its leading zeros", id=id, full=full)
         return _("not in the gradebook")
+
+    def _has_exception(self, student: Student) -> bool:
+        place = self._assignment_id, student.id
+        is_overridden = self._book.grade(*place).override is not None
+        return is_overridden or self._book.rules.allowance(*place) != Allowance()

@@ -9,12 +9,10 @@ from grader.exports.cells import as_text, from_text, write_csv
 from grader.exports.filling import Line, Target, decimal_mark, fill
 from grader.exports.outcome import Outcome
 from grader.gradebook import Alias, Gradebook
-from grader.gradebook.sheets import participant_id, read_number, read_sheet
+from grader.gradebook.sheets import is_moodle_header, participant_id, read_number, read_sheet
 from grader.intake.tables import Row, Table
-from grader.intake.values import fold
 from grader.text import _, listed
 
-_FEWEST_COLUMNS = 5
 _NO = ("no", "nein", "non", "não", "nee", "nie", "нет", "否", "いいえ")
 
 
@@ -33,7 +31,7 @@ def fill_moodle(
         "This is not a Moodle grading worksheet. On the assignment's page of submissions, "
         "choose Download grading worksheet."
     )
-    table = read_sheet(sheet, name, _is_header, not_moodle)
+    table = read_sheet(sheet, name, is_moodle_header, not_moodle)
     identifier = table.find("identifier") or 0
     strange = [row for row in table.rows if not participant_id(row.cells[identifier])]
     if len(strange) == len(table.rows):
@@ -64,11 +62,6 @@ def fill_moodle(
     )
     write_csv([table.header, *rows], out, bom=sheet.startswith("\ufeff".encode()))
     return outcome
-
-
-def _is_header(cells: list[str]) -> bool:
-    names = {fold(cell) for cell in cells if cell}
-    return {"identifier", "grade"} <= names or len(names) >= _FEWEST_COLUMNS
 
 
 def _columns(table: Table, name: str, wanted: str) -> tuple[int, int]:

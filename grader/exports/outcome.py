@@ -33,10 +33,10 @@ class Outcome:
 
     def mention_strangers(self, book: Gradebook, assignment_id: str) -> None:
         """Work that seems to be missing may only be filed under the wrong id."""
-        authors = book.attempts.authors(assignment_id)
-        students = book.roster.students()
-        strangers = [each.id for each in students if each.id in authors and not each.on_roster]
-        if strangers and any(each.on_roster and each.id not in authors for each in students):
+        strangers = book.roster.strangers(assignment_id)
+        if strangers and any(
+            grade.state == "missing" and grade.is_expected for grade in book.grades(assignment_id)
+        ):
             note = _(
                 "{assignment} has work from outside the roster: {ids}. If it is that of a student "
                 "counted as missing, use `grade roster --join`.",

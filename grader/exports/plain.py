@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from typing import IO
 
 from grader.exports.cells import as_text, number_cell, write_csv
 from grader.exports.outcome import Outcome
+from grader.exports.zeros import Zeros
 from grader.gradebook import Grade, Gradebook, Student, course_total
 
 _WHO = ["id", "name", "email", "section"]
@@ -34,12 +34,12 @@ def plain_csv(
 def _by_student(
     book: Gradebook, ids: list[str], missing_zero: bool, outcome: Outcome
 ) -> Iterator[tuple[Student, list[Grade]]]:
-    now = datetime.now(UTC)
+    zeros = {id: Zeros(book, id) for id in ids}
     for student, grades in book.transcripts(ids):
         if not student.on_roster and not any(grade.is_expected for grade in grades):
             continue
         if missing_zero:
-            grades = [grade.with_missing_as_zero(now) for grade in grades]
+            grades = [zeros[grade.assignment].apply(grade) for grade in grades]
         for grade in grades:
             if grade.is_final:
                 outcome.count(grade)

@@ -17,8 +17,8 @@ from grader.gradebook import (
     Review,
     Standing,
     valid_scores,
-    write_report,
 )
+from grader.gradebook.feedback import changing_grades
 from grader.gradebook.sheets import read_number, read_sheet, without_zeros
 from grader.intake.tables import Row, Table
 from grader.intake.values import fold
@@ -105,19 +105,18 @@ def read_marks(
     )
     reader = _Reader(book, assignment_id, table, name)
     faults: list[Text] = []
-    changed: list[str] = []
-    with book.transaction():
+    saved = 0
+    with changing_grades(book, assignment_id) as changed:
         for row in table.rows:
             try:
                 if student_id := reader.save(row, who, why or name, replace):
-                    changed.append(student_id)
+                    changed.add(student_id)
+                    saved += 1
             except UserError as error:
                 faults.append(UserError(error.message, Location(name, row.line)).describe())
         if faults:
             raise UserError(_refusal(faults))
-    for student_id in dict.fromkeys(changed):
-        write_report(book, assignment_id, student_id)
-    return Received(len(changed), len(table.rows) - len(changed))
+    return Received(saved, len(table.rows) - saved)
 
 
 class _Reader:

@@ -25,7 +25,9 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
     book.transcripts(assignment_ids)     each student with several grades, for `course_total`
 
 `student_view` is a result with every decision applied. `write_report` and `write_reports` put it
-in `report_folder`; call one after each change. `parse_deadline` reads a typed deadline.
+in `report_folder`; call one after each change, or make the change inside
+`feedback.changing_grades`, so that a kill leaves no report stale.
+`parse_deadline` reads a typed deadline.
 """
 
 from grader.gradebook.book import Gradebook

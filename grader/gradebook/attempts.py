@@ -18,6 +18,9 @@ from grader.text import Text, _
 
 _COLUMNS = """id, student, assignment, hash, recorded_at, submitted_at, marked_late, source,
               language, original_names, problem"""
+_WAITS = """? IN ('', assignment) AND NOT EXISTS (
+    SELECT 1 FROM results WHERE attempt = attempts.id AND NOT (? AND has_error)
+    AND version = (SELECT version FROM assignments WHERE id = attempts.assignment))"""
 
 
 class Attempts:
@@ -89,13 +92,12 @@ class Attempts:
 
         `with_errors` adds those on which the grader itself failed.
         """
-        return self._select(
-            """WHERE ? IN ('', assignment) AND NOT EXISTS (
-                   SELECT 1 FROM results WHERE attempt = attempts.id AND NOT (? AND has_error)
-                   AND version = (SELECT version FROM assignments WHERE id = attempts.assignment)
-               ) ORDER BY id""",
-            *(assignment_id, with_errors),
-        )
+        return self._select(f"WHERE {_WAITS} ORDER BY id", assignment_id, with_errors)
+
+    def waiting(self, assignment_id: str) -> list[int]:
+        """Only the ids of that queue, errors included, with identical work side by side."""
+        query = f"SELECT id FROM attempts WHERE {_WAITS} ORDER BY hash, id"
+        return [id for (id,) in self._db.execute(query, assignment_id, True)]
 
     def submission(self, attempt_id: int) -> Submission:
         files = self._db.rows(

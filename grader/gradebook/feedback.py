@@ -87,6 +87,18 @@ def write_report(
     return _write(book, book.grade(assignment_id, student_id), fresh)
 
 
+def withdraw_report(book: Gradebook, assignment_id: str, student_id: str) -> None:
+    """Call it before a change is committed. A kill then leaves a report missing, never stale."""
+    _unlink(report_folder(book, assignment_id, book.roster.get(student_id)))
+
+
+def write_missing_reports(book: Gradebook, assignment_id: str) -> None:
+    for grade in book.grades(assignment_id):
+        folder = report_folder(book, assignment_id, grade.student)
+        if not all((folder / name).is_file() for name in (REPORT_FILE, RESULT_FILE)):
+            _write(book, grade)
+
+
 def write_reports(book: Gradebook, assignment_id: str) -> None:
     """Rewrite the whole class's, after a change of settings."""
     for grade in book.grades(assignment_id):
@@ -94,8 +106,19 @@ def write_reports(book: Gradebook, assignment_id: str) -> None:
 
 
 @contextmanager
-def reports_follow_roster(book: Gradebook) -> Iterator[None]:
-    """Around a change of the roster: rewrite the reports of those whose name or work it changed."""
+def changing_grades(book: Gradebook, assignment_id: str) -> Iterator[set[str]]:
+    """One transaction. The reports of the students whom you add to the set are written again."""
+    student_ids: set[str] = set()
+    with book.transaction():
+        yield student_ids
+        for student_id in student_ids:
+            withdraw_report(book, assignment_id, student_id)
+    write_missing_reports(book, assignment_id)
+
+
+@contextmanager
+def changing_roster(book: Gradebook) -> Iterator[None]:
+    """One transaction. The reports of those whose name or work it changed are written again."""
 
     def picture() -> set[tuple[Student, str, str]]:
         students = {student.id: student for student in book.roster.students()}
@@ -104,15 +127,13 @@ def reports_follow_roster(book: Gradebook) -> Iterator[None]:
         )
         return {(students[student], assignment, ids) for student, assignment, ids in rows}
 
-    before = picture()
-    yield
-    changed = {(student, assignment) for student, assignment, _ids in before ^ picture()}
-    present = {(s.id, assignment) for s, assignment in changed if book.roster.find(s.id)}
-    for student, assignment_id in changed:
-        if (student.id, assignment_id) not in present:
+    with book.transaction():
+        before = picture()
+        yield
+        for student, assignment_id, _ids in before ^ picture():
             _remove(report_folder(book, assignment_id, student))
-    for student_id, assignment_id in present:
-        write_report(book, assignment_id, student_id)
+    for assignment_id in book.rules.assignments():
+        write_missing_reports(book, assignment_id)
 
 
 def label(student: Student) -> str:
@@ -139,10 +160,15 @@ def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = Non
     return folder
 
 
-def _remove(folder: Path) -> None:
-    if folder.is_dir() and not folder.is_symlink():
+def _unlink(folder: Path) -> None:
+    if not folder.is_symlink():
         for name in (REPORT_FILE, RESULT_FILE):
             (folder / name).unlink(missing_ok=True)
+
+
+def _remove(folder: Path) -> None:
+    if folder.is_dir() and not folder.is_symlink():
+        _unlink(folder)
         if not any(folder.iterdir()):
             folder.rmdir()
 

@@ -15,6 +15,9 @@ from grader.gradebook.database import Database, pack
 from grader.gradebook.records import Alias, Student
 from grader.text import _
 
+NUMBERED = ("canvas", "moodle")
+"""Platforms whose ids are their own, and never a student's number."""
+
 _COLUMNS = "id, name, email, section, on_roster, folder"
 _IS_ALIAS = "platform = ? AND value = ? AND assignment = ?"
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -31,6 +34,15 @@ class Roster:
 
     def page(self, after: str, size: int) -> list[Student]:
         return self._select("WHERE id > ? ORDER BY id LIMIT ?", after, size)
+
+    def is_empty(self) -> bool:
+        return not self._select("WHERE on_roster LIMIT 1")
+
+    def strangers(self, assignment_id: str) -> list[str]:
+        """The ids of those who handed this in and are not on the roster, if there is one."""
+        query = """SELECT DISTINCT student FROM attempts JOIN students ON students.id = student
+                   WHERE assignment = ? AND NOT on_roster ORDER BY 1"""
+        return [] if self.is_empty() else [id for (id,) in self._db.rows(query, assignment_id)]
 
     def find(self, student_id: str) -> Student | None:
         return next(iter(self._select("WHERE id = ?", student_id)), None)

@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from grader.errors import Location, UserError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.feedback import reports_follow_roster
+from grader.gradebook.feedback import changing_roster
 from grader.gradebook.records import Alias, Student
 from grader.gradebook.sheets import (
     is_canvas_header,
+    is_moodle_header,
     participant_id,
     read_sheet,
     require_intact,
@@ -29,7 +30,7 @@ _IDS = (
     *("student id", "studentid", "student number", "学号", "学号/工号", "id number", "sis user id"),
     *("id", "identifier", "username"),
 )
-_NAMES = ("name", "full name", "student name", "姓名", "学生姓名", "student")
+_NAMES = ("name", "full name", "student name", "姓名", "学生姓名", "全名", "student")
 _GIVEN_NAMES = ("first name", "firstname", "given name")
 _FAMILY_NAMES = ("last name", "lastname", "surname", "family name")
 _EMAILS = ("email", "e-mail", "email address", "邮箱", "电子邮件", "电子邮件地址")
@@ -43,6 +44,7 @@ _ALIASES = {
     "moodle": ("moodle", "moodle id"),
 }
 PLATFORMS = tuple(_ALIASES)
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
 class Imported(Struct, frozen=True):
@@ -63,10 +65,10 @@ def import_roster(
     table = read_sheet(
         data,
         name,
-        _is_header,
+        lambda cells: _is_header(cells) or (bool(assignment_id) and is_moodle_header(cells)),
         _("A roster needs a header row with an `id` column, such as `id,name,email`."),
     )
-    with reports_follow_roster(book), book.transaction():
+    with changing_roster(book):
         before = book.roster.students()
         enrolled = {student.id for student in before if student.on_roster}
         entries = _entries(table, name, assignment_id, before)
@@ -107,6 +109,19 @@ def _is_header(cells: list[str]) -> bool:
     return bool({fold(cell) for cell in cells} & {fold(name) for name in _IDS})
 
 
+def _is_translated_worksheet(table: Table) -> bool:
+    """Each row begins with one word for `Participant` and a number, unlike an id such as `s001`."""
+    firsts = [row.cells[0] for row in table.rows]
+    words = {cell.rstrip("0123456789") for cell in firsts}
+    return (
+        is_moodle_header(table.header)
+        and table.find(*_ALIASES["moodle"]) is None
+        and all(map(participant_id, firsts))
+        and len(words) == 1
+        and not re.fullmatch("[A-Za-z]{0,5}[-_]?", words.pop())
+    )
+
+
 @contextmanager
 def _at(name: str, line: int) -> Iterator[None]:
     try:
@@ -118,7 +133,7 @@ def _at(name: str, line: int) -> Iterator[None]:
 def _entries(
     table: Table, name: str, assignment_id: str, known: list[Student]
 ) -> dict[str, tuple[int, _Entry]]:
-    columns = _Columns(table)
+    columns = _Columns(table, assignment_id)
     by_email = {s.email.casefold(): s.id for s in known if s.email and s.on_roster}
     known_ids = {student.id for student in known if student.on_roster}
     spellings = {_spelling(student.id): student.id for student in known if student.on_roster}
@@ -152,10 +167,12 @@ def _entries(
 
 
 class _Columns:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, assignment_id: str) -> None:
         self.table = table
         self.is_canvas = is_canvas_header(table.header)
-        self.is_moodle = table.find("last modified (grade)") is not None
+        self.is_moodle = table.find("last modified (grade)") is not None or (
+            bool(assignment_id) and _is_translated_worksheet(table)
+        )
         self.is_classroom50 = table.find("github_id") is not None and table.find("username") == 0
         self._positions: dict[tuple[str, ...], int | None] = {}
 
@@ -179,8 +196,11 @@ class _Columns:
             id = self.cell(row, "sis user id") or login or aliases["canvas"]
             email = login if "@" in login else ""
         elif self.is_moodle:
-            aliases["moodle"] = participant_id(self.cell(row, "identifier"))
-            id = by_email.get(email.casefold()) or self.cell(row, "id number", "username") or email
+            aliases["moodle"] = participant_id(self.cell(row, "identifier") or row.cells[0])
+            # Students write their own name, and the text further right.
+            email = email or next((cell for cell in row.cells[2:5] if _ADDRESS.fullmatch(cell)), "")
+            number = self.cell(row, "id number", "学号", "username")
+            id = by_email.get(email.casefold()) or number or email
         elif self.is_classroom50:
             if self.cell(row, "role").lower() not in ("", "student"):
                 return None

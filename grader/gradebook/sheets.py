@@ -9,6 +9,8 @@ from grader.intake.tables import HeaderTest, Table, read_rows
 from grader.intake.values import fold, plain_keyboard
 from grader.text import Text, _
 
+_FEWEST_MOODLE_COLUMNS = 5
+
 
 def read_sheet(data: bytes, name: str, is_header: HeaderTest, no_header: Text) -> Table:
     """A table whose rows all fit its header. `no_header` says what was expected."""
@@ -38,6 +40,12 @@ def is_canvas_header(cells: list[str]) -> bool:
         or "sis-user-id" in names
         or names[:3] == ["student", "id", "section"]
     )
+
+
+def is_moodle_header(cells: list[str]) -> bool:
+    """It could be, at least. Its words are in the teacher's language."""
+    names = {fold(cell) for cell in cells if cell}
+    return {"identifier", "grade"} <= names or len(names) >= _FEWEST_MOODLE_COLUMNS
 
 
 def participant_id(identifier: str) -> str:

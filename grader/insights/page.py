@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from grader.course import Assignment
 from grader.errors import UserError
-from grader.gradebook import STATES, Attempt, Grade, Gradebook
+from grader.gradebook import STATES, Grade, Gradebook
 from grader.insights.lessons import attention, lessons, scores
 from grader.insights.tally import MOST_NAMED, Person, Tally
 from grader.reports import REPORT_FILE
@@ -43,13 +43,16 @@ def render_class_report(
             assignment=assignment.id,
         )
         raise UserError(message)
+
+    def person(grade: Grade) -> Person:
+        has_report = grade.counted and grade.counted.items
+        return Person(grade.student.id, grade.student.name, link(grade) if has_report else None)
+
+    pairs, pair_count = similar_pairs(book, assignment, person)
     tally = Tally(assignment.rubric)
     for grade in book.grades(assignment.id):
         if grade.is_expected:
-            has_report = grade.counted and grade.counted.items
-            student = grade.student
-            tally.add(grade, Person(student.id, student.name, link(grade) if has_report else None))
-    pairs, pair_count = similar_pairs(book, assignment, tally.authors)
+            tally.add(grade, person(grade))
     template = environment(language, _TEMPLATES).get_template("class.html")
     return template.render(
         assignment=assignment,
@@ -78,13 +81,13 @@ def write_class_report(book: Gradebook, assignment: Assignment, language: str) -
 
 
 def fingerprint_ahead(
-    book: Gradebook, assignment: Assignment, attempts: Sequence[Attempt]
+    book: Gradebook, assignment: Assignment, attempt_ids: Sequence[int]
 ) -> Generator[object, None, None]:
     """Do the slow part of the next class report early, one attempt at each step."""
     from grader.insights.store import stored_fingerprints
 
-    work = [(attempt.id, attempt.hash) for attempt in attempts if not attempt.problem]
-    yield from stored_fingerprints(book, work, assignment.starter("en"))
+    attempts = filter(None, map(book.attempts.find, attempt_ids))
+    yield from stored_fingerprints(book, attempts, assignment.starter("en"))
 
 
 def _failures(book: Gradebook, attempt_ids: list[int]) -> list[str]:

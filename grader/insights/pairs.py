@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from grader.course import Assignment
 from grader.errors import Location
-from grader.gradebook import Gradebook
+from grader.gradebook import Grade, Gradebook
 from grader.insights.code import as_text, code_lines, given_code
 from grader.insights.fingerprints import Hashes, all_hashes, matching_lines
 from grader.insights.similarity import find_matches
 from grader.insights.store import stored_fingerprints
-from grader.insights.tally import Author, Person
+from grader.insights.tally import Person
 from grader.text import Text
 
 SIDE_BY_SIDE = 20
@@ -43,21 +44,26 @@ class Pair:
 
 
 def similar_pairs(
-    book: Gradebook, assignment: Assignment, authors: Sequence[Author]
+    book: Gradebook, assignment: Assignment, person: Callable[[Grade], Person]
 ) -> tuple[list[Pair], int]:
     """The closest pairs, the first of them with their code, and how many there are in all."""
     starter = assignment.starter("en")
     given = np.unique(np.concatenate([all_hashes(code) for code in set(given_code(assignment))]))
-    attempts = [(author.attempt, author.hash) for author in authors]
+    attempts = (grade.counted.attempt for grade in book.grades(assignment.id) if grade.counted)
     matches, count = find_matches(stored_fingerprints(book, attempts, starter), given)
+
+    @cache
+    def author(attempt_id: int) -> Person:
+        attempt = book.attempts.find(attempt_id)
+        assert attempt
+        return person(book.grade(assignment.id, attempt.student))
+
     pairs = []
     for rank, match in enumerate(matches):
         sides = [
             Side(
-                [authors[number].person for number in group],
-                _passages(book, authors[group[0]], starter, match.shared)
-                if rank < SIDE_BY_SIDE
-                else [],
+                list(map(author, group)),
+                _passages(book, group[0], starter, match.shared) if rank < SIDE_BY_SIDE else [],
             )
             for group in (match.left, match.right)
         ]
@@ -66,9 +72,9 @@ def similar_pairs(
 
 
 def _passages(
-    book: Gradebook, author: Author, starter: Mapping[str, bytes], shared: Hashes
+    book: Gradebook, attempt_id: int, starter: Mapping[str, bytes], shared: Hashes
 ) -> list[Passage]:
-    lines = code_lines(book.attempts.submission(author.attempt), starter)
+    lines = code_lines(book.attempts.submission(attempt_id), starter)
     marked = matching_lines(as_text(lines), shared.tolist())
     near = {at + step for at in marked for step in range(-_CONTEXT, _CONTEXT + 1)}
     passages: list[Passage] = []

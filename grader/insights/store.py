@@ -6,12 +6,12 @@ The file can be deleted at any time.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 
 import numpy as np
 
-from grader.gradebook import Gradebook
+from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.database import Database, pack
 from grader.insights.code import as_text, code_lines
 from grader.insights.fingerprints import METHOD, Hashes, fingerprints
@@ -24,22 +24,24 @@ _AT_ONCE = 500
 
 
 def stored_fingerprints(
-    book: Gradebook, attempts: Sequence[tuple[int, str]], starter: Mapping[str, bytes]
-) -> Iterator[Hashes]:
-    """For each attempt, given as its id and hash."""
+    book: Gradebook, attempts: Iterable[Attempt], starter: Mapping[str, bytes]
+) -> Iterator[tuple[int, Hashes]]:
+    """The id and fingerprints of each attempt that could be read."""
     recipe = hashlib.sha256(pack([METHOD, starter])).hexdigest()[:12]
     new: dict[str, bytes] = {}
     with closing(Database(book.folder / FILE_NAME, _MIGRATIONS)) as db:
         try:
-            for attempt_id, work_hash in attempts:
-                work = f"{recipe} {work_hash}"
+            for attempt in attempts:
+                if attempt.problem:
+                    continue
+                work = f"{recipe} {attempt.hash}"
                 stored = new.get(work) or db.value(_FIND, work)
                 if stored is None:
-                    code = as_text(code_lines(book.attempts.submission(attempt_id), starter))
+                    code = as_text(code_lines(book.attempts.submission(attempt.id), starter))
                     stored = new[work] = fingerprints(code).astype(_STORED).tobytes()
                 if len(new) >= _AT_ONCE:
                     _keep(db, new)
-                yield np.frombuffer(stored, _STORED)
+                yield attempt.id, np.frombuffer(stored, _STORED)
         finally:
             _keep(db, new)
 

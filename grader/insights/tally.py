@@ -21,13 +21,6 @@ class Person:
     link: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Author:
-    person: Person
-    attempt: int
-    hash: str
-
-
 @dataclass
 class Group:
     """A count of students, and the first of them, each with a detail."""
@@ -80,7 +73,6 @@ class Tally:
         self.unexplained: dict[str, Group] = defaultdict(Group)  # by item
         self.attention: dict[str, Group] = defaultdict(Group)
         self.everyone = Group()
-        self.authors: list[Author] = []
         self.failed_attempts: list[int] = []
 
     def add(self, grade: Grade, person: Person) -> None:
@@ -103,8 +95,6 @@ class Tally:
             self.failed_attempts.append(attempt.id)
         if problem := attempt.problem or grade.standings[-1].attempt.problem:
             self.attention["unreadable"].add(person, problem)
-        if not attempt.problem:
-            self.authors.append(Author(person, attempt.id, attempt.hash))
         if grade.state not in ("excused", "error", "ungraded"):
             self._add_score(person, items, is_readable=not attempt.problem)
             if not attempt.problem:

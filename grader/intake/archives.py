@@ -39,7 +39,7 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _INDEX_BYTES_PER_NAME = 300
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Member:
     """A file in a zip. `name` is a safe relative POSIX path, which two members may share."""
 

@@ -23,7 +23,7 @@ _OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _JUNCTION_TAG = 0xA0000003
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A file under a safe relative name. `read` raises SubmissionError if it cannot be had."""
 

@@ -4,6 +4,7 @@ from grader.batch.identity import enter, settle
 from grader.batch.layouts import Delivery
 from grader.errors import UserError
 from grader.gradebook import Alias, Gradebook, Student
+from grader.gradebook.roster_file import import_roster
 
 
 @pytest.fixture
@@ -33,10 +34,8 @@ def students(book, *deliveries):
         (("folder", "user-one"), "s001"),
         (("folder", "s002"), "S002"),
         (("chaoxing", "s003", "学生"), "s003"),
-        (("canvas", "12", "002student"), "S002"),
-        (("moodle", "21", "Student 002"), "S002"),
-        (("moodle", "22", "A Twin"), "moodle-lab1-22"),  # two on the roster have this name
-        (("canvas", "13", "001student"), "canvas-13"),  # s001 is another Canvas user
+        (("canvas", "12", "002student"), "canvas-12"),  # it may be a namesake of S002
+        (("moodle", "21", "Student 002"), "moodle-lab1-21"),
         (("github", "s001"), "github-s001"),  # s001 is another GitHub user
         (("folder", "1"), "1"),
     ],
@@ -44,19 +43,31 @@ def students(book, *deliveries):
 def test_whose_work_it_is(book, given, student):
     claims = settle([delivery(*given)], book)
     assert claims[0].student == student
-    enter(claims, book, "test")
+    enter(claims, book)
     assert students(book, delivery(*given)) == [student]
 
 
-def test_namesakes_in_a_download_are_not_matched_by_name(book):
-    both = [delivery("moodle", id, "Student 002") for id in ("21", "22")]
-    assert students(book, *both) == ["moodle-lab1-21", "moodle-lab1-22"]
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Identifier,Full name,Email address,Last modified (grade)\nParticipant 21,N,{},-",
+        "标识符,全名,电子邮件地址,状态,成绩,最高成绩\n参与者21,学生,{},已提交,,20.00",
+        "ID;Name;E-Mail-Adresse;Status;Bewertung\nTeilnehmer/in21;N;{};Abgegeben;",
+    ],
+)
+def test_moodles_worksheet_says_who_a_participant_is(book, sheet):
+    book.roster.enrol(Student("s005", email="s005@example.edu"), who="test")
+    work = delivery("moodle", "21", "Student 002")
+    enter(settle([work], book), book)
+    data = sheet.format("s005@example.edu").encode()
+    assert import_roster(book, data, "sheet.csv", who="test", assignment_id="lab1").added == 0
+    assert students(book, work) == ["s005"]
 
 
-def test_a_match_by_name_is_in_the_audit_record(book):
-    enter(settle([delivery("moodle", "21", "Student 002")], book), book, "teacher")
-    assert book.roster.owner(Alias("moodle", "21", "lab1")) == "S002"
-    assert any("this name" in entry.why for entry in book.audit.entries())
+def test_a_plain_roster_is_not_taken_for_a_worksheet(book):
+    data = b"id,name,email,section,github\ns008,N,n@example.edu,A,user-eight"
+    import_roster(book, data, "roster.csv", who="test", assignment_id="lab1")
+    assert book.roster.aliases("s008") == [Alias("github", "user-eight")]
 
 
 @pytest.mark.parametrize(

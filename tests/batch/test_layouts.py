@@ -86,7 +86,6 @@ def test_canvas(tiny, name):
         "canvas-11": {"solution.py": "a", "my_helper.py": "helper", "plot-1.png": "picture"},
         "canvas-12": {"2027_01_work.ipynb": "b"},
         "canvas-13": {"solution.py": "new"},
-        "canvas-14": {"text.html": "typed"},
         "canvas-15": {"solution.py": "misnamed"},
         "canvas-lab1-anon-Ab3xY": {"solution.py": "c"},
     }

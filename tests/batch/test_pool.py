@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from grader.batch.pool import TRIES, Pool
-from grader.errors import CourseError
+from grader.errors import CourseError, UserError
 from grader.intake import Submission
 
 
@@ -44,6 +44,29 @@ def test_a_job_that_always_kills_its_worker_is_an_error_and_costs_no_other(tiny,
         assert "code 9" in doomed.result().items[0].checks[0].staff_feedback.traceback
         assert other.result().score == 80
     assert log.read_text("utf-8").count("\n") == TRIES
+
+
+@pytest.mark.parametrize("endless", ["while True: pass", "import time; time.sleep(999)"])
+def test_a_check_that_never_ends_is_an_error_and_costs_no_other(tiny, work, monkeypatch, endless):
+    rubric = tiny.root / "rubrics/lab1.yaml"
+    rubric.write_text(rubric.read_text("utf-8") + "limits: {total_seconds: 0.2}", "utf-8")
+    tiny.edit_checks("    expect(student.square", f"    {endless}\n    expect(student.square")
+    with Pool(tiny.course, jobs=1) as pool:
+        pool.prepare("lab1")
+        monkeypatch.setattr("grader.batch.pool.CHECK_SECONDS", 0.3)
+        stuck = pool.submit("lab1", work, b"key").result()
+        assert {item.status for item in stuck.items} == {"error"}
+        assert endless in stuck.items[0].checks[0].staff_feedback.traceback
+        assert pool.submit("lab2", work, b"key").result().score == 80
+
+
+def test_checks_that_never_finish_loading_are_refused(tiny, monkeypatch):
+    rubric = tiny.root / "rubrics/lab1.yaml"
+    rubric.write_text(rubric.read_text("utf-8") + "limits: {total_seconds: 1}", "utf-8")
+    tiny.edit_checks('@check("double")', 'while True: pass\n@check("double")')
+    monkeypatch.setattr("grader.batch.pool.CHECK_SECONDS", 1)
+    with Pool(tiny.course, jobs=1) as pool, pytest.raises(UserError, match="never finished"):
+        pool.prepare("lab1")
 
 
 def test_a_faulty_course_raises_and_is_nobodys_result(tiny, work):

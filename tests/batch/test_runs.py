@@ -75,6 +75,27 @@ def test_new_work_is_another_attempt_and_an_old_download_displaces_no_upload(tin
     assert tiny.count("attempts") == 6
 
 
+@pytest.mark.parametrize("kind", ["", ".zip"])
+def test_an_earlier_download_named_again_displaces_no_later_work(tiny, kind):
+    wrong = {"s1/solution.py": tiny.code(double="x"), "s2/solution.py": tiny.code()}
+    first = tiny.write(f"first{kind}", wrong)
+    tiny.batch(first)
+    tiny.batch(tiny.write(f"second{kind}", {**wrong, "s1/solution.py": tiny.code()}))
+    assert "newer work from s1," in tiny.batch(first).stdout
+    assert tiny.scores() == {"s1": 80, "s2": 80}
+    tiny.batch(tiny.write(f"third{kind}", wrong))  # the student did go back
+    assert tiny.scores() == {"s1": 30, "s2": 80}
+
+
+def test_a_text_entry_is_listed_and_displaces_no_work(tiny):
+    tiny.batch(tiny.write("first.zip", {"one_11_901_solution.py": tiny.code()}))
+    entries = {"one_11_text.html": "<p>Sorry.</p>", "two_12_902_work.docx": "x"}
+    printed = tiny.batch(tiny.write("second.zip", entries)).stdout
+    assert "kind that is graded: `text.html`" in printed
+    assert "kind that is graded: `work.docx`" in printed
+    assert tiny.scores() == {"canvas-11": 80, "canvas-12": 0}
+
+
 def test_a_changed_check_regrades_stored_work_and_so_does_changing_it_back(tiny, small):
     tiny.batch(small)
     only_one = tiny.write("late", {"s1/solution.py": tiny.code(), "s1/writeup.md": "Because."})

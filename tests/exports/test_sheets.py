@@ -3,7 +3,7 @@
 import pytest
 
 from grader.errors import UserError
-from grader.exports import fill_canvas, fill_moodle
+from grader.exports import fill_canvas, fill_moodle, plain_csv
 from grader.gradebook import Alias, Student
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,HW 1: Sums (51),HW 10 (52),Current Score
@@ -151,3 +151,26 @@ def test_the_maximum_comes_from_its_own_row_and_halves_round_up(canvas):
     assert canvas(head + student + "Total,,,500")[0][1][3] == "77"
     with pytest.raises(UserError, match="not a plain number"):
         canvas(head + "Points Possible,,,n/a\n" + student)
+
+
+def test_no_zero_for_one_who_may_be_the_author_of_unmatched_work(room, book, export):
+    book.roster.admit("canvas-43", Alias("canvas", "43"))
+    room.hand_in("canvas-43", 60, "")
+
+    def status():
+        rows, _outcome = export(plain_csv, ["hw01"], missing_zero=True)
+        return next(row[4:6] for row in rows if row[0] == "s003")
+
+    assert status() == ["missing", ""]
+    book.roster.add_alias("s003", Alias("canvas", "44"), who="staff")
+    assert status() == ["final", "0"]
+
+
+def test_unmatched_work_is_not_exported_past_its_students_excusal(room, book, canvas, reasons):
+    book.roster.admit("canvas-43", Alias("canvas", "43"))
+    room.hand_in("canvas-43", 60, "")
+    assert canvas(CANVAS)[0][5][5] == "18"
+    book.rules.allow("hw01", "s003", excused=True, who="staff")
+    rows, outcome = canvas(CANVAS)
+    assert rows[5][5] == ""
+    assert "exception for `s003`" in reasons(outcome)["=1+1 (43)"]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from grader.insights.code import as_text, code_lines
 from grader.insights.fingerprints import all_hashes, fingerprints, matching_lines
-from grader.insights.similarity import FEWEST_SHARED, LEAST_SHARE, find_matches
+from grader.insights.similarity import BEYOND_CHANCE, LEAST_SHARE, find_matches
 from grader.intake import Submission
 
 NOTHING = np.array([], np.uint32)
@@ -36,7 +36,7 @@ def disguised(code):
 
 
 def found(codes, given=""):
-    matches, count = find_matches(map(fingerprints, codes), np.unique(all_hashes(given)))
+    matches, count = find_matches(enumerate(map(fingerprints, codes)), np.unique(all_hashes(given)))
     assert count == len(matches)
     return [sorted(match.left + match.right) for match in matches]
 
@@ -68,6 +68,15 @@ def test_what_much_of_the_class_wrote_is_discounted():
     assert found([lecture] * 20 + [original(seed) for seed in range(10)]) == []
 
 
+def test_strangers_may_write_a_short_function_alike_but_a_short_copy_is_found():
+    others = [original(seed) for seed in range(40)]
+    idiom, another, usual = original("idiom", 4), original("another", 4), original("usual", 4)
+    others += [usual + original(seed, 4) for seed in range(50, 70)]
+    assert found([idiom + usual, idiom + another, *others]) == []
+    assert found([idiom + usual, disguised(idiom + usual), *others]) == [[0, 1]]
+    assert found([idiom + usual, idiom + usual, idiom + another, *others]) == []
+
+
 def test_many_copies_of_one_file_are_one_finding():
     codes = [original("shared")] * 40 + [original(seed, 4) for seed in range(160)]
     assert found(codes) == [list(range(40))]
@@ -94,16 +103,17 @@ def test_fingerprints_are_the_same_in_another_process_and_load_no_pyplot():
     assert printed.strip() == f"{fingerprints(original(0)).tolist()} False"
 
 
-@given(st.lists(st.tuples(st.integers(0, 150), st.integers(1, 90)), max_size=3, unique=True))
+@given(st.lists(st.tuples(st.integers(0, 150), st.integers(1, 190)), max_size=3, unique=True))
 def test_the_index_finds_what_comparing_every_pair_does(spans):
     sets = [set(range(start, start + size)) for start, size in spans]
     expected = {
         (left, right)
         for (left, a), (right, b) in combinations(enumerate(sets), 2)
-        if len(a & b) >= FEWEST_SHARED and len(a & b) / min(len(a), len(b)) >= LEAST_SHARE
+        if len(a & b) >= BEYOND_CHANCE and len(a & b) / min(len(a), len(b)) >= LEAST_SHARE
     }
-    matches, _count = find_matches([np.array(sorted(s), np.uint32) for s in sets], NOTHING)
-    assert {(*match.left, *match.right) for match in matches} == expected
+    matches, _count = find_matches(enumerate(np.array(sorted(s), np.uint32) for s in sets), NOTHING)
+    long = [match for match in matches if len(match.shared) >= BEYOND_CHANCE]
+    assert {(*match.left, *match.right) for match in long} == expected
 
 
 @given(st.lists(st.sampled_from(['"""', "'", "f'{", "\\", "\r", "\n", "#", "class ", "名", "x+1"])))
