@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from common.architecture import expect_architecture
 from common.mlp import Mlp
 from grader.checks import Array, Handle, _, fail
 
@@ -46,25 +47,9 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
 def expect_logit_network(
     mlp: Mlp, widths: list[int], activation: str, at: Handle, if_affine: str | None = None
 ) -> None:
-    """These widths, this activation, and nothing after the last layer. `if_affine` is a mistake."""
-    if mlp.widths != widths:
-        message = _("The model has widths {found}, not {asked}.", found=mlp.widths, asked=widths)
-        fail(message, at=at)
-    if mlp.activation == "none":
-        fail(_("The model has no activation between its layers."), at=at, mistake=if_affine)
-    if mlp.activation != activation:
-        message = _(
-            "The model uses `{found}` between its layers, not `{asked}`.",
-            found=mlp.activation,
-            asked=activation,
-        )
-        fail(message, at=at)
-    if mlp.output_activation != "none":
-        message = _(
-            "The model applies `{name}` to its output, but should return the logit as it is.",
-            name=mlp.output_activation,
-        )
-        fail(message, at=at)
+    """For a task that leaves the biases to the student. `if_affine` is a mistake."""
+    mistakes = {"none": if_affine} if if_affine else None
+    expect_architecture(mlp, widths, activation, at, mistakes, needs_biases=False)
 
 
 def same_logits(first: Array, second: Array) -> bool:

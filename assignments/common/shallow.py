@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from common.architecture import expect_architecture
 from common.mlp import Mlp, Wiring, find_wiring, parameters_of
 from grader.checks import Array, Model, Parameter, _, as_model, fail
 from grader.checks.verdicts import CheckFailure
 
 MAX_WIDTH = 64
-ACTIVATION_NAMES = {"tanh": "Tanh", "relu": "ReLU"}
 
 
 @dataclass(frozen=True)
@@ -62,30 +62,8 @@ class Network:
     def expect_architecture(
         self, widths: list[int], activation: str, mistakes: Mapping[str, str] | None = None
     ) -> None:
-        """`mistakes` names what it is to have `"none"` between the layers or `"sigmoid"` after."""
-        mlp, named = self.start, mistakes or {}
         self.expect_trainable()
-        if mlp.widths != widths:
-            message = _(
-                "The model should be {expected}, but is {found}.",
-                expected="→".join(map(str, widths)),
-                found="→".join(map(str, mlp.widths)),
-            )
-            fail(message, at=self.model)
-        if not mlp.has_biases:
-            fail(_("Both layers of the model need a bias."), at=self.model)
-        if mlp.activation != activation:
-            right = ACTIVATION_NAMES[activation]
-            if mlp.activation == "none":
-                message = _("The hidden layer has no activation. It needs {right}.", right=right)
-                fail(message, at=self.model, mistake=named.get("none"))
-            message = _(
-                "The hidden layer uses `{found}`, not {right}.", found=mlp.activation, right=right
-            )
-            fail(message, at=self.model)
-        if (last := mlp.output_activation) != "none":
-            message = _("The model applies `{name}` after its last layer.", name=last)
-            fail(message, at=self.model, mistake=named.get(last))
+        expect_architecture(self.start, widths, activation, self.model, mistakes)
 
     def expect_trainable(self) -> None:
         """The least that a model must be for its training to be judged, be it right or wrong."""

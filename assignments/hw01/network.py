@@ -4,8 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from common.mlp import Mlp, read_mlp, values_of
+from common.architecture import expect_architecture
+from common.mlp import ACTIVATIONS, Mlp, read_mlp, values_of
 from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail
+
+MISTAKES = dict.fromkeys(ACTIVATIONS, "activation-on-output") | {"none": "no-activation"}
 
 
 def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
@@ -25,20 +28,4 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
 
 
 def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:
-    if mlp.widths != widths:
-        message = _(
-            "For widths {asked}, the model has widths {found}.", asked=widths, found=mlp.widths
-        )
-        fail(message, at=model)
-    if not mlp.has_biases:
-        fail(_("A layer of the model has no bias."), at=model)
-    if mlp.activation == "none":
-        fail(_("The model has nothing between its layers."), at=model, mistake="no-activation")
-    if mlp.activation != "relu":
-        fail(
-            _("The model uses `{name}` between its layers, not ReLU.", name=mlp.activation),
-            at=model,
-        )
-    if mlp.output_activation != "none":
-        message = _("The model applies `{name}` to its output.", name=mlp.output_activation)
-        fail(message, at=model, mistake="activation-on-output")
+    expect_architecture(mlp, widths, "relu", model, MISTAKES)

@@ -1,0 +1,47 @@
+"""Whether a model is the network that was asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from common.mlp import Mlp
+from grader.checks import Handle, _, fail
+
+
+def expect_architecture(
+    mlp: Mlp,
+    widths: list[int],
+    activation: str,
+    at: Handle,
+    mistakes: Mapping[str, str] | None = None,
+    *,
+    needs_biases: bool = True,
+) -> None:
+    """These widths, with biases, this activation between the layers, and nothing after the last.
+
+    `mistakes` names what it is to have `"none"` between the layers, or `"sigmoid"` (say) after.
+    """
+    named = mistakes or {}
+    if mlp.widths != widths:
+        message = _("The model has widths {found}, not {asked}.", found=mlp.widths, asked=widths)
+        fail(message, at=at)
+    if needs_biases and not mlp.has_biases:
+        fail(_("A layer of the model has no bias."), at=at)
+    if mlp.activation == "none":
+        message = _(
+            "The model has no activation between its layers. It needs `{asked}`.", asked=activation
+        )
+        fail(message, at=at, mistake=named.get("none"))
+    if mlp.activation != activation:
+        message = _(
+            "The model uses `{found}` between its layers, not `{asked}`.",
+            found=mlp.activation,
+            asked=activation,
+        )
+        fail(message, at=at)
+    if (last := mlp.output_activation) != "none":
+        message = _(
+            "The model applies `{name}` after its last layer, where there should be nothing.",
+            name=last,
+        )
+        fail(message, at=at, mistake=named.get(last))
