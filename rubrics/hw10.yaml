@@ -8,7 +8,7 @@ items:
     title: Your own pair of networks
     points: 35
     knowledge: [relu-pieces]
-    hint: Ask what a unit can do without being noticed on the interval.
+    hint: Think of a unit that gives 0 on the whole interval, but not everywhere.
   - id: twin
     title: A twin for any network
     points: 20

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import NoReturn
 
 from common.by_hand import is_close, wrong_answer
 from common.line_network import LineNetwork, Number, read_network
 from grader.checks import Answer, Handle, Text, _, fail
+from grader.checks.verdicts import CheckFailure
 
 
 def read_two_units(answer: Answer, example: LineNetwork) -> LineNetwork:
@@ -31,6 +33,16 @@ def read_two_units(answer: Answer, example: LineNetwork) -> LineNetwork:
 
 def refuse_example(at: Answer | Handle) -> NoReturn:
     fail(_("This is the handout's example, which does not count. Make up your own."), at=at)
+
+
+@contextmanager
+def hinting(hint: Text) -> Iterator[None]:
+    """A failure in this block that names no mistake gets this hint in place of the item's."""
+    try:
+        yield
+    except CheckFailure as failure:
+        failure.hint = failure.hint or (None if failure.mistake else hint)
+        raise
 
 
 def read_pair(answer: Answer) -> tuple[Fraction, Fraction]:

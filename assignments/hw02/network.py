@@ -1,12 +1,21 @@
 """The network that a student chose for this assignment."""
 
+from contextlib import suppress
+
 from common.line_network import LineNetwork
 from common.own_example import read_two_units
-from grader.checks import Answer, _, fail
+from grader.checks import Answer, SubmissionError, _, fail
 
 EXAMPLE = LineNetwork.of(w1=[2, 1], b1=[-2, 3], w2=[1, -3], b2=4)
 ACTIVATIONS = ("none", "relu", "tanh")
 KINDS = ("affine", "piecewise-affine", "smooth-bounded")
+GLOSSES = dict(zip(("仿射", "分段仿射", "光滑且有界"), KINDS, strict=True))  # the Chinese handout's
+
+
+def read_kind(answer: Answer) -> str:
+    with suppress(SubmissionError):
+        return GLOSSES[answer.word(*GLOSSES)]
+    return answer.word(*KINDS)
 
 
 def own_network(answers: Answer) -> LineNetwork:

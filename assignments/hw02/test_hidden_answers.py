@@ -7,36 +7,38 @@ import pytest
 
 from common.by_hand import expect_typed, is_close
 from common.line_network import LineNetwork
-from common.own_example import expect_close, read_interval, read_pair
+from common.own_example import expect_close, hinting, read_interval, read_pair
 from grader.checks import Answer, Part, Report, SubmissionError, _, check, fail
 from hw02.hidden_drawing import three_functions
-from hw02.network import ACTIVATIONS, KINDS, own_network
+from hw02.network import ACTIVATIONS, KINDS, own_network, read_kind
 from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at
 
 SATURATED = 3
 ALL_UNITS = (True, True)
+CHECK_THE_LINE = _("Put one input from the interval into the network and into your line. Compare.")
 
 
 @check("kinds")
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_kind(answers: Answer, activation: str) -> None:
-    """You name the kind of function that `{activation}` gives."""
+    """The kind of function that `{activation}` gives."""
     answer = answers[activation]["kind"]
     why = _("Does the graph bend, does it have corners, and does it level off?")
-    expect_typed(answer, answer.word(*KINDS), [KINDS[ACTIVATIONS.index(activation)]], why)
+    expect_typed(answer, read_kind(answer), [KINDS[ACTIVATIONS.index(activation)]], why)
 
 
 @check("kinds", guessable=True)
 def test_saturated_everywhere(answers: Answer) -> None:
-    """You know whether the Tanh units are saturated at every input."""
+    """Your answer on whether the Tanh units are saturated at every input."""
     answer = answers["saturated_everywhere"]
     why = _("Which values does `w1[j] * x + b1[j]` take as `x` runs along the whole line?")
-    expect_typed(answer, answer.boolean(), [False], why)
+    with hinting(_("Sketch one Tanh unit, and mark the inputs at which it is saturated.")):
+        expect_typed(answer, answer.boolean(), [False], why)
 
 
 @check("intervals")
 def test_no_activation(answers: Answer, part: Part, report: Report) -> None:
-    """With no activation, your slope and intercept are the network's."""
+    """Your interval, slope and intercept with no activation."""
     network, claim = own_network(answers), answers["none"]
     report.figure(three_functions(network, answers))
     with part():
@@ -46,7 +48,7 @@ def test_no_activation(answers: Answer, part: Part, report: Report) -> None:
 
 @check("intervals")
 def test_relu(answers: Answer, part: Part) -> None:
-    """With ReLU, your interval has no kink inside it, and your line is the network's there."""
+    """With ReLU: an interval with no kink inside it, and the network's line there."""
     network, claim = own_network(answers), answers["relu"]
     lo, hi = meant_ends(claim["interval"], breakpoints(network))
     if any(lo < x < hi for x in breakpoints(network)):
@@ -59,7 +61,7 @@ def test_relu(answers: Answer, part: Part) -> None:
 
 @check("intervals")
 def test_tanh(answers: Answer, part: Part) -> None:
-    """With Tanh, both units are saturated on your interval, and your value is the level there."""
+    """With Tanh: an interval on which both units are saturated, and the level there."""
     network, claim = own_network(answers), answers["tanh"]
     edges = [(z - b) / w for w, b, _v in network.units for z in (-SATURATED, SATURATED)]
     ends = meant_ends(claim["interval"], edges)
@@ -97,11 +99,11 @@ def meant_ends(interval: Answer, landmarks: list[Fraction]) -> tuple[Fraction, F
 
 def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part) -> None:
     line, unmasked = line_of(network, active), line_of(network, ALL_UNITS)
-    with part():
+    with part(), hinting(CHECK_THE_LINE):
         why = _("Each unit that passes its input on adds `w2[j] * w1[j]` to the slope.")
         ignored = [unmasked.slope] if is_claimed(claim, unmasked) else []
         expect_close(claim["slope"], [line.slope], why, {"relu-mask-ignored": ignored})
-    with part():
+    with part(), hinting(CHECK_THE_LINE):
         biases = [b for b, is_active in zip(network.b1, active, strict=True) if is_active]
         unweighted = [network.b2, network.b2 + sum(biases)]
         mistakes = {

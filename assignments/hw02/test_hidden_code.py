@@ -34,7 +34,7 @@ class Layers(NamedTuple):
 
 @check("merge-affine")
 def test_merging(student: Student, draw: Draw) -> None:
-    """`merge_affine` is right for layers of any size."""
+    """`merge_affine` on layers of any size."""
     for widths in ((2, 2, 2), (3, 4, 2), (1, 3, 1), (5, 1, 4), (8, 16, 6)):
         layers = some_layers(draw, *widths)
         found = student.merge_affine(*map(tensor, layers))
@@ -44,7 +44,7 @@ def test_merging(student: Student, draw: Draw) -> None:
 
 @check("local-affine")
 def test_local_map(student: Student, draw: Draw) -> None:
-    """`local_affine` is right for layers of any size, whichever units are active."""
+    """`local_affine` on layers of any size, whichever units are active."""
     for inputs, pattern, outputs in (
         (2, [1, 0], 2),
         (3, [0, 1, 1, 0], 2),
@@ -60,7 +60,7 @@ def test_local_map(student: Student, draw: Draw) -> None:
 
 @check("responsive-interval")
 def test_responsive_interval(student: Student, draw: Draw) -> None:
-    """`responsive_interval` is right for any weight, bias and threshold."""
+    """`responsive_interval` on various weights, biases and thresholds."""
     for sign, scale, eps in (
         (1, 1, draw.randint(5, 40) / 100),
         (-1, 1, draw.randint(60, 90) / 100),

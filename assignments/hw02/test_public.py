@@ -5,7 +5,7 @@ import numpy as np
 from common.own_example import read_pair
 from grader.checks import Answer, Part, Student, check, expect, matches, tensor
 from hw02.blame import unless_from_merge
-from hw02.network import ACTIVATIONS, KINDS, own_network
+from hw02.network import ACTIVATIONS, own_network, read_kind
 
 LAYERS = tensor([[1, 2], [-1, 3]]), tensor([1, -2]), tensor([[2, 5]]), tensor([4])
 FIRST_UNIT = [[1, 2]], [1], [[2]], [4]
@@ -16,7 +16,7 @@ def test_kinds_are_filled_in(answers: Answer, part: Part) -> None:
     """Each `kind` is one of the three words, and `saturated_everywhere` is true or false."""
     for activation in ACTIVATIONS:
         with part():
-            answers[activation]["kind"].word(*KINDS)
+            read_kind(answers[activation]["kind"])
     with part():
         answers["saturated_everywhere"].boolean()
 

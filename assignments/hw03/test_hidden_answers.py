@@ -23,7 +23,7 @@ def network(answers: Answer) -> LineNetwork:
 
 @check("breakpoints")
 def test_breakpoints(answers: Answer, part: Part) -> None:
-    """You list each breakpoint of your network once."""
+    """The breakpoints of your network, each listed once."""
     true = unit_breakpoints(read_two_units(answers["network"], EXAMPLE))
     listing = answers["breakpoints"]
     typed = listing.numbers()
@@ -45,7 +45,7 @@ def test_breakpoints(answers: Answer, part: Part) -> None:
 
 @check("pieces")
 def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Report) -> None:
-    """Each piece has the right ends, active units, slope and intercept."""
+    """The ends, active units, slope and intercept of each piece."""
     entries, true = answers["pieces"].entries(), pieces(network)
     if segments := own_segments(entries):
         title = _("Your pieces over your network")
@@ -63,22 +63,29 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
             expect_close(entry["hi"], [piece.hi, own_ends[index + 1]], why)
             patterns = [piece.active, *own_patterns(answers, network, index)]
             expect_pattern(entry["active"], patterns, is_flipped(network, flags))
+            ends = entry["lo"].bound(), entry["hi"].bound()
+            if flags[index] != piece.active or not all(map(is_close, ends, (piece.lo, piece.hi))):
+                note_followed(report, entry, "breakpoints")
         lines = [piece.line]
         if len(set(flags) - {()}) == 3:  # the same flags all along are no attempt to follow
             lines.append(line_of(network, flags[index]))
         with part():
             why = _("Each active unit adds `w2[j] * w1[j]` to the slope.")
             expect_close(entry["slope"], [line.slope for line in lines], why)
+            if not is_close(entry["slope"].bound(), piece.line.slope):
+                note_followed(report, entry["slope"], entry["active"].path)
         with part():
             why = _("Write `f(x)` out with only the active units, and collect the constant terms.")
             right = [line.intercept for line in lines]
             dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
             expect_close(entry["intercept"], right, why, dropped)
+            if not is_close(entry["intercept"].bound(), piece.line.intercept):
+                note_followed(report, entry["intercept"], entry["active"].path)
 
 
 @check("boundaries")
-def test_boundaries(answers: Answer, network: LineNetwork, part: Part) -> None:
-    """At each breakpoint, you give the value of the piece on either side."""
+def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: Report) -> None:
+    """At each breakpoint, the value of the piece on either side."""
     entries = answers["boundaries"].entries()
     if len(entries) != 2:
         with depends_on("breakpoints"):
@@ -97,6 +104,23 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part) -> None:
                 why = _("It is `slope * x + intercept` for the piece on that side of `x`.")
                 dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
                 expect_close(entry[side], right, why, dropped)
+            if not is_close(entry["x"].number(), places[0]):
+                note_followed(report, entry["x"], "breakpoints")
+            followed = [
+                (side, beside)
+                for side, beside in (("left", index), ("right", index + 1))
+                if follows_wrong_line(entry[side], inputs, true[beside].line, answers, beside)
+            ]
+            for side, beside in followed:
+                note_followed(report, entry[side], f"pieces[{beside}]")
+            is_slip = followed or not is_close(entry["x"].number(), places[0])
+            if is_slip and not is_close(entry["left"].number(), entry["right"].number()):
+                message = _(
+                    "Your pieces do not meet at `x = {x}`. A ReLU network has no jumps, so a piece "
+                    "or the breakpoint is wrong.",
+                    x=f"{float(entry['x'].number()):.6g}",
+                )
+                report.note(message)
 
 
 def paired_with(typed: list[Fraction], true: list[Fraction]) -> tuple[Fraction, ...]:
@@ -130,6 +154,26 @@ def is_flipped(network: LineNetwork, flags: list[Pattern]) -> bool:
 
 
 # An earlier slip is not charged twice: a value that follows from it counts as right.
+
+
+def note_followed(report: Report, answer: Answer, source: str) -> None:
+    message = _(
+        "`{key}` is not right for your network. It keeps its points because it follows from your "
+        "`{source}`, so correct that first.",
+        key=answer.path,
+        source=source,
+    )
+    report.note(message)
+
+
+def follows_wrong_line(
+    value: Answer, inputs: list[Fraction], true: Affine, answers: Answer, index: int
+) -> bool:
+    """Whether only a wrong piece explains `value`. One that is merely rounded is not wrong."""
+    return not any(is_close(value.number(), true(x)) for x in inputs) and not all(
+        is_close(own.slope, true.slope) and is_close(own.intercept, true.intercept)
+        for own in own_line(answers, index)
+    )
 
 
 def own_breakpoints(answers: Answer, network: LineNetwork) -> list[Fraction]:

@@ -18,14 +18,14 @@ ORDINARY = LineNetwork.of(w1=[1, -2, 0.5], b1=[-3, 1, 1], w2=[2, 0.25, -1], b2=0
 
 @check("enumerate")
 def test_small_networks(student: Student, draw: Draw) -> None:
-    """`pieces` is right for networks of one, two and three units."""
+    """`pieces` on networks of one, two and three units."""
     for width in (2, 1, 3):
         expect_pieces(student, network_of(draw, units_at(draw, scattered(draw, width))))
 
 
 @check("enumerate")
 def test_wide_network(student: Student, draw: Draw) -> None:
-    """`pieces` is right for a wide network, with breakpoints close together and far away."""
+    """`pieces` on a wide network, with breakpoints close together and far away."""
     size = Fraction(draw.randint(17, 25), 4)
     step = Fraction(1, 4)
     close = [(w, step - w, quarter(draw)) for w in (size, size + step)]  # under 0.003 apart

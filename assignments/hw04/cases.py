@@ -40,31 +40,38 @@ class CapacityCase:
 
 @dataclass(frozen=True)
 class OptimisationCase:
-    x: Array
-    y: Array
+    samples: list[Point]
     witness: LineNetwork
     start: LineNetwork
+
+    @property
+    def x(self) -> Array:
+        return np.array([x for x, _y in self.samples], dtype=float)
+
+    @property
+    def y(self) -> Array:
+        return np.array([y for _x, y in self.samples], dtype=float)
 
 
 def read_capacity(case: Answer) -> CapacityCase:
     points = [read_pair(point) for point in entries(case["points"], MAX_POINTS)]
     if len(set(points)) < len(points):
         fail(_("A point is listed twice. The points must be distinct."), at=case["points"])
-    labels = [label.integer() for label in one_for_each(case["labels"], case["points"])]
-    if set(labels) != {0, 1}:
+    labels = [label.boolean() for label in one_for_each(case["labels"], case["points"])]
+    if set(labels) != {False, True}:
         fail(_("Each label should be 0 or 1, and both should occur."), at=case["labels"])
     mix = [weight.number() for weight in one_for_each(case["mix"], case["points"])]
-    return CapacityCase(points, list(map(bool, labels)), mix)
+    return CapacityCase(points, labels, mix)
 
 
 def read_optimisation(case: Answer) -> OptimisationCase:
-    x = np.array([entry.number() for entry in entries(case["x"], MAX_SAMPLES)], dtype=float)
-    y = np.array([entry.number() for entry in one_for_each(case["y"], case["x"])], dtype=float)
+    x = [entry.number() for entry in entries(case["x"], MAX_SAMPLES)]
+    y = [entry.number() for entry in one_for_each(case["y"], case["x"])]
     witness, start = read_network(case["witness"]), read_network(case["start"])
     if not witness.width == start.width > 0:
         message = _("`witness` and `start` should have the same number of units, at least one.")
         fail(message, at=case["start"])
-    return OptimisationCase(x, y, witness, start)
+    return OptimisationCase(list(zip(x, y, strict=True)), witness, start)
 
 
 def read_w0(student: Student) -> Array:

@@ -1,6 +1,7 @@
 """The student's points that no affine threshold separates, and their certificate."""
 
 from fractions import Fraction
+from itertools import compress
 
 from common.own_example import refuse_example
 from grader.checks import Answer, Report, Text, _, check, fail
@@ -14,7 +15,7 @@ INVALID = "certificate-invalid"
 
 @check("capacity-case")
 def test_certificate(answers: Answer, report: Report) -> None:
-    """Averaged with your weights, the two classes meet, so no affine threshold separates them."""
+    """Whether the two classes meet when averaged with your weights."""
     typed = answers["capacity"]
     case = read_capacity(typed)
     means = [mean_of(case, label) for label in (False, True)]
@@ -31,7 +32,8 @@ def test_certificate(answers: Answer, report: Report) -> None:
     if first != second and are_separable(*classes):
         message = _("A straight line does separate your classes, so no `mix` can make them meet.")
         fail(message, at=typed["points"], mistake=INVALID)
-    for axis, values in enumerate(zip(*case.points, strict=True)):
+    used = compress(case.points, case.mix)  # a far point of weight 0 must not buy more room
+    for axis, values in enumerate(zip(*used, strict=True)):
         if abs(first[axis] - second[axis]) > (max(values) - min(values)) / 100:
             message = _(
                 "With your `mix`, class 0 averages to {first} and class 1 to {second}.",

@@ -16,7 +16,7 @@ RECORDS = [
 
 @check("causes")
 def test_every_record(student: Student, part: Part) -> None:
-    """`causes` names each cause exactly when the record establishes it."""
+    """Whether `causes` names each cause exactly when the record establishes it."""
     claims = [(evidence, claimed_causes(student, evidence)) for evidence in RECORDS]
     for cause in CAUSES:
         with part():

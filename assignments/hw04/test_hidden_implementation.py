@@ -1,72 +1,139 @@
 """The student's buggy and fixed gradients, against central differences of their own loss."""
 
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn
+
 import numpy as np
-from numpy.typing import NDArray
 
 from common.own_example import refuse_example
-from grader.checks import Array, Example, Handle, Report, Student, _, check, fail, matches, show
+from grader.checks import (
+    Array,
+    Example,
+    Handle,
+    Report,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    fail,
+    matches,
+    show,
+)
 from grader.figures import Bar, Bars
+from grader.sandbox.faults import LimitError
 from hw04.cases import gradient_at, loss_at, read_w0
+from hw04.hidden_slopes import RADIUS, Section, Slope, agrees, is_confirmed, measure, tolerance
 
-RADIUS = 0.01
-STEPS = (1e-3, 1e-5, 3e-2)  # a sharp loss needs a short step, and one in float32 a long step
+
+@dataclass(frozen=True)
+class Entry:
+    """One entry of the fixed gradient at `w`."""
+
+    loss: Handle
+    gradient: Handle
+    w: Array
+    index: int
+    claim: float
+
+    def is_confirmed(self) -> bool:
+        return is_confirmed(self.along(lambda w: loss_at(self.loss, w)), self.claim)
+
+    @cached_property
+    def slope(self) -> Slope:
+        loss = self.along(lambda w: loss_at(self.loss, w))
+        gradient = self.along(lambda w: float(gradient_at(self.gradient, w)[self.index]))
+        return measure(loss, gradient, self.claim)
+
+    def along(self, function: Callable[[Array], float]) -> Section:
+        def moved(step: float) -> float:
+            try:
+                return function(self.w + step * (np.arange(len(self.w)) == self.index))
+            except LimitError:
+                raise
+            except SubmissionError:  # the step has left the function's domain
+                return math.nan
+
+        return moved
 
 
 @check("implementation-case")
 def test_gradient_check(student: Student, report: Report) -> None:
-    """Central differences agree with your fixed gradient near `W0`, and expose the bug at `W0`."""
-    w0, loss, fixed_gradient = read_w0(student), student.loss, student.fixed_gradient
-    buggy, fixed = gradient_at(student.buggy_gradient, w0), gradient_at(fixed_gradient, w0)
-    slopes = central_differences(loss, w0, fixed)
-    report.figure(drawing(slopes, fixed, buggy))
+    """Whether central differences confirm your fixed gradient near `W0`, and expose the bug."""
+    w0, loss = read_w0(student), student.loss
+    buggy = gradient_at(student.buggy_gradient, w0)
+    at_w0 = entries_at(loss, student.fixed_gradient, w0)
     if is_the_example(loss, w0, buggy):
         refuse_example(loss)
-    expect_agreement(fixed_gradient, w0, fixed, slopes)
-    for w in neighbours(w0):
-        nearby = gradient_at(fixed_gradient, w)
-        expect_agreement(fixed_gradient, w, nearby, central_differences(loss, w, nearby))
-    if agrees(buggy, slopes).all():
+    nearby = [entry for w in neighbours(w0) for entry in entries_at(loss, at_w0[0].gradient, w)]
+    in_doubt = []
+    swamped = set()  # measuring is slow, and a move of 0.01 will not make these any clearer
+    for entry in (*at_w0, *nearby):
+        if entry.index in swamped or entry.is_confirmed():
+            continue
+        if not entry.slope.allows(entry.claim):
+            report.figure(drawing(at_w0[entry.index], buggy))
+            refuse_entry(entry)
+        if not entry.slope.is_precise:
+            in_doubt.append(entry)
+        if entry.slope.error > tolerance(entry.claim) and not agrees(entry.claim, 0):
+            swamped.add(entry.index)
+    suspects = sorted(at_w0, key=lambda e: -abs(buggy[e.index] - e.claim) / max(1, abs(e.claim)))
+    exposed = next((entry for entry in suspects if exposes(entry, buggy[entry.index])), None)
+    report.figure(drawing(exposed or suspects[0], buggy))
+    if in_doubt and all(entry.slope.is_flat for entry in at_w0):
+        message = _(
+            "`loss` gives the same number all around `W0`, though `fixed_gradient` is not 0. "
+            "If rounding hides the change, make the loss smaller or use float64."
+        )
+        if not all(agrees(entry.claim, 0) for entry in in_doubt):
+            fail(message, at=loss)
+    if in_doubt:
+        message = _(
+            "Rounding in `loss` blurs the central difference for entry {index}, so your gradient "
+            "was given more room there. A smaller loss or float64 makes the check sharper.",
+            index=in_doubt[0].index,
+        )
+        report.note(message)
+    if exposed is None:
+        shows_a_gradient = any(entry.claim for entry in (*at_w0, *nearby))
         fail(
             _("At `W0`, `buggy_gradient` agrees with central differences in every entry."),
             at=student.buggy_gradient,
             mistake="bug-not-detectable",
             example=Example(f"buggy_gradient({show(w0)})", show(buggy)),
-            credit=0.5,
+            credit=0.5 * shows_a_gradient,
         )
 
 
-def expect_agreement(gradient: Handle, w: Array, found: Array, slopes: Array) -> None:
-    if not (close := agrees(found, slopes)).all():
-        fail(
-            _(
-                "Entry {index} of `fixed_gradient` disagrees with central differences of `loss`.",
-                index=int(close.argmin()),
-            ),
-            at=gradient,
-            mistake="fixed-gradient-wrong",
-            example=Example(f"fixed_gradient({show(w)})", show(found), show(slopes)),
-        )
+def entries_at(loss: Handle, gradient: Handle, w: Array) -> list[Entry]:
+    loss_at(loss, w)  # here, unlike further out, it has to be defined
+    claims = gradient_at(gradient, w).tolist()
+    return [Entry(loss, gradient, w, index, claim) for index, claim in enumerate(claims)]
 
 
-def agrees(gradient: Array, slopes: Array) -> NDArray[np.bool]:
-    return np.abs(gradient - slopes) <= 0.01 * np.maximum(1, np.abs(slopes))
+def exposes(entry: Entry, buggy: float) -> bool:
+    """As far as rounding leaves the slope open, the fixed gradient stands in for it."""
+    return buggy != entry.claim and not agrees(buggy, entry.slope.nearest(entry.claim))
 
 
-def central_differences(loss: Handle, w: Array, claimed: Array) -> Array:
-    """For each entry, the first estimate that agrees with `claimed`, or else their median."""
+def refuse_entry(entry: Entry) -> NoReturn:
+    message = _(
+        "Entry {index} of `fixed_gradient` disagrees with central differences of `loss`.",
+        index=entry.index,
+    )
+    expected = show(rounded(entry.slope)) if entry.slope.is_precise else ""
+    call = f"fixed_gradient({show(entry.w)})[{entry.index}]"
+    example = Example(call, show(entry.claim), expected)
+    fail(message, at=entry.gradient, mistake="fixed-gradient-wrong", example=example)
 
-    def slope(axis: Array, claim: Array) -> float:
-        estimates = []
-        for step in STEPS:
-            above, below = loss_at(loss, w + step * axis), loss_at(loss, w - step * axis)
-            estimates.append((above - below) / (2 * step))
-            # In float32, too short a step makes any loss look flat.
-            may_be_lost = step < min(max(STEPS), 1e-5 * max(abs(above), abs(float(w @ axis))))
-            if agrees(claim, np.array(estimates[-1])) and not (above == below and may_be_lost):
-                return estimates[-1]
-        return float(np.median(estimates))
 
-    return np.array(list(map(slope, np.eye(len(w)), claimed)))
+def rounded(slope: Slope) -> float:
+    """Without the digits that are noise."""
+    doubt = max(slope.error, 1e-6 * max(1, abs(slope.value)))
+    return round(slope.value, -math.ceil(math.log10(doubt))) + 0.0
 
 
 def neighbours(w0: Array) -> list[Array]:
@@ -83,13 +150,11 @@ def is_the_example(loss: Handle, w0: Array, buggy: Array) -> bool:
     return is_same_loss and matches(buggy, np.full(2, 2 * errors[0][0]))
 
 
-def drawing(slopes: Array, fixed: Array, buggy: Array) -> Bars:
-    """The entry that shows most: where the fixed gradient is wrong, or else the buggy one."""
-    suspect = buggy if agrees(fixed, slopes).all() else fixed
-    index = int((np.abs(suspect - slopes) / np.maximum(1, np.abs(slopes))).argmax())
+def drawing(entry: Entry, buggy: Array) -> Bars:
     bars = [
-        Bar(_("central differences"), float(slopes[index]), "expected"),
-        Bar(_("your fixed gradient"), float(fixed[index])),
-        Bar(_("your buggy gradient"), float(buggy[index]), "bad"),
+        Bar(_("your fixed gradient"), entry.claim),
+        Bar(_("your buggy gradient"), float(buggy[entry.index]), "bad"),
     ]
-    return Bars(_("Entry {index} of the gradient at `W0`", index=index), bars)
+    if entry.slope.is_precise:
+        bars.insert(0, Bar(_("central differences"), rounded(entry.slope), "expected"))
+    return Bars(_("Entry {index} of the gradient at `W0`", index=entry.index), bars)

@@ -1,8 +1,10 @@
 """The student's data, the network that fits them and the start from which descent does not."""
 
+from fractions import Fraction
+
 import numpy as np
 
-from common.line_network import LineNetwork, curve, spread, window
+from common.line_network import LineNetwork, curve, spread, to_float, window
 from common.mlp import Layer, Mlp
 from common.own_example import refuse_example
 from grader.checks import Answer, Report, Text, _, check, fail
@@ -12,20 +14,22 @@ from oracles.replay import Recipe, Run, loss_of, replay, replay_nudged
 
 STEPS, RATE = 500, 0.01
 FITS, FAILS = 1e-6, 0.01
-EXAMPLE_DATA = {(1, 0), (2, 2), (3, 4), (4, 6)}
+EXAMPLE_DATA = {(Fraction(x), Fraction(y)) for x, y in ((1, 0), (2, 2), (3, 4), (4, 6))}
 
 
 @check("optimisation-case")
 def test_witness_and_start(answers: Answer, report: Report) -> None:
-    """Your witness fits your data, and descent from your start does not."""
+    """Whether your witness fits your data while descent from your start does not."""
     typed = answers["optimisation"]
     case = read_optimisation(typed)
     recipe = Recipe(case.x[:, None], case.y, "mse", "sgd", RATE)
     run = replay(as_mlp(case.start), recipe, STEPS)
     report.figure(drawing(case, run))
-    if set(zip(case.x, case.y, strict=True)) == EXAMPLE_DATA:
+    if set(case.samples) == EXAMPLE_DATA:
         refuse_example(typed["x"])
-    if (error := case.witness.mse(case.x, case.y)) >= FITS:
+    # Exactly, since floats lose a small error among large numbers.
+    misses = [to_float(case.witness(x) - y) for x, y in case.samples]
+    if (error := sum(miss * miss for miss in misses) / len(misses)) >= FITS:
         message = _("The witness has an MSE of {mse}, which is not under 1e-6.", mse=f"{error:.3g}")
         fail(message, at=typed["witness"], mistake="witness-does-not-fit")
     # A run that diverges ends at NaN. One that turns on rounding is not held against the student.
@@ -37,7 +41,9 @@ def test_witness_and_start(answers: Answer, report: Report) -> None:
             "From your start, 500 steps end at an MSE of {mse}, which is not above 0.01.",
             mse=f"{final:.3g}",
         )
-        fail(message, at=typed["start"], mistake="start-converges", credit=0.5)
+        # Where a constant fits, the witness shows nothing.
+        credit = 0.5 * bool(case.y.var() > FAILS)
+        fail(message, at=typed["start"], mistake="start-converges", credit=credit)
 
 
 def as_mlp(network: LineNetwork) -> Mlp:

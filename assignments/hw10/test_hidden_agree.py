@@ -15,7 +15,7 @@ DIFFERENT = ("plainly different", "wide bump", *NARROW)
 
 @check("agree")
 def test_agree(student: Student, draw: Draw, part: Part) -> None:
-    """`agree` is right however the networks are written, and however narrow a difference is.
+    """`agree` on networks written in different ways, and on very narrow differences.
 
     Every pair is tried before any is judged, since it takes all the misses to name a mistake.
     """

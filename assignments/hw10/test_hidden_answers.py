@@ -7,7 +7,7 @@ import pytest
 
 from common.by_hand import expect_typed
 from common.line_network import LineNetwork, read_network, to_float
-from common.own_example import expect_close, read_interval, refuse_example
+from common.own_example import expect_close, hinting, read_interval, refuse_example
 from grader.checks import Answer, Part, Report, SubmissionError, _, check, fail
 from grader.figures import Plot, Points
 from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot
@@ -16,7 +16,7 @@ from oracles.pieces import breakpoints, gap_inside, gap_outside
 
 @check("counterexample")
 def test_pair(answers: Answer, part: Part, report: Report) -> None:
-    """Your networks are equal on the interval, and differ at the input that you give outside it."""
+    """Whether your networks are equal on the interval, and your values outside it."""
     a, b = read_network(answers["a"]), read_network(answers["b"])
     lo, hi = read_interval(answers["interval"])
     report.figure(drawing(answers, a, b, lo, hi))
@@ -34,23 +34,25 @@ def test_pair(answers: Answer, part: Part, report: Report) -> None:
         fail(message, at=answers["b"], mistake="same-everywhere")
     with part():
         report.note(_("Proved exactly: your networks are equal at every input of the interval."))
-    with part():
+    with part(), hinting(_("Look in the drawing for an input at which the two graphs part.")):
         x = answers["outside"]["x"]
         if lo <= x.number() <= hi:
             fail(_("`outside.x` is in the interval, whose ends belong to it."), at=x)
         if a(x.number()) == b(x.number()):
             fail(_("The networks do differ somewhere, but not at `outside.x`."), at=x)
     for name, network in (("a", a), ("b", b)):
-        with part():
+        with part(), hinting(_("Work out each unit at `outside.x`, add them up, then add `b2`.")):
             why = _("It is the output of `{name}` at `outside.x`.", name=name)
             expect_close(answers["outside"][name], [network(answers["outside"]["x"].number())], why)
+            if a(x.number()) == b(x.number()):  # as they are all along the interval
+                report.note(_("Your outputs earn points for following from your own `outside.x`."))
 
 
 @check("conclusions", guessable=True)
 @pytest.mark.parametrize("key", CONCLUSIONS)
 def test_conclusion(answers: Answer, key: str) -> None:
-    """`{key}` is right."""
-    why = _("Could a further unit change the function without being noticed?")
+    """Your answer to `{key}`."""
+    why = _("Could further units change the function only where you have not looked?")
     expect_typed(answers[key], answers[key].boolean(), [False], why, {"overclaim": [True]})
 
 

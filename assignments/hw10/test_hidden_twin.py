@@ -13,7 +13,7 @@ CLEARLY = 1000  # a difference outside must dwarf any rounding inside
 
 @check("twin")
 def test_twin(student: Student, draw: Draw) -> None:
-    """`twin` is equal to any network on any interval, and differs from it somewhere outside."""
+    """Whether `twin` equals any network on any interval, and differs from it somewhere outside."""
     start, far = Fraction(draw.randint(5, 15), 4), draw.randint(200, 900)
     for width, lo, hi in (
         (1, -4 - start, 4 + start),  # every kink is inside

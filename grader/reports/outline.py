@@ -101,7 +101,9 @@ def outline_item(item: ItemResult, result: Result) -> ItemOutline:
     for check in item.checks:
         figures += [figure for figure in check.feedback.figures if figure not in figures]
     wants_hint = item.status in ("failed", "limit") and result.problem is None
-    hint = item.hint if wants_hint and not mistakes and item.hint not in said else None
+    findings = [finding for check in item.checks for finding in check.feedback.findings]
+    has_own_hints = bool(mistakes or (findings and all(finding.hint for finding in findings)))
+    hint = item.hint if wants_hint and not has_own_hints and item.hint not in said else None
     return ItemOutline(item, lead, mistakes, checks, notes, figures, hint)
 
 

@@ -61,3 +61,18 @@ def test_nonsense_earns_nothing(graded, losses, value):
     result = graded("hw02", files={"solution.py": code})
     assert losses(result) == {"merge-affine": [], "local-affine": [], "responsive-interval": []}
     assert result.score == 35
+
+
+def test_the_chinese_handouts_words_count(graded, losses):
+    answers = THIRDS % ("0.4, 0.6", "2, 9")
+    for word, gloss in (("piecewise-affine", "分段仿射"), ("smooth-bounded", "光滑且有界")):
+        answers = answers.replace(word, gloss)
+    assert losses(graded("hw02", files={"answers.yaml": answers.replace("affine", "仿射")})) == {}
+    wrong = answers.replace("affine", "分段仿射")
+    assert losses(graded("hw02", files={"answers.yaml": wrong})) == {"kinds": []}
+
+
+def test_a_wrong_claim_of_saturation_gets_its_own_hint(graded, hints):
+    answers = (THIRDS % ("0.4, 0.6", "2, 9")).replace("false", "true")
+    (hint,) = hints(graded("hw02", files={"answers.yaml": answers}), "kinds")
+    assert "saturated" in hint

@@ -83,3 +83,38 @@ def test_torch_is_not_imported(course, checkout):
     code += b"import sys\nif 'torch' in sys.modules: del pieces\n"
     with Grader(course) as grader:  # the shared one has loaded torch for other assignments
         assert grader.grade("hw03", submission_from_files({"solution.py": code})).score == 50
+
+
+BY_HAND = """
+network: {w1: [1, -2], b1: [-1, 6], w2: [3, 1], b2: 2}
+breakpoints: [1, 3]
+pieces:
+  - {lo: -inf, hi: 1, active: [0, 1], slope: -2, intercept: 8}
+  - {lo: 1, hi: 3, active: %s, slope: %s, intercept: %s}
+  - {lo: 3, hi: inf, active: [1, 0], slope: 3, intercept: -1}
+boundaries: [{x: 1, left: 6, right: %s}, {x: 3, left: %s, right: 8}]
+"""
+
+
+def test_a_jump_that_follows_from_a_slip_keeps_its_points_with_a_note(graded, losses, notes):
+    result = graded("hw03", files={"answers.yaml": BY_HAND % ([1, 1], 1, 50, 51, 53)})
+    assert losses(result) == {"pieces": []}
+    assert "do not meet at `x = 1`" in notes(result, "boundaries")
+    assert "follows from your `pieces[1]`" in notes(result, "boundaries")
+
+
+def test_a_line_that_follows_from_wrong_flags_gets_a_note(graded, notes):
+    result = graded("hw03", files={"answers.yaml": BY_HAND % ([0, 0], 0, 2, 6, 8)})
+    assert "follows from your `pieces[1].active`" in notes(result, "pieces")
+    assert notes(result, "boundaries") == ""
+
+
+def test_ends_that_follow_from_a_wrong_breakpoint_get_a_note(graded, notes):
+    edits = [("left: 7/2, right: 7/2", "left: 2, right: 5"), ("1/2", "2")]
+    result = graded("hw03", edits=[("answers.yaml", *edit) for edit in edits])
+    assert all("your `breakpoints`" in notes(result, item) for item in ("pieces", "boundaries"))
+
+
+def test_rounded_right_work_gets_no_note(graded, notes):
+    result = graded("hw03", files={"answers.yaml": BY_HAND % ([1, 1], 1.004, 5.02, 6.05, 8.07)})
+    assert (result.score, notes(result, "pieces"), notes(result, "boundaries")) == (100, "", "")

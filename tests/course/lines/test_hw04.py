@@ -119,3 +119,100 @@ def test_gradient_checks(graded, losses, code, named):
 def test_constant_causes_earn_nothing(graded, value):
     result = graded("hw04", files={"solution.py": f"causes = lambda evidence: {value}"})
     assert (result.items[0].status, result.items[0].score) == ("failed", 0)
+
+
+AUTOGRAD = """
+import torch
+W0 = {w0}
+X, Y = torch.tensor([[-1.0, 0, 1], [300, 310, 320]])
+f = lambda t: {loss}
+loss = lambda w: f(torch.tensor(w)).item()
+true = lambda w: torch.autograd.functional.jacobian(f, torch.tensor(w))
+fixed_gradient = lambda w: {fixed} * true(w)
+buggy_gradient = lambda w: {buggy} * true(w)
+"""
+
+
+@pytest.mark.parametrize(
+    ("w0", "loss"),
+    [
+        ([0.0, 0.0], "((t[0] * X + t[1] - Y) ** 2).mean()"),
+        ([300.0, 0.5], "t[0] ** 2 + t[1].sin()"),
+        ([1000.0, 0.5], "t[0] ** 2 + t[1].sin()"),
+        ([-999.9, 0.5], "t[0] ** 4 + (30 * t[1]).sin()"),
+    ],
+)
+def test_float32_at_a_large_scale(graded, losses, w0, loss):
+    for fixed, buggy, named in (
+        (1, 0.5, None),
+        (2, 0.5, ["fixed-gradient-wrong"]),
+        (1, 1.002, ["bug-not-detectable"]),
+    ):
+        code = AUTOGRAD.format(w0=w0, loss=loss, fixed=fixed, buggy=buggy)
+        result = graded("hw04", files={"solution.py": code})
+        assert losses(result).get("implementation-case") == named
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [("sin(w[0])", "0.877583"), ("float(__import__('numpy').float32(1e6 + sin(w[0])))", "")],
+)
+def test_only_a_precise_slope_is_shown_as_expected(graded, loss, expected):
+    code = ONE_WEIGHT.format(0.5, loss, "0", "-9 * cos(w[0])")
+    checks = graded("hw04", files={"solution.py": code}).items[3].checks
+    (finding,) = (finding for check in checks for finding in check.feedback.findings)
+    assert (finding.mistake, finding.example.expected) == ("fixed-gradient-wrong", expected)
+
+
+@pytest.mark.parametrize(
+    ("parts", "score"),
+    [
+        ((0, "0", "1", "0"), 20),
+        ((0, "0", "0", "0"), 0),
+        ((1, "w[0] ** 2", "2 * w[0]", "2 * w[0]"), 10),
+        ((1, "1e30 + w[0]", "7", "5"), 0),
+        ((1, "5 * w[0] + sin(w[0])", "7", "5"), 0),
+        ((-1, "max(w[0], 0)", "7", "1"), 0),
+        ((-0.05, "max(w[0], 0)", "1", "0"), 20),
+        ((0.05, "abs(w[0])", "0", "1"), 20),
+        ((200, "exp(w[0])", "0", "exp(w[0])"), 20),
+        ((0.011, "sqrt(w[0])", "0", "0.5 / sqrt(w[0])"), 20),
+    ],
+)
+def test_unusual_losses(graded, parts, score):
+    assert graded("hw04", files={"solution.py": ONE_WEIGHT.format(*parts)}).items[3].score == score
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "w1", "start", "score"),
+    [
+        ("0", "0", "0", "0", 0),
+        ("0, 1", "0, 1", "1", "1", 10),
+        ("0, 3e17", "0, 2.1e17", "0.7", "0", 20),
+        ("0, 1e17", "0, 100000000000000001", "1", "0", 0),
+    ],
+)
+def test_unusual_data(graded, x, y, w1, start, score):
+    network = "{w1: [%s], b1: [0], w2: [1], b2: 0}"
+    case = f"{{x: [{x}], y: [{y}], witness: {network % w1}, start: {network % start}}}"
+    assert graded("hw04", files={"answers.yaml": f"optimisation: {case}"}).items[2].score == score
+
+
+def test_a_far_point_of_weight_zero_excuses_no_wrong_mix(graded, losses):
+    edits = [
+        (XOR, XOR[:-1] + ", [999, 999]]"),
+        ("[0, 0, 1, 1]", "[0, 0, 1, 1, 1]"),
+        ("mix: [1, 1, 1, 1]", "mix: [1, 0, 1, 0, 0]"),
+    ]
+    result = graded("hw04", edits=[("answers.yaml", *edit) for edit in edits])
+    assert losses(result) == {"capacity-case": ["certificate-invalid"]}
+
+
+def test_boolean_labels_and_chinese_causes_count(graded, losses):
+    edits = [
+        ("answers.yaml", "[0, 0, 1, 1]", "[false, no, true, 1]"),
+        ("solution.py", '"capacity"', '"表达能力"'),
+        ("solution.py", '"optimisation"', '"优化"'),
+        ("solution.py", '"implementation"', '"实现"'),
+    ]
+    assert losses(graded("hw04", edits=edits)) == {}

@@ -95,3 +95,15 @@ def test_dividing_by_a_zero_weight_costs_one_part(graded):
 def test_variations_of_the_pair(graded, losses, edits, score, named):
     result = graded("hw10", edits=[("answers.yaml", *edit) for edit in edits])
     assert (result.score, losses(result)) == (score, {"counterexample": named})
+
+
+def test_a_slip_in_an_output_gets_a_hint_on_arithmetic(graded, hints):
+    result = graded("hw10", edits=[("answers.yaml", "a: 3, b: 4", "a: 3, b: 6")])
+    (hint,) = hints(result, "counterexample")
+    assert "add `b2`" in hint
+
+
+def test_outputs_at_a_wrong_input_keep_their_points_with_a_note(graded, notes):
+    result = graded("hw10", edits=[("answers.yaml", "x: 3, a: 3, b: 4", "x: 2, a: 2, b: 2")])
+    assert "your own `outside.x`" in notes(result, "counterexample")
+    assert "outside.x" not in notes(graded("hw10"), "counterexample")
