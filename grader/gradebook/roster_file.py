@@ -13,6 +13,7 @@ from grader.errors import Location, UserError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.feedback import changing_roster
 from grader.gradebook.records import Alias, Student
+from grader.gradebook.roster import Roster
 from grader.gradebook.sheets import (
     is_canvas_header,
     is_moodle_header,
@@ -56,6 +57,7 @@ class Imported(Struct, frozen=True):
 class _Entry(Struct, frozen=True):
     student: Student
     aliases: list[Alias]
+    is_from_platform: bool
 
 
 def import_roster(
@@ -71,15 +73,20 @@ def import_roster(
     with changing_roster(book):
         before = book.roster.students()
         enrolled = {student.id for student in before if student.on_roster}
-        entries = _entries(table, name, assignment_id, before)
+        entries = _entries(table, name, assignment_id, book.roster)
+        absent = [s for s in before if s.on_roster and s.id not in entries]
+        absent_by_name = {_words(student.name): student.id for student in absent if student.name}
         for line, entry in entries.values():
             with _at(name, line):
+                if entry.is_from_platform and entry.student.id not in enrolled:
+                    _require_no_namesake(entry, absent_by_name)
                 book.roster.enrol(entry.student, entry.aliases, who=who, why=why or name)
         for _line, entry in entries.values():
             _join_by_other_names(book, entry, who, why or name)
     notes = _short_ids(list(entries))
-    if absent := sorted(enrolled - set(entries)):
-        notes.append(_("On the roster but not in this file, and kept: {ids}.", ids=listed(absent)))
+    if absent:
+        ids = listed(student.id for student in absent)
+        notes.append(_("On the roster but not in this file, and kept: {ids}.", ids=ids))
     known = len(enrolled & set(entries))
     return Imported(len(entries) - known, known, notes)
 
@@ -131,9 +138,10 @@ def _at(name: str, line: int) -> Iterator[None]:
 
 
 def _entries(
-    table: Table, name: str, assignment_id: str, known: list[Student]
+    table: Table, name: str, assignment_id: str, roster: Roster
 ) -> dict[str, tuple[int, _Entry]]:
-    columns = _Columns(table, assignment_id)
+    columns = _Columns(table, assignment_id, roster)
+    known = roster.students()
     by_email = {s.email.casefold(): s.id for s in known if s.email and s.on_roster}
     known_ids = {student.id for student in known if student.on_roster}
     spellings = {_spelling(student.id): student.id for student in known if student.on_roster}
@@ -167,8 +175,8 @@ def _entries(
 
 
 class _Columns:
-    def __init__(self, table: Table, assignment_id: str) -> None:
-        self.table = table
+    def __init__(self, table: Table, assignment_id: str, roster: Roster) -> None:
+        self.table, self.roster = table, roster
         self.is_canvas = is_canvas_header(table.header)
         self.is_moodle = table.find("last modified (grade)") is not None or (
             bool(assignment_id) and _is_translated_worksheet(table)
@@ -182,6 +190,10 @@ class _Columns:
         position = self._positions[names]
         return "" if position is None else " ".join(row.cells[position].split())
 
+    def _owner(self, platform: str, value: str, assignment_id: str) -> str | None:
+        owner = self.roster.owner(Alias(platform, value, assignment_id))
+        return owner if owner and self.roster.get(owner).on_roster else None
+
     def read(self, row: Row, assignment_id: str, by_email: dict[str, str]) -> _Entry | None:
         """None for a row that describes no student."""
         id, email = self.cell(row, *_IDS), self.cell(row, *_EMAILS)
@@ -193,14 +205,16 @@ class _Columns:
             if not aliases["canvas"] or name in ("Student, Test", "Test Student"):
                 return None
             login = self.cell(row, "sis login id")
-            id = self.cell(row, "sis user id") or login or aliases["canvas"]
             email = login if "@" in login else ""
+            known = self._owner("canvas", aliases["canvas"], "") or by_email.get(email.casefold())
+            id = self.cell(row, "sis user id") or known or login or aliases["canvas"]
         elif self.is_moodle:
             aliases["moodle"] = participant_id(self.cell(row, "identifier") or row.cells[0])
             # Students write their own name, and the text further right.
             email = email or next((cell for cell in row.cells[2:5] if _ADDRESS.fullmatch(cell)), "")
             number = self.cell(row, "id number", "学号", "username")
-            id = by_email.get(email.casefold()) or number or email
+            known = self._owner("moodle", aliases["moodle"], assignment_id)
+            id = by_email.get(email.casefold()) or number or known or email
         elif self.is_classroom50:
             if self.cell(row, "role").lower() not in ("", "student"):
                 return None
@@ -214,7 +228,26 @@ class _Columns:
         return _Entry(
             Student(id, name, email, self.cell(row, *_SECTIONS)),
             [alias_on(*pair, assignment_id) for pair in aliases.items() if pair[1]],
+            self.is_canvas or self.is_moodle,
         )
+
+
+def _require_no_namesake(entry: _Entry, absent_by_name: dict[frozenset[str], str]) -> None:
+    """One person on the roster twice would get a grade under one id, and 0 under the other."""
+    if other := absent_by_name.get(_words(entry.student.name)):
+        message = _(
+            "`{id}` has the name of `{other}`, and nothing else shows that they are one person. "
+            "If they are, import a roster that gives `{other}` an `email`, or a `{platform}` "
+            "column. If they are not, `--remove` `{other}`.",
+            id=entry.student.id,
+            other=other,
+            platform=entry.aliases[0].platform,
+        )
+        raise UserError(message)
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", name.casefold()))
 
 
 def _join_by_other_names(book: Gradebook, entry: _Entry, who: str, why: str) -> None:

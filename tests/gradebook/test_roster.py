@@ -146,3 +146,15 @@ def test_an_id_that_lost_its_zeros_can_be_corrected(room, book):
     load(book, "id\n00123")
     room.run("roster", "--join", "00123", "123")
     assert room.outcome("00123") == ("final", 90)
+
+
+def test_a_platforms_sheet_puts_nobody_on_the_roster_twice(book):
+    def load(login):
+        sheet = f'Student,ID,SIS User ID,SIS Login ID,Section\n"001, Student",41,,{login},A'
+        return import_roster(book, sheet.encode(), "canvas.csv", who="staff")
+
+    with pytest.raises(UserError, match="`u1` has the name of `s001`"):
+        load("u1")
+    assert load("s001@example.edu").added == 0
+    assert book.roster.owner(Alias("canvas", "41")) == "s001"
+    assert load("u1").added == 0
