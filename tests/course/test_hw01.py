@@ -26,3 +26,14 @@ def test_a_wrong_shape_is_charged_once(graded):
     result = graded("hw01", edits=[("answers.yaml", old, new) for old, new in slips])
     assert [item.id for item in result.items if item.status != "passed"] == ["shapes"]
     assert "fits your shapes" in str(result.item("parameter-count").checks[1].feedback.notes[0])
+
+
+def test_a_model_that_needs_gradients_to_run_is_right(graded):
+    watched = """
+class Watched(nn.ReLU):
+    def forward(self, z):
+        z.retain_grad()
+        return super().forward(z)
+def build_mlp"""
+    edits = [("solution.py", "nn.ReLU()", "Watched()"), ("solution.py", "def build_mlp", watched)]
+    assert graded("hw01", edits=edits).score == 100

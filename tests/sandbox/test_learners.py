@@ -152,3 +152,21 @@ def test_a_data_file_beside_the_program(here):
     main = "def act(): return int(open('answer.txt').read())\ndef double(x): return 2 * x"
     files = {"code/solution.py": main, "code/answer.txt": "42", "writeup.md": "Words."}
     assert here.grade(files).score == 100
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "X = [40, 2]\ndef act(): return sum(X)\nX, Y = 'grid', 'grid'\nX = None",
+        f"{ACT}\nfor act in ['first', 'second']: print(act)",
+        "def half(): return 21\ndef act(): return 2 * half()\nhalf = half()",
+        "X = 1\ndef act(): return X\nX = 42",
+    ],
+)
+def test_reusing_a_name_further_down_breaks_nothing(here, code):
+    assert here.grade(code).score == 100
+
+
+def test_an_error_that_earlier_values_do_not_cure_is_reported_as_it_was(here):
+    result = here.grade("X = {}\ndef act(): return X['key']\nX = None")
+    assert "TypeError" in str(result.item("act").message)

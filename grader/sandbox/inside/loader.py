@@ -14,12 +14,14 @@ from typing import Any
 from grader.sandbox.channel import Place
 from grader.sandbox.inside.gallery import gallery
 from grader.sandbox.inside.helpers import Helpers
+from grader.sandbox.inside.reused_names import ReusedNames
 from grader.sandbox.inside.statements import Runner, Statement, split
 
 
 class Loader:
     def __init__(self, scratch: Path) -> None:
         self.module = ModuleType("solution")
+        self.reused_names = ReusedNames(vars(self.module))
         self._scratch = scratch
         self._cells: dict[str, tuple[str, int | None]] = {}
         self._statements: list[tuple[str, Statement, bool] | None] = []  # None ends a cell
@@ -58,7 +60,8 @@ class Loader:
         redefines = any(name in vars(self.module) for name in statement.names)
         if stray and redefines and not isinstance(statement.node, SyntaxError):
             return  # a notebook never ran this cell, so it must not replace a working definition
-        with self._helpers.lenient():
+        assigned = [] if statement.is_definition else statement.names
+        with self._helpers.lenient(), self.reused_names.watching(assigned):
             self._runner.run(statement, filename)
 
     def place_of_error(self, error: BaseException) -> Place | None:

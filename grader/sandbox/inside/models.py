@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import Any
 
 
@@ -30,16 +29,16 @@ def dtype_name(model: Any) -> str:
 
 def outputs(model: Any, inputs: Any, values: list[Any] | None) -> Any:
     """Run the model, with `values` standing in for its parameters if they are given."""
-    with _evaluating(model):
-        if values is None:
-            return model(inputs.to(_dtype(model)))
-        own = [parameter.detach().clone() for parameter in model.parameters()]
-        set_parameters(model, values)
-        try:
-            result = model(inputs.to(_dtype(model)))
-            return result.clone() if hasattr(result, "clone") else result
-        finally:
-            set_parameters(model, own)
+    inputs = inputs.to(_dtype(model))
+    if values is None:
+        return _evaluate(model, inputs)
+    own = [parameter.detach().clone() for parameter in model.parameters()]
+    set_parameters(model, values)
+    try:
+        result = _evaluate(model, inputs)
+        return result.clone() if hasattr(result, "clone") else result
+    finally:
+        set_parameters(model, own)
 
 
 def order_of_use(model: Any, inputs: Any) -> list[int]:
@@ -61,8 +60,8 @@ def order_of_use(model: Any, inputs: Any) -> list[int]:
             return result
 
     inputs = inputs.to(_dtype(model))
-    with _evaluating(model), Recorder():
-        model(inputs)
+    with Recorder():
+        _evaluate(model, inputs)
     return list(used)
 
 
@@ -73,16 +72,17 @@ def _dtype(model: Any) -> Any:
     return next(dtypes, torch.get_default_dtype())
 
 
-@contextmanager
-def _evaluating(model: Any) -> Iterator[None]:
+def _evaluate(model: Any, inputs: Any) -> Any:
     import torch
 
     training = [module for module in model.modules() if module.training]
     for module in training:
         vars(module)["training"] = False
     try:
-        with torch.no_grad():
-            yield
+        with suppress(RuntimeError), torch.no_grad():
+            return model(inputs)
+        with torch.enable_grad():  # `retain_grad` and hooks in `forward` need a graph
+            return model(inputs)
     finally:
         for module in training:
             vars(module)["training"] = True

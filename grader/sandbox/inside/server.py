@@ -140,11 +140,11 @@ class Server:
     def _get(self, name: str) -> object:
         if name not in vars(self._loader.module):
             raise NotDefined(name)
-        return vars(self._loader.module)[name]
+        return self._loader.reused_names.value_of(name)
 
     def _call(self, function: Any, arguments: list[Any], options: dict[str, Any]) -> object:
         libraries.enable_gradients()
-        return function(*arguments, **options)
+        return self._loader.reused_names.call(lambda: function(*arguments, **options))
 
     def _keep(self, value: object) -> values.Reference:
         self._kept[id(value)] = value
