@@ -16,15 +16,12 @@ from grader.intake import Submission, read_submission
 from grader.intake.names import is_code
 from grader.remote.client import Client, Unreachable
 from grader.remote.login import Login
-from grader.remote.protocol import Receipt
+from grader.remote.protocol import Receipt, pause_before_asking
 from grader.remote.wording import receipt_lines, stage_text
 from grader.result import Result
 from grader.text import Text, _, listed
 
 Say = Callable[[Text], object]
-
-_FIRST_PAUSE = 0.1
-_LONGEST_PAUSE = 3
 
 
 @dataclass(frozen=True)
@@ -75,14 +72,13 @@ def _read(path: Path, out: Path, say: Say) -> Submission:
 
 
 def _wait(client: Client, receipt: Receipt, say: Say) -> None:
-    pause, said = _FIRST_PAUSE, None
+    said = None
     while receipt.stage != "graded":
         if receipt.stage == "held":
             raise UserError(stage_text(receipt))
         if (text := stage_text(receipt)) != said:
             say(said := text)
-        time.sleep(pause)
-        pause = min(pause * 1.5, _LONGEST_PAUSE)
+        time.sleep(pause_before_asking(receipt))
         receipt = client.receipt(receipt.id)
 
 

@@ -48,3 +48,8 @@ class Feedback:
     result: dict[str, Any]
     remarks: list[dict[str, str]]
     student: str
+
+
+def pause_before_asking(receipt: Receipt) -> float:
+    """Seconds. Those far back in the queue ask seldom, so that a rush stays cheap to serve."""
+    return min(0.3 + 0.05 * (receipt.place or 0), 10)

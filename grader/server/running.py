@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,8 @@ def serve(
 ) -> None:
     # uvicorn raises the signal again once it has stopped, and the workers must still be ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # After each SQL statement, an upload waits this long for a thread that is drawing a report.
+    sys.setswitchinterval(0.0005)
     with (
         suppress(KeyboardInterrupt),
         _listen(host, port) as listener,

@@ -41,6 +41,9 @@ class Standing:
         used = sum(each.source == SOURCE and not self.grader_failed(each) for each in self.attempts)
         return None if limit is None else max(0, limit - used)
 
+    def is_graded(self, attempt: Attempt) -> bool:
+        return attempt.id in self._scores
+
     def grader_failed(self, attempt: Attempt) -> bool:
         return any(item.status == "error" for item in self._scores.get(attempt.id, []))
 
@@ -59,7 +62,7 @@ class Standing:
     @cached_property
     def audience(self) -> Audience:
         # An attempt that is still to be graded comes back if the grader fails on it.
-        spent = self.attempts_left == 0 and all(each.id in self._scores for each in self.attempts)
+        spent = self.attempts_left == 0 and all(map(self.is_graded, self.attempts))
         extended = self.due != self.settings.due and not self.is_overdue
         if self._is_too_late or spent or (self.settings.released and not extended):
             return Audience.STUDENT

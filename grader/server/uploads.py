@@ -59,7 +59,7 @@ def accept(
                 language=current_language.get(),
                 request_key=key or None,
             )
-    if not repeated:
+    if not standing.is_graded(attempt):  # a repeat may get here before the first upload does
         room.queue.add(attempt)
     return Standing(book, assignment_id, student_id).receipt(attempt, room.queue, repeated)
 

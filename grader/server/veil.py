@@ -36,5 +36,10 @@ class Veil:
         """For HTML that is already safe, in which every attribute is in double quotes."""
         pieces = _TAG.split(html)
         pieces[::2] = [escape(self._telling.sub(COVER, unescape(text))) for text in pieces[::2]]
-        pieces[1::2] = [re.sub(r' (?:alt|href)="[^"]*"', "", tag) for tag in pieces[1::2]]
+        pieces[1::2] = map(_without_words, pieces[1::2])
         return Markup("".join(pieces))
+
+
+def _without_words(tag: str) -> str:
+    """A picture's description and a link's address can hold a name too."""
+    return re.sub(r' (?:alt|href)="[^"]*"', "", tag) if tag.startswith(("<a ", "<img ")) else tag

@@ -116,8 +116,7 @@ def show(room: Room, paper: ThePaper, names: bool = False) -> Shown:
     folder = f"/staff{_PAPER}/pictures".format(attempt_id=attempt.id, item_id=paper.item.id)
     addresses = {name: f"{folder}/{number}" for number, name in enumerate(sorted(paper.pictures))}
     body = paper.text and render_markdown(paper.text, addresses, addresses.__getitem__)
-    unplaced = [address for address in addresses.values() if f'"{address}"' not in (body or "")]
-    writeup = render("writeup.html", body=body, item=paper.item, unplaced=unplaced)
+    writeup = render("writeup.html", body=body, item=paper.item)
     evidence = render("evidence.html", result=view and view.result)
     if names:
         url = student_url(attempt.student, attempt.assignment)

@@ -86,3 +86,7 @@ export function drawFault(message) {
   $("fault-text").textContent = message;
   if (message) $("fault").scrollIntoView({ block: "nearest" });
 }
+
+export function lockBoxes(locked) {
+  for (const box of $("marks").querySelectorAll("input, textarea")) box.readOnly = locked;
+}

@@ -19,6 +19,7 @@ let fetchedAhead = null;
 let typingTimer;
 let steps = Promise.resolve();
 let stepsLeft = 0;
+let movesLeft = 0;
 let failures = 0;
 
 async function request(method, url, body) {
@@ -158,12 +159,15 @@ async function refreshEntries() {
   view.drawProgress(entries, index);
 }
 
+/** The boxes are locked meanwhile, or words meant for the next write-up would land on this one. */
 function move(go) {
+  view.lockBoxes(++movesLeft > 0);
   enqueue(async () => {
     await save();
     if (theirs) failures++;
     else if (mark) await go();
   });
+  steps.then(() => view.lockBoxes(--movesLeft > 0));
 }
 
 function showStock(latest) {
