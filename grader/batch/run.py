@@ -189,7 +189,7 @@ def _grade(
 def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progress) -> None:
     on_progress(0, 0, _("Writing the class report"))
     if summary.checks_changed or summary.regraded:  # the latter, if an earlier run was stopped
-        summary.moved = book.results.moved(batch.assignment.id)
+        summary.moved = book.moved(batch.assignment.id)
     for grade in book.grades(batch.assignment.id):
         if grade.is_expected:
             summary.states[grade.state] += 1

@@ -16,7 +16,7 @@ from grader.gradebook.database import Database
 from grader.gradebook.marks import Marks
 from grader.gradebook.policy import Grade, decide
 from grader.gradebook.records import Allowance, Student
-from grader.gradebook.results import Results
+from grader.gradebook.results import Move, Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
 from grader.text import _
@@ -83,6 +83,16 @@ class Gradebook:
             columns = [self.grades_of(id, students) for id in assignment_ids]
             for index, student in enumerate(students):
                 yield student, [column[index] for column in columns]
+
+    def moved(self, assignment_id: str) -> list[Move]:
+        """`results.moved`, without attempts that a later one has replaced."""
+        moves = self.results.moved(assignment_id)
+        if not moves or self.rules.settings(assignment_id).counts == "best":
+            return moves
+        counted = {
+            grade.counted.attempt.id for grade in self.grades(assignment_id) if grade.counted
+        }
+        return [move for move in moves if move.attempt in counted]
 
     def pages(self) -> Iterator[list[Student]]:
         after = ""

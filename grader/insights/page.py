@@ -66,7 +66,7 @@ def render_class_report(
         knowledge=sorted(tally.knowledge.items(), key=lambda point: point[1].share),
         attention=attention(tally),
         failures=_failures(book, tally.failed_attempts[:_FAILURES_SHOWN]),
-        moved=book.results.moved(assignment.id),
+        moved=book.moved(assignment.id),
         pairs=pairs,
         pair_count=pair_count,
     )

@@ -111,6 +111,15 @@ def test_a_changed_check_regrades_stored_work_and_so_does_changing_it_back(tiny,
     assert result_json(tiny, "s2")["score"] == 30
 
 
+def test_replaced_work_is_not_listed_as_a_score_that_moved(tiny):
+    tiny.batch(tiny.write("class", {"s1/solution.py": tiny.code(square="x")}))
+    path = tiny.write("class", {"s1/solution.py": tiny.code()})
+    tiny.batch(path)
+    tiny.edit_checks("x**2", "x")
+    moved = [line.split() for line in tiny.batch(path).stdout.splitlines() if "->" in line]
+    assert moved == [["s1", "80", "->", "50"]]
+
+
 def test_the_graders_own_failure_is_no_grade_and_is_tried_again(tiny, small):
     needed = tiny.folder / "needed"
     tiny.edit_checks("x**2", f"x ** int(open({str(needed)!r}).read())")
