@@ -14,6 +14,7 @@ from grader.course import Course
 from grader.errors import SubmissionError, UserError
 from grader.gradebook import Attempt, Gradebook
 from grader.grading import unreadable
+from grader.insights import fingerprint_ahead
 from grader.remote.protocol import Stage
 from grader.result import Result
 from grader.server.turns import Turns
@@ -38,6 +39,7 @@ class GradingQueue:
         self._key = book.key
         self._turns = Turns()
         self._faults: dict[str, Text] = {}
+        self._recent: list[Attempt] = []
         self._changed = threading.Condition()
         self._closed = False
         self._threads = [threading.Thread(target=self._work) for _worker in range(pool.jobs)]
@@ -101,7 +103,22 @@ class GradingQueue:
                     self._hold(attempt, error)
             with self._changed:
                 self._turns.finish(attempt, time.monotonic() - began)
+                self._recent.append(attempt)
                 self._changed.notify_all()
+            try:
+                self._prepare_class_report()
+            except Exception:  # the report will do this itself, and grading must go on
+                _log.exception("Fingerprints could not be made ahead.")
+
+    def _prepare_class_report(self) -> None:
+        """Its slow part is done a little at a time, while no work is waiting."""
+        while True:
+            with self._changed:
+                if self._closed or self._turns.has_waiting or not self._recent:
+                    return
+                attempt = self._recent.pop()
+            assignment = self._course.assignment(attempt.assignment)
+            list(fingerprint_ahead(self._book, assignment, [attempt.id]))
 
     def _next(self) -> Attempt | None:
         with self._changed:

@@ -24,6 +24,10 @@ class Turns:
     def __contains__(self, attempt_id: int) -> bool:
         return attempt_id in self._known
 
+    @property
+    def has_waiting(self) -> bool:
+        return bool(self._uploads or self.regrades)
+
     def add(self, attempt: Attempt, *, regrade: bool = False) -> None:
         if attempt.id in self._known:
             return

@@ -195,3 +195,10 @@ def test_the_macos_profile_denies_private_folders_after_the_trees_around_them(tm
     assert deciding[-1] == "(deny file-read*"
     assert [path for action, path in rules if "write" in action] == [tmp_path.resolve()]
     assert "allow default" not in profile
+
+
+def test_the_server_refuses_to_start_without_isolation(new_machine):
+    machine = new_machine("unprotected")
+    code, output = machine.run("serve", "--port", "0")
+    assert (code, "Linux 5.13 or later" in output) == (2, True), output
+    assert not (machine.arena / "grades").exists()
