@@ -1,7 +1,9 @@
 """Rules, extensions, overrides, exports and the routes behind the review page."""
 
 import io
+import json
 import re
+import time
 import zipfile
 from datetime import UTC, datetime
 
@@ -104,6 +106,11 @@ def test_two_markers_never_overwrite_each_other_unnoticed(site):
     assert (conflict.status_code, conflict.json()["who"]) == (409, first.name)
     assert first.put(url, json={**mark, "scores": {"reason": 13}}).status_code == 400
     assert site.book.grade("tiny", student.name).score == 96
+    on_disk = site.book.folder / "tiny" / student.name / "result.json"
+    for _try in range(300):  # it is written after the answer
+        if not on_disk.exists():
+            time.sleep(0.1)
+    assert json.loads(on_disk.read_bytes())["score"] == 96
 
 
 def test_a_writeup_is_sanitised_and_nameless(site, work):

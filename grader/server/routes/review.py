@@ -147,14 +147,15 @@ def save_mark(
 ) -> Mark:
     """Replace the mark. It counts once every criterion has points."""
     try:
-        review = room.book.marks.save_review(
-            *paper.place, change.scores, change.comment, revision=change.revision, who=who
-        )
+        with room.book.transaction():
+            review = room.book.marks.save_review(
+                *paper.place, change.scores, change.comment, revision=change.revision, who=who
+            )
+            room.redo_reports(later, paper.attempt.assignment, paper.attempt.student)
     except Conflict as conflict:
         assert isinstance(conflict.current, Review)
         response.status_code = HTTPStatus.CONFLICT
         return mark_of(conflict.current, paper.item)
-    later.add_task(room.rewrite_report, paper.attempt.assignment, paper.attempt.student)
     return mark_of(review, paper.item)
 
 

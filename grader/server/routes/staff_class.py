@@ -56,8 +56,8 @@ def change_settings(
         old = rules.settings(assignment.id)
         forms.require_unchanged(form, old)
         new = rules.change(assignment.id, who=who, why=forms.text(form, "why"), **_rules(form, old))
-    if new != old:
-        later.add_task(room.rewrite_reports, assignment.id)
+        if new != old:
+            room.redo_reports(later, assignment.id, *room.book.attempts.authors(assignment.id))
     return go_to(f"/staff/assignments/{assignment.id}", saved="1")
 
 

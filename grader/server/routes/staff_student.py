@@ -70,7 +70,7 @@ def allow(
             extra_attempts=forms.count(form, "extra_attempts") or 0,
             excused="excused" in form,
         )
-    later.add_task(room.rewrite_report, assignment.id, id)
+        room.redo_reports(later, assignment.id, id)
     return go_to(student_url(id, assignment.id), saved="1")
 
 
@@ -96,7 +96,7 @@ def override(
             who=who,
             why=forms.text(form, "why"),
         )
-    later.add_task(room.rewrite_report, assignment.id, id)
+        room.redo_reports(later, assignment.id, id)
     return go_to(student_url(id, assignment.id), saved="1")
 
 
