@@ -1,7 +1,5 @@
 """A class uploads to a real `grade serve` on loopback, all just before the deadline.
 
-python benchmarks/deadline_rush.py [--students 300] [--seconds 10] [--roster 3000]
-
 Each student has a connection of their own, and then polls for the result as `grade submit` does.
 It exits 1 if an upload was lost or the 95th percentile acknowledgement took over 500 ms.
 """
@@ -9,21 +7,18 @@ It exits 1 if an upload was lost or the 95th percentile acknowledgement took ove
 import argparse
 import asyncio
 import random
-import re
-import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
+from live_server import enrol, serving
 
 from grader.course import load_course
-from grader.gradebook import Gradebook, Student
-from grader.gradebook.access import Access, Person
+from grader.gradebook import Gradebook
 from grader.intake import read_submission
 from grader.remote.protocol import Receipt, pause_before_asking
 
@@ -95,28 +90,6 @@ class Rush:
             browser.cancel()
 
 
-def enrol(folder: Path, count: int) -> tuple[str, list[str]]:
-    with Gradebook(folder, create=True) as book, book.transaction():
-        for number in range(count):
-            book.roster.enrol(Student(f"s{number:05}"), who="benchmark")
-        access = Access(book)
-        tokens = [token for _student, token in access.issue_missing(who="benchmark")]
-        return access.issue(Person("staff", "benchmark"), who="benchmark"), tokens
-
-
-@contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    """It ends with `kill -9`, so that only what was on disk is found afterwards."""
-    command = [sys.executable, "-m", "grader", "serve", str(folder), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
-        try:
-            assert server.stdout
-            url = re.search(r"http://\S+", server.stdout.readline())
-            yield url[0] if url else sys.exit("The server did not start.")
-        finally:
-            server.kill()
-
-
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[min(int(share * len(values)), len(values) - 1)]
 
@@ -133,7 +106,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         staff, tokens = enrol(folder, max(options.students, options.roster))
-        with serving(folder) as url:
+        with serving(folder) as (url, _pid):
             rush, began = Rush(url, options.assignment), time.perf_counter()
             uploaders = tokens[: options.students]
             asyncio.run(rush.run(staff, uploaders, options.seconds, options.patience))

@@ -90,6 +90,7 @@ class Grader:
             _blank(assignment),
             notes=list(submission.notes),
             draw="practice" if key == PRACTICE_KEY else "secret" if is_secret else "fresh",
+            course_version=suite.version,
             submission_hash=handed_in,
         )
         code = self._open(assignment, suite, submission, result)

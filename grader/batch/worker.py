@@ -45,8 +45,6 @@ def perform(grader: Grader, job: Job) -> Reply:
     try:
         if job.submission is None:
             grader.suite(job.assignment_id)
-            # Read now, or a later edit of the course would give these checks its version.
-            assert grader.course.assignment(job.assignment_id).version
             grader.require_isolation()
             return b""
         return grader.grade(job.assignment_id, job.submission, job.key).dump()

@@ -22,11 +22,13 @@ def score_checks(
     """`practice` has an entry for each trial on a secret draw: its practice rerun, if any."""
     for trial in (*trials.values(), *filter(None, practice.values())):
         _require_known_names(rubric, trial)
-    # Only an item that lost points through a fault of its own can excuse another.
+    # Only an item that lost points through a fault of its own can excuse another. A guessable
+    # check cannot, as that would give its verdict away.
     at_fault = {
         check.item
         for check in checks
-        if any(miss.blocked_by in (None, check.item) for miss in trials[check.name].all_misses)
+        if not check.guessable
+        and any(miss.blocked_by in (None, check.item) for miss in trials[check.name].all_misses)
     }
     blocked = {check.item for check in checks if _blockers(trials[check.name]) & at_fault}
     results = []

@@ -48,6 +48,7 @@ class Suite:
     def __init__(self, assignment: Assignment) -> None:
         if not __debug__:
             raise CourseError(_("Python was started with -O, which would skip every `assert`."))
+        self.version = assignment.version  # read now, before the files can be edited
         self.bench = Bench()
         self._assignment = assignment
         checks = [self._describe(function) for function in _collect(assignment, self.bench)]

@@ -191,7 +191,6 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "OMP_WAIT_POLICY": "PASSIVE",
-        "KMP_AFFINITY": "disabled",  # conda's OpenMP aborts if it may not choose its cores
         "CUDA_VISIBLE_DEVICES": "-1",
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "Agg",

@@ -85,6 +85,11 @@ def test_an_item_that_passed_blocks_nothing(run_checks):
     assert "KeyError" in str(second.message)
 
 
+def test_a_guessable_check_blocks_nothing(run_checks):
+    checks = DEPENDENT.replace('@check("first")', '@check("first", guessable=True)')
+    assert run_checks(checks, "def build(n): raise KeyError").item("second").status == "failed"
+
+
 def test_a_shared_fixture_lasts_for_one_submission(tiny_course):
     checks = "@pytest.fixture(scope='session')\ndef value(student): return student.VALUE\n"
     with Grader(tiny_course(checks + one_check("expect(value, 1)", "value"))) as grader:

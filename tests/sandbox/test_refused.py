@@ -116,7 +116,6 @@ def bystander(machine):
         "a, b = socket.socketpair(); fcntl.ioctl(a, 0x8901, (PID).to_bytes(4, 'little'))",
         "resource.prlimit(PID, resource.RLIMIT_CPU, (0, 0))",
         "os.setpriority(os.PRIO_PROCESS, PID, 19)",
-        "os.sched_setaffinity(PID, {0})",
         "open('/proc/PID/mem', 'rb')",
     ],
 )
@@ -125,6 +124,12 @@ def test_other_processes(machine, bystander, code):
     assert "Error: [Errno" in attempt(machine, code.replace("PID", str(bystander.pid)))
     assert bystander.poll() is None
     assert os.getpriority(os.PRIO_PROCESS, bystander.pid) == priority
+
+
+def test_choosing_cores_seems_to_work_and_changes_nothing(machine, bystander):
+    cores = os.sched_getaffinity(bystander.pid)
+    assert "Error" not in attempt(machine, f"os.sched_setaffinity({bystander.pid}, [{min(cores)}])")
+    assert os.sched_getaffinity(bystander.pid) == cores
 
 
 def test_a_descriptor_for_another_process(machine, bystander):

@@ -48,9 +48,10 @@ _FACTS = """
 """
 # Landlock does not judge these, and `shutil.copy` or `Path.touch` would fail on a refusal.
 # Flushing and yielding are skipped too, as waiting for the disk or for a core is not charged.
+# conda's OpenMP aborts if it may not choose its cores.
 _FEIGNED = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat umask
-    fsync fdatasync msync fadvise64 sched_yield
+    fsync fdatasync msync fadvise64 sched_yield sched_setaffinity
 """
 _UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr fallocate"
 

@@ -20,6 +20,7 @@ _X86_64 = """
     sched_getparam=143 sched_getscheduler=145 sched_get_priority_max=146
     sched_get_priority_min=147 prctl=157 gettid=186 getxattr=191 lgetxattr=192 fgetxattr=193
     listxattr=194 llistxattr=195 flistxattr=196 time=201 futex=202 sched_getaffinity=204
+    sched_setaffinity=203
     getdents64=217 set_tid_address=218 restart_syscall=219 fadvise64=221 clock_gettime=228
     clock_getres=229 clock_nanosleep=230 exit_group=231 epoll_wait=232 epoll_ctl=233 tgkill=234
     utimes=235 openat=257 mkdirat=258 fchownat=260 newfstatat=262 unlinkat=263 renameat=264
@@ -39,6 +40,7 @@ _AARCH64 = """
     set_tid_address=96 futex=98 set_robust_list=99 nanosleep=101 getitimer=102 setitimer=103
     clock_gettime=113 clock_getres=114 clock_nanosleep=115 sched_getscheduler=120
     sched_getparam=121 sched_getaffinity=123 sched_yield=124 sched_get_priority_max=125
+    sched_setaffinity=122
     sched_get_priority_min=126 restart_syscall=128 kill=129 tgkill=131 sigaltstack=132
     rt_sigsuspend=133 rt_sigaction=134 rt_sigprocmask=135 rt_sigpending=136 rt_sigtimedwait=137
     rt_sigreturn=139 times=153 getgroups=158 uname=160 getrlimit=163 getrusage=165 umask=166

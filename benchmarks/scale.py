@@ -1,0 +1,65 @@
+"""Time and memory for each step of an instructor's week, in a small class and in a large one."""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from classes import GRADE, mixed_class
+from live_server import enrol, serving, signed_in
+
+ASSIGNMENT = "hw10"  # light, and with a write-up to review
+PAGES = {
+    "page: assignment": f"/staff/assignments/{ASSIGNMENT}",
+    "page: class report": f"/staff/assignments/{ASSIGNMENT}/report",
+    "page: students": "/staff/students",
+    "page: review": f"/staff/assignments/{ASSIGNMENT}/review/discussion",
+}
+
+Measure = tuple[float, float]  # seconds, and the main process's peak megabytes
+
+
+def measured(*words: str | Path) -> Measure:
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen([GRADE, *words], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    assert process.returncode == 0, words
+    return time.perf_counter() - start, peak / 2**20
+
+
+def week(size: int, work: Path) -> Iterator[tuple[str, Measure]]:
+    grades = work / "grades"
+    mixed_class(ASSIGNMENT, size, work / "class")
+    staff, _tokens = enrol(grades, size)
+    batch: list[str | Path] = ["batch", work / "class", "--assignment", ASSIGNMENT, "--out", grades]
+    yield "batch", measured(*batch)
+    yield "batch, unchanged", measured(*batch)
+    yield "class report", measured("report", grades, ASSIGNMENT)
+    yield "export: CSV", measured("export", grades, ASSIGNMENT, "--out", work / "grades.csv")
+    pack: list[str | Path] = ["--reports", "folders", "--out", work / "reports.zip"]
+    yield "export: reports", measured("export", grades, ASSIGNMENT, *pack)
+    with serving(grades) as (url, pid), signed_in(url, staff) as client:
+        for name, path in PAGES.items():
+            seconds = client.get(path).raise_for_status().elapsed.total_seconds()
+            yield name, (seconds, psutil.Process(pid).memory_info().rss / 2**20)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[300, 3000])
+    for size in parser.parse_args().sizes:
+        print(f"\n{size} students, {ASSIGNMENT}")
+        with tempfile.TemporaryDirectory() as work:
+            for name, (seconds, megabytes) in week(size, Path(work)):
+                print(f"  {name:20}{seconds:8.2f} s{megabytes:6.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    main()
