@@ -16,9 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 GRADE = str(Path(sys.executable).with_name("grade"))
 
 
-def timed(*command: str | Path, check: bool = True) -> float:
+def timed(*command: str | Path) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=check, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
 
 

@@ -1,12 +1,12 @@
 """Time and memory for each step of an instructor's week, in a small class and in a large one."""
 
 import argparse
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 
 import psutil
 from classes import GRADE, mixed_class
@@ -25,7 +25,7 @@ Measure = tuple[float, float]  # seconds, and the main process's peak megabytes
 
 def measured(*words: str | Path) -> Measure:
     start, peak = time.perf_counter(), 0
-    with psutil.Popen([GRADE, *words], stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen([GRADE, *words], stdout=DEVNULL, stderr=DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, process.memory_info().rss)
