@@ -68,6 +68,7 @@ class Plot(Struct, tag="plot", omit_defaults=True):
     y_label: Text | None = None
     log_y: bool = False
     caption: Text | None = None
+    equal_scales: bool = False  # for two inputs: a unit is as long across as it is up
 
 
 class Bar(Struct, omit_defaults=True):

@@ -11,24 +11,32 @@ items:
     points: 30
     public_points: 6
     knowledge: [capacity-vs-optimisation]
-    hint: Let each point's position decide its split, and let `target` decide its label.
+    hint: >-
+      `target` is XOR at the corners and gives every label. `samples.csv` lists the four corners,
+      and at least 12 different points, with both labels, both inside the square and outside it.
   - id: evaluate
     title: Accuracy for each split
     points: 20
     public_points: 4
     knowledge: [logits-loss]
-    hint: Turn each logit into a prediction, then count within each split by itself.
+    hint: >-
+      For each split that is present, `evaluate` returns its `count` and its `accuracy`, from 0 to
+      1. Try it on the handout's example.
   - id: results
     title: The model and its results
     points: 15
     public_points: 6
     knowledge: [logits-loss, capacity-vs-optimisation]
-    hint: Seed inside `fit`, then measure its model on the `samples.csv` that you hand in.
+    hint: >-
+      This item needs a `fit()` that gives the same trained logit model every time, and that model's
+      accuracy, from 0 to 1, on each split of your `samples.csv`.
   - id: claims
     title: What follows from four points
     points: 15
     knowledge: [capacity-vs-optimisation]
-    hint: For each claim, try to imagine a run that fits the corners and makes the claim false.
+    hint: >-
+      Answer all six claims with `true` or `false`. A claim follows only if no run that fits the
+      corners could make it false.
   - id: statement
     title: An honest statement
     points: 20
@@ -36,7 +44,9 @@ items:
     review:
       criteria:
         - id: design
-          text: States the labelling rule, and how the points of each split were chosen.
+          text: >-
+            States the labelling rule, how the points of each split were chosen, and that only the
+            corners were trained on, as the code bears out.
           points: 5
         - id: results
           text: Gives each split's accuracy and count, and says where the model goes wrong.

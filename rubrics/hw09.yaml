@@ -13,30 +13,40 @@ items:
     points: 15
     public_points: 3
     knowledge: [xor]
-    hint: Draw all the points once, from a fixed seed, and then cut them into three splits.
+    hint: >-
+      `make_data()` gives the same three separate splits every time, each of 32 to 512 points, for a
+      task with fairly even classes that no straight line solves.
   - id: cost
     title: Parameters and multiply-adds
     points: 20
     public_points: 4
     knowledge: [capacity-vs-optimisation]
-    hint: Each neighbouring pair of widths is one layer. Count its weights and its biases apart.
+    hint: >-
+      `cost` returns `parameters` and `macs` for any list of widths, where each neighbouring pair is
+      one layer. Try it on the handout's example.
   - id: protocol
     title: A fair protocol
     points: 15
     public_points: 3
     knowledge: [capacity-vs-optimisation]
-    hint: Choose the deep network first, then find a width that gives the wide one as many parameters.
+    hint: >-
+      The handout's table gives the rules for `wide`, `deep`, `seeds`, `steps` and `budget`. Go
+      through `answers.yaml` with it, one key at a time.
   - id: run-table
     title: Every run
     points: 20
     public_points: 6
     knowledge: [relu-pieces, capacity-vs-optimisation]
-    hint: Have your code write `runs.csv`, with one row for each network and each seed.
+    hint: >-
+      This item needs a `run` that trains a ReLU logit model, the same for the same arguments, and a
+      `runs.csv` with its figures for each network and each seed.
   - id: selection
     title: Choosing on validation data
     points: 10
     knowledge: [capacity-vs-optimisation]
-    hint: Apply your rule to the `val_loss` column, and to nothing else.
+    hint: >-
+      `select_by` is `mean`, `median` or `best`, and `selected` is the network, `wide` or `deep`,
+      that this rule picks from the `val_loss` column.
   - id: report
     title: The report
     points: 20
@@ -44,7 +54,9 @@ items:
     review:
       criteria:
         - id: design
-          text: Describes the task and the protocol, with what was held equal and what was not.
+          text: >-
+            Describes the task and the protocol, with what was held equal and what was not, and that
+            only `train` was trained on, as the code bears out.
           points: 5
         - id: results
           text: Compares the gap between the networks with the spread over seeds, failures included.

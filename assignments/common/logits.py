@@ -23,16 +23,32 @@ def accuracy(logits: Array, labels: Array) -> float:
     return float(((logits >= 0) == labels).mean())
 
 
+def look_like_probabilities(at_corners: Array) -> bool:
+    """Whether a model has learnt to return XOR's labels, where logits were wanted."""
+    return bool(np.abs(at_corners - XOR).max() < 0.2)
+
+
+def as_logits(probabilities: Array) -> Array:
+    """Undo a sigmoid. 0 and 1 become -100 and 100, where PyTorch's own loss cuts them off."""
+    p = probabilities.clip(0, 1)
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(p) - np.log1p(-p)).clip(-100, 100)
+
+
 def expect_fits_xor(logits: Array, at: Handle) -> None:
     """`logits` are a model's at `CORNERS`. The loss decides: rounding noise can lift accuracy."""
     if (loss := cross_entropy(logits, XOR)) < SOLVED:
         return
-    if np.abs(logits - XOR).max() < 0.2:
-        hint = _(
-            "Its outputs look like probabilities. Return logits, and let "
-            "`binary_cross_entropy_with_logits` apply the sigmoid."
+    if look_like_probabilities(logits):
+        message = _(
+            "The model's outputs on the four XOR points are like probabilities, not logits."
         )
-    elif ((logits >= 0) != XOR).all():
+        hint = _(
+            "Put no sigmoid after the last layer, and train with "
+            "`binary_cross_entropy_with_logits`, which applies one itself."
+        )
+        fail(message, at=at, hint=hint)
+    if ((logits >= 0) != XOR).all():
         hint = _("It has all four labels the wrong way round. XOR is 1 where the inputs differ.")
     else:
         hint = _("Print the loss as you train, and see whether it is stuck or still falling.")

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import permutations, product
+from dataclasses import dataclass, replace
+from itertools import chain, islice, permutations
 
 import numpy as np
 
 from grader.checks import Array, Model, Parameter, StudentError, _, fail
 
 _Placed = tuple[int, tuple[int, ...]]  # a parameter's position in the model, and its shape
+
+MOST_TENSORS = 128
+MOST_ARRANGEMENTS = 32  # for each order; the one that gives every layer a bias comes first
 
 
 def sigmoid(z: Array) -> Array:
@@ -87,6 +90,14 @@ class _Slot:
         bias = None if self.bias is None else values[self.bias].ravel()
         return Layer(weight.reshape(self.shape), bias)
 
+    @property
+    def mirrored(self) -> _Slot | None:
+        """The other reading of the same parameters, if their shapes allow one."""
+        out, into = self.shape
+        if into == 1 and self.bias is not None:
+            return replace(self, weight=self.bias, bias=self.weight)
+        return replace(self, transposed=not self.transposed) if out == into > 1 else None
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -144,20 +155,18 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
             "Keep layers in `nn.Sequential` or `nn.ModuleList`, and tensors in `nn.Parameter`."
         )
         fail(_("The model has no parameters that PyTorch knows of."), at=model, hint=hint)
-    rng = np.random.default_rng(0)
-    x = rng.normal(0, 2, (24, inputs))
-    stand_ins = [rng.normal(0, max(v.shape, default=1) ** -0.5, v.shape) for v in values]
-    found = model.outputs(x, stand_ins)
-    hidden = dict.fromkeys([expected, *ACTIVATIONS])
-    for order in _orders(model, len(values), x):
-        for slots in _arrangements([(index, values[index].shape) for index in order], inputs):
-            if found.shape not in _output_shapes(len(x), slots[-1].shape[0]):
-                continue
-            for last, between in product(ACTIVATIONS, hidden):
-                wiring = Wiring(slots, between, last)
-                outputs = wiring.read(stand_ins)(x).reshape(found.shape)
-                if np.abs(outputs - found).max() <= 1e-4 * np.abs(outputs).max() + 1e-6:
-                    return wiring
+    probe = _Probe(model, values, np.random.default_rng(0).normal(0, 2, (24, inputs)), expected)
+    likeliest: list[list[_Slot]] = []
+    for order in _orders(model, len(values), probe.x):
+        placed = [(index, values[index].shape) for index in order]
+        arrangements = list(islice(_arrangements(placed, inputs, set()), MOST_ARRANGEMENTS))
+        likeliest += arrangements[:1]
+        for slots in arrangements:
+            if wiring := probe.confirm(slots) or probe.orient(slots):
+                return wiring
+    for slots in likeliest:  # such as a softmax over one output, which is always 1
+        if wiring := probe.confirm(slots, may_be_constant=True):
+            return wiring
     return fail(
         _("The model does not act as a stack of affine layers with one activation between them."),
         at=model,
@@ -165,27 +174,108 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
     )
 
 
+@dataclass(frozen=True)
+class _Probe:
+    """Tries a reading of the parameters, by running the model on stand-ins made for it."""
+
+    model: Model
+    values: list[Array]
+    x: Array
+    expected: str
+
+    def confirm(
+        self, slots: list[_Slot], undecided: int = 0, *, may_be_constant: bool = False
+    ) -> Wiring | None:
+        """The first `undecided` layers get stand-ins that act alike when they are mirrored."""
+        layers = self._stand_ins(slots, undecided)
+        written = Wiring(slots, "none", "none").write(Mlp(layers, "none"), self.values)
+        found = self.model.outputs(self.x, written)
+        shapes = _output_shapes(len(self.x), slots[-1].shape[0])
+        if found.shape not in shapes or not np.isfinite(found).all():
+            return None
+        is_constant = np.ptp(found, axis=0).max() <= 1e-3 * np.abs(found).max() + 1e-6
+        if is_constant and not may_be_constant:  # many wrong readings would match it too
+            return None
+        logits: dict[str, Array] = {}
+        for last, finish in ACTIVATIONS.items():
+            for between in dict.fromkeys([self.expected, *ACTIVATIONS]):
+                if between not in logits:
+                    logits[between] = Mlp(layers, between)(self.x)
+                outputs = finish(logits[between]).reshape(found.shape)
+                if np.abs(outputs - found).max() <= 1e-4 * np.abs(outputs).max() + 1e-6:
+                    return Wiring(slots, between, last)
+        return None
+
+    def orient(self, slots: list[_Slot]) -> Wiring | None:
+        """Settle the layers that have two readings one at a time, not in every combination."""
+        doubts = [(index, other) for index, slot in enumerate(slots) if (other := slot.mirrored)]
+        wiring = self.confirm(slots, len(slots)) if doubts else None
+        for index, other in reversed(doubts):
+            if wiring is None:
+                break
+            mirrored = [*wiring.slots[:index], other, *wiring.slots[index + 1 :]]
+            wiring = self.confirm(wiring.slots, index) or self.confirm(mirrored, index)
+        return wiring
+
+    def _stand_ins(self, slots: list[_Slot], undecided: int) -> list[Layer]:
+        """Every unit takes both signs, and neither the signal nor rounding grows with depth."""
+        rng, x, layers = np.random.default_rng(1), self.x, []
+        for index, slot in enumerate(slots):
+            (out, into), bias = slot.shape, None
+            is_undecided = index < undecided and slot.mirrored is not None
+            if is_undecided and into == 1:
+                weight = rng.uniform(0.8, 1.2, slot.shape)
+                bias = weight.ravel()
+            else:
+                basis = np.linalg.qr(rng.normal(size=(max(out, into), min(out, into))))[0]
+                basis[:, 0] *= -1  # or a 2×2 one would be its own transpose
+                weight = basis if out >= into else basis.T
+                if is_undecided:
+                    weight = np.eye(out) - 2 * np.outer(basis[:, 0], basis[:, 0])
+                z = x @ weight.T
+                weight = weight / np.copysign(np.sqrt(z.var(axis=0).mean()) + 1e-3, z.mean())
+                if slot.bias is not None:
+                    bias = -np.sort(x @ weight.T, axis=0)[2] - rng.uniform(0.02, 0.06, out)
+            layers.append(Layer(weight, bias))
+            x = Mlp(layers[-1:], "none", self.expected)(x)
+        return layers
+
+
 def _orders(model: Model, count: int, x: Array) -> Iterator[Sequence[int]]:
     """The orders in which the layers might use the parameters, the likeliest first."""
-    if count <= 12:
-        yield range(count)
-    used = [index for index in dict.fromkeys(model.order_of_use(x)) if 0 <= index < count][:12]
-    yield from permutations(used) if len(used) <= 4 else [used]
+    yield range(min(count, MOST_TENSORS))
+    in_use = (index for index in dict.fromkeys(model.order_of_use(x)) if 0 <= index < count)
+    used = list(islice(in_use, MOST_TENSORS))
+    if len(used) <= 4:
+        yield from permutations(used)
+        return
+    yield used
+    if len(used) % 2 == 0:  # `forward` may prepare all the weights before it touches a bias
+        half = len(used) // 2
+        yield list(chain(*zip(used[:half], used[half:], strict=True)))
 
 
-def _arrangements(parameters: list[_Placed], width: int) -> Iterator[list[_Slot]]:
-    """Every way to read the parameters, from the left, as layers that follow one of `width`."""
-    readings: list[tuple[_Placed, _Placed | None, list[_Placed]]] = []
-    if parameters:
-        readings = [(parameters[0], None, parameters[1:])]
+def _arrangements(
+    parameters: list[_Placed], width: int, dead_ends: set[tuple[int, int]]
+) -> Iterator[list[_Slot]]:
+    """The ways to read the parameters, from the left, as layers that follow one of `width`.
+
+    Of a slot and its mirror image, only one is given.
+    """
+    if not parameters or (state := (len(parameters), width)) in dead_ends:
+        return
+    readings: list[tuple[_Placed, _Placed | None, list[_Placed]]]
+    readings = [(parameters[0], None, parameters[1:])]
     if len(parameters) >= 2:
         first, second, *rest = parameters
-        readings = [(first, second, rest), (second, first, rest), *readings]
+        readings = [(first, second, rest), *[(second, first, rest)] * (width > 1), *readings]
+    dead_ends.add(state)
     for (weight, shape), bias, rest in readings:
-        for out, transposed in _as_weight(shape, width):
+        for out, transposed in _as_weight(shape, width)[:1]:
             if bias is None or (np.prod(bias[1]) == out == max(bias[1], default=1)):
                 slot = _Slot(weight, (out, width), transposed, bias and bias[0])
-                for later in _arrangements(rest, out) if rest else [[]]:
+                for later in _arrangements(rest, out, dead_ends) if rest else [[]]:
+                    dead_ends.discard(state)
                     yield [slot, *later]
 
 

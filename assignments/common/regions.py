@@ -31,9 +31,10 @@ def logits_of(classifier: Classifier, points: ArrayLike) -> Array:
 
 
 def regions(classifier: Classifier, points: ArrayLike, cells: int = 41) -> Regions:
-    """The probability of class 1, on a grid that has all of `points` well inside it."""
+    """The probability of class 1, on a square grid that has all of `points` well inside it."""
     x = np.asarray(points, dtype=np.float64)
-    room = np.maximum(0.25 * np.ptp(x, axis=0), 0.5)
+    spans = np.ptp(x, axis=0)
+    room = max(0.25 * spans.max(), 0.5) + (spans.max() - spans) / 2
     (left, bottom), (right, top) = (x.min(0) - room).tolist(), (x.max(0) + room).tolist()
     grid = np.meshgrid(np.linspace(left, right, cells), np.linspace(bottom, top, cells))
     probabilities = sigmoid(logits_of(classifier, np.stack(grid, axis=-1).reshape(-1, 2)))
@@ -64,4 +65,10 @@ def regions_plot(
 ) -> Plot:
     """The decision regions with the labelled points on them. Append to `.marks` for more."""
     marks = [regions(classifier, points, cells), *class_points(points, labels)]
-    return Plot(title, marks, Text.verbatim("x1"), Text.verbatim("x2"), caption=caption)
+    return plane(title, marks, caption)
+
+
+def plane(title: Text, marks: list[Mark], caption: Text | None = None) -> Plot:
+    """A plot of the two inputs, in which a square looks square."""
+    axes = Text.verbatim("x1"), Text.verbatim("x2")
+    return Plot(title, marks, *axes, caption=caption, equal_scales=True)

@@ -137,16 +137,29 @@ def expect_rows(
     credit = max(1 - (lost + len(wrong)) / 4, 0)
     if wrong:
         lines = listed(cell.where.line for cell in wrong[1:])
-        hint = _("Other lines that do not reproduce include {lines}.", lines=lines)
-        not_reproduced(wrong[0], hint=hint if wrong[1:] else None, credit=credit)
+        also = _("Other lines that do not reproduce include {lines}.", lines=lines)
+        not_reproduced(wrong[0], also=also if wrong[1:] else None, credit=credit)
     table.expect_every_run(keys, dropped, credit)
 
 
-def not_reproduced(cell: Answer, *, hint: Text | None = None, credit: float = 0) -> NoReturn:
-    """Machines differ, so this accuses nobody. It gives no figure that could be copied, either."""
-    message = _(
-        "`{key}` is `{text}`, which does not reproduce here from your code.",
-        key=cell.path,
-        text=cell.text,
-    )
+def not_reproduced(
+    cell: Answer, *, also: Text | None = None, hint: Text | None = None, credit: float = 0
+) -> NoReturn:
+    """Machines differ, so this accuses nobody. It gives no figure that could be copied, either.
+
+    `also` is a sentence on what else was found.
+    """
+    if cell.text:
+        message = _(
+            "`{key}` is `{text}`, which does not reproduce here from your code.",
+            key=cell.path,
+            text=cell.text,
+        )
+    else:
+        message = _(
+            "`{key}` is blank, which stands for `nan`, but here your code gives a number.",
+            key=cell.path,
+        )
+    if also:
+        message = _("{finding} {more}", finding=message, more=also)
     fail(message, at=cell, mistake="table-not-reproduced", hint=hint, credit=credit)

@@ -4,7 +4,8 @@ from fractions import Fraction
 from itertools import compress
 
 from common.own_example import refuse_example
-from grader.checks import Answer, Report, Text, _, check, fail
+from common.regions import plane
+from grader.checks import Answer, Report, _, check, fail
 from grader.figures import Mark, Plot, Points, Tone
 from hw04.cases import CapacityCase, Point, read_capacity
 from hw04.hidden_separability import are_separable
@@ -68,4 +69,4 @@ def drawing(case: CapacityCase, means: list[Point | None]) -> Plot:
             x, y = [float(mean[0])], [float(mean[1])]
             marks.append(Points([*x], [*y], name, tone, "cross" if label else "triangle"))
     title = _("Your points, and the average of each class")
-    return Plot(title, marks, Text.verbatim("x1"), Text.verbatim("x2"))
+    return plane(title, marks)

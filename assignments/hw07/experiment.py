@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from common.logits import CORNERS, XOR
-from common.regions import logits_of, regions_plot
+from common.regions import logits_of, plane, regions_plot
 from grader.checks import Array, Files, Model, Student, SubmissionError, Text, _, as_model
 from grader.figures import Line, Mark, Plot, Points, Tone
 from hw07.samples import Sample, labels_of, points_of, read_samples
@@ -47,7 +47,7 @@ def draw_design(samples: list[Sample]) -> Plot:
     if strays := [sample for sample in samples if sample.split != sample.region]:
         x1, x2 = points_of(strays).T.tolist()
         marks.append(Points(x1, x2, _("In the wrong split"), "bad", "cross"))
-    return Plot(_("Your samples, by split"), marks, Text.verbatim("x1"), Text.verbatim("x2"))
+    return plane(_("Your samples, by split"), marks)
 
 
 def _draw_model(model: Model, files: Files) -> Plot:

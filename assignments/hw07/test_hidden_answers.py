@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from common.by_hand import expect_typed, is_close
-from common.logits import same_logits
+from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
 from common.regions import logits_of
 from common.run_tables import not_reproduced
 from grader.checks import (
@@ -52,18 +52,23 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
     with depends_on("sample-design"):
         samples = read_samples(files)
     logits = logits_of(model, points_of(samples))
+    # Returning probabilities has a message of its own, so cutting them at 0.5 is no second fault.
+    readings = [logits, *[as_logits(logits)] * look_like_probabilities(first.at_corners)]
     for split in SPLITS:
         with part():
             answer = answers["accuracy"][split]
             with depends_on("sample-design"):
                 labels = labels_of(of_split(samples, split))
-            own = logits[[sample.split == split for sample in samples]]
-            if is_possible(answer, own, labels) or is_faithful(
-                answer, split, student, logits, samples
+            own = [sample.split == split for sample in samples]
+            if any(
+                is_possible(answer, reading[own], labels)
+                or is_faithful(answer, split, student, reading, samples)
+                for reading in readings
             ):
                 continue
             if not 0 <= answer.number() <= 1:
                 fail(_("`{key}` should be a share from 0 to 1.", key=answer.path), at=answer)
+            expect_fits_xor(first.at_corners, student.fit)  # mending it will change the figures
             not_reproduced(answer)
 
 

@@ -2,21 +2,20 @@
 
 from itertools import product
 
-from common.regions import class_points
+from common.regions import class_points, plane
 from grader.checks import (
     Answer,
     Files,
     Part,
     Report,
     Student,
-    Text,
     _,
     check,
     depends_on,
     expect,
     fail,
 )
-from grader.figures import Bar, Bars, Plot
+from grader.figures import Bar, Bars
 from hw09.data import expect_same_data_again, read_data
 from hw09.example import COST, WIDTHS, wrong_costs
 from hw09.protocol import (
@@ -34,8 +33,7 @@ from hw09.protocol import (
 def test_data_has_three_splits(student: Student, report: Report) -> None:
     """`make_data()` returns three splits of 32 to 512 labelled points, the same every time."""
     data = read_data(student)
-    axes = Text.verbatim("x1"), Text.verbatim("x2")
-    report.figure(Plot(_("Your `train` split"), class_points(*data["train"]), *axes))
+    report.figure(plane(_("Your `train` split"), class_points(*data["train"])))
     for name, split in data.items():
         if not 32 <= (count := len(split.labels)) <= 512:
             message = _(
@@ -68,11 +66,13 @@ def test_protocol_keeps_to_the_rules(answers: Answer, part: Part) -> None:
 @check("run-table")
 def test_every_run_is_listed(files: Files, report: Report) -> None:
     """`runs.csv` has both figures for both networks and every seed."""
-    table, bars = read_table(files), []
-    for (config, seed), row in sorted(table.rows.items()):
+    table, losses, bars = read_table(files), {}, []
+    for key, row in table.rows.items():  # in the file's order, to point at its first slip
+        losses[key] = row["val_loss"].real()
         row["test_accuracy"].real()
+    for (config, seed), loss in sorted(losses.items()):
         label = _("`{config}`, seed {seed}", config=config, seed=seed)
-        bars.append(Bar(label, row["val_loss"].real(), "c" if config == "wide" else "d"))
+        bars.append(Bar(label, loss, "c" if config == "wide" else "d"))
     caption = _("Lower is better. Compare the gap between the networks with that between seeds.")
     report.figure(Bars(_("`val_loss` in your table"), bars[: 4 * MOST_SEEDS], caption))
     with depends_on("protocol"):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
 from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake import values
-from grader.intake.nodes import Items, Node, Pairs, Scalar, Unreadable, as_typed, is_unfilled
+from grader.intake.nodes import Cell, Items, Node, Pairs, Scalar, Unreadable, as_typed, is_unfilled
 from grader.text import Text, _, listed
 
 T = TypeVar("T")
@@ -90,7 +91,9 @@ class Answer:
         return self._read(values.bound, _("one number, `inf` or `-inf`"))
 
     def real(self) -> float:
-        """A measured figure, which may be `nan` or `inf`."""
+        """A measured figure, which may be `nan` or `inf`. pandas writes `nan` as an empty cell."""
+        if isinstance(self._node, Cell) and not self._node.text:
+            return math.nan
         return self._read(values.real, _("one number"))
 
     def integer(self) -> int:

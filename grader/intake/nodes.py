@@ -24,6 +24,10 @@ class Scalar:
         return bool(_PLACEHOLDER.fullmatch(self.text))
 
 
+class Cell(Scalar):
+    """A value in a table."""
+
+
 @dataclass
 class Items:
     line: int

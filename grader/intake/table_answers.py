@@ -10,7 +10,7 @@ from grader.intake.answer import Answer
 from grader.intake.bounds import MAX_TABLE_BYTES, MAX_TABLE_ROWS
 from grader.intake.lookup import require_file
 from grader.intake.names import canonical
-from grader.intake.nodes import Node, Pairs, Scalar, Unreadable
+from grader.intake.nodes import Cell, Node, Pairs, Unreadable
 from grader.intake.submission import Submission
 from grader.intake.tables import Row, column_key, read_rows
 from grader.intake.values import plain_keyboard
@@ -122,7 +122,7 @@ def _cell(row: Row, index: int, marks: set[str]) -> Node:
         text = text.replace(".", "").replace(",", ".")
     elif _WITH_DECIMAL_MARK["."].fullmatch(text):
         text = text.replace(",", "")
-    return Scalar(row.line, text)
+    return Cell(row.line, text)
 
 
 def _overfull(row: Row) -> Unreadable:

@@ -68,7 +68,10 @@ def first_fix(result: Result) -> FirstFix | None:
         return None
     finding = _telling_finding(item)
     mistake = result.mistakes.get(finding.mistake or "")
-    hints = _distinct([finding.hint, mistake.hint if mistake else None]) or _distinct([item.hint])
+    hints = _distinct([finding.hint, mistake.hint if mistake else None])
+    # An item's own hint says how to set about it, and may have nothing to do with a given fault.
+    if not hints and (finding.unstarted or state_of(item) is TO_DO):
+        hints = _distinct([item.hint])
     if state_of(item) is TO_DO:
         heading = _("Start here") if is_unstarted(result) else _("Next step")
     return FirstFix(heading, finding, hints, item, mistake, is_fault=state_of(item) is not TO_DO)

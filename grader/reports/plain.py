@@ -74,7 +74,7 @@ def _item_lines(outline: ItemOutline, problem: Text | None) -> Iterator[Line]:
             yield 1, entry.aside
     yield from ((0, note) for note in outline.notes)
     if outline.hint:
-        yield 0, labelled(_("Hint"), outline.hint)
+        yield 0, labelled(_("General advice"), outline.hint)
     if item.criteria:
         yield 0, _("What the marker looks for")
         yield from ((1, criterion.text) for criterion in item.criteria)

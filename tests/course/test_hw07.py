@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from common.logits import accuracy, cross_entropy
+from grader.reports.outline import first_fix
 from hw07.hidden_scores import scores
 
 ROWS = st.lists(
@@ -103,3 +104,22 @@ def test_points_too_far_for_the_model_crash_nothing(graded):
 
 def test_one_answer_for_every_claim_earns_nothing(graded):
     assert item(graded("hw07", edits=[QUICK, ("answers.yaml", "true", "no")]), "claims").score == 0
+
+
+def test_returning_probabilities_is_one_fault_with_one_message(graded):
+    squashed = ("solution.py", "return model\n", "return nn.Sequential(model, nn.Sigmoid())\n")
+    result = graded("hw07", edits=[squashed])
+    results = item(result, "results")
+    (finding,) = (found for check in results.checks for found in check.feedback.findings)
+    assert "like probabilities" in str(finding.message)
+    assert (results.score, first_fix(result).finding) == (9, finding)
+
+
+def test_both_drawings_have_equal_scales(graded):
+    checks = [check for entry in graded("hw07").items for check in entry.checks]
+    assert [plot.equal_scales for check in checks for plot in check.feedback.figures] == [True] * 2
+
+
+def test_a_model_that_has_not_learnt_comes_before_its_figures(graded):
+    fix = first_fix(graded("hw07", edits=[("solution.py", "range(300)", "range(0)")]))
+    assert (fix.mistake, "should be under" in str(fix.finding.message)) == (None, True)

@@ -9,6 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from common.logits import accuracy, cross_entropy
+from grader.reports.outline import first_fix
 from hw09.hidden_cost import cost
 from hw09.hidden_logistic import linear_logits
 
@@ -170,3 +171,91 @@ def test_selection_follows_the_rule(graded, rule, deep, selected, score, mistake
     files = {"runs.csv": table_of(rows), "answers.yaml": answers, "solution.py": None}
     found = item(graded("hw09", files=files), "selection")
     assert (found.score, found.mistakes) == (score, mistakes)
+
+
+def findings_of(found):
+    return [finding for check in found.checks for finding in check.feedback.findings]
+
+
+@pytest.mark.parametrize(
+    ("moves", "noted"),
+    [
+        ({}, []),
+        ({"wide": [0.2, 0.2, 0]}, ["config=wide, seed=0", "config=wide, seed=1"]),
+        ({"deep": [0.3, 0.3, 0.3]}, ["config=deep, seed=0"]),
+    ],
+)
+def test_rows_that_were_rerun_and_missed_are_noted_at_no_cost(run_table, moves, noted):
+    found, _calls = run_table(**moves)
+    notes = " ".join(str(note) for check in found.checks for note in check.feedback.notes)
+    assert (found.score, notes.split("`")[1::2]) == (20, noted)
+
+
+@pytest.mark.parametrize("cells", [("", 0.5), ("", ""), ("nan", "nan")])
+@pytest.mark.parametrize("diverges", [True, False])
+def test_a_blank_figure_is_nan_and_reproduces_only_if_the_run_diverges(graded, cells, diverges):
+    rows = [(config, seed, *cells) for config in ("wide", "deep") for seed in range(3)]
+    half = (
+        "solution.py",
+        "y = ((x.norm(dim=1) - 1.3).abs() > 0.45)",
+        "y = (torch.arange(448) % 2)",
+    )
+    ruin = ("solution.py", BUILD, f"{BUILD}    x = x * float('inf')\n")
+    result = graded("hw09", BASE, [half, ruin][: 1 + diverges], {"runs.csv": table_of(rows)})
+    found = item(result, "run-table")
+    assert (found.score, item(result, "selection").score) == (20 if diverges else 13, 10)
+    if not diverges:
+        (finding,) = findings_of(found)
+        assert (finding.where.line, finding.hint) == (2, None)
+        assert "`nan`" in str(finding.message)
+        assert "No other `wide` row" in str(finding.message)
+
+
+def test_a_blank_figure_is_nan_in_other_run_tables_too(graded, checkout):
+    header, *rows = csv.reader((checkout / "reference/hw05/runs.csv").read_text("utf-8").split())
+    rows[0][2:] = [""] * 5 + ["False"]
+    result = graded("hw05", files={"runs.csv": "\n".join(map(",".join, [header, *rows]))})
+    (finding,) = findings_of(item(result, "run-table"))
+    assert (finding.mistake, finding.where.line) == ("table-not-reproduced", 2)
+
+
+def test_a_true_table_of_a_model_that_returns_probabilities_keeps_its_points(run_table):
+    found, _calls = run_table([("return model\n", "return nn.Sequential(model, nn.Sigmoid())\n")])
+    (finding,) = findings_of(found)
+    assert (found.score, "applies `sigmoid`" in str(finding.message)) == (13, True)
+
+
+def test_an_unseeded_run_is_not_blamed_on_the_table(run_table):
+    found, _calls = run_table([(BUILD, "")], wide=[1] * 3)
+    assert (found.score, found.mistakes) == (6, [])
+    assert len({finding.message for finding in findings_of(found)}) == 1
+
+
+def test_a_true_table_of_a_run_that_never_trains_keeps_its_points(graded):
+    rows = [(config, seed, 0.69, 0.5) for config in ("wide", "deep") for seed in range(3)]
+    edits = [
+        ("solution.py", "range(steps)", "range(0)"),
+        ("solution.py", "y = ((x.norm(dim=1) - 1.3).abs() > 0.45)", "y = (torch.arange(448) % 2)"),
+    ]
+    found = item(graded("hw09", BASE, edits, {"runs.csv": table_of(rows)}), "run-table")
+    assert (found.score, found.mistakes) == (13, [])
+    assert "however many" in str(found.message)
+
+
+@pytest.mark.parametrize("activation", ["ReLU", "Tanh"])
+def test_the_activation_is_checked_at_the_greatest_depth(graded, activation):
+    answers = f"wide: [2, 9, 1]\ndeep: {[2, *[4] * 20, 1]}\nseeds: [0, 1, 2]\nsteps: 50\n"
+    edit = ("solution.py", "nn.ReLU()", f"nn.{activation}() if len(widths) > 3 else nn.ReLU()")
+    result = graded("hw09", BASE, [edit], {"answers.yaml": answers})
+    (check,) = (c for c in item(result, "run-table").checks if "right_model" in c.name)
+    said = [str(finding.message) for finding in check.feedback.findings]
+    wrong = ["The model uses `tanh` between its layers, not `relu`."]
+    assert said == (wrong if activation == "Tanh" else [])
+
+
+def test_a_fault_in_the_model_gets_no_hint_about_the_table(graded):
+    result = graded(
+        "hw09", edits=[("solution.py", "return model\n", "return model.append(nn.Tanh())\n")]
+    )
+    assert "applies `tanh`" in str(first_fix(result).finding.message)
+    assert first_fix(result).hints == []

@@ -127,3 +127,11 @@ def test_what_csv_writes_is_read_back(rows, delimiter):
 def test_any_rows_are_read_or_refused(read, text):
     with contextlib.suppress(SubmissionError):
         assert read(CLEAN.replace("1.250", "1.25") + text)[:2] == VALUES
+
+
+def test_an_empty_cell_is_nan_only_as_a_measured_figure(upload):
+    (row,) = read_table(upload({"runs.csv": "seed,final_loss,solved\n7,,\n"}), "runs.csv", COLUMNS)
+    assert str(row["final_loss"].real()) == "nan"
+    for read in (row["final_loss"].number, row["solved"].boolean):
+        with pytest.raises(SubmissionError, match="is blank"):
+            read()

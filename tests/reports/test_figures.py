@@ -34,7 +34,13 @@ marks = st.one_of(
     st.builds(Band, values, values),
     st.builds(Regions, ranges, ranges, st.lists(series, max_size=3)),
 )
-plots = st.builds(Plot, st.just(TITLE), st.lists(marks, max_size=4), log_y=st.booleans())
+plots = st.builds(
+    Plot,
+    st.just(TITLE),
+    st.lists(marks, max_size=4),
+    log_y=st.booleans(),
+    equal_scales=st.booleans(),
+)
 figures = st.one_of(
     plots,
     st.builds(Panels, st.just(TITLE), st.lists(plots, max_size=4)),

@@ -3,7 +3,9 @@
 import pytest
 
 from grader.disclosure import Audience
+from grader.figures import Line, Plot, Points
 from grader.reports import write_outputs
+from grader.text import Text
 
 HOSTILE = (
     "</title></pre></svg>\"'><script>window.ran = 1</script>`<img src=x onerror='window.ran=1'>`"
@@ -88,3 +90,14 @@ def test_it_is_legible_in_light_dark_and_print(make, visit):
     assert papers[2] == "rgb(255, 255, 255)"
     folded = page.get_by_text("Row 8 does not reproduce here.")
     assert folded.evaluate("node => node.checkVisibility()")
+
+
+@pytest.mark.parametrize("far", [(9, 0), (0, -9), (1, 1)])
+def test_with_equal_scales_a_square_looks_square(make, visit, far):
+    marks = [Line([0, 1, 1, 0, 0], [0, 0, 1, 1, 0]), Points([far[0]], [far[1]])]
+    check = make.check()
+    check.feedback.figures.append(Plot(Text.verbatim("plane"), marks, equal_scales=True))
+    square = visit(make.result(make.item("a", check))).locator(".axes .line")
+    box = square.evaluate("node => node.getBoundingClientRect().toJSON()")
+    assert box["width"] == pytest.approx(box["height"], rel=0.02)
+    assert box["width"] > 10

@@ -60,8 +60,16 @@ def test_the_first_fix_passes_over_blocked_items_and_grader_errors(make):
     )
     fix = first_fix(result)
     assert (fix.item.id, fix.finding.message) == ("c", say("Too slow."))
-    assert fix.hints == [say("Loop less.")]
     assert "once “C” is fixed" in read(result)
+
+
+@pytest.mark.parametrize("unstarted", [True, False])
+def test_an_items_hint_leads_only_for_work_that_is_not_started(make, unstarted):
+    finding, advice = Finding(say("No good."), unstarted=unstarted), say("Loop less.")
+    result = make.result(make.item("a", make.check("failed", finding), hint=advice))
+    assert first_fix(result).hints == ([advice] if unstarted else [])
+    assert "General advice Loop less." in read(result)
+    assert "General advice: Loop less." in item_text(result, "a", Audience.STUDENT, "en")
 
 
 def test_points_that_a_marker_settled_are_not_a_thing_to_fix(make):

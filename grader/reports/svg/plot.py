@@ -28,7 +28,11 @@ def draw_plot(plot: Plot, language: str, *, small: bool = False) -> str:
         return nothing(language)
 
     across, up = _scales(plot, runs, log_y)
-    window = None if log_y or has_regions else _window(plot, runs, up)
+    is_equal = plot.equal_scales and not log_y
+    if is_equal:
+        across, up = across.as_long_as(up), up.as_long_as(across)
+    is_square = is_equal or has_regions
+    window = None if log_y or is_square else _window(plot, runs, up)
     up = window or up
     beyond = _("Some values are too far out to be shown.") if window else None
     x_ticks, y_ticks = across.ticks(3 if small else 7), up.ticks(4 if small else 6)
@@ -48,7 +52,7 @@ def draw_plot(plot: Plot, language: str, *, small: bool = False) -> str:
     ]
     gutter = f"g{_longest(y_ticks)}" if _longest(y_ticks) <= LONGEST_LABEL else "long"
     return (
-        f'<div class="plot {gutter}{" square" if has_regions else ""}">'
+        f'<div class="plot {gutter}{" square" if is_square else ""}">'
         f"{_axis_label(plot.y_label, 'y', language)}"
         f'<div class="axes"><svg role="img"><title>{escape(as_words(plot.title, language))}</title>'
         f"{''.join(drawing)}</svg></div>{_axis_label(plot.x_label, 'x', language)}"

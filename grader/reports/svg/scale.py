@@ -37,6 +37,11 @@ class Scale:
             lo, hi = lo - spare, hi + spare
         return cls(lo - (hi - lo) * margin, hi + (hi - lo) * margin, log)
 
+    def as_long_as(self, other: Scale) -> Scale:
+        """This axis, lengthened at both ends if `other` spans more."""
+        spare = max((other.hi - other.lo) - (self.hi - self.lo), 0) / 2
+        return Scale(self.lo - spare, self.hi + spare, self.log)
+
     def fraction(self, value: float) -> float:
         """0 at the low end of the axis, and 1 at the high end."""
         return ((math.log10(value) if self.log else value) - self.lo) / (self.hi - self.lo)
