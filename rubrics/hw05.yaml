@@ -9,25 +9,25 @@ items:
     points: 15
     public_points: 3
     knowledge: [xor, logits-loss]
-    hint: A linear layer, Tanh, and a second linear layer whose output is the logit.
+    hint: Print the model, and compare its layers and its `forward` with the handout.
   - id: reproducible
     title: A random start that the seed decides
     points: 20
     public_points: 4
     knowledge: [init-symmetry]
-    hint: Seed the random generator with `seed`, and only then create the layers.
+    hint: Build twice with one seed and once with another, and compare the weights.
   - id: training
     title: The training loop
     points: 30
     public_points: 6
     knowledge: [logits-loss, xor]
-    hint: Each step clears the gradients, computes and records the loss, goes backward and updates.
+    hint: Compare `train` with the handout's recipe, point by point, and with its worked example.
   - id: run-table
     title: All ten runs, reported as they went
     points: 25
     public_points: 5
     knowledge: [xor, init-symmetry]
-    hint: Let your code write `runs.csv`, with a row for each width and seed, solved or not.
+    hint: Compare `SEEDS`, and the rows and columns of `runs.csv`, with what the handout asks for.
   - id: reflection
     title: What the runs show
     points: 10

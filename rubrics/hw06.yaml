@@ -9,30 +9,30 @@ items:
     points: 20
     public_points: 4
     knowledge: [init-symmetry, tanh-saturation]
-    hint: "`nn.init.zeros_` and `nn.init.normal_(weight, std=...)` overwrite a layer's own weights."
+    hint: For each scheme, print the model and its hidden layer, and compare them with the handout.
   - id: controlled
     title: Nothing else varies
     points: 10
     public_points: 2
     knowledge: [init-symmetry]
-    hint: Seed before you draw the hidden weights, and set the output layer to the same constants every time.
+    hint: Build several models and compare them. Only the hidden weights may differ, and only with the scheme or the seed.
   - id: probe
     title: Looking inside the network
     points: 25
     public_points: 5
     knowledge: [tanh-saturation]
-    hint: Clear the gradients, go forward and backward once, and return copies of what you find.
+    hint: Try `probe` on the handout's example and on a larger batch, twice each, and compare it with the handout.
   - id: training
     title: Plain gradient descent
     points: 10
     public_points: 2
     knowledge: [init-symmetry]
-    hint: Each step clears the gradients, computes the loss, goes backward and updates.
+    hint: Compare `train` with the handout's recipe, point by point, and with its worked example.
   - id: observations
     title: What each unit does
     points: 15
     knowledge: [tanh-saturation, init-symmetry]
-    hint: Let your code write `observations.csv`, from one call of `probe` for each scheme.
+    hint: Compare `SEED`, and the rows and columns of `observations.csv`, with what the handout asks for.
   - id: conclusions
     title: Conclusions
     points: 10

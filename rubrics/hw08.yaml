@@ -9,24 +9,24 @@ items:
     points: 20
     public_points: 4
     knowledge: [relu-pieces, capacity-vs-optimisation]
-    hint: Choose the witness first, and compute `Y` from it at inputs on both sides of its bends.
+    hint: Compare `X`, `Y` and `WITNESS` with each condition that the handout sets for them.
   - id: starts
     title: An active start and a dead one
     points: 20
     public_points: 4
     knowledge: [relu-pieces]
-    hint: Work out each unit's pre-activation at your smallest input and at your largest.
+    hint: Build each start twice, print its weights, and go through the conditions in the handout.
   - id: records
     title: Training, and what it records
     points: 30
     public_points: 6
     knowledge: [relu-pieces, capacity-vs-optimisation]
-    hint: Take all three figures after `backward()` and before the update.
+    hint: Compare `train` and its records with the handout's recipe, and look at the active run's losses.
   - id: conclusions
     title: Conclusions
     points: 15
     knowledge: [capacity-vs-optimisation]
-    hint: Ask what a network can still change when every hidden unit outputs 0.
+    hint: Compare each entry of `answers.yaml` with its definition in the handout, and with your two runs.
   - id: explanation
     title: Why the dead start stays dead
     points: 15
@@ -70,10 +70,10 @@ mistakes:
       If it is flat, start with the units' bends spread over your inputs.
     items: [records]
   label-broadcast:
-    title: The labels are broadcast against the outputs
+    title: The targets are broadcast against the outputs
     hint: >-
       `[8, 1]` minus `[8]` has shape `[8, 8]`, and the best fit to that is a constant. Give the
-      outputs and the labels the same shape.
+      outputs and the targets the same shape.
     items: [records]
   missing-zero-grad:
     title: The gradients are never cleared

@@ -11,19 +11,19 @@ items:
     points: 25
     public_points: 5
     knowledge: [affine-layers]
-    hint: Each row of `weights` is one unit. Check the input first, and compute afterwards.
+    hint: Compare `dense` with the handout, both what it returns and which inputs it refuses.
   - id: xor
     title: XOR from two ReLU units
     points: 15
     public_points: 3
     knowledge: [xor]
-    hint: Check that `x` is two bits, then follow the formula of the sum network.
+    hint: Compare `xor` with the handout, both what it returns and which inputs it refuses.
   - id: forward
     title: A forward pass
     points: 20
     public_points: 4
     knowledge: [affine-layers]
-    hint: Work out `z`, then `h`, then the prediction. No activation follows the last layer.
+    hint: Run `forward` on the handout's example, with ReLU and without, and look at all that it returns.
   - id: fit
     title: Learning XOR
     points: 15
@@ -34,7 +34,7 @@ items:
     title: By hand
     points: 25
     knowledge: [xor, linear-collapse]
-    hint: Write down `z`, `h` and `y` in turn, as the handout's worked example does.
+    hint: Read the handout's definition of each entry, and work it out on paper one step at a time.
 
 mistakes:
   zip-truncates:

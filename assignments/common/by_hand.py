@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import NoReturn, TypeVar
 
-from grader.checks import Answer, Text, _, fail
+from grader.checks import Answer, SubmissionError, Text, _, fail
 
 Value = TypeVar("Value")
 
@@ -18,6 +19,13 @@ def is_close(typed: Fraction | float, true: Fraction | float) -> bool:
         return typed == true
     exact = Fraction(true)  # which may be too large for a float
     return abs(Fraction(typed) - exact) <= max(Fraction(1), abs(exact)) * Fraction("0.005000001")
+
+
+def read_word(answer: Answer, glosses: Mapping[str, str]) -> str:
+    """An allowed word, or a translated handout's gloss for it. `glosses` maps gloss to word."""
+    with suppress(SubmissionError):
+        return glosses[answer.word(*glosses)]
+    return answer.word(*dict.fromkeys(glosses.values()))
 
 
 def expect_typed(

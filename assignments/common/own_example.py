@@ -9,8 +9,7 @@ from typing import NoReturn
 
 from common.by_hand import is_close, wrong_answer
 from common.line_network import LineNetwork, Number, read_network
-from grader.checks import Answer, Handle, Text, _, fail
-from grader.checks.verdicts import CheckFailure
+from grader.checks import Answer, CheckFailure, Handle, Text, _, fail
 
 
 def read_two_units(answer: Answer, example: LineNetwork) -> LineNetwork:

@@ -9,8 +9,7 @@ import numpy as np
 
 from common.architecture import expect_architecture
 from common.mlp import Mlp, Wiring, find_wiring, parameters_of
-from grader.checks import Array, Model, Parameter, _, as_model, fail
-from grader.checks.verdicts import CheckFailure
+from grader.checks import Array, CheckFailure, Model, Parameter, _, as_model, fail
 
 MAX_WIDTH = 64
 
@@ -83,7 +82,7 @@ class Network:
 
     def _arranged(self, values: list[Array]) -> Mlp:
         if [value.shape for value in values] != [value.shape for value in self._values]:
-            fail(_("The model no longer has the parameters that it was built with."), at=self.model)
+            fail(_("The model no longer has the parameters that it was built with."))
         return self.wiring.read(values)
 
     @property
@@ -108,7 +107,7 @@ def expect_repeatable(
 ) -> Network:
     """Building again gives a new model with the same weights, whatever became of the first."""
     first = build()
-    changed = first.start.with_flat(first.start.flat + 1)
+    changed = first.start.with_flat(2 * abs(first.start.flat) + 1)
     first.load(changed)
     try:
         second = build()
@@ -120,5 +119,9 @@ def expect_repeatable(
     before, after = part_of(first.start), part_of(second.start)
     if before.shape != after.shape or not np.allclose(before, after, 1e-6, 1e-9):
         message = _("Two calls with the same arguments give different weights.")
-        fail(message, at=second.model, mistake=mistake)
+        hint = _(
+            "A new layer draws random weights. Call `torch.manual_seed` inside the function, "
+            "before you create the first layer, or set every weight and bias yourself."
+        )
+        fail(message, at=second.model, mistake=mistake, hint=None if mistake else hint)
     return second

@@ -1,10 +1,9 @@
 """The network that a student chose for this assignment."""
 
-from contextlib import suppress
-
+from common.by_hand import read_word
 from common.line_network import LineNetwork
 from common.own_example import read_two_units
-from grader.checks import Answer, SubmissionError, _, fail
+from grader.checks import Answer, _, fail
 
 EXAMPLE = LineNetwork.of(w1=[2, 1], b1=[-2, 3], w2=[1, -3], b2=4)
 ACTIVATIONS = ("none", "relu", "tanh")
@@ -13,9 +12,7 @@ GLOSSES = dict(zip(("仿射", "分段仿射", "光滑且有界"), KINDS, strict=
 
 
 def read_kind(answer: Answer) -> str:
-    with suppress(SubmissionError):
-        return GLOSSES[answer.word(*GLOSSES)]
-    return answer.word(*KINDS)
+    return read_word(answer, GLOSSES)
 
 
 def own_network(answers: Answer) -> LineNetwork:

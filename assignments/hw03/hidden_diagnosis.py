@@ -5,6 +5,7 @@ from typing import Any
 
 from common.line_network import LineNetwork
 from grader.checks import (
+    CheckFailure,
     Example,
     Student,
     StudentError,
@@ -17,7 +18,6 @@ from grader.checks import (
     matches,
     show,
 )
-from grader.checks.verdicts import CheckFailure
 from oracles.pieces import breakpoints, pieces
 
 FAR = 1e6  # past every true breakpoint; dividing by `w + 1e-9` lands out here

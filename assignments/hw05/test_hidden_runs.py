@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NoReturn
 
 import pytest
 
@@ -12,20 +13,22 @@ from common.run_tables import Tolerance, expect_rows, first_miss
 from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
+    Blocked,
     Draw,
     Files,
     Report,
     Student,
     SubmissionError,
+    Text,
     _,
     check,
     depends_on,
 )
-from grader.checks.verdicts import Blocked
 from hw05 import task
 from hw05.hidden_drawings import decision_regions, loss_curves
 from hw05.hidden_experiment import RECIPE, Key, TenRuns
 from oracles.agreement import PROBABILITY
+from oracles.examiner import Fault
 from oracles.replay import Run, loss_of
 
 MISTAKES = (
@@ -55,7 +58,7 @@ def test_own_runs(student: Student, experiment: TenRuns, report: Report) -> None
             steps=fault.run.steps,
         )
         report.figure(fault.figure(which))
-        fault.fail(which, student.train, MISTAKES)
+        fail_with(fault, which, student)
 
 
 @check("training")
@@ -66,7 +69,7 @@ def test_any_start(student: Student, experiment: TenRuns, draw: Draw) -> None:
     like = experiment.start_of(used)
     examiner = experiment.examiner(key, seed=draw.getrandbits(64))
     if fault := examiner.fault_from_calm(like, steps, ["loss"]):
-        fault.fail(_("Your model was given other starting weights."), student.train, MISTAKES)
+        fail_with(fault, _("Your model was given other starting weights."), student)
     experiment.observe(used, like, 3)
     examiner = replace(examiner, train=partial(experiment.observe, used))
     if fault := examiner.fault_from_calm(like, 5, ["loss"]):
@@ -85,6 +88,11 @@ def test_table(student: Student, files: Files, experiment: TenRuns, report: Repo
         draw_runs(experiment, report)
 
 
+def fail_with(fault: Fault, which: Text, student: Student) -> NoReturn:
+    """Right training earns half, if its losses are merely recorded too late."""
+    fault.fail(which, student.train, MISTAKES, credit=0.5 if fault.is_only_late else 0)
+
+
 def unreproduced(experiment: TenRuns, key: Key, row: Answer, report: Report) -> Answer | None:
     """The first figure that no honest run gives. Cheap evidence comes first.
 
@@ -99,7 +107,9 @@ def unreproduced(experiment: TenRuns, key: Key, row: Answer, report: Report) -> 
     with depends_on("reproducible"):
         expect_repeatable(partial(experiment.build, key), "unseeded-init")
     with depends_on("training"):
-        if not miss(experiment.outcome(key)) or not (cell := miss(experiment.in_full(key))):
+        if not miss(experiment.outcome(key)):
+            return None
+        if not (cell := miss(experiment.in_full(key))):
             return None
         if all(ends_alike(run, experiment.in_full(key)) for run in experiment.elsewhere(key)):
             return cell

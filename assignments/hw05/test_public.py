@@ -4,7 +4,7 @@ import numpy as np
 
 from common.logits import SOLVED
 from common.shallow import expect_repeatable
-from grader.checks import Files, Student, _, check, expect, fail
+from grader.checks import Files, Student, _, check, expect, fail, matches
 from hw05 import task
 
 EXAMPLE_WEIGHTS = np.array([0.5, -0.4, 0.3, 0.8, 0.1, -0.2, 0.7, -0.6, 0.4])
@@ -32,11 +32,17 @@ def test_curve_of_the_example(student: Student) -> None:
     if fits_example:  # a wrong model has its own item, and may still be trained in the right way
         network.load(mlp := mlp.with_flat(EXAMPLE_WEIGHTS))
     losses = task.train(student, network, len(EXAMPLE_LOSSES))
-    if fits_example:
+    if not fits_example:
+        return
+    is_late = matches(losses[:-1], EXAMPLE_LOSSES[1:], atol=2.5e-4, rtol=0)
+    if not is_late:
         hint = _("The model was first given the weights of the worked example.")
         expect(losses.round(4), EXAMPLE_LOSSES, hint=hint, atol=2.5e-4, rtol=0)
-        if np.allclose(network.weights().flat, mlp.flat, atol=1e-3):
-            fail(_("`train` left every weight of the model as it was."), at=student.train)
+    if np.allclose(network.weights().flat, mlp.flat, atol=1e-3):
+        fail(_("`train` left every weight of the model as it was."), at=student.train)
+    if is_late:
+        message = _("Your losses are the handout's, one step ahead. Take each before its update.")
+        fail(message, at=student.train, credit=0.5)
 
 
 @check("run-table")

@@ -7,9 +7,8 @@ import numpy as np
 
 from common.mlp import ACTIVATIONS, Mlp
 from common.shallow import pre_activations
-from grader.checks import Array, _, as_array
+from grader.checks import Array, Text, _, as_array
 from grader.figures import Bar, Bars, Line, Mark, Panels, Plot, Points, Tone
-from grader.text import Text
 from hw06 import task
 from oracles.replay import Recipe, replay
 

@@ -9,7 +9,18 @@ import numpy as np
 
 from common.run_tables import RunTable, read_runs
 from common.shallow import Network, expect_repeatable
-from grader.checks import Answer, Array, Files, Student, _, as_dict, depends_on, fail
+from grader.checks import (
+    Answer,
+    Array,
+    Files,
+    Handle,
+    Student,
+    StudentError,
+    _,
+    as_dict,
+    depends_on,
+    fail,
+)
 
 X = np.array([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]])
 Y = np.array([1.0, 0.0, 1.0, 0.0, 1.0, 1.0])
@@ -31,18 +42,8 @@ def build_to_use(student: Student, scheme: str = "random", seed: int = 0) -> Net
     return network
 
 
-def expect_zero_layer(network: Network) -> None:
-    expect_hidden_layer(network)
-    if network.start.layers[0].weight.any():
-        fail(_('With `"zeros"`, some hidden weight is not 0.'), at=network.model)
-
-
-def expect_hidden_layer(network: Network) -> None:
-    """What the three schemes have in common."""
+def expect_tanh_model(network: Network) -> None:
     network.expect_architecture([2, UNITS, 1], "tanh")
-    if np.any(network.start.layers[0].bias):
-        hint = _("`nn.Linear` draws its bias at random, unless you overwrite it.")
-        fail(_("The hidden biases are not all 0."), at=network.model, hint=hint)
 
 
 def seeded_weights(student: Student, scheme: str, seed: int) -> Array:
@@ -56,14 +57,12 @@ def seeded_weights(student: Student, scheme: str, seed: int) -> Array:
 
 
 def probe(student: Student, network: Network, x: Array, y: Array) -> dict[str, Any]:
-    model = network.model
-    found = student.probe(model, model.tensor(x), model.tensor(y[:, None]))
+    found = _call(student.probe, network, x, y)
     return as_dict(found, keys=("hidden", "grad_weight", "grad_bias", "loss"))
 
 
 def train(student: Student, network: Network, x: Array, y: Array, steps: int) -> None:
-    model = network.model
-    student.train(model, model.tensor(x), model.tensor(y[:, None]), steps)
+    _call(student.train, network, x, y, steps)
 
 
 def read_table(files: Files) -> RunTable:
@@ -75,3 +74,20 @@ def read_unit(cell: Answer) -> int:
     if cell.integer() not in range(UNITS):
         fail(_("There is no unit {unit}: units count from 0 to 3.", unit=cell.text), at=cell)
     return cell.integer()
+
+
+def _call(function: Handle, network: Network, x: Array, y: Array, *more: int) -> object:
+    """Call on a batch. Code that raises on one sample is tried on two, to see if that is why."""
+    model = network.model
+    try:
+        return function(model, model.tensor(x), model.tensor(y[:, None]), *more)
+    except StudentError as error:
+        if len(x) > 1 or "NotImplementedError" in error.kinds:
+            raise
+        _call(function, network, x.repeat(2, axis=0), y.repeat(2), *more)
+        message = _("{error} It runs on two samples, but not on just one.", error=error.message)
+        hint = _(
+            "`squeeze()` drops every axis of size 1, the batch axis too. If you use it, name the "
+            "axis: `squeeze(1)`."
+        )
+        fail(message, at=error, hint=hint)

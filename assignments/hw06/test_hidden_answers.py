@@ -1,14 +1,16 @@
 """`observations.csv` and `answers.yaml`."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from common.by_hand import expect_typed
-from common.run_tables import Tolerance, expect_rows, first_miss
+from common.run_tables import expect_rows
 from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
+    Blocked,
     Files,
     Part,
     Report,
@@ -19,11 +21,9 @@ from grader.checks import (
     check,
     depends_on,
 )
-from grader.checks.verdicts import Blocked
 from hw06 import task
 from hw06.hidden_probe import Observation, gradients_figure, outputs_figure, right_probe
-
-TOLERANCES = dict.fromkeys(task.FIGURES, Tolerance(0.005, 0.01))
+from hw06.hidden_table import fail_column, wrong_columns
 
 
 @check("observations")
@@ -36,20 +36,24 @@ def test_observations(student: Student, files: Files, report: Report) -> None:
         report.figure(outputs_figure(first_calls))
         report.figure(gradients_figure(first_calls))
     table = task.read_table(files)
-    right = {scheme: right_observation(student, scheme, seed) for scheme in task.SCHEMES}
-
-    def miss(key: tuple[str, int], row: Answer) -> Answer | None:
-        """A row may report the truth, or what the student's own `probe` makes of it."""
-        scheme, unit = key
-        sources = [*own.get(scheme, []), right[scheme]]
-        cells = [first_miss(row, source.figures(unit), TOLERANCES) for source in sources]
-        if not all(cells):
-            return None
-        with depends_on("controlled"):
-            expect_repeatable(lambda: task.build_to_use(student, scheme, seed))
-        return cells[0]
-
-    expect_rows(table, task.ROWS, miss, dropped=None)
+    # A row may report the truth, or what the student's own `probe` makes of it.
+    sources = {
+        scheme: [*own.get(scheme, []), right_observation(student, scheme, seed)]
+        for scheme in task.SCHEMES
+    }
+    wrong = {
+        (scheme, unit): wrong_columns(table.row(scheme, unit), unit, sources[scheme])
+        for scheme, unit in task.ROWS
+        if (scheme, unit) in table.rows
+    }
+    with depends_on("controlled"):
+        for scheme in sorted({scheme for (scheme, _unit), names in wrong.items() if names}):
+            expect_repeatable(partial(task.build_to_use, student, scheme, seed))
+    first_cells = {key: table.rows[key][names[0]] for key, names in wrong.items() if names}
+    columns = {name for names in wrong.values() for name in names}
+    if len(columns) == 1 and len(wrong) == len(task.ROWS):
+        fail_column(table, columns.pop(), [*first_cells.values()], sources)
+    expect_rows(table, task.ROWS, lambda key, _row: first_cells.get(key), dropped=None)
 
 
 @check("conclusions", guessable=True)

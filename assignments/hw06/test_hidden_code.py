@@ -1,32 +1,51 @@
 """`probe` and `train`, on weights and batches that the student has not seen."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from common.mlp import Mlp
+from common.mlp import Layer, Mlp
 from common.shallow import Network, pre_activations, same_weights
-from grader.checks import Array, Draw, Part, Student, SubmissionError, _, check, expect, fail
+from grader.checks import (
+    Array,
+    Draw,
+    Part,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    expect,
+    fail,
+    matches,
+)
 from hw06 import task
 from hw06.hidden_probe import recipe, right_probe
 from oracles.examiner import Examiner
 from oracles.replay import Run
+from oracles.slips import Slip
 
 DRAWN = _("The model was first given other weights and biases, in both layers.")
+SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
+FIXED_BATCH = Slip(
+    None,
+    _("`train` uses the fixed batch, not the `x` and `y` that it is given."),
+    {"x": task.X, "y": task.Y},
+)
+LARGEST_LOGIT = 4  # beyond it, a sigmoid followed by `BCELoss` loses digits in float32
 
 
 @check("probe")
 def test_figures(student: Student, draw: Draw, part: Part) -> None:
     """`probe` finds the hidden outputs, the hidden gradients and the loss, at any batch size."""
-    for keys in (["hidden"], ["grad_weight", "grad_bias"], ["loss"]):
+    groups = (["hidden"], ["grad_weight", "grad_bias"], ["loss"])
+    for keys in groups:
         with part():
-            for size, deviation in ((2, 0.7), (1, 0.7), (task.UNITS, 0.7), (9, 2)):
-                network, mlp = drawn_network(student, draw, deviation)
-                x, y = drawn_batch(draw, size)
-                right = {k: v for k, v in right_probe(mlp, x, y).items() if k in keys}
-                mistakes = {"pre-activation-recorded": {"hidden": pre_activations(mlp, x)}}
-                found = task.probe(student, network, x, y)
-                expect(found, right, mistakes=mistakes if "hidden" in keys else None, hint=DRAWN)
+            for size, deviation in ((2, 0.7), (task.UNITS, 0.7), (9, 2)):
+                expect_figures(student, draw, keys, size, deviation)
+    with part():
+        for keys in groups:
+            expect_figures(student, draw, keys, size=1, deviation=0.7)
 
 
 @check("probe")
@@ -55,14 +74,30 @@ def test_training(student: Student, draw: Draw) -> None:
         return Run(start, network.weights(), steps, {})
 
     like = task.build_to_use(student).start
-    for size, steps in ((3, draw.randint(3, 5)), (7, 100)):
+    for size, steps in ((7, draw.randint(3, 5)), (3, 100)):
         x, y = drawn_batch(draw, size)
-        examiner = Examiner(recipe(x, y), partial(train, x, y), seed=draw.getrandbits(64))
+        seed = draw.getrandbits(64)
+        examiner = Examiner(recipe(x, y), partial(train, x, y), seed=seed, also=[FIXED_BATCH])
         if fault := examiner.fault_from_calm(like, steps, []):
             which = _(
                 "Your model was given other weights, and {steps} steps to train.", steps=steps
             )
             fault.fail(which, student.train, ["missing-zero-grad"])
+
+
+def expect_figures(
+    student: Student, draw: Draw, keys: list[str], size: int, deviation: float
+) -> None:
+    network, mlp = drawn_network(student, draw, deviation)
+    x, y = drawn_batch(draw, size)
+    right = {key: value for key, value in right_probe(mlp, x, y).items() if key in keys}
+    found = task.probe(student, network, x, y)
+    if "hidden" in keys:
+        mistakes = {"pre-activation-recorded": {"hidden": pre_activations(mlp, x)}}
+        expect(found, right, mistakes=mistakes, hint=DRAWN)
+    else:
+        is_summed = matches(found, {key: size * value for key, value in right.items()})
+        expect(found, right, hint=SUMMED if is_summed else DRAWN)
 
 
 def expect_fresh_gradients(
@@ -71,8 +106,11 @@ def expect_fresh_gradients(
     left_over = network.gradients().layers[0].weight
     found = task.probe(student, network, x, y)
     right = right_probe(mlp, x, y)["grad_weight"]
-    stale = {"stale-gradients": right + left_over} if left_over.any() else None
-    expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale, hint=DRAWN)
+    summed = len(x) * right  # that slip costs `test_figures`, and is not charged again
+    if not matches(found["grad_weight"], summed):
+        fresh = summed if matches(found["grad_weight"], summed + left_over) else right
+        stale = {"stale-gradients": fresh + left_over} if left_over.any() else None
+        expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale, hint=DRAWN)
     if not same_weights(network.weights(), mlp):
         message = _("The model has other weights after `probe` than before it.")
         fail(message, at=student.probe, mistake="probe-updates-weights")
@@ -81,7 +119,12 @@ def expect_fresh_gradients(
 def drawn_network(student: Student, draw: Draw, deviation: float) -> tuple[Network, Mlp]:
     network = task.build_to_use(student)
     weights = draw.normal(network.start.flat.size, deviation=deviation)
-    network.load(mlp := network.start.with_flat(weights.round(2)))
+    mlp = network.start.with_flat(weights.round(2))
+    hidden, output = mlp.layers
+    bias = 0 if output.bias is None else abs(output.bias.item())
+    shrink = min(1, LARGEST_LOGIT / (abs(output.weight).sum() + bias + 0.01))
+    output = Layer(shrink * output.weight, None if output.bias is None else shrink * output.bias)
+    network.load(mlp := replace(mlp, layers=[hidden, output]))
     return network, mlp
 
 

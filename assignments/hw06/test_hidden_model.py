@@ -3,7 +3,8 @@
 import numpy as np
 
 from common.mlp import Layer
-from grader.checks import Draw, Example, Student, _, check, fail, show
+from common.shallow import Network
+from grader.checks import Array, Draw, Example, Student, Text, _, check, fail, show
 from hw06 import task
 
 POOLED_SEEDS = 64  # 512 weights, whose deviation is then known to 3%
@@ -12,9 +13,30 @@ FLATTEST_KURTOSIS = 2.1  # a normal distribution has 3, and a uniform one 1.8
 
 
 @check("schemes")
+def test_layers(student: Student, draw: Draw) -> None:
+    """Every scheme gives a 2→4→1 Tanh model that returns logits."""
+    for scheme in task.SCHEMES:
+        task.expect_tanh_model(task.build(student, scheme, draw.randint(1, 9999)))
+
+
+@check("schemes")
+def test_hidden_biases(student: Student, draw: Draw) -> None:
+    """The hidden biases are 0 in every scheme."""
+    for scheme in task.SCHEMES:
+        network = any_model(student, scheme, draw.randint(1, 9999))
+        if np.any(network.start.layers[0].bias):
+            message = _("With `{scheme}`, the hidden biases are not all 0.", scheme=scheme)
+            hint = _("`nn.Linear` draws its bias at random, unless you overwrite it.")
+            fail(message, at=network.model, hint=hint)
+
+
+@check("schemes")
 def test_zeros(student: Student, draw: Draw) -> None:
     """With `"zeros"`, the hidden weights are 0 whatever the seed."""
-    task.expect_zero_layer(task.build(student, "zeros", draw.randint(1, 9999)))
+    for seed in (0, draw.randint(1, 9999)):
+        network = any_model(student, "zeros", seed)
+        if network.start.layers[0].weight.any():
+            fail(_('With `"zeros"`, some hidden weight is not 0.'), at=network.model)
 
 
 @check("schemes")
@@ -61,19 +83,27 @@ def test_seed_decides_the_weights(student: Student, draw: Draw) -> None:
             fail(message, at=student.build_model, hint=hint)
 
 
+def any_model(student: Student, scheme: str, seed: int) -> Network:
+    """Wrong layers cost their own check. Their weights may be right all the same."""
+    network = task.build(student, scheme, seed)
+    network.expect_trainable()
+    return network
+
+
 def expect_normal(student: Student, scheme: str, deviation: float) -> None:
-    first = task.build(student, scheme, 0)
-    task.expect_hidden_layer(first)
-    if len(np.unique(first.start.layers[0].weight)) < 2 * task.UNITS - 1:
-        message = _("With `{scheme}`, the hidden weights are not drawn one by one.", scheme=scheme)
-        fail(message, at=first.model)
-    networks = [first.alike(student.build_model(scheme, seed)) for seed in range(POOLED_SEEDS)]
-    for network in networks:
-        task.expect_hidden_layer(network)
-    # Seeds that repeat their weights cost `controlled`. Here they only leave less to go by.
-    weights = np.unique([network.start.layers[0].weight for network in networks], axis=0)
-    error = 1 / np.sqrt(weights.size)
-    mean, spread = weights.mean(), weights.std()
+    weights = pooled_weights(student, scheme)
+    mean, spread, error = weights.mean(), weights.std(), 1 / np.sqrt(weights.size)
+    is_plenty = weights.size > POOLED_SEEDS * task.UNITS
+    is_flat = is_plenty and np.mean(((weights - mean) / spread) ** 4) < FLATTEST_KURTOSIS
+    if is_flat:
+        message = _(
+            "The `{scheme}` weights lie between {lo} and {hi}, too evenly to be normal.",
+            scheme=scheme,
+            lo=f"{weights.min():.2f}",
+            hi=f"{weights.max():.2f}",
+        )
+        hint = _("`randn` and `normal_` are normal. `rand` and a new `nn.Linear` are uniform.")
+        fail(message, at=student.build_model, hint=hint)
     too_far = abs(spread / deviation - 1) > max(DEVIATION_MARGIN, 2.5 * error)
     if too_far or abs(mean) > 5 * error * deviation:
         message = _(
@@ -83,11 +113,25 @@ def expect_normal(student: Student, scheme: str, deviation: float) -> None:
             mean=f"{mean:.3g}",
             spread=f"{spread:.3g}",
         )
-        fail(message, at=first.model, hint=_("`std` is the deviation itself, not the variance."))
-    kurtosis = np.mean(((weights - mean) / spread) ** 4)
-    if len(weights) > POOLED_SEEDS / 2 and kurtosis < FLATTEST_KURTOSIS:
-        message = _("The `{scheme}` weights are spread too evenly to be normal.", scheme=scheme)
-        fail(message, at=first.model, hint=_("`randn` is normal, and `rand` is uniform."))
+        fail(message, at=student.build_model, hint=hint_on_spread(spread, deviation))
+
+
+def pooled_weights(student: Student, scheme: str) -> Array:
+    """Seeds that repeat their weights cost `controlled`. Here they only leave less to go by."""
+    first = any_model(student, scheme, 0)
+    weight = first.start.layers[0].weight
+    if len(np.unique(weight)) < max(weight.size - 1, 2):
+        message = _("With `{scheme}`, the hidden weights are not drawn one by one.", scheme=scheme)
+        fail(message, at=first.model)
+    networks = (first.alike(student.build_model(scheme, seed)) for seed in range(POOLED_SEEDS))
+    draws = {tuple(network.start.layers[0].weight.ravel()) for network in networks}
+    return np.concatenate(sorted(draws))
+
+
+def hint_on_spread(spread: float, deviation: float) -> Text:
+    if np.isclose(spread, [deviation**2, deviation**0.5], rtol=DEVIATION_MARGIN).any():
+        return _("`std` is the deviation itself, not the variance.")
+    return _("They should have mean 0 and deviation {deviation}.", deviation=deviation)
 
 
 def numbers_in(layer: Layer) -> tuple[list[float], float]:

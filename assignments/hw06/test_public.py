@@ -3,7 +3,20 @@
 import numpy as np
 
 from common.shallow import Network
-from grader.checks import Answer, Files, Part, Student, _, as_integer, check, expect
+from grader.checks import (
+    Answer,
+    Example,
+    Files,
+    Part,
+    Student,
+    _,
+    as_integer,
+    check,
+    expect,
+    fail,
+    matches,
+    show,
+)
 from hw06 import task
 
 EXAMPLE_WEIGHTS = np.array([0, 0, 1, 0, 0.5, -0.5, 4, 1, 0, 0, 0, 0, 0.5, 0.5, 0.5, 0.5, 0])
@@ -21,9 +34,9 @@ EXAMPLE_LOADED = _("The model was first given the weights of the worked example.
 
 
 @check("schemes")
-def test_zeros(student: Student) -> None:
-    """`build_model("zeros", 0)` is a 2→4→1 Tanh model whose hidden weights and biases are 0."""
-    task.expect_zero_layer(task.build(student, "zeros", 0))
+def test_model_of_the_example(student: Student) -> None:
+    """`build_model("zeros", 0)` is a 2→4→1 Tanh model that returns logits."""
+    task.expect_tanh_model(task.build(student, "zeros", 0))
 
 
 @check("controlled")
@@ -48,9 +61,11 @@ def test_training_of_the_example(student: Student) -> None:
     network = task.build_to_use(student)
     is_loaded = load_example(network)
     task.train(student, network, EXAMPLE_X, EXAMPLE_Y, 2)
-    if is_loaded:
-        found = network.weights().layers[0].weight.round(4)
-        expect(found, WEIGHTS_AFTER_TWO_STEPS, "W1", hint=EXAMPLE_LOADED, atol=2.5e-4)
+    found, right = network.weights().layers[0].weight.round(4), WEIGHTS_AFTER_TWO_STEPS
+    if is_loaded and not matches(found, right, atol=2.5e-4):
+        example = Example("train(model, x, y, 2)", show(found), show(right))
+        message = _("After two steps of `train`, the hidden weights are not the handout's.")
+        fail(message, at=student.train, hint=EXAMPLE_LOADED, example=example)
 
 
 @check("observations")

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from common.by_hand import read_word
 from common.line_network import LineNetwork, as_network
 from common.shallow import Network
 from grader.checks import (
+    Answer,
     Array,
     NotStartedError,
     Student,
@@ -24,7 +26,12 @@ UNITS = 4
 STEPS = 500
 STATES = ("active", "dead")
 FIGURES = ("loss", "active_fraction", "grad_norm")
-CAUSES = ("capacity", "optimisation", "implementation")
+CAUSES = {  # by their glosses in the Chinese handouts
+    "容量": "capacity",
+    "表达能力": "capacity",
+    "优化": "optimisation",
+    "实现": "implementation",
+}
 
 
 def read_data(student: Student) -> tuple[Array, Array]:
@@ -57,6 +64,10 @@ def read_rate(student: Student) -> float:
     if not (rate := as_number(student.LR, "LR")) > 0:
         fail(_("`LR` should be above 0."))
     return rate
+
+
+def read_cause(answer: Answer) -> str:
+    return read_word(answer, CAUSES)
 
 
 def build(student: Student, state: str) -> Network:

@@ -8,11 +8,12 @@ from typing import NoReturn
 import pytest
 
 from common.by_hand import expect_typed, is_close, wrong_answer
-from common.mlp import Layer
+from common.mlp import Layer, Mlp
 from common.run_tables import not_reproduced, reproduces
 from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
+    Blocked,
     Draw,
     Part,
     Report,
@@ -59,7 +60,7 @@ def test_own_runs(student: Student, runs: TwoRuns, report: Report) -> None:
 def test_active_run_learns(student: Student, runs: TwoRuns, report: Report) -> None:
     """The active run's 500th loss is under half of `dead_floor`."""
     run, right, goal = runs.in_full("active"), runs.right["active"], runs.recipe.y.var() / 2
-    with suppress(SubmissionError):  # the dead run may fail by itself
+    with suppress(SubmissionError, Blocked):  # the dead run may fail by itself
         report.figure(runs.records_figure())
         report.figure(runs.functions_figure())
     if run.losses[-1] < goal and loss_of(run.end, runs.recipe) < goal:
@@ -86,9 +87,7 @@ def test_any_start(student: Student, runs: TwoRuns, draw: Draw) -> None:
     examiner, like = runs.examiner("active", draw.getrandbits(64)), runs.starts["active"]
     if fault := examiner.fault_from_calm(like, draw.randint(12, 18), task.FIGURES):
         fail_with(fault, _("Your model was given other starting weights."), student)
-    hidden, output = like.layers
-    silent = Layer(0 * hidden.weight, None if hidden.bias is None else 0 * hidden.bias)
-    run = runs.train("active", replace(like, layers=[silent, output]), 1)
+    run = runs.train("active", silenced(like), 1)
     if not RECORD.allows(fraction := run.records["active_fraction"][0], 0):
         message = _(
             "With every pre-activation at exactly 0, `active_fraction` is {found}, not 0.",
@@ -137,12 +136,19 @@ def test_cause(answers: Answer) -> None:
     """You name the cause that your evidence establishes."""
     answer, why = answers["cause"], _("Which causes does your evidence rule out?")
     unproved = {"failure-taken-as-proof": ["capacity", "implementation"]}
-    expect_typed(answer, answer.word(*task.CAUSES), ["optimisation"], why, unproved)
+    expect_typed(answer, task.read_cause(answer), ["optimisation"], why, unproved)
+
+
+def silenced(mlp: Mlp) -> Mlp:
+    """The same network with every pre-activation at exactly 0."""
+    hidden, output = mlp.layers
+    silent = Layer(0 * hidden.weight, None if hidden.bias is None else 0 * hidden.bias)
+    return replace(mlp, layers=[silent, output])
 
 
 def fail_with(fault: Fault, which: Text, student: Student) -> NoReturn:
     """Right training earns half, if it is only a recorded figure that is wrong."""
-    is_slight = fault.slips == [] and fault.run.steps < task.STEPS
+    is_slight = (fault.slips == [] or fault.is_only_late) and fault.run.steps < task.STEPS
     fault.fail(which, student.train, MISTAKES, credit=0.5 if is_slight else 0)
 
 

@@ -5,9 +5,12 @@ from contextlib import suppress
 import numpy as np
 
 from common.line_network import curve, spread, window
+from common.mlp import Mlp
 from common.shallow import same_weights
 from grader.checks import (
     Answer,
+    Array,
+    Example,
     Part,
     Report,
     Student,
@@ -15,8 +18,8 @@ from grader.checks import (
     Text,
     _,
     check,
-    expect,
     fail,
+    show,
 )
 from grader.figures import Mark, Plot, Points
 from hw08 import task
@@ -50,13 +53,20 @@ def test_first_records(student: Student) -> None:
     x, y = task.data_to_use(student)
     network = task.build_to_use(student, "active")
     rate = task.read_rate(student)
-    first_loss = task.train(student, network, 3)["loss"][0]
-    untrained = np.mean((network.start(x).ravel() - y) ** 2)
-    expect(first_loss, untrained, "result[0]['loss']", atol=1e-4, rtol=1e-3)
+    losses = task.train(student, network, 3)["loss"]
+    start, end = network.start, network.weights()
     # A start that fits already, or whose errors cancel, may have nowhere to go.
-    must_move = abs(np.mean(network.start(x).ravel() - y)) * rate > 1e-4
-    if must_move and same_weights(network.weights(), network.start):
+    first_move = abs(np.mean(start(x).ravel() - y)) * rate
+    if first_move > 1e-4 * max(1, abs(start.flat).max()) and same_weights(end, start):
         fail(_("`train` left every weight of the model as it was."), at=student.train)
+    if is_loss_of(start, losses[0], x, y):
+        return
+    if is_loss_of(end, losses[-1], x, y):
+        message = _("Each `loss` is taken after its step's update. Take it before.")
+        fail(message, at=student.train, credit=0.5)
+    example = Example("train(build_model('active'), 3)", show(losses[0]), show(mse(start, x, y)))
+    message = _("The first `loss` is not the MSE of the untrained model.")
+    fail(message, at=student.train, example=example)
 
 
 @check("conclusions")
@@ -69,4 +79,16 @@ def test_conclusions_are_filled_in(answers: Answer, part: Part) -> None:
         with part():
             answers[name].number()
     with part():
-        answers["cause"].word(*task.CAUSES)
+        task.read_cause(answers["cause"])
+
+
+def mse(mlp: Mlp, x: Array, y: Array) -> float:
+    return float(np.mean((mlp(x).ravel() - y) ** 2))
+
+
+def is_loss_of(mlp: Mlp, loss: float, x: Array, y: Array) -> bool:
+    """Float32 rounds an output in proportion to the terms that it adds up, however they cancel."""
+    rounding = 3e-7 * mlp.with_flat(abs(mlp.flat))(abs(x)).max()
+    right = mse(mlp, x, y)
+    margin = 1e-4 + 1e-3 * right + rounding * (2 * np.sqrt(right) + rounding)
+    return bool(np.isfinite(right) and abs(loss - right) <= margin)

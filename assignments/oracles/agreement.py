@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from common.mlp import sigmoid
 from common.run_tables import Tolerance
@@ -13,7 +14,7 @@ from oracles.replay import Recipe, Run, loss_of
 CLOSE_STEPS = 20  # after these, honest runs drift apart
 RECORD = Tolerance(1e-4, 1e-3)
 PROBABILITY = Tolerance(0.02)
-DIVERGED = 1e12  # beyond this, float32 soon overflows where float64 does not
+LARGEST_NORM = 1e18  # float32 cannot square much more
 
 
 @dataclass(frozen=True)
@@ -24,21 +25,29 @@ class Departure:
     step: int
 
 
+def is_sound(run: Run) -> NDArray[np.bool_]:
+    """For each step, whether the run has yet to blow up. Large data starts at a large loss."""
+    limit = np.clip(100 * run.losses[0], 1e12, 1e30)  # float32 soon overflows beyond it
+    return np.logical_and.accumulate(run.losses < limit)
+
+
 def departure(run: Run, right: Run, slack: float = 1) -> Departure | None:
     """A wrong loss comes first, since it explains the other figures."""
-    sound = np.logical_and.accumulate(right.losses[: min(run.steps, CLOSE_STEPS)] < DIVERGED)
-    steps = int(sound.sum())
+    steps = int(is_sound(right)[: min(run.steps, CLOSE_STEPS)].sum())
     for name in sorted(run.records, key=lambda name: name != "loss"):
         found, expected = run.records[name][:steps], right.records[name][:steps]
         margin = slack * np.maximum(RECORD.absolute, RECORD.relative * abs(expected))
-        if not (close := abs(found - expected) <= margin).all():
+        close = abs(found - expected) <= margin
+        if name != "loss":
+            close |= abs(expected) > LARGEST_NORM
+        if not close.all():
             return Departure(name, int(close.argmin()))
     return None
 
 
 def same_update(run: Run, right: Run, slack: float = 1) -> bool:
     """Whether the weights end alike, to 0.2% of the furthest that any has moved."""
-    if not (right.losses < DIVERGED).all():
+    if not is_sound(right).all():
         return True
     end = right.end.flat
     margin = 2e-3 * abs(end - right.start.flat).max() + 3e-5 * np.maximum(1, abs(end))
@@ -47,8 +56,8 @@ def same_update(run: Run, right: Run, slack: float = 1) -> bool:
 
 def same_ending(run: Run, right: Run, recipe: Recipe, final: Tolerance, slack: float = 1) -> bool:
     """Whether the last loss agrees, both as it was recorded and as the trained weights give it."""
-    if not right.losses[-1] < DIVERGED:
-        return not run.losses[-1] < DIVERGED
+    if not is_sound(right).all():
+        return not is_sound(run).all()
     if recipe.loss == "bce":  # stuck runs may share a loss, yet be stuck on other samples
         found, expected = (sigmoid(each.end(recipe.x)) for each in (run, right))
         if not (abs(found - expected) <= slack * PROBABILITY.absolute).all():

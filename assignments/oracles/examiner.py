@@ -7,7 +7,7 @@ is known to give the same run on any machine, and only missing from there is a f
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
@@ -16,12 +16,11 @@ import numpy as np
 from common.mlp import Mlp
 from common.run_tables import Tolerance
 from common.shallow import same_weights
-from grader.checks import Example, Text, _, fail, show
-from grader.checks.verdicts import Located
+from grader.checks import Array, Example, Located, Text, _, fail, show
 from grader.figures import Line, Mark, Plot, Rule
-from oracles.agreement import CLOSE_STEPS, DIVERGED, departure, same_ending, same_update
+from oracles.agreement import CLOSE_STEPS, departure, is_sound, same_ending, same_update
 from oracles.replay import Recipe, Run, replay, replay_all, replay_nudged
-from oracles.slips import Slip, diagnose
+from oracles.slips import LATE, Slip, diagnose
 
 CANDIDATES = 8
 NUDGES = 4
@@ -33,6 +32,11 @@ class Fault:
     run: Run
     right: Run
     slips: list[Slip] | None  # None if no known ones explain it; empty if the updates are right
+
+    @property
+    def is_only_late(self) -> bool:
+        """Whether the training is right, and only the losses are taken at the wrong moment."""
+        return self.slips == [LATE]
 
     def fail(
         self, which: Text, at: Located, mistakes: Collection[str], credit: float = 0
@@ -115,6 +119,7 @@ class Examiner:
     final: Tolerance = field(default=Tolerance(1e-4, 0.05))  # for the last loss of a long run
     seed: int = 0
     nearby: bool = False  # calm starts lie near the student's own, as their data and rate need
+    also: Sequence[Slip] = ()  # slips that only this assignment invites
 
     def __post_init__(self) -> None:
         self._rng = np.random.default_rng(self.seed)
@@ -141,10 +146,14 @@ class Examiner:
         """Try `train` from weights that it has never seen."""
         return self._miss(lambda: self.calm_run(like, steps, names))
 
-    def calm_run(self, like: Mlp, steps: int, names: Collection[str]) -> Run:
-        """The right run from a calm start, cut short if the rate is too high for a longer one."""
+    def calm_run(self, like: Mlp, steps: int, names: Collection[str]) -> Run | None:
+        """The right run from a calm start, cut short if the rate is too high for a longer one.
+
+        To find none is no fault of the student's, unless their own start overflows as well.
+        """
         tries = (self._calm_run(like, length, names) for length in (steps, min(steps, 3), 1))
-        if (calm := next(filter(None, tries), None)) is None:
+        calm = next(filter(None, tries), None)
+        if calm is None and not is_sound(replay(like, self.recipe, 2)).all():
             fail(_("Training overflows at once with numbers this large, so it cannot be checked."))
         return calm
 
@@ -155,15 +164,15 @@ class Examiner:
 
         It ends like `ending_like`, so that a run that gets stuck is tried again on one that does.
         """
-        centre, spread = (like.flat, 0.1) if self.nearby else (0, 0.7)
-        for _attempt in range(3):
-            draws = centre + self._rng.uniform(-spread, spread, (CANDIDATES, like.flat.size))
+        centre = like.flat if self.nearby else 0
+        for spread in self._spreads(like):
+            draws = centre + spread * self._rng.uniform(-1, 1, (CANDIDATES, like.flat.size))
             starts = [like.with_flat(draw.astype(np.float32).astype(float)) for draw in draws]
             others = replay_nudged(starts, self.recipe, steps, NUDGES)
             calm = [
                 run
                 for index, run in enumerate(replay_all(starts, self.recipe, steps))
-                if (run.losses < DIVERGED).all()
+                if is_sound(run).all()
                 and all(
                     self.follows(_only(other, names), run, slack=0.25)
                     for other in others[index * NUDGES :][:NUDGES]
@@ -175,6 +184,17 @@ class Examiner:
                 return calm[0]
         return None
 
+    def _spreads(self, like: Mlp) -> list[float | Array]:
+        """How far from the centre to look for a calm start, attempt by attempt.
+
+        Large weights round coarsely, so the error must be made large beside them. Large inputs
+        magnify any change, so it must be kept small.
+        """
+        if not self.nearby:
+            return [0.7] * 3
+        size = abs(like.flat)
+        return [0.1, 0.1, 0.1 + 0.01 * size, 0.1 + 0.05 * size, 0.01 * size, 1e-3, 1e-5]
+
     def _miss(self, next_calm: Callable[[], Run | None]) -> Fault | None:
         """Nudges only sample what rounding may do, so it takes two misses to make a fault."""
         misses = []
@@ -185,7 +205,7 @@ class Examiner:
                 return None
             misses.append((run, calm))
         short, first = (self.train(run.start, steps) for steps in (DIAGNOSED_STEPS, 1))
-        return Fault(*misses[0], diagnose(short, first.end, self.recipe))
+        return Fault(*misses[0], diagnose(short, first.end, self.recipe, self.also))
 
 
 def _only(run: Run, names: Collection[str]) -> Run:

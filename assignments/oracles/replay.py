@@ -38,6 +38,7 @@ class Recipe:
     squashed: bool = False  # the output goes through a sigmoid on its way to the loss
     broadcast: bool = False  # every output is compared with every label
     accumulates: bool = False  # gradients are never cleared
+    late: bool = False  # each loss is recorded after its update
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,9 @@ def replay_all(
         weights -= update(gradients[step], step + 1)
 
     losses = _loss(outputs[:, :, 0].astype(np.float64), recipe)
+    if recipe.late:
+        last_outputs = ACTIVATIONS[last](output @ ACTIVATIONS[activation](hidden @ x.T) + bias)
+        losses = np.vstack([losses[1:], _loss(last_outputs[:, 0].astype(np.float64), recipe)])
     active = (z > 0).sum((2, 3)) / len(x)
     norms = np.linalg.norm(gradients[:, :, : width * (inputs + 1)].astype(np.float64), axis=2)
     return [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -40,6 +40,11 @@ BROADCAST = Slip(
     _("Every output is compared with every label, not just with its own."),
     {"broadcast": True},
 )
+LATE = Slip(
+    None,
+    _("Your losses are one step ahead: each is taken after its update. Take it before."),
+    {"late": True},
+)
 SQUARED = _("The loss is a squared error, not binary cross-entropy.")
 
 
@@ -49,27 +54,43 @@ def with_slips(recipe: Recipe, slips: list[Slip]) -> Recipe:
     return recipe
 
 
-def diagnose(run: Run, first_step: Mlp, recipe: Recipe) -> list[Slip] | None:
-    """The fewest slips that explain a short run. `first_step` is the weights after one update."""
+def diagnose(
+    run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip] = ()
+) -> list[Slip] | None:
+    """The fewest slips that explain a short run. `first_step` is the weights after one update.
+
+    `also` has slips that only this assignment invites.
+    """
     losses = {"loss": run.losses} if run.records else {}
     evidence = replace(run, records=losses)
-    for slips in sorted(_suspects(evidence, first_step, recipe), key=len):
+    for slips in sorted(_suspects(evidence, first_step, recipe, also), key=_unlikeliness):
         wrong = replay(run.start, with_slips(recipe, slips), run.steps)
         if not departure(evidence, wrong) and same_update(evidence, wrong):
             return slips
     return None
 
 
-def _suspects(run: Run, first_step: Mlp, recipe: Recipe) -> Iterator[list[Slip]]:
+def _unlikeliness(slips: list[Slip]) -> tuple[int, bool]:
+    """A rate that was fitted to the run explains less: to SGD, a summed loss is a higher rate."""
+    return len(slips), any("rate" in slip.changes for slip in slips)
+
+
+def _suspects(
+    run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip]
+) -> Iterator[list[Slip]]:
     # Without a loss to look at, labels and losses are too many to tell apart.
-    labels = _wrong_labels(recipe) if run.records else []
-    for loss, label in product([[], *_wrong_losses(recipe)], [[], *labels]):
-        objective = with_slips(recipe, loss + label)
-        if run.records and not RECORD.allows(run.losses[0], loss_of(run.start, objective)):
+    data = [*(_wrong_labels(recipe) if run.records else []), *([slip] for slip in also)]
+    timings = [([], run.start), ([LATE], first_step)] if run.records else [([], run.start)]
+    for loss, samples, (timing, seen) in product(
+        [[], *_wrong_losses(recipe)], [[], *data], timings
+    ):
+        objective = with_slips(recipe, loss + samples)
+        if run.records and not RECORD.allows(run.losses[0], loss_of(seen, objective)):
             continue
         for update in [[], *_wrong_updates(run.start, first_step, objective)]:
-            yield loss + label + update
-            yield [NEVER_CLEARED, *loss, *label, *update]
+            slips = [*loss, *samples, *update, *timing]
+            yield slips
+            yield [NEVER_CLEARED, *slips]
 
 
 def _wrong_losses(recipe: Recipe) -> list[list[Slip]]:

@@ -24,7 +24,7 @@ from grader.checks.compare import Shape, expect, matches
 from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
-from grader.checks.verdicts import check, depends_on, fail
+from grader.checks.verdicts import Blocked, CheckFailure, Located, check, depends_on, fail
 from grader.errors import NotStartedError, SubmissionError
 from grader.intake import Answer
 from grader.result import Example
@@ -34,10 +34,13 @@ from grader.text import Text, _, listed
 __all__ = [
     "Answer",
     "Array",
+    "Blocked",
+    "CheckFailure",
     "Draw",
     "Example",
     "Files",
     "Handle",
+    "Located",
     "Model",
     "NotStartedError",
     "Parameter",

@@ -174,3 +174,9 @@ def test_a_repeated_row_is_harmless_unless_it_differs(graded, lost, said):
 
 def test_rows_for_other_seeds_are_not_called_dropped(edited, lost):
     assert lost(edited(("[37, 38,", "[36, 38,"))) == {"run-table": ("failed",)}
+
+
+def test_right_training_with_late_losses_keeps_half(edited):
+    late = ("losses.append(loss.item())", "losses.append(criterion(model(X), Y).item())")
+    assert edited(late).score == 75
+    assert edited(late, (CLEAR, "")).item("training").score == 0

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 
 DRAW = "nn.init.normal_(model[0].weight, std=DEVIATIONS[scheme])"
@@ -13,6 +16,8 @@ def edited(graded):
     [
         ("nn.init.normal_(model[0].weight, std=DEVIATIONS[scheme] ** 0.5)", "not the variance"),
         ("model[0].weight.data.uniform_(-1.73, 1.73).mul_(DEVIATIONS[scheme])", "too evenly"),
+        ("model[0].weight.data = torch.rand(4, 2) * DEVIATIONS[scheme]", "`rand`"),
+        ("nn.init.normal_(model[0].weight, std=DEVIATIONS[scheme] * 3)", "and deviation 20."),
         ("nn.init.constant_(model[0].weight, DEVIATIONS[scheme])", "not drawn one by one"),
     ],
 )
@@ -66,3 +71,74 @@ def test_a_probe_that_measures_nothing_does_not_vouch_for_the_table(graded, chec
 def test_units_counted_from_one_are_pointed_out(graded, said):
     result = graded("hw06", edits=[("observations.csv", "zeros,0,", "zeros,4,")])
     assert "units count from 0 to 3" in said(result)
+
+
+def test_a_fault_in_train_points_at_train(edited, said):
+    result = edited(("(model(x), y).backward()", "(model(X), Y).backward()"))
+    checks = result.item("training").checks
+    places = [finding.where.source for check in checks for finding in check.feedback.findings]
+    assert [place.split("(")[0] for place in places] == ["def train"] * 2
+    assert "uses the fixed batch" in said(result)
+
+
+def test_a_summed_loss_in_train_is_not_called_a_rate(edited, said):
+    result = edited(("(model(x), y).backward()", "(model(x), y, reduction='sum').backward()"))
+    assert "summed over the samples" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("change", "score", "words"),
+    [
+        (("(model(x), y)\n", "(model(x), y, reduction='sum')\n"), 85, "sum over the samples"),
+        (("(model(x), y)\n", "(model(x).squeeze(), y[:, 0])\n"), 82.5, "not on just one"),
+        (("(model(x), y).back", "(model(x).squeeze(), y[:, 0]).back"), 88, "not on just one"),
+    ],
+)
+def test_a_small_slip_is_named_and_costs_little(edited, said, change, score, words):
+    result = edited(change)
+    assert result.score == score
+    assert words in said(result)
+
+
+def test_random_hidden_biases_leave_the_distributions_their_points(edited):
+    result = edited(("    nn.init.zeros_(model[0].bias)\n", ""))
+    assert result.item("schemes").score == 16.8
+
+
+@pytest.mark.parametrize("key", range(6))
+def test_drawn_weights_do_not_strain_a_sigmoid_and_bce(graded, lost, key):
+    edit = ("solution.py", "_with_logits(model(x), y)", "(model(x).sigmoid(), y)")
+    assert lost(graded("hw06", edits=[edit], key=bytes([key]) * 32)) == {}
+
+
+@pytest.mark.parametrize(
+    ("column", "spoil", "words"),
+    [
+        ("saturated_fraction", lambda share: round(6 * share), "counts the saturated samples"),
+        ("grad_norm", lambda norm: norm**2, "square of the norm"),
+        ("mean_abs_output", lambda mean: mean + 1, "other columns are right"),
+    ],
+)
+def test_one_wrong_column_costs_a_third(graded, checkout, said, column, spoil, words):
+    text = (checkout / "reference/hw06/observations.csv").read_text("utf-8")
+    rows = list(csv.DictReader(text.splitlines()))
+    writer = csv.DictWriter(table := io.StringIO(), list(rows[0]))
+    writer.writeheader()
+    writer.writerows({**row, column: spoil(float(row[column]))} for row in rows)
+    result = graded("hw06", files={"observations.csv": table.getvalue()})
+    assert result.item("observations").score == 10
+    assert words in said(result)
+
+
+def test_saturation_without_the_absolute_value_is_named(graded, checkout, said):
+    code = (checkout / "reference/hw06/solution.py").read_text("utf-8")
+    exec(code, names := {"__name__": "solution"})
+    hidden = names["probe"](names["build_model"]("large", 7), names["X"], names["Y"])["hidden"]
+    text = (checkout / "reference/hw06/observations.csv").read_text("utf-8")
+    rows = [line.split(",") for line in text.splitlines()]
+    for row in rows:
+        if row[0] == "large":
+            row[3] = str((hidden[:, int(row[1])] > 0.99).float().mean().item())
+    result = graded("hw06", files={"observations.csv": "\n".join(map(",".join, rows))})
+    assert result.item("observations").score == 10
+    assert "outputs below -0.99" in said(result)

@@ -1,5 +1,7 @@
 import pytest
 
+from grader.grading import PRACTICE_KEY
+
 ACTIVE = "[0.3, 0.2, -0.1, 0.4]"
 
 
@@ -63,3 +65,67 @@ def test_a_pre_activation_of_zero_is_not_negative(edited, lost):
 
 def test_answers_that_need_no_code_count_without_it(graded):
     assert graded("hw08", files={"solution.py": None}).score == 7.5
+
+
+def rescaled(x=1, y=1, x_offset=0, y_offset=0, rate=0.05):
+    """Edits that move the reference's data, and its starts with them."""
+    moved = f"""
+        model[0].weight.mul_({y} ** 0.5 / {x})
+        model[0].bias.mul_({y} ** 0.5).sub_(model[0].weight[:, 0] * {x_offset})
+        model[2].weight.mul_({y} ** 0.5)
+        model[2].bias.fill_({y_offset})"""
+    changes = [
+        ("Y = X.abs()", f"X, Y = X * {x} + {x_offset}, X.abs() * {y} + {y_offset}"),
+        ("\n        model[2].bias.zero_()", moved),
+        ("LR = 0.05", f"LR = {rate}"),
+    ]
+    return [("solution.py", *change) for change in changes]
+
+
+def judged_wrong(result):
+    """The checks of `train` itself that did not pass. Whether it learns is another matter."""
+    checks = [check for check in result.item("records").checks if "learns" not in check.name]
+    return [check.name for check in checks if check.status != "passed"]
+
+
+SCALES = [
+    {"y_offset": 300},
+    {"y_offset": 1000.1, "rate": 0.02},
+    {"y_offset": -1e5},
+    {"y": 1e3, "rate": 5e-5},
+    {"y": 1e7, "rate": 5e-9},
+    {"x": 1e3, "rate": 1e-7},
+    {"x": 1e-4},
+    {"x_offset": 2000, "rate": 1e-8},
+]
+
+
+@pytest.mark.parametrize("key", [PRACTICE_KEY, b"k" * 32])
+@pytest.mark.parametrize("scale", SCALES, ids=str)
+def test_right_training_passes_at_any_scale(graded, scale, key):
+    assert judged_wrong(graded("hw08", edits=rescaled(**scale), key=key)) == []
+
+
+@pytest.mark.parametrize("scale", SCALES, ids=str)
+def test_wrong_training_fails_at_any_scale(graded, scale):
+    never_cleared = ("solution.py", "        optimiser.zero_grad()\n", "")
+    assert judged_wrong(graded("hw08", edits=[*rescaled(**scale), never_cleared]))
+
+
+def test_a_loss_taken_after_the_update_keeps_half(edited, said):
+    late = "optimiser.step()\n        records[-1]['loss'] = ((model(X) - Y) ** 2).mean().item()"
+    result = edited(("optimiser.step()", late))
+    assert result.item("records").score == 19
+    assert "taken after its step's update" in said(result)
+
+
+def test_a_start_that_changes_is_told_to_seed(edited, said):
+    assert "torch.manual_seed" in said(edited(("        model[2].bias.zero_()\n", "")))
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [("优化", {}), ("容量", {"conclusions": ("failed", "failure-taken-as-proof")})],
+)
+def test_the_chinese_handouts_words_are_read(graded, lost, word, expected):
+    assert lost(graded("hw08", edits=[("answers.yaml", "optimisation", word)])) == expected

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from common.logits import CORNERS, XOR
 from common.mlp import Layer, Mlp
 from oracles.replay import SLOPES, Recipe, loss_of, replay, replay_all
-from oracles.slips import BROADCAST, NEVER_CLEARED, SQUASHED, SUMMED, diagnose, with_slips
+from oracles.slips import BROADCAST, LATE, NEVER_CLEARED, SQUASHED, SUMMED, diagnose, with_slips
 
 QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 ADAM = Recipe(CORNERS, XOR, "bce", "adam", 0.05)
@@ -114,3 +114,9 @@ def test_broadcast_labels_are_named():
     )
     wrong = replace(right, broadcast=True)
     assert diagnose(replay(start, wrong, 8), replay(start, wrong, 1).end, right) == [BROADCAST]
+
+
+def test_late_losses_are_those_of_the_next_step():
+    start = random_mlp(np.random.default_rng(0), 2, 3)
+    late = replay(start, with_slips(ADAM, [LATE]), 5)
+    assert late.losses == pytest.approx(replay(start, ADAM, 6).losses[1:])
