@@ -11,6 +11,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from grader.errors import Location, SubmissionError
@@ -63,6 +64,7 @@ class Table:
         return position
 
 
+@lru_cache(maxsize=256)
 def column_key(title: str) -> str:
     """One spelling for a column's title. NumPy's `savetxt` writes `# ` before the first."""
     return fold(title.lstrip("#'")[:200] or title)
