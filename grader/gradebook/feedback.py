@@ -149,6 +149,7 @@ def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = Non
     if view is None:
         return None
     folder = report_folder(book, grade.assignment, grade.student)
+    folder.parent.mkdir(mode=0o700, exist_ok=True)  # the gradebook's own folder may be open to all
     write_outputs(
         view.result,
         folder,

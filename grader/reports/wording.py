@@ -121,6 +121,12 @@ def headline(result: Result) -> Text:
         )
         return _("Items that still need work: {left} of {all}.", left=left, all=len(result.items))
     if any(item.status == "hidden" for item in result.items):
+        hidden = [c for item in result.items for c in item.checks if c.status == "hidden"]
+        if hidden and all(check.guessable for check in hidden):
+            return _(
+                "Nothing to fix so far. True/false answers are marked once you can no longer "
+                "submit."
+            )
         return _("Nothing to fix so far, but the hidden checks may still find something.")
     if result.score >= result.max_score:
         return _("Everything passed. Well done!")

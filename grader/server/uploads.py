@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from http import HTTPStatus
+from pathlib import PurePosixPath
 from typing import Annotated
 
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
+from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Attempt
 from grader.intake import Submission, bounds, submission_from_files
+from grader.intake.names import is_work
 from grader.remote.protocol import Receipt
 from grader.server.auth import Student, form_of_size
 from grader.server.classroom import Classroom, Room
 from grader.server.refusal import Refusal, not_found
 from grader.server.standing import SOURCE, Standing
-from grader.text import _, current_language
+from grader.text import _, current_language, listed
 
 MAX_UPLOAD_BYTES = bounds.MAX_TOTAL_BYTES + bounds.MB  # the files, and the form around them
 _MAX_KEY_LENGTH = 200
@@ -37,6 +40,7 @@ def accept(
     if len(key) > _MAX_KEY_LENGTH:
         raise UserError(_("The upload's key is too long."))
     book, submission = room.book, _submission(form)
+    _require_work(room.course.assignment(assignment_id), submission)
     arrived = request.state.arrived  # time spent waiting in the server makes nobody late
     # One transaction covers the count and the insert, so that uploads cannot race past a limit.
     with book.transaction():
@@ -76,6 +80,22 @@ def _unchanged(standing: Standing, submission: Submission) -> Attempt | None:
         if (last.hash, last.source) == (submission.hash, SOURCE):
             return None if standing.grader_failed(last) else last
     return None
+
+
+def _require_work(assignment: Assignment, submission: Submission) -> None:
+    """The wrong file, chosen by a slip, must not use an attempt and replace a grade with 0."""
+    reviewed = [item.review.file for item in assignment.rubric.items if item.review]
+    expected = sorted({*assignment.starter("en"), *reviewed})
+    own_kinds = tuple(PurePosixPath(name).suffix.lower() for name in expected if not is_work(name))
+    if not any(
+        content and (is_work(name) or name.lower().endswith(own_kinds))
+        for name, content in submission.files.items()
+    ):
+        message = _(
+            "There is nothing to grade in this upload, so it was not handed in. Expected: {files}.",
+            files=listed(expected or ["solution.py"]),
+        )
+        raise UserError(message)
 
 
 def _submission(form: FormData) -> Submission:

@@ -101,3 +101,30 @@ def test_a_conflict_is_shown_and_a_failed_save_is_kept(site, signed_in):
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("#state")).to_contain_text("Saved")
     assert site.book.grade("tiny", student.name).score == 94
+
+
+def test_a_comment_typed_while_the_next_writeup_loads_goes_to_it_whole(site, signed_in):
+    for words in ("One of two.", "Two of two."):
+        site.student().hand_in(writeup=words)
+    marker = site.staff()
+    first, second = (entry["attempt"] for entry in marker.get(f"/api{REVIEW}").json()[:2])
+
+    def comment(attempt):
+        opened = marker.post(f"/api/staff/attempts/{attempt}/review/why/open")
+        return opened.json()["mark"]["comment"]
+
+    before = comment(first), comment(second)
+    page = signed_in(site.staff().token)
+    page.goto(f"{REVIEW}#{first}")
+    expect(page.locator("#desk")).to_be_visible()
+    delayed = []
+    page.route("**/open", lambda route: delayed.append(route))
+    with page.expect_request("**/open"):
+        page.keyboard.type("jcSay nox")
+    page.keyboard.press("Backspace")
+    page.keyboard.type(" more.\nIf")
+    delayed[0].continue_()
+    page.keyboard.type(" so.")
+    press(page, ["Escape"])
+    expect(page.locator("#state")).to_contain_text("Saved")
+    assert (comment(first), comment(second)) == (before[0], f"{before[1]}Say no more.\nIf so.")

@@ -96,6 +96,7 @@ def test_a_backup_of_a_running_server_restores_work_and_tokens(serve, tmp_path):
     server = serve()
     token = enrolled(server)
     attempt = server.user(token).upload().json()["id"]
+    server.user(token).wait(attempt)
     with (
         closing(sqlite3.connect(tmp_path / "grades/gradebook.sqlite")) as live,
         closing(sqlite3.connect(tmp_path / "backup.sqlite")) as backup,
@@ -108,3 +109,5 @@ def test_a_backup_of_a_running_server_restores_work_and_tokens(serve, tmp_path):
     (tmp_path / "backup.sqlite").rename(tmp_path / "grades/gradebook.sqlite")
     student = serve().user(token)
     assert student.result(student.wait(attempt)["id"])["score"] == 50
+    assert (tmp_path / "grades/tiny/s001/report.html").is_file()
+    assert (tmp_path / "grades/tiny").stat().st_mode & 0o077 == 0

@@ -73,6 +73,27 @@ def test_what_cannot_be_read_is_refused_and_uses_no_attempt(site, files):
     assert student.get("/api/assignments/tiny").json()["attempts_left"] == 10
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tiny.pdf": b"%PDF-1.4"},
+        {"solution.py": b"", "plot.png": b"x"},
+        {"work.zip": b"no zip", "README.md": b"My work."},
+    ],
+)
+def test_an_upload_with_no_work_in_it_does_not_replace_a_grade(site, files):
+    student = site.student()
+    good = student.hand_in()
+    assert "nothing to grade" in student.upload(files).json()["error"]
+    progress = student.get("/api/assignments/tiny").json()
+    assert (progress["counts"], progress["attempts_left"]) == (good, 9)
+
+
+def test_part_of_the_work_is_taken(site, work):
+    student = site.student()
+    assert student.result(student.hand_in({"solution.py": work()["solution.py"]}))["score"] == 50
+
+
 def test_size_limits(site):
     student = site.student()
     assert student.upload({"big.bin": bytes(MAX_UPLOAD_BYTES)}).status_code == 413

@@ -72,3 +72,10 @@ def test_it_waits_for_the_last_attempt_which_an_error_would_give_back(site):
     assert verdict(student, first) == "hidden"
     student.wait(last)
     assert verdict(student, first) == "hidden"
+
+
+def test_the_headline_says_why_points_are_not_shown(site):
+    student = site.student()
+    page = student.get(f"/attempts/{student.hand_in()}").text
+    assert "Nothing to fix so far. True/false answers are marked" in page
+    assert "hidden checks" not in page

@@ -19,7 +19,7 @@ let fetchedAhead = null;
 let typingTimer;
 let steps = Promise.resolve();
 let stepsLeft = 0;
-let movesLeft = 0;
+let locks = 0;
 let failures = 0;
 
 async function request(method, url, body) {
@@ -160,14 +160,27 @@ async function refreshEntries() {
 }
 
 /** The boxes are locked meanwhile, or words meant for the next write-up would land on this one. */
+function enqueueLocked(step) {
+  view.lockBoxes(++locks > 0);
+  enqueue(step);
+  steps.then(() => view.lockBoxes(--locks > 0));
+}
+
 function move(go) {
-  view.lockBoxes(++movesLeft > 0);
-  enqueue(async () => {
+  enqueueLocked(async () => {
     await save();
     if (theirs) failures++;
     else if (mark) await go();
   });
-  steps.then(() => view.lockBoxes(--movesLeft > 0));
+}
+
+/** What is typed into the locked comment box waits for its write-up. */
+function typeAhead(key) {
+  const letter = { Enter: "\n", Backspace: "" }[key] ?? key;
+  if (letter.length > 1) return;
+  enqueueLocked(() => {
+    typed({ comment: letter ? mark.comment + letter : mark.comment.replace(/.$/su, "") });
+  });
 }
 
 function showStock(latest) {
@@ -270,6 +283,7 @@ addEventListener("keydown", (event) => {
   if (event.target.matches("input, textarea")) {
     const leaves = event.key === "Escape" || (event.key === "Enter" && event.target.type === "number");
     if (leaves) event.target.blur();
+    else if (locks && event.target === $("comment")) typeAhead(event.key);
   } else if (keys.has(event.key.toLowerCase())) {
     event.preventDefault();
     if (!event.repeat) keys.get(event.key.toLowerCase())();
