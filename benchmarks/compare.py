@@ -30,8 +30,9 @@ def peer_python() -> Path:
     return python
 
 
-def time_grade(assignment: str, students: Path, out: Path) -> float:
-    seconds = timed(GRADE, "batch", students, "--assignment", assignment, "--out", out)
+def time_grade(assignment: str, students: Path, out: Path, course: Path = ROOT) -> float:
+    options: list[str | Path] = ["--assignment", assignment, "--out", out, "--course", course]
+    seconds = timed(GRADE, "batch", students, *options)
     for student in students.iterdir():
         result = json.loads((out / assignment / student.name / "result.json").read_bytes())
         assert result["score"] + result["pending"] == result["max_score"], student
@@ -52,6 +53,9 @@ def compare(assignment: str, size: int, peers: list[str], work: Path) -> None:
     for form in ("scripts", "notebooks"):
         uniform_class(assignment, size, work / form, notebooks=form == "notebooks")
         ours[f"grade batch, {form}"] = time_grade(assignment, work / form, work / f"{form}-out")
+    if assignment == "hw05":
+        course = ROOT / "benchmarks/retraining"
+        ours["grade batch, retraining"] = time_grade("hw05", work / "scripts", work / "out", course)
     theirs = {p: time_peer(p, assignment, work / PEER_FORMS[p], work / p) for p in peers}
     print(f"\n{assignment}: {size} submissions on {cores()} cores")
     for name, seconds in (ours | theirs).items():

@@ -1,0 +1,1 @@
+title: hw05 checked by retraining, to show what replay saves
