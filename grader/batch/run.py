@@ -99,7 +99,8 @@ def _workers(batch: Batch) -> Workers:
     private = [batch.path, batch.out]
     if batch.scheduler:
         if find_spec("distributed") is None:
-            raise UserError(_("`--scheduler` needs Dask: `pip install 'mlp-grader[cluster]'`."))
+            message = _("`--scheduler` needs Dask. In a checkout, run `pip install '.[cluster]'`.")
+            raise UserError(message)
         from grader.batch.cluster import Cluster
 
         return Cluster(batch.scheduler, batch.assignment, private)
