@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -76,9 +77,9 @@ class Session:
 
     @property
     def notes(self) -> list[Note]:
-        """What failed while the program loaded."""
-        errors = [error for _index, error in sorted(self._failed.items())[:MAX_NOTES]]
-        return [Note(error.message, error.where) for error in errors]
+        """Slips in the program's text, and what failed while it loaded."""
+        failures = (Note(error.message, error.where) for _i, error in sorted(self._failed.items()))
+        return list(islice(chain(self._source.slips(), failures), MAX_NOTES))
 
     def get(self, name: str, wrap: Callable[[Kept], object]) -> Any:
         try:
@@ -169,11 +170,13 @@ class Session:
         try:
             self._ask(process, "execute", [index], _("This statement"), seconds)
         except SubmissionError as error:
-            error.where = error.where or self._where_is(statement)
+            # A statement that runs too long is at fault itself, wherever it happened to be stopped.
+            overran = isinstance(error, LimitError) and not statement.is_definition
+            error.where = (None if overran else error.where) or self._where_is(statement)
             if not self._loaded_before:
                 self._failed[index] = error
             # An import that was cut short may still have defined what the checks need.
-            if not process.alive or (isinstance(error, LimitError) and not statement.is_definition):
+            if not process.alive or overran:
                 self._passed_over.add(index)
         took = process.seconds - began
         if took > SLOW_SECONDS and not statement.is_definition and index not in self._passed_over:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from grader.errors import Location
 from grader.intake import Program
+from grader.result import Note
 from grader.sandbox.channel import Place
+from grader.text import _
 
 # Slow imports that the template makes on a student's behalf, when their code has this pattern.
 _POPULAR = {
@@ -21,6 +23,7 @@ _POPULAR = {
     },
     "matplotlib.pyplot": re.compile(r"\b(import|from)\s[^\n#]*\b(matplotlib|pylab|seaborn)\b"),
 }
+_MISSPELT_INIT = re.compile(r"\s+def (_init_|__init_?|_init__|__innit__)\(")
 
 
 class Source:
@@ -42,6 +45,18 @@ class Source:
         lines = (line[:300] for lines in self._lines.values() for line in lines)
         code = "\n".join(line for line in lines if "import" in line or "optim" in line)
         return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
+
+    def slips(self) -> Iterator[Note]:
+        """A misspelt constructor fails far from its cause, and Python's error never names it."""
+        for (file, cell), lines in self._lines.items():
+            for number, line in enumerate(lines, start=1):
+                if found := _MISSPELT_INIT.match(line):
+                    message = _(
+                        "Python never calls `{name}`. The constructor is `__init__`, with two "
+                        "underscores on each side.",
+                        name=found[1],
+                    )
+                    yield Note(message, self.locate(Place(file, cell, number)))
 
     def locate(self, place: Place) -> Location | None:
         """The source line comes from our own copy, and a place that is not in it is dropped."""

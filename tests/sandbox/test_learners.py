@@ -170,3 +170,15 @@ def test_reusing_a_name_further_down_breaks_nothing(here, code):
 def test_an_error_that_earlier_values_do_not_cure_is_reported_as_it_was(here):
     result = here.grade("X = {}\ndef act(): return X['key']\nX = None")
     assert "TypeError" in str(result.item("act").message)
+
+
+def test_long_training_is_noted_where_it_was_started(here):
+    result = here.grade(f"def train():\n    while True: pass\n{ACT}\nlosses = train()")
+    assert [(cell, line) for cell, line, _message in notes(result)] == [(None, 5)]
+
+
+def test_a_misspelt_constructor_is_pointed_out(here):
+    code = "class Net:\n    def _init_(self): self.n = 42\ndef act(): return Net().n"
+    ((_cell, line, message),) = notes(here.grade(code))
+    assert line == 2
+    assert "never calls `_init_`" in message
