@@ -1,8 +1,7 @@
 """An experiment's table: one row for each run, with figures that were measured on another machine.
 
 table = read_runs(files, "runs.csv", {"seed": Answer.integer}, ["loss"])
-table.expect_every_run([(0,), (1,)])
-expect_reproduced(table.row(0)["loss"], rerun_loss, Tolerance(1e-4, 0.05))
+expect_rows(table, [(0,), (1,)], lambda key, row: first_miss(row, rerun(key), TOLERANCES))
 """
 
 from __future__ import annotations
@@ -108,17 +107,6 @@ def first_miss(
     """The first cell that is close to none of its column's `figures`."""
     wrong = (name for name in figures if not reproduces(row[name], figures[name], tolerances[name]))
     return next((row[name] for name in wrong), None)
-
-
-def expect_reproduced(
-    cell: Answer,
-    reproduced: float | Iterable[float],
-    tolerance: Tolerance,
-    *,
-    hint: Text | None = None,
-) -> None:
-    if not reproduces(cell, reproduced, tolerance):
-        not_reproduced(cell, hint=hint)
 
 
 def expect_rows(
