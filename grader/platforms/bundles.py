@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import io
 import stat
-import tempfile
 import zipfile
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from grader.errors import CourseError, UserError
 from grader.grading import PRACTICE_KEY, Grader, crashed, new_key
 from grader.platforms import platform_json
 from grader.platforms.engine import engine_files, platform_file
+from grader.private_files import write_privately
 from grader.text import _, current_language
 from grader.user_data import user_data_folder
 
@@ -78,7 +78,7 @@ def write_gradescope_zip(assignment: Assignment, path: Path, language: str, memo
             entry.create_system = 3  # Unix, or the mode would be ignored
             entry.external_attr = (stat.S_IFREG | (0o755 if data[:2] == b"#!" else 0o644)) << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    _write_privately(path, content.getvalue())
+    write_privately(path, content.getvalue())
 
 
 def _lasting_key(assignment: Assignment, path: Path) -> bytes:
@@ -87,7 +87,7 @@ def _lasting_key(assignment: Assignment, path: Path) -> bytes:
     remembered = user_data_folder() / "gradescope" / f"{course}-{assignment.id}.key"
     key = _key_in(path, assignment.id) if path.exists() else b""
     key = key or (remembered.read_bytes() if remembered.exists() else b"") or new_key()
-    _write_privately(remembered, key)
+    write_privately(remembered, key)
     return key
 
 
@@ -108,10 +108,3 @@ def _key_in(path: Path, assignment_id: str) -> bytes:
     if settings.assignment != assignment_id or settings.key == PRACTICE_KEY:
         raise UserError(foreign)
     return settings.key
-
-
-def _write_privately(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:  # its owner's alone
-        draft.write(content)
-    Path(draft.name).replace(path)

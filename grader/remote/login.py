@@ -5,7 +5,6 @@ from __future__ import annotations
 import ipaddress
 import os
 import re
-import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.errors import UserError
+from grader.private_files import write_privately
 from grader.text import _
 from grader.user_data import user_data_folder
 
@@ -49,12 +49,7 @@ def current_login() -> Login | None:
 
 
 def save_login(login: Login) -> None:
-    folder = login_file().parent
-    folder.mkdir(parents=True, exist_ok=True)
-    # A temporary file is its owner's alone from the moment that it exists.
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-        draft.write(msgspec.json.encode(login))
-    Path(draft.name).replace(login_file())
+    write_privately(login_file(), msgspec.json.encode(login))
 
 
 def server_address(typed: str) -> str:
