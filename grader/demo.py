@@ -21,14 +21,14 @@ def first_with_samples(course: Course) -> Assignment:
     """Best for a demonstration is a regular assignment with samples of known mistakes."""
 
     def drawbacks(each: Assignment) -> tuple[bool, ...]:
-        return not _samples(each, "wrong"), each.rubric.optional, each.id in course.outline.first
+        return not each.samples("wrong"), each.rubric.optional, each.id in course.outline.first
 
     return min(course.assignments(), key=drawbacks)
 
 
 def build_class(assignment: Assignment, folder: Path, size: int, language: str) -> Path:
     """Write the submissions under `folder`, and return their place."""
-    reference = assignment.course.root / "reference" / assignment.id
+    reference = assignment.reference
     if not reference.is_dir():
         message = _(
             "The demo is made from sample work in `reference/{id}/`, which this course does not "
@@ -38,8 +38,8 @@ def build_class(assignment: Assignment, folder: Path, size: int, language: str) 
         )
         raise UserError(message)
     _claim(folder, f"{assignment.id} {size}")
-    right = [read_submission(path).files for path in [reference, *_samples(assignment, "right")]]
-    wrong = [read_submission(path).files for path in _samples(assignment, "wrong")]
+    right = [read_submission(path).files for path in [reference, *assignment.samples("right")]]
+    wrong = [read_submission(path).files for path in assignment.samples("wrong")]
     # In a real class, a few mistakes are common and the rest are rare.
     weights = [1 / rank**1.3 for rank in range(1, len(wrong) + 1)]
     choose = random.Random(0)
@@ -73,11 +73,6 @@ def enrol_class(out: Path, size: int) -> None:
 
 def _students(size: int) -> list[Student]:
     return [Student(f"s{number:03}") for number in range(1, size + 1)]
-
-
-def _samples(assignment: Assignment, kind: str) -> list[Path]:
-    folder = assignment.course.root / "reference" / kind / assignment.id
-    return sorted(path for path in folder.glob("*") if path.is_dir())
 
 
 def _claim(folder: Path, recipe: str) -> None:

@@ -51,7 +51,7 @@ def require_working(assignments: Sequence[Assignment]) -> None:
         write_new_folder(released_course(assignments), Path(folder))
         with Grader(Course(Path(folder)), own_work=True) as grader:
             for assignment in assignments:
-                reference = assignment.course.root / "reference" / assignment.id
+                reference = assignment.reference
                 starter = Submission(assignment.starter("en"))
                 work = read_submission(reference) if reference.is_dir() else starter
                 for failure in failures(grader.grade(assignment.id, work)):

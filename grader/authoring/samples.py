@@ -24,11 +24,9 @@ class Sample:
 
 
 def samples_of(assignment: Assignment) -> list[Sample]:
-    reference = assignment.course.root / "reference"
     samples = [
-        Sample(reference / assignment.id, "right"),
-        *(Sample(path, "right") for path in sorted(reference.glob(f"right/{assignment.id}/*"))),
-        *(Sample(path, "wrong") for path in sorted(reference.glob(f"wrong/{assignment.id}/*"))),
+        *(Sample(path, "right") for path in (assignment.reference, *assignment.samples("right"))),
+        *(Sample(path, "wrong") for path in assignment.samples("wrong")),
         Sample(assignment.folder / "starter", "starter"),
     ]
     return [sample for sample in samples if sample.folder.is_dir()]

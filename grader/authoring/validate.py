@@ -71,15 +71,15 @@ def _sample_problems(
 
 
 def _missing_files(assignment: Assignment, samples: list[Sample]) -> Iterator[Text]:
-    course, reference = assignment.course, assignment.course.root / "reference"
+    course = assignment.course
     handout = assignment.folder / "handout.md"
-    needed = [handout, assignment.folder / "starter", reference / assignment.id]
+    needed = [handout, assignment.folder / "starter", assignment.reference]
     for language in course.outline.languages[1:]:
         if in_language(handout, language) == handout:
             needed.append(handout.with_suffix(f".{language}.md"))
     shown = {sample.mistake for sample in samples if sample.kind == "wrong"}
     unshown = [mistake for mistake in assignment.rubric.mistakes if mistake not in shown]
-    needed += [reference / "wrong" / assignment.id / mistake for mistake in unshown]
+    needed += [course.reference / "wrong" / assignment.id / mistake for mistake in unshown]
     return (_missing(course, path) for path in needed if not path.exists())
 
 

@@ -40,6 +40,7 @@ class Course:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.folder = self.root / "assignments"
+        self.reference = self.root / "reference"
         if not (self.folder / "course.yaml").is_file():
             message = _("{folder} is not a course: it has no assignments/course.yaml.", folder=root)
             raise CourseError(message)
@@ -55,10 +56,10 @@ class Course:
     @property
     def private_folders(self) -> list[Path]:
         """What student code must never read."""
-        return [self.folder, self.root / "rubrics", self.root / "reference"]
+        return [self.folder, self.root / "rubrics", self.reference]
 
     def require_samples(self) -> None:
-        if not (self.root / "reference").is_dir():
+        if not self.reference.is_dir():
             message = _(
                 "This copy of the course has no sample submissions. Pass `--course DIR`, where "
                 "DIR holds reference/, as a checkout of the project does."
@@ -94,10 +95,15 @@ class Assignment:
         self.id = assignment_id
         self.folder = course.folder / assignment_id
         self.rubric_path = course.root / "rubrics" / f"{assignment_id}.yaml"
+        self.reference = course.reference / assignment_id  # the full-marks submission
         self.catalogue = Catalogue(self.folder / "locale", course.folder / "locale")
         self.rubric: Rubric = load_rubric(
             self.rubric_path, self.catalogue, course.outline.knowledge
         )
+
+    def samples(self, kind: Literal["right", "wrong"]) -> list[Path]:
+        """The sample submissions besides `reference`."""
+        return sorted(filter(Path.is_dir, self.course.reference.glob(f"{kind}/{self.id}/*")))
 
     def handout(self, language: str) -> Path:
         return in_language(self.folder / "handout.md", language)
