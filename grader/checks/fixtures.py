@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import pytest
 
@@ -16,22 +17,33 @@ from grader.intake import Answer, Submission, read_answers, read_table, read_tex
 from grader.result import Feedback
 from grader.text import Text
 
+Parsed = TypeVar("Parsed")
+
 
 class Files:
     """The submission's files as they were handed in, whatever its code does to its own copy."""
 
     def __init__(self, submission: Submission) -> None:
         self._submission = submission
+        self._parsed: dict[object, Any] = {}
 
     def answers(self, name: str = "answers.yaml") -> Answer:
-        return read_answers(self._submission, name)
+        return self._once(name, lambda: read_answers(self._submission, name))
 
     def table(self, name: str, columns: Sequence[str]) -> list[Answer]:
         """One answer per row of a CSV file: `row["seed"].integer()`."""
-        return read_table(self._submission, name, columns)
+        rows = self._once((name, *columns), lambda: read_table(self._submission, name, columns))
+        return list(rows)
 
     def text(self, name: str) -> str:
         return read_text(self._submission, name)
+
+    def _once(self, key: object, parse: Callable[[], Parsed]) -> Parsed:
+        """Several checks read the same file."""
+        if key not in self._parsed:
+            self._parsed[key] = parse()
+        parsed: Parsed = self._parsed[key]
+        return parsed
 
 
 class Report:
