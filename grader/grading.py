@@ -18,7 +18,7 @@ from grader.sandbox.host import Sandbox
 from grader.text import LANGUAGES, Text, _
 
 if TYPE_CHECKING:
-    from grader.checks.bench import Trial
+    from grader.checks.plugin import Trial
     from grader.checks.suite import Suite
     from grader.sandbox.session import Session
 
@@ -94,7 +94,7 @@ class Grader:
             submission_hash=handed_in,
         )
         code = self._open(assignment, suite, submission, result)
-        suite.bench.receive(submission, code)
+        suite.plugin.receive(submission, code)
         session = None if isinstance(code, SubmissionError) else code
         try:
             checks = _run(assignment, suite, session, result, key, is_secret, on_progress)

@@ -28,8 +28,8 @@ from hw05 import task
 from hw05.hidden_drawings import decision_regions, loss_curves
 from hw05.hidden_experiment import RECIPE, Key, TenRuns
 from oracles.agreement import PROBABILITY
-from oracles.examiner import Fault
 from oracles.replay import Run, loss_of
+from oracles.training_check import Fault
 
 MISTAKES = (
     "missing-zero-grad",
@@ -67,12 +67,12 @@ def test_any_start(student: Student, experiment: TenRuns, draw: Draw) -> None:
     key, steps = (draw.randint(3, 7), 0), draw.randint(12, 18)
     used = experiment.build(key)
     like = experiment.start_of(used)
-    examiner = experiment.examiner(key, seed=draw.getrandbits(64))
-    if fault := examiner.fault_from_calm(like, steps, ["loss"]):
+    training_check = experiment.training_check(key, seed=draw.getrandbits(64))
+    if fault := training_check.fault_from_calm(like, steps, ["loss"]):
         fail_with(fault, _("Your model was given other starting weights."), student)
     experiment.observe(used, like, 3)
-    examiner = replace(examiner, train=partial(experiment.observe, used))
-    if fault := examiner.fault_from_calm(like, 5, ["loss"]):
+    training_check = replace(training_check, train=partial(experiment.observe, used))
+    if fault := training_check.fault_from_calm(like, 5, ["loss"]):
         which = _("`train` was called a second time on one model, which needs a new Adam.")
         fault.fail(which, student.train, ())
 

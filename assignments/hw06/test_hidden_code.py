@@ -21,9 +21,9 @@ from grader.checks import (
 )
 from hw06 import task
 from hw06.hidden_probe import recipe, right_probe
-from oracles.examiner import Examiner
 from oracles.replay import Run
-from oracles.slips import Slip
+from oracles.training_check import TrainingCheck
+from oracles.training_mistakes import Slip
 
 DRAWN = _("The model was first given other weights and biases, in both layers.")
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
@@ -77,8 +77,10 @@ def test_training(student: Student, draw: Draw) -> None:
     for size, steps in ((7, draw.randint(3, 5)), (3, 100)):
         x, y = drawn_batch(draw, size)
         seed = draw.getrandbits(64)
-        examiner = Examiner(recipe(x, y), partial(train, x, y), seed=seed, also=[FIXED_BATCH])
-        if fault := examiner.fault_from_calm(like, steps, []):
+        training_check = TrainingCheck(
+            recipe(x, y), partial(train, x, y), seed=seed, also=[FIXED_BATCH]
+        )
+        if fault := training_check.fault_from_calm(like, steps, []):
             which = _(
                 "Your model was given other weights, and {steps} steps to train.", steps=steps
             )

@@ -10,9 +10,9 @@ from common.shallow import Network
 from grader.checks import Array, Student, Text, _
 from grader.figures import Line, Mark, Panels, Plot, Points, Tone
 from hw08 import task
-from oracles.examiner import Examiner
 from oracles.experiment import Experiment
 from oracles.replay import Recipe
+from oracles.training_check import TrainingCheck
 
 FINAL_LOSS = Tolerance(0.005, 0.05)
 DRAWN_STEPS = [*range(50), *range(50, task.STEPS, 5), task.STEPS - 1]
@@ -36,8 +36,8 @@ class TwoRuns(Experiment[str]):
     def records(self, network: Network, steps: int) -> dict[str, Array]:
         return task.train(self._student, network, steps)
 
-    def examiner(self, key: str, seed: int = 0) -> Examiner:
-        return replace(super().examiner(key, seed), final=FINAL_LOSS, nearby=True)
+    def training_check(self, key: str, seed: int = 0) -> TrainingCheck:
+        return replace(super().training_check(key, seed), final=FINAL_LOSS, nearby=True)
 
     def records_figure(self) -> Panels:
         def lines(name: str) -> list[Mark]:

@@ -29,8 +29,8 @@ from hw08 import task
 from hw08.hidden_experiment import FINAL_LOSS, TwoRuns
 from hw08.hidden_setup import expect_active, expect_bent, expect_dead
 from oracles.agreement import RECORD
-from oracles.examiner import Fault
 from oracles.replay import loss_of
+from oracles.training_check import Fault
 
 MISTAKES = ("missing-zero-grad", "label-broadcast")
 
@@ -84,8 +84,11 @@ def test_active_run_learns(student: Student, runs: TwoRuns, report: Report) -> N
 @check("records")
 def test_any_start(student: Student, runs: TwoRuns, draw: Draw) -> None:
     """`train` follows the recipe from any weights, and a unit at exactly 0 is inactive."""
-    examiner, like = runs.examiner("active", draw.getrandbits(64)), runs.starts["active"]
-    if fault := examiner.fault_from_calm(like, draw.randint(12, 18), task.FIGURES):
+    training_check, like = (
+        runs.training_check("active", draw.getrandbits(64)),
+        runs.starts["active"],
+    )
+    if fault := training_check.fault_from_calm(like, draw.randint(12, 18), task.FIGURES):
         fail_with(fault, _("Your model was given other starting weights."), student)
     run = runs.train("active", silenced(like), 1)
     if not RECORD.allows(fraction := run.records["active_fraction"][0], 0):

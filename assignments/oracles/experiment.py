@@ -13,9 +13,9 @@ from common.mlp import Mlp
 from common.shallow import Network
 from grader.checks import Array
 from oracles.agreement import CLOSE_STEPS, departure
-from oracles.examiner import Examiner, Fault
 from oracles.replay import Recipe, Run, nudged, replay_all, replay_nudged
-from oracles.slips import with_slips
+from oracles.training_check import Fault, TrainingCheck
+from oracles.training_mistakes import with_slips
 
 Key = TypeVar("Key", bound=Hashable)  # tells runs apart, as a width and a seed might
 
@@ -40,8 +40,8 @@ class Experiment(ABC, Generic[Key]):
     def start_of(self, network: Network) -> Mlp:
         return network.start
 
-    def examiner(self, key: Key, seed: int = 0) -> Examiner:
-        return Examiner(self.recipe, partial(self.train, key), seed=seed)
+    def training_check(self, key: Key, seed: int = 0) -> TrainingCheck:
+        return TrainingCheck(self.recipe, partial(self.train, key), seed=seed)
 
     def train(self, key: Key, start: Mlp, steps: int) -> Run:
         return self.observe(self.build(key), start, steps)
@@ -65,14 +65,14 @@ class Experiment(ABC, Generic[Key]):
         """What is wrong with the first steps, in the run that shows it best."""
         brief, right = self._brief, self._replayed(self.recipe, CLOSE_STEPS)
         for key in sorted(self.keys, key=lambda k: -abs(brief[k].losses - right[k].losses).max()):
-            if fault := self.examiner(key).fault_in(brief[key], right[key]):
+            if fault := self.training_check(key).fault_in(brief[key], right[key]):
                 return key, fault
         return None
 
     def late_fault(self, *keys: Key) -> tuple[Key, Fault] | None:
         """What is wrong with these runs when they are made in full."""
         for key in keys:
-            if fault := self.examiner(key).fault_in(self.in_full(key), self.right[key]):
+            if fault := self.training_check(key).fault_in(self.in_full(key), self.right[key]):
                 return key, fault
         return None
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from grader.batch.draining import Workers, drain
+from grader.batch.discovery import Discovery, discover
 from grader.batch.identity import enter, settle
-from grader.batch.intray import Intray, sort_download
-from grader.batch.pool import Pool
-from grader.batch.recording import Recorder
+from grader.batch.ingest import Recorder
+from grader.batch.queue import Workers, drain
+from grader.batch.workers.pool import Pool
 from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Move, State
@@ -77,15 +77,15 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
         workers = stack.enter_context(closing(_workers(batch)))
         prepare = _Preparation(workers, batch.assignment.id)
         with ExitStack() as archives:
-            intray = sort_download(batch.path, batch.assignment, batch.out, batch.layout, archives)
+            discovery = discover(batch.path, batch.assignment, batch.out, batch.layout, archives)
             if not (batch.out / FILE_NAME).is_file():
-                _require_students(batch, intray)
-                settle(intray.deliveries, None)
-                prepare(len(intray.deliveries))
+                _require_students(batch, discovery)
+                settle(discovery.deliveries, None)
+                prepare(len(discovery.deliveries))
             book = stack.enter_context(Gradebook(batch.out, create=True))
             stack.enter_context(_lock(batch, on_progress))
-            summary = _record(batch, intray, book, prepare, on_progress)
-            del intray  # from here on, all comes from the gradebook
+            summary = _record(batch, discovery, book, prepare, on_progress)
+            del discovery  # from here on, all comes from the gradebook
         if queue := book.attempts.waiting(batch.assignment.id):
             prepare(len(queue))
             _grade(batch, book, queue, workers, on_progress)
@@ -101,7 +101,7 @@ def _workers(batch: Batch) -> Workers:
         if find_spec("distributed") is None:
             message = _("`--scheduler` needs Dask. In a checkout, run `pip install '.[cluster]'`.")
             raise UserError(message)
-        from grader.batch.cluster import Cluster
+        from grader.batch.workers.dask import Cluster
 
         return Cluster(batch.scheduler, batch.assignment, private)
     return Pool(batch.assignment.course, batch.jobs, private)
@@ -117,8 +117,8 @@ def _require_apart(batch: Batch) -> None:
         raise UserError(message)
 
 
-def _require_students(batch: Batch, intray: Intray) -> None:
-    if not intray.deliveries:
+def _require_students(batch: Batch, discovery: Discovery) -> None:
+    if not discovery.deliveries:
         message = _(
             "{path} holds no student's work. It should hold a folder or a zip for each student, "
             "or be a download from Canvas, Moodle, Chaoxing or a Classroom.",
@@ -139,7 +139,7 @@ def _lock(batch: Batch, on_progress: Progress) -> AbstractContextManager[object]
 
 def _record(
     batch: Batch,
-    intray: Intray,
+    discovery: Discovery,
     book: Gradebook,
     prepare: _Preparation,
     on_progress: Progress,
@@ -147,8 +147,8 @@ def _record(
     assignment = batch.assignment
     is_registered = assignment.id in book.rules.assignments()
     if not (is_registered and book.attempts.authors(assignment.id)):
-        _require_students(batch, intray)
-    claims = settle(intray.deliveries, book)
+        _require_students(batch, discovery)
+    claims = settle(discovery.deliveries, book)
     is_current = is_registered and book.rules.outline(assignment.id).version == assignment.version
     newcomers = sum(claim.is_new for claim in claims)
     if newcomers or not is_current:
@@ -160,13 +160,19 @@ def _record(
         book.rules.register(assignment, who=batch.who)
 
     recorder = Recorder(
-        book, assignment, batch.path, intray.layout, batch.language, batch.resets_language, prepare
+        book,
+        assignment,
+        batch.path,
+        discovery.layout,
+        batch.language,
+        batch.resets_language,
+        prepare,
     )
     recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
     return Summary(
-        intray.layout,
+        discovery.layout,
         found=len(claims),
-        left_out=intray.left_out,
+        left_out=discovery.left_out,
         outdated=recorder.outdated,
         new=recorder.added,
         checks_changed=not is_current,

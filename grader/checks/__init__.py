@@ -9,7 +9,7 @@
 Its fixtures are `student`, `answers`, `files`, `draw`, `part` and `report`.
 """
 
-from grader.checks.claims import (
+from grader.checks.coerce import (
     Array,
     as_array,
     as_bool,

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from grader.checks.claims import as_array, as_bool, as_dict, as_list, as_number, show, wrong_kind
+from grader.checks.coerce import as_array, as_bool, as_dict, as_list, as_number, show, wrong_kind
 from grader.checks.verdicts import CheckFailure, Located
 from grader.result import Example
 from grader.text import Text, _

@@ -8,7 +8,7 @@ import random
 
 import numpy as np
 
-from grader.checks.claims import Array
+from grader.checks.coerce import Array
 
 
 class Draw(random.Random):

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import pytest
 
-from grader.checks.bench import BENCH, FAILURES, Bench
 from grader.checks.draws import Draw, derive_seed
+from grader.checks.plugin import FAILURES, PLUGIN, Plugin
 from grader.checks.student import Student
 from grader.errors import SubmissionError
 from grader.figures import Figure
@@ -62,21 +62,21 @@ class Report:
 class Part:
     """Each `with part():` block is an equal share of the check, and fails on its own."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin = plugin
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
-        self._bench.trial.parts += 1
+        self._plugin.trial.parts += 1
         try:
             yield
         except FAILURES as error:
-            self._bench.trial.misses.append(self._bench.miss(error))
+            self._plugin.trial.misses.append(self._plugin.miss(error))
 
 
 @pytest.fixture(scope="session")
 def student(pytestconfig: pytest.Config) -> Student:
-    link = pytestconfig.stash[BENCH].link
+    link = pytestconfig.stash[PLUGIN].link
     if isinstance(link, SubmissionError):
         raise link
     return Student(link)
@@ -84,7 +84,7 @@ def student(pytestconfig: pytest.Config) -> Student:
 
 @pytest.fixture(scope="session")
 def files(pytestconfig: pytest.Config) -> Files:
-    return Files(pytestconfig.stash[BENCH].submission)
+    return Files(pytestconfig.stash[PLUGIN].submission)
 
 
 @pytest.fixture(scope="session")
@@ -94,15 +94,15 @@ def answers(files: Files) -> Answer:
 
 @pytest.fixture
 def draw(pytestconfig: pytest.Config) -> Draw:
-    trial = pytestconfig.stash[BENCH].trial
+    trial = pytestconfig.stash[PLUGIN].trial
     return Draw(derive_seed(trial.key, *trial.context))
 
 
 @pytest.fixture
 def part(pytestconfig: pytest.Config) -> Part:
-    return Part(pytestconfig.stash[BENCH])
+    return Part(pytestconfig.stash[PLUGIN])
 
 
 @pytest.fixture
 def report(pytestconfig: pytest.Config) -> Report:
-    return Report(pytestconfig.stash[BENCH].trial.feedback)
+    return Report(pytestconfig.stash[PLUGIN].trial.feedback)

@@ -1,4 +1,4 @@
-"""Turns the trials of an assignment's checks into its items' results."""
+"""Scheduler the trials of an assignment's checks into its items' results."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from grader.checks.bench import Trial
+from grader.checks.plugin import Trial
 from grader.checks.suite import Check
 from grader.course import Rubric
 from grader.result import CheckResult, Feedback, Finding, Status

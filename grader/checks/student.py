@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grader.checks.claims import Array, as_array, show, wrong_kind
+from grader.checks.coerce import Array, as_array, show, wrong_kind
 from grader.checks.verdicts import CheckFailure
 from grader.errors import Location, SubmissionError
 from grader.sandbox.faults import StudentError

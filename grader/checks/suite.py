@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from grader.checks import fixtures
-from grader.checks.bench import Bench, Trial
+from grader.checks.plugin import Plugin, Trial
 from grader.course import Assignment
 from grader.course.documents import refuse
 from grader.course.layout import is_hidden
@@ -49,16 +49,16 @@ class Suite:
         if not __debug__:
             raise CourseError(_("Python was started with -O, which would skip every `assert`."))
         self.version = assignment.version  # read now, before the files can be edited
-        self.bench = Bench()
+        self.plugin = Plugin()
         self._assignment = assignment
-        checks = [self._describe(function) for function in _collect(assignment, self.bench)]
+        checks = [self._describe(function) for function in _collect(assignment, self.plugin)]
         self.checks = self._with_points(checks)
 
     def run(self, checks: Sequence[Check], keys: Sequence[bytes]) -> Iterator[Trial]:
         """Run each check with its key, in order. Fixtures are torn down after the last."""
         following = [*(check.function for check in checks[1:]), None]
         for check, key, next_function in zip(checks, keys, following, strict=False):
-            self.bench.begin(trial := Trial(key, (self._assignment.id, check.name)))
+            self.plugin.begin(trial := Trial(key, (self._assignment.id, check.name)))
             with np.errstate(all="ignore"):  # students' numbers may well overflow
                 hook = check.function.config.hook
                 hook.pytest_runtest_protocol(item=check.function, nextitem=next_function)
@@ -123,7 +123,7 @@ class _Collector:
         return True
 
 
-def _collect(assignment: Assignment, bench: Bench) -> list[pytest.Function]:
+def _collect(assignment: Assignment, plugin: Plugin) -> list[pytest.Function]:
     if not (files := assignment.check_files):
         return []
     collector = _Collector()
@@ -135,7 +135,7 @@ def _collect(assignment: Assignment, bench: Bench) -> list[pytest.Function]:
         *map(str, files),
     ]
     with _importing_from(assignment.course.folder):
-        status = pytest.main(arguments, plugins=[collector, bench, fixtures])
+        status = pytest.main(arguments, plugins=[collector, plugin, fixtures])
     if collector.errors or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         reason = "\n".join(collector.errors) or repr(status)
         raise CourseError(

@@ -29,7 +29,7 @@ def current_user() -> str:
 
 def say(*lines: object) -> None:
     """Print lines that may hold students' text."""
-    from grader.reports.inert import printable
+    from grader.reports.sanitise import printable
 
     for line in lines:
         click.echo(printable(str(line)))

@@ -133,7 +133,7 @@ def _show(
 
 
 def _tell(message: Text) -> None:
-    from grader.reports.inert import loggable
+    from grader.reports.sanitise import loggable
 
     click.echo(loggable(str(message)), err=True)
 

@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from grader.reports.inert import printable
+from grader.reports.sanitise import printable
 
 MAX_CHARACTERS = 200_000
 _MAX_FORMULA = 2_000

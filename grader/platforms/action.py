@@ -19,8 +19,8 @@ from grader.errors import SubmissionError, UserError
 from grader.platforms import formats, github
 from grader.platforms.running import find_work, grade_confined
 from grader.reports import write_outputs
-from grader.reports.inert import loggable
 from grader.reports.plain import summary_text
+from grader.reports.sanitise import loggable
 from grader.reports.wording import points
 from grader.result import Result
 from grader.text import LANGUAGES, Text, _, current_language, listed

@@ -10,8 +10,8 @@ from typing import Any
 
 from grader.disclosure import Audience, disclose
 from grader.platforms.rows import Row, item_row, rows_of
-from grader.reports.inert import loggable
 from grader.reports.plain import item_text, summary_text
+from grader.reports.sanitise import loggable
 from grader.reports.wording import headline, labelled
 from grader.result import ItemResult, Result, total
 from grader.text import Text, _

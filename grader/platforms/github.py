@@ -9,8 +9,8 @@ from pathlib import Path
 
 from grader.disclosure import Audience, disclose
 from grader.errors import Location
-from grader.reports.inert import loggable
 from grader.reports.plain import item_text, summary_text
+from grader.reports.sanitise import loggable
 from grader.reports.wording import labelled, score_of, state_of
 from grader.result import Result
 from grader.text import Text

@@ -13,7 +13,7 @@ from grader.errors import Location, SubmissionError, UserError
 from grader.grading import PRACTICE_KEY, Grader, crashed, unreadable
 from grader.intake import read_submission
 from grader.intake.names import canonical, is_clutter
-from grader.reports.inert import loggable
+from grader.reports.sanitise import loggable
 from grader.result import Result
 from grader.text import _
 

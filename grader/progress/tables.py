@@ -10,7 +10,7 @@ from rich.table import Table
 from grader.course import Course
 from grader.progress.history import Mark
 from grader.progress.mastery import Mastery, Standing
-from grader.reports.inert import printable
+from grader.reports.sanitise import printable
 from grader.text import Text, _
 
 MARKS: dict[Mark, Text] = {

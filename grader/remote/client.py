@@ -14,7 +14,7 @@ from grader.errors import UserError
 from grader.intake import Submission
 from grader.remote.login import Login
 from grader.remote.protocol import VERSION, Account, Feedback, Receipt
-from grader.reports.inert import loggable
+from grader.reports.sanitise import loggable
 from grader.text import Text, _, current_language
 
 Reply = TypeVar("Reply")

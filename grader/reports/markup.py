@@ -8,7 +8,7 @@ from html import escape
 
 from markupsafe import Markup
 
-from grader.reports.inert import printable
+from grader.reports.sanitise import printable
 from grader.text import Text
 
 _CODE = re.compile(r"`([^`\n]+)`")

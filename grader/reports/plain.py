@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
 from grader.disclosure import Audience, disclose
-from grader.reports.inert import loggable
 from grader.reports.outline import FirstFix, ItemOutline, first_fix, outline_item
+from grader.reports.sanitise import loggable
 from grader.reports.wording import (
     example_rows,
     headline,

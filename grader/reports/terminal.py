@@ -15,9 +15,9 @@ from rich.table import Table
 from rich.text import Text as Styled
 
 from grader.disclosure import Audience, disclose
-from grader.reports.inert import loggable
 from grader.reports.outline import FirstFix, first_fix
 from grader.reports.plain import note_text
+from grader.reports.sanitise import loggable
 from grader.reports.wording import (
     example_rows,
     headline,

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from grader.errors import IsolationError
-from grader.sandbox.proof import Proof
+from grader.sandbox.selftest import Proof
 from grader.text import Text, _
 
 # Others must still pass through a shared folder, to reach their own scratch folder in it.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from grader.limits import Limits
 from grader.sandbox.advice import advice
-from grader.sandbox.proof import Proof
+from grader.sandbox.selftest import Proof
 from grader.text import Text, _
 
 _BLANK = Text.verbatim("")

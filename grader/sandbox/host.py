@@ -16,7 +16,7 @@ from grader.sandbox.scratch import Scratch, remove
 
 if TYPE_CHECKING:
     from grader.sandbox.process import StudentProcess
-    from grader.sandbox.proof import Proof
+    from grader.sandbox.selftest import Proof
 
 
 class Sandbox:
@@ -39,7 +39,7 @@ class Sandbox:
         return self._start(files, limits, imports)
 
     def proof(self) -> Proof:
-        from grader.sandbox.proof import Proof, prove
+        from grader.sandbox.selftest import Proof, prove
 
         if self._proof is None and sys.platform == "win32":
             self._proof = Proof("none")

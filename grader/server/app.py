@@ -16,11 +16,11 @@ from starlette.requests import ClientDisconnect
 import grader
 from grader.errors import UserError
 from grader.gradebook import Conflict
-from grader.reports.inert import printable
+from grader.reports.sanitise import printable
 from grader.server import routes
 from grader.server.auth import is_api, require_same_site
 from grader.server.classroom import Classroom
-from grader.server.gate import Gate
+from grader.server.middleware import Middleware
 from grader.server.pages import go_to, page
 from grader.server.refusal import Refusal, not_found
 from grader.text import Text, _
@@ -36,7 +36,7 @@ def create_app(room: Classroom) -> FastAPI:
         dependencies=[Depends(require_same_site)],
     )
     app.state.room = room
-    app.add_middleware(Gate)
+    app.add_middleware(Middleware)
     for router in routes.API:
         app.include_router(router)
     for router in routes.PAGES:

@@ -15,7 +15,7 @@ from starlette.datastructures import FormData
 from grader.gradebook.access import Person
 from grader.intake.bounds import MB
 from grader.server.classroom import Classroom, Room
-from grader.server.gate import BODY_LIMIT
+from grader.server.middleware import BODY_LIMIT
 from grader.server.refusal import Refusal
 from grader.text import _
 

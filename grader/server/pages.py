@@ -17,7 +17,7 @@ from grader.reports import render_report
 from grader.reports.templates import environment
 from grader.server.auth import form_secret
 from grader.server.forms import time_field
-from grader.server.gate import CONTENT_POLICY
+from grader.server.middleware import CONTENT_POLICY
 from grader.server.refusal import not_found
 from grader.text import current_language
 

@@ -8,8 +8,8 @@ import time
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 
-from grader.batch.draining import save_results
-from grader.batch.pool import Pool
+from grader.batch.queue import save_results
+from grader.batch.workers.pool import Pool
 from grader.course import Course
 from grader.errors import SubmissionError, UserError
 from grader.gradebook import Attempt, Gradebook
@@ -17,7 +17,7 @@ from grader.grading import unreadable
 from grader.insights import fingerprint_ahead
 from grader.remote.protocol import Stage
 from grader.result import Result
-from grader.server.turns import Turns
+from grader.server.scheduler import Scheduler
 from grader.text import Text, _
 
 _log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class GradingQueue:
         self._course = course
         self._pool = pool
         self._key = book.key
-        self._turns = Turns()
+        self._scheduler = Scheduler()
         self._faults: dict[str, Text] = {}
         self._recent: list[Attempt] = []
         self._changed = threading.Condition()
@@ -61,7 +61,7 @@ class GradingQueue:
 
     def add(self, attempt: Attempt) -> None:
         with self._changed:
-            self._turns.add(attempt)
+            self._scheduler.add(attempt)
             self._changed.notify()
 
     def refill(self) -> None:
@@ -72,24 +72,30 @@ class GradingQueue:
             self._faults.clear()
             for attempt in waiting:
                 if attempt.assignment in self._course.ids:
-                    self._turns.add(attempt, regrade=attempt.id in graded_before)
+                    self._scheduler.add(attempt, regrade=attempt.id in graded_before)
             self._changed.notify_all()
 
     def progress(self, attempt_id: int) -> tuple[Stage, int | None] | None:
         """The stage and place of an attempt, while it is here."""
         with self._changed:
-            if attempt_id in self._turns.running:
+            if attempt_id in self._scheduler.running:
                 return "grading", None
-            return ("queued", self._turns.place(attempt_id)) if attempt_id in self._turns else None
+            return (
+                ("queued", self._scheduler.place(attempt_id))
+                if attempt_id in self._scheduler
+                else None
+            )
 
     def holds(self, attempt_id: int) -> bool:
-        return attempt_id in self._turns
+        return attempt_id in self._scheduler
 
     def snapshot(self) -> Snapshot:
         with self._changed:
-            turns = self._turns
-            running = list(turns.running.values())
-            return Snapshot(running, turns.uploads(), len(turns.regrades), dict(self._faults))
+            scheduler = self._scheduler
+            running = list(scheduler.running.values())
+            return Snapshot(
+                running, scheduler.uploads(), len(scheduler.regrades), dict(self._faults)
+            )
 
     def _work(self) -> None:
         while attempt := self._next():
@@ -102,7 +108,7 @@ class GradingQueue:
                 if not self._closed:
                     self._hold(attempt, error)
             with self._changed:
-                self._turns.finish(attempt, time.monotonic() - began)
+                self._scheduler.finish(attempt, time.monotonic() - began)
                 self._recent.append(attempt)
                 self._changed.notify_all()
             try:
@@ -114,7 +120,7 @@ class GradingQueue:
         """Its slow part is done a little at a time, while no work is waiting."""
         while True:
             with self._changed:
-                if self._closed or self._turns.has_waiting or not self._recent:
+                if self._closed or self._scheduler.has_waiting or not self._recent:
                     return
                 attempt = self._recent.pop()
             assignment = self._course.assignment(attempt.assignment)
@@ -123,7 +129,7 @@ class GradingQueue:
     def _next(self) -> Attempt | None:
         with self._changed:
             while not self._closed:
-                if attempt := self._turns.take():
+                if attempt := self._scheduler.take():
                     return attempt
                 self._changed.wait()
         return None

@@ -12,7 +12,7 @@ from pathlib import Path
 import uvicorn
 from filelock import FileLock, Timeout
 
-from grader.batch.pool import Pool
+from grader.batch.workers.pool import Pool
 from grader.course import Course
 from grader.errors import UserError
 from grader.gradebook import Gradebook

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.batch.discovery import discover, read_work
 from grader.batch.download import Node
 from grader.batch.identity import settle
-from grader.batch.intray import read_work, sort_download
 from grader.batch.layouts import LAYOUTS, Listing, detect
 from grader.errors import UserError
 from grader.intake.sources import Entry
@@ -20,10 +20,13 @@ class Sorted:
     def __init__(self, tiny, path, layout=None, out=None):
         assignment = tiny.course.assignment("lab1")
         with ExitStack() as archives:
-            intray = sort_download(path, assignment, out or tiny.out, layout, archives)
-            self.by_id = {c.student: c.delivery for c in settle(intray.deliveries, None)}
+            discovery = discover(path, assignment, out or tiny.out, layout, archives)
+            self.by_id = {c.student: c.delivery for c in settle(discovery.deliveries, None)}
             read = {id: read_work(delivery, assignment) for id, delivery in self.by_id.items()}
-        self.layout, self.left_out = intray.layout, sorted(name for name, _why in intray.left_out)
+        self.layout, self.left_out = (
+            discovery.layout,
+            sorted(name for name, _why in discovery.left_out),
+        )
         self.problems = {id: str(problem) for id, (_work, problem) in read.items() if problem}
         self.files = {
             id: {name: data.decode() for name, data in work.files.items()}

@@ -3,7 +3,7 @@ from concurrent.futures import CancelledError
 import psutil
 import pytest
 
-from grader.batch.pool import TRIES, Pool
+from grader.batch.workers.pool import TRIES, Pool
 from grader.errors import CourseError, UserError
 from grader.intake import Submission
 
@@ -15,7 +15,9 @@ def work(tiny):
 
 def workers():
     children = psutil.Process().children()
-    return [child for child in children if "grader.batch.worker" in " ".join(child.cmdline())]
+    return [
+        child for child in children if "grader.batch.workers.process" in " ".join(child.cmdline())
+    ]
 
 
 def test_workers_start_only_when_needed_and_end_with_the_pool(tiny, work):
@@ -53,7 +55,7 @@ def test_a_check_that_never_ends_is_an_error_and_costs_no_other(tiny, work, monk
     tiny.edit_checks("    expect(student.square", f"    {endless}\n    expect(student.square")
     with Pool(tiny.course, jobs=1) as pool:
         pool.prepare("lab1")
-        monkeypatch.setattr("grader.batch.pool.CHECK_SECONDS", 0.3)
+        monkeypatch.setattr("grader.batch.workers.pool.CHECK_SECONDS", 0.3)
         stuck = pool.submit("lab1", work, b"key").result()
         assert {item.status for item in stuck.items} == {"error"}
         assert endless in stuck.items[0].checks[0].staff_feedback.traceback
@@ -64,7 +66,7 @@ def test_checks_that_never_finish_loading_are_refused(tiny, monkeypatch):
     rubric = tiny.root / "rubrics/lab1.yaml"
     rubric.write_text(rubric.read_text("utf-8") + "limits: {total_seconds: 1}", "utf-8")
     tiny.edit_checks('@check("double")', 'while True: pass\n@check("double")')
-    monkeypatch.setattr("grader.batch.pool.CHECK_SECONDS", 1)
+    monkeypatch.setattr("grader.batch.workers.pool.CHECK_SECONDS", 1)
     with Pool(tiny.course, jobs=1) as pool, pytest.raises(UserError, match="never finished"):
         pool.prepare("lab1")
 

@@ -52,7 +52,7 @@ def test_unchanged_work_starts_no_worker_and_missing_reports_come_back(tiny, sma
     # Child processes inherit this too, so their imports would show.
     again = tiny.batch(small, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in again.stderr.splitlines()}
-    assert "grader.batch.pool" in imported
+    assert "grader.batch.workers.pool" in imported
     assert not imported & {"pytest", "torch", "matplotlib", "distributed"}
     assert "Unchanged: 4" in again.stdout
     assert (tiny.results(), report.read_bytes()) == (results, page)

@@ -9,22 +9,22 @@ from hypothesis import strategies as st
 
 from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.database import now
-from grader.server.turns import Turns
+from grader.server.scheduler import Scheduler
 
 
 def queued(students, regrades=""):
-    turns = Turns()
+    scheduler = Scheduler()
     for id, student in enumerate([*regrades, *students]):
-        turns.add(Attempt(id, student, "tiny", "", now()), regrade=id < len(regrades))
-    return turns
+        scheduler.add(Attempt(id, student, "tiny", "", now()), regrade=id < len(regrades))
+    return scheduler
 
 
 @given(st.text("abcd", max_size=20), st.text("xy", max_size=3))
 def test_all_is_graded_once_in_each_students_order_and_regrades_last(students, regrades):
-    turns, served = queued(students, regrades), []
-    while attempt := turns.take():
+    scheduler, served = queued(students, regrades), []
+    while attempt := scheduler.take():
         served.append(attempt)
-        turns.finish(attempt, seconds=1)
+        scheduler.finish(attempt, seconds=1)
     assert sorted(each.id for each in served) == list(range(len(students + regrades)))
     assert "".join(each.student for each in served[len(students) :]) == regrades
     assert {each.student for each in served[: len(set(students))]} == set(students)
@@ -34,9 +34,13 @@ def test_all_is_graded_once_in_each_students_order_and_regrades_last(students, r
 
 
 def test_nobody_holds_two_workers():
-    turns = queued("aaab")
-    assert [turns.place(id) for id in range(4)] == [1, 3, 4, 2]
-    assert [turns.take().student, turns.take().student, turns.take()] == ["a", "b", None]
+    scheduler = queued("aaab")
+    assert [scheduler.place(id) for id in range(4)] == [1, 3, 4, 2]
+    assert [scheduler.take().student, scheduler.take().student, scheduler.take()] == [
+        "a",
+        "b",
+        None,
+    ]
 
 
 def test_slow_submissions_do_not_starve_the_rest(site):

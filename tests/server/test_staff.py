@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.gradebook import Student
-from grader.server.veil import Veil
+from grader.server.anonymise import Anonymiser
 
 HERE = "/staff/assignments/tiny"
 
@@ -142,4 +142,4 @@ def test_a_writeup_is_sanitised_and_nameless(site, work):
     ],
 )
 def test_the_veil_covers_names_and_spares_the_work(student, html, shown):
-    assert Veil(student, []).over(html) == shown
+    assert Anonymiser(student, []).over(html) == shown

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.figures import Bars, Figure, Flow, Panels, Plot
-from grader.reports.inert import printable
 from grader.reports.markup import as_html
+from grader.reports.sanitise import printable
 from grader.reports.svg.marks import tone_class, vertical
 from grader.reports.svg.plot import caption, draw_legend, draw_plot, nothing
 from grader.reports.svg.scale import Scale, is_drawable, number_label, percent

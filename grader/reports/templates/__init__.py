@@ -14,8 +14,8 @@ import jinja2
 from markupsafe import Markup
 
 from grader.reports import wording
-from grader.reports.inert import printable
 from grader.reports.markup import as_html, as_words
+from grader.reports.sanitise import printable
 from grader.reports.svg import render_figure
 from grader.text import Text
 

@@ -16,12 +16,12 @@ from grader.exports.review_sheet import tasks
 from grader.gradebook import Conflict, Review, student_view, valid_scores
 from grader.gradebook.feedback import label
 from grader.gradebook.stock_comments import StockComments
+from grader.server.anonymise import Anonymiser
 from grader.server.auth import STAFF_ONLY, Staff
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.marking import Mark, Paper, mark_of, review_item
 from grader.server.pages import page, render, student_url
 from grader.server.refusal import not_found
-from grader.server.veil import Veil
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
 api = APIRouter(prefix="/api/staff", tags=["review"], dependencies=STAFF_ONLY)
@@ -122,8 +122,10 @@ def show(room: Room, paper: ThePaper, names: bool = False) -> Shown:
         url = student_url(attempt.student, attempt.assignment)
         return Shown(writeup, evidence, label(grade.student), url)
     given = {paper.item.file, *room.course.assignment(attempt.assignment).starter("en")}
-    veil = Veil(grade.student, [name for name in paper.submission.files if name not in given])
-    return Shown(veil.over(writeup), veil.over(evidence), "", "")
+    anonymiser = Anonymiser(
+        grade.student, [name for name in paper.submission.files if name not in given]
+    )
+    return Shown(anonymiser.over(writeup), anonymiser.over(evidence), "", "")
 
 
 @api.post(_PAPER + "/open")

@@ -12,7 +12,15 @@ from torch.nn import functional as F
 from common.logits import CORNERS, XOR
 from common.mlp import Layer, Mlp
 from oracles.replay import SLOPES, Recipe, loss_of, replay, replay_all
-from oracles.slips import BROADCAST, LATE, NEVER_CLEARED, SQUASHED, SUMMED, diagnose, with_slips
+from oracles.training_mistakes import (
+    BROADCAST,
+    LATE,
+    NEVER_CLEARED,
+    SQUASHED,
+    SUMMED,
+    diagnose,
+    with_slips,
+)
 
 QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 ADAM = Recipe(CORNERS, XOR, "bce", "adam", 0.05)

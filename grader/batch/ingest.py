@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.batch.discovery import read_work
 from grader.batch.download import saved_at
 from grader.batch.identity import Claim
-from grader.batch.intray import read_work
 from grader.batch.layouts import LAYOUTS
 from grader.course import Assignment
 from grader.gradebook import Attempt, Gradebook

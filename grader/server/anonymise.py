@@ -18,7 +18,7 @@ _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
 _SHORTEST_NUMBER = 6  # a shorter id could as well be one of the write-up's own numbers
 
 
-class Veil:
+class Anonymiser:
     """Covers a student's name, id and email, and any file name that they chose themselves."""
 
     def __init__(self, student: Student, file_names: Iterable[str]) -> None:

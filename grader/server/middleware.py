@@ -29,7 +29,7 @@ _HEADERS = {
 _LANGUAGE_COOKIE = "grade_language"
 
 
-class Gate:
+class Middleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

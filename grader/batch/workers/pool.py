@@ -25,7 +25,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from grader.batch.worker import Failure, Job, Reply, send
+from grader.batch.workers.process import Failure, Job, Reply, send
 from grader.course import Course
 from grader.errors import UserError
 from grader.grading import crashed
@@ -169,7 +169,7 @@ class _Worker:
 
     def _start(self) -> subprocess.Popen[bytes]:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from grader.batch.worker import main; main()"],
+            [sys.executable, "-P", "-c", "from grader.batch.workers.process import main; main()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # every core has a worker already

@@ -25,15 +25,15 @@ _ADDED_BY_CLASSROOM = ("result.json", "results.json")
 
 
 @dataclass
-class Intray:
+class Discovery:
     layout: str
     deliveries: list[Delivery]
     left_out: list[tuple[str, Text]]
 
 
-def sort_download(
+def discover(
     path: Path, assignment: Assignment, out: Path, layout: str | None, archives: ExitStack
-) -> Intray:
+) -> Discovery:
     """Split `path` by student, reading no work yet. Its zips stay open in `archives`."""
     expected = {SCRIPT, NOTEBOOK, *map(canonical, assignment.starter("en"))}
     node = open_download(path, skip=out)
@@ -53,7 +53,7 @@ def sort_download(
         )
         raise UserError(message)
     layout = layout or detect(listing)
-    return Intray(layout, LAYOUTS[layout](listing), listing.left_out)
+    return Discovery(layout, LAYOUTS[layout](listing), listing.left_out)
 
 
 def _list(node: Node, assignment_id: str, expected: set[str], archives: ExitStack) -> Listing:

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from grader.gradebook import Attempt
 
 
-class Turns:
+class Scheduler:
     """Students take turns, and whoever has used the least grading time goes first.
 
     Nobody holds two workers at once. Regrades wait for every new upload. Not thread-safe.

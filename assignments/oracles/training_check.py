@@ -20,7 +20,7 @@ from grader.checks import Array, Example, Located, Text, _, fail, show
 from grader.figures import Line, Mark, Plot, Rule
 from oracles.agreement import CLOSE_STEPS, departure, is_sound, same_ending, same_update
 from oracles.replay import Recipe, Run, replay, replay_all, replay_nudged
-from oracles.slips import LATE, Slip, diagnose
+from oracles.training_mistakes import LATE, Slip, diagnose
 
 CANDIDATES = 8
 NUDGES = 4
@@ -113,7 +113,7 @@ class Fault:
 
 
 @dataclass
-class Examiner:
+class TrainingCheck:
     recipe: Recipe
     train: Callable[[Mlp, int], Run]  # the student's, on a model with these weights, for so long
     final: Tolerance = field(default=Tolerance(1e-4, 0.05))  # for the last loss of a long run

@@ -14,7 +14,7 @@ from typing import Any
 
 from distributed import Reschedule, WorkerPlugin, get_worker
 
-from grader.batch.pool import Pool
+from grader.batch.workers.pool import Pool
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
 from grader.errors import UserError
@@ -33,7 +33,7 @@ class Parcel:
         self.key = key
 
 
-class Station(WorkerPlugin):
+class GradingPlugin(WorkerPlugin):
     """Dask hands a copy to every worker, those that join later included."""
 
     def __init__(self, assignment: Assignment, private: list[Path]) -> None:

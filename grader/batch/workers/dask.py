@@ -13,8 +13,8 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
-from grader.batch.pool import JOBS_PER_WORKER
-from grader.batch.station import Parcel, Station, grade_here, prepare_here
+from grader.batch.workers.dask_plugin import GradingPlugin, Parcel, grade_here, prepare_here
+from grader.batch.workers.pool import JOBS_PER_WORKER
 from grader.course import Assignment
 from grader.errors import UserError
 from grader.grading import crashed
@@ -67,7 +67,9 @@ class Cluster:
         except TimeoutError:
             message = _("The cluster at `{address}` has no workers.", address=self._address)
             raise UserError(message) from None
-        self._client.register_plugin(Station(self._assignment, self._private), name=self._name)
+        self._client.register_plugin(
+            GradingPlugin(self._assignment, self._private), name=self._name
+        )
         outcomes = self._client.run(prepare_here, self._name, on_error="return")
         for address, error in outcomes.items():
             if isinstance(error, UserError):

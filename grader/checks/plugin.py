@@ -62,7 +62,7 @@ class Trial:
         return 1 - sum(1 - miss.credit for miss in self.misses) / max(self.parts, 1)
 
 
-class Bench:
+class Plugin:
     """A pytest plugin that holds the submission being graded and the trial under way."""
 
     trial: Trial
@@ -79,7 +79,7 @@ class Bench:
             self.link.last_call = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        config.stash[BENCH] = self
+        config.stash[PLUGIN] = self
         config.addinivalue_line("markers", "check(item, guessable): the rubric item of a check")
 
     @pytest.hookimpl(tryfirst=True)
@@ -123,7 +123,7 @@ class Bench:
         return derive_seed(self.trial.key, *self.trial.context, next(self.trial.calls))
 
 
-BENCH = pytest.StashKey[Bench]()
+PLUGIN = pytest.StashKey[Plugin]()
 
 
 def _assertion_message(error: BaseException) -> Text:

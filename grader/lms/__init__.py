@@ -1,0 +1,1 @@
+"""Learning platforms. All that is known about one of them stands in its own module."""
