@@ -60,3 +60,7 @@ class NotStartedError(SubmissionError):
 
 class IsolationError(UserError):
     """This machine cannot confine other people's code."""
+
+
+class MachineError(UserError):
+    """The machine's trouble, such as a full disk. It is never a grade, and the exit code is 3."""
