@@ -13,6 +13,7 @@ from msgspec import Struct
 
 import grader
 from grader.course.documents import read_document
+from grader.course.graded_names import names_in_starter, names_read
 from grader.course.rubric import Id, Rubric, load_rubric
 from grader.errors import CourseError, UserError
 from grader.text import LANGUAGES, Catalogue, Text, _, listed
@@ -130,6 +131,12 @@ class Assignment:
     def check_files(self) -> list[Path]:
         """Public checks first. Hidden ones have `hidden` in their names."""
         return sorted(self.folder.glob("test_*.py"), key=lambda path: (is_hidden(path), path))
+
+    @cached_property
+    def graded_names(self) -> frozenset[str]:
+        """What the checks read from the code. The starter stands in for unreleased checks."""
+        read = names_read(self.check_files, self.course.folder)
+        return frozenset(read | names_in_starter(self.starter("en")))
 
     @cached_property
     def version(self) -> str:

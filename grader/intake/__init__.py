@@ -7,6 +7,7 @@ the function that needs it, so that it costs only what depends on it.
 from grader.intake.answer import Answer
 from grader.intake.answers_file import read_answers
 from grader.intake.decoding import decode_text
+from grader.intake.definitions import defined_names
 from grader.intake.lookup import find_file, read_text
 from grader.intake.program import Cell, Program, read_program
 from grader.intake.reading import read_submission, submission_from_files
@@ -20,6 +21,7 @@ __all__ = [
     "Program",
     "Submission",
     "decode_text",
+    "defined_names",
     "find_file",
     "read_answers",
     "read_program",

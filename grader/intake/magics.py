@@ -46,7 +46,7 @@ class CellMagic:
         return self.name in _RUNS_ITS_BODY
 
 
-class _Scanner:
+class Scanner:
     """Follows strings, brackets and backslashes, to know whether a line starts a statement."""
 
     def __init__(self) -> None:
@@ -57,6 +57,9 @@ class _Scanner:
     @property
     def at_statement(self) -> bool:
         return not (self.quote or self.depth or self.continued)
+
+    def starts_statement(self, line: str) -> bool:
+        return self.at_statement or (not self.quote and bool(_NEVER_IN_BRACKETS.match(line)))
 
     def feed(self, line: str) -> None:
         if not self.quote and _NEVER_IN_BRACKETS.match(line):
@@ -104,7 +107,7 @@ def without_leading_indent(source: str) -> str:
 def to_python(source: str, modules: Container[str] = ()) -> Translation:
     """Replace each magic, shell escape and `name?`. `%run` of one of `modules` imports it."""
     lines = source.split("\n")
-    scanner = _Scanner()
+    scanner = Scanner()
     skipped = []
     from_colab = in_dropped_command = after_comment = False
     for index, line in enumerate(lines):

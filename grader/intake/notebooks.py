@@ -1,20 +1,42 @@
-"""The code cells of a notebook. Saved outputs, metadata and cell ids are never looked at."""
+"""The cells of a notebook, or of a script as one cell."""
 
 from __future__ import annotations
 
 import json
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 import msgspec
 
 from grader.errors import Location, SubmissionError
-from grader.intake.bounds import MAX_CELLS
-from grader.intake.decoding import with_plain_newlines
+from grader.intake.bounds import MAX_CELLS, MAX_CODE_BYTES, size_in_words
+from grader.intake.decoding import decode_text, with_plain_newlines
+from grader.intake.names import canonical
 from grader.text import Text, _
 
 
-def code_cells(text: str, name: str) -> list[tuple[int, str]]:
-    """Each code cell's source, with its number among all the cells, from 1."""
+class TypedCell(NamedTuple):
+    """`number` counts all of a notebook's cells, from 1. A script has none."""
+
+    number: int | None
+    source: str
+    is_code: bool = True
+
+
+def read_cells(data: bytes, name: str) -> list[TypedCell]:
+    text = decode_text(data, name)
+    cells = [TypedCell(None, text)]
+    if canonical(name).endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
+        cells = _notebook_cells(text, name)
+    if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE_BYTES:
+        raise SubmissionError(
+            _("The code is longer than the limit of {limit}.", limit=size_in_words(MAX_CODE_BYTES)),
+            Location(name),
+        )
+    return cells
+
+
+def _notebook_cells(text: str, name: str) -> list[TypedCell]:
     where = Location(name)
     notebook = _parse(text, name)
     version = notebook.get("nbformat", 4)
@@ -33,11 +55,15 @@ def code_cells(text: str, name: str) -> list[tuple[int, str]]:
         raise SubmissionError(
             _("A notebook may have {limit} cells at most.", limit=MAX_CELLS), where
         )
-    return [
-        (number, _source(cell.get(source_key), version == 2, Location(name, cell=number)))
-        for number, cell in enumerate(cells, 1)
-        if isinstance(cell, dict) and cell.get("cell_type") == "code"
-    ]
+    typed = []
+    for number, cell in enumerate(cells, 1):
+        if isinstance(cell, dict):
+            is_code = cell.get("cell_type") == "code"
+            source = _source(cell.get(source_key if is_code else "source"), version in (2, 3))
+            if source is None and is_code:
+                raise SubmissionError(_damaged(), Location(name, cell=number))
+            typed.append(TypedCell(number, source or "", is_code))
+    return typed
 
 
 def _parse(text: str, name: str) -> dict[str, Any]:
@@ -72,11 +98,11 @@ def _worksheet_cells(notebook: dict[str, Any]) -> list[Any] | None:
         return None
 
 
-def _source(source: object, lines_lack_ends: bool, where: Location) -> str:
+def _source(source: object, may_lack_ends: bool) -> str | None:
     lines: list[Any] = [] if source is None else source if isinstance(source, list) else [source]
     if not all(isinstance(line, str) for line in lines):
-        raise SubmissionError(_damaged(), where)
-    lines_lack_ends = lines_lack_ends and not any(line.endswith("\n") for line in lines)
-    text = ("\n" if lines_lack_ends else "").join(lines)
+        return None
+    lack_ends = may_lack_ends and lines and not lines[0].endswith(("\n", "\r"))
+    text = ("\n" if lack_ends else "").join(lines)
     # JSON can hold half of a surrogate pair, which nothing downstream could encode.
     return with_plain_newlines(text.encode(errors="replace").decode())

@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass, field
 
 from grader.errors import Location, SubmissionError
-from grader.intake.bounds import MAX_CODE_BYTES, MAX_NAME_BYTES, size_in_words
+from grader.intake.bounds import MAX_CODE_BYTES, MAX_NAME_BYTES
 from grader.intake.decoding import decode_text
 from grader.intake.magics import CellMagic, cell_magic, to_python, without_leading_indent
 from grader.intake.main_file import SCRIPT, choice_notes, main_file
-from grader.intake.names import Tree, canonical, safe_part, split_path
-from grader.intake.notebooks import code_cells
+from grader.intake.names import Tree, safe_part, split_path
+from grader.intake.notebooks import read_cells
 from grader.intake.submission import Submission
 from grader.result import Note
 from grader.text import Text, _
@@ -32,30 +32,29 @@ class Cell:
 
 @dataclass(frozen=True)
 class Program:
-    """`modules` holds the helper `.py` files as UTF-8, by their path from the folder of `file`."""
+    """`modules` holds the helper `.py` files as UTF-8, by their path from the folder of `file`.
+
+    `text_cells` holds a notebook's Markdown and raw cells, by their numbers.
+    """
 
     file: str
     cells: list[Cell] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     modules: dict[str, bytes] = field(default_factory=dict)
+    text_cells: dict[int, str] = field(default_factory=dict)
 
 
 def read_program(submission: Submission) -> Program:
     file = main_file(submission)
-    text = decode_text(submission.files[file], file)
-    sources: list[tuple[int | None, str]] = [(None, text)]
-    if canonical(file).endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
-        sources = list(code_cells(text, file))
-    if sum(len(source) for _number, source in sources) > MAX_CODE_BYTES:
-        raise SubmissionError(
-            _("The code is longer than the limit of {limit}.", limit=size_in_words(MAX_CODE_BYTES)),
-            Location(file),
-        )
+    cells = read_cells(submission.files[file], file)
     program = Program(file, notes=choice_notes(submission, file))
     tree = Tree(submission.files)
     _add_modules(program, submission)
-    for number, source in sources:
-        program.cells.append(Cell(number, _cell_code(program, tree, number, source), source))
+    for number, source, is_code in cells:
+        if is_code:
+            program.cells.append(Cell(number, _cell_code(program, tree, number, source), source))
+        elif number is not None:
+            program.text_cells[number] = source
     return program
 
 
