@@ -12,6 +12,7 @@ import click
 
 if TYPE_CHECKING:
     from grader.gradebook import Gradebook
+    from grader.operations import Context
 
 gradebook_folder = click.argument(
     "folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path)
@@ -25,6 +26,13 @@ def current_user() -> str:
         return os.environ.get("GRADE_USER") or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "unknown"
+
+
+def acting_on(book: Gradebook) -> Context:
+    """What a command passes to an operation. Whoever can write to the gradebook is staff."""
+    from grader.operations import Context
+
+    return Context(book, current_user())
 
 
 def say(*lines: object) -> None:

@@ -26,4 +26,4 @@ class Zeros:
             aliases = [*self._roster.aliases(grade.student.id), *in_sheet]
             if self._unmatched - {(alias.platform, alias.assignment) for alias in aliases}:
                 return grade
-        return grade.with_missing_as_zero(self._now)
+        return grade.with_missing_as_zero(self._now, by_name=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
@@ -15,7 +15,7 @@ from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
 from grader.gradebook.marks import Marks
 from grader.gradebook.policy import Grade, decide
-from grader.gradebook.records import Allowance, Student
+from grader.gradebook.records import Allowance, ItemScore, Student
 from grader.gradebook.results import Move, Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
@@ -23,6 +23,8 @@ from grader.text import _
 
 FILE_NAME = "gradebook.sqlite"
 _PAGE = 200
+
+ScoreFilter = Callable[[int, list[ItemScore]], list[ItemScore]]
 
 
 class Gradebook:
@@ -100,8 +102,10 @@ class Gradebook:
             yield students
             after = students[-1].id
 
-    def grades_of(self, assignment_id: str, students: list[Student]) -> list[Grade]:
-        """For one of `pages()`."""
+    def grades_of(
+        self, assignment_id: str, students: list[Student], seen_as: ScoreFilter | None = None
+    ) -> list[Grade]:
+        """For one of `pages()`. `seen_as` stands between each attempt's scores and the policy."""
         span = assignment_id, students[0].id, students[-1].id
         attempts = defaultdict(list)
         with self.db.snapshot():
@@ -109,6 +113,8 @@ class Gradebook:
             settings = self.rules.settings(assignment_id)
             allowances = self.rules.allowances(*span)
             scores = self.results.scores(*span)
+            if seen_as:
+                scores = {id: seen_as(id, items) for id, items in scores.items()}
             marks = self.marks.between(*span)
             for attempt in self.attempts.between(*span):
                 attempts[attempt.student].append(attempt)

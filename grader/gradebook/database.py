@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ import msgspec
 from filelock import FileLock
 
 from grader.errors import UserError
-from grader.gradebook.schema import MIGRATIONS
+from grader.gradebook.schema import MIGRATIONS, Step
 from grader.text import Text, _
 
 APPLICATION_ID = int.from_bytes(b"grad")
@@ -33,7 +34,7 @@ class _Connection(sqlite3.Connection):
 class Database:
     """Each thread gets a connection of its own. Queries return whole lists, so hold no lock."""
 
-    def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Step] = MIGRATIONS) -> None:
         self.path = path
         self._local = threading.local()
         self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
@@ -124,16 +125,29 @@ class Database:
             )
         return version
 
-    def _migrate(self, migrations: Sequence[str]) -> None:
+    def _migrate(self, migrations: Sequence[Step]) -> None:
         # SQLite does not wait for another process while it switches to WAL.
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
-            steps = "\n".join(migrations[self._version(len(migrations)) :])
+            steps = migrations[self._version(len(migrations)) :]
             self.rows("PRAGMA journal_mode = WAL")
-            self.connection.executescript(
-                f"""BEGIN IMMEDIATE; {steps};
-                PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(migrations)};
-                COMMIT;"""
-            )
+            with self.transaction():
+                for part in chain.from_iterable(steps):
+                    if callable(part):
+                        part(self.connection)
+                    else:
+                        self._run_script(part)
+                self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.execute(f"PRAGMA user_version = {len(migrations)}")
+
+    def _run_script(self, script: str) -> None:
+        """`executescript` would first commit the transaction."""
+        statement = ""
+        for piece in script.split(";"):
+            statement += f"{piece};"
+            if sqlite3.complete_statement(statement):
+                self.execute(statement)
+                statement = ""
+        self.execute(statement)
 
 
 def now() -> datetime:

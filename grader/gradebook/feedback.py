@@ -73,6 +73,28 @@ def student_view(
     return View(result, remarks, label(grade.student), standing.attempt.language)
 
 
+def shown_grade(book: Gradebook, grade: Grade, audience: Audience) -> Grade:
+    """The grade from only what is disclosed: its score and counted attempt give verdicts away."""
+    if audience is not Audience.STUDENT_WITH_ATTEMPTS or not grade.standings:
+        return grade
+
+    def disclosed(attempt_id: int, scores: list[ItemScore]) -> list[ItemScore]:
+        result = book.results.load(attempt_id)
+        stored = {score.id: score for score in scores}
+        return [
+            replace(
+                stored[item.id],
+                status=item.status,
+                score=item.score,
+                hidden=item.hidden,
+                mistakes=tuple(item.mistakes),
+            )
+            for item in (disclose(result, audience).items if result else [])
+        ]
+
+    return book.grades_of(grade.assignment, [grade.student], disclosed)[0]
+
+
 def report_folder(book: Gradebook, assignment_id: str, student: Student) -> Path:
     return book.folder / assignment_id / student.folder
 
@@ -90,6 +112,10 @@ def write_report(
 def withdraw_report(book: Gradebook, assignment_id: str, student_id: str) -> None:
     """Call it before a change is committed. A kill then leaves a report missing, never stale."""
     _unlink(report_folder(book, assignment_id, book.roster.get(student_id)))
+
+
+def remove_report(book: Gradebook, assignment_id: str, student: Student) -> None:
+    _remove(report_folder(book, assignment_id, student))
 
 
 def write_missing_reports(book: Gradebook, assignment_id: str) -> None:

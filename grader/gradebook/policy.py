@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.disclosure import Audience
 from grader.gradebook.records import (
+    UPLOAD,
     WHOLE,
     Allowance,
     Attempt,
@@ -24,7 +25,9 @@ from grader.gradebook.records import (
     Student,
     in_order,
 )
+from grader.gradebook.terms import Terms
 from grader.result import total
+from grader.text import Text, _
 
 State = Literal["final", "pending", "hidden", "error", "ungraded", "undated", "missing", "excused"]
 """`undated`: the platform marked the work late without a time, so the penalty is unknown."""
@@ -53,13 +56,26 @@ class Grade(Struct, frozen=True, kw_only=True):
     max_score: float
     weight: float  # the rubric's points, which dropping an item does not change
     optional: bool
-    due: datetime | None
-    attempt_limit: int | None
+    terms: Terms
+    attempts_used: int  # on the server; one on which the grader failed is given back
     standings: list[Standing]  # oldest first
     counted: Standing | None
     work: str  # what an override of the whole grade is tied to
     override: Override | None  # of the whole grade
     lapsed: list[Override]  # given for other work than now counts
+
+    @property
+    def due(self) -> datetime | None:
+        return self.terms.due
+
+    @property
+    def attempt_limit(self) -> int | None:
+        return self.terms.attempt_limit
+
+    @property
+    def attempts_left(self) -> int | None:
+        limit = self.attempt_limit
+        return None if limit is None else max(0, limit - self.attempts_used)
 
     @property
     def is_final(self) -> bool:
@@ -74,9 +90,26 @@ class Grade(Struct, frozen=True, kw_only=True):
         """The score on another scale."""
         return _scaled(self.score, self.max_score, maximum)
 
-    def with_missing_as_zero(self, now: datetime) -> Grade:
-        """Required work that is missing, and can no longer be on time, as a final 0."""
-        overdue = self.state == "missing" and (self.due is None or self.due < now)
+    def audience(self, at: datetime) -> Audience:
+        """What the server shows this student. Verdicts that can be guessed wait for release."""
+        return Audience.STUDENT if self.terms.is_released(at) else Audience.STUDENT_WITH_ATTEMPTS
+
+    def why_closed(self, at: datetime) -> Text | None:
+        """Why the server takes no upload from this student then."""
+        if self.terms.is_closed(at):
+            if self.due is None:
+                return _("Your teacher has released the results, so no more work is taken.")
+            return _("The deadline has passed. Ask your teacher for an extension.")
+        if self.attempts_left == 0:
+            return _("You have used all of your attempts. Ask your teacher for more.")
+        return None
+
+    def with_missing_as_zero(self, now: datetime, *, by_name: bool = False) -> Grade:
+        """Required work that is missing after its deadline, as a final 0.
+
+        With no deadline, only if staff asked for this one assignment `by_name`.
+        """
+        overdue = self.state == "missing" and (self.due < now if self.due else by_name)
         expected = self.student.on_roster and not self.optional
         return replace(self, state="final") if overdue and expected else self
 
@@ -99,9 +132,9 @@ def decide(
     """`scores` has the items of each attempt that is graded, by the attempt's id."""
     kept = [item for item in outline.items if item.id not in settings.dropped]
     max_score = total(item.points for item in kept)
-    due = deadline(settings, allowance)
+    terms = Terms(settings, allowance)
     standings = [
-        _standing(attempt, scores.get(attempt.id), kept, marks, settings, due)
+        _standing(attempt, scores.get(attempt.id), kept, marks, terms)
         for attempt in in_order(attempts)
     ]
     # An upload that cannot be read does not displace work that can.
@@ -116,7 +149,8 @@ def decide(
         state, score = "final", _scaled(override.score, override.out_of, max_score)
     if allowance.excused:
         state = "excused"
-    limit = settings.attempt_limit
+    uploads = [each.attempt.id for each in standings if each.attempt.source == UPLOAD]
+    used = sum(all(item.status != "error" for item in scores.get(id, [])) for id in uploads)
     return Grade(
         student=student,
         assignment=outline.id,
@@ -125,19 +159,14 @@ def decide(
         max_score=max_score,
         weight=outline.points,
         optional=outline.optional if settings.optional is None else settings.optional,
-        due=due,
-        attempt_limit=None if limit is None else limit + allowance.extra_attempts,
+        terms=terms,
+        attempts_used=used,
         standings=standings,
         counted=counted,
         work=work,
         override=override,
         lapsed=_lapsed(marks, counted, work),
     )
-
-
-def deadline(settings: Settings, allowance: Allowance) -> datetime | None:
-    """An extension never shortens a student's time, even after the class's deadline has moved."""
-    return settings.due and max(settings.due, allowance.due or settings.due)
 
 
 def course_total(grades: Iterable[Grade]) -> CourseTotal | None:
@@ -175,18 +204,16 @@ def _standing(
     scores: list[ItemScore] | None,
     kept: list[ItemOutline],
     marks: Sequence[Review | Override],
-    settings: Settings,
-    due: datetime | None,
+    terms: Terms,
 ) -> Standing:
     max_score = total(item.points for item in kept)
     by_id = {score.id: score for score in scores or []}
     items = [_marked(by_id[item.id], item, marks) for item in kept if item.id in by_id]
     earned = total(item.score for item in items)
 
-    days_late = 0
-    if due and attempt.submitted_at:
-        days_late = max(0, math.ceil((attempt.submitted_at - due) / timedelta(days=1)))
-    penalty = _scaled(min(days_late * settings.late_percent, settings.late_cap), 100, max_score)
+    settings, due, at = terms.settings, terms.due, attempt.submitted_at
+    days_late = terms.days_late(at) if at else 0
+    penalty = _scaled(terms.late_percent(at) if at else 0, 100, max_score)
     # The platform's mark is about the class's deadline, and says nothing about an extension.
     undated = (
         attempt.marked_late

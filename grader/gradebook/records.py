@@ -14,6 +14,9 @@ from grader.text import Text
 WHOLE = ""
 """The item of an override that sets the whole grade."""
 
+UPLOAD = "server"
+"""The source of an attempt that was handed in to the server."""
+
 
 class Student(Struct, frozen=True):
     id: str

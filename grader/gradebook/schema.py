@@ -3,6 +3,12 @@
 Times are ISO 8601 in UTC with microseconds, so that they sort as text.
 """
 
+from collections.abc import Callable, Sequence
+from sqlite3 import Connection
+
+Step = Sequence[str | Callable[[Connection], None]]
+"""Scripts of SQL, and functions that convert data. All run in order, in one transaction."""
+
 _PEOPLE = """
 CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 
@@ -147,4 +153,8 @@ CREATE TABLE stock_comments (
 );
 """
 
-MIGRATIONS = (_PEOPLE + _WORK + _DECISIONS + _SERVER,)
+_VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
+
+_VERSION_2: Step = []
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)

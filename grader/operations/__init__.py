@@ -9,6 +9,7 @@ An operation is a function that takes a `Context` first, and makes its change in
             stale.add(assignment_id, student_id)
 """
 
-from grader.operations.context import Context, Forbidden, Permission, Stale
+from grader.gradebook.stale import Stale
+from grader.operations.context import Context, Forbidden, Permission
 
 __all__ = ["Context", "Forbidden", "Permission", "Stale"]

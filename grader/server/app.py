@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect
 import grader
 from grader.errors import UserError
 from grader.gradebook import Conflict
+from grader.operations import Forbidden
 from grader.reports.sanitise import printable
 from grader.server import routes
 from grader.server.auth import is_api, require_same_site
@@ -66,6 +67,8 @@ def _explained(error: Exception) -> tuple[int, Text]:
     match error:
         case Refusal():
             return error.status_code, error.message
+        case Forbidden():
+            return HTTPStatus.FORBIDDEN, error.describe()
         case Conflict():
             return HTTPStatus.CONFLICT, error.describe()
         case UserError():

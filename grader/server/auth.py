@@ -8,12 +8,13 @@ from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Request
+from fastapi import BackgroundTasks, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import FormData
 
 from grader.gradebook.access import Person
 from grader.intake.bounds import MB
+from grader.operations import Context, Permission
 from grader.server.classroom import Classroom, Room
 from grader.server.middleware import BODY_LIMIT
 from grader.server.refusal import Refusal
@@ -23,6 +24,7 @@ SESSION_COOKIE = "grade_session"
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 _READING = ("GET", "HEAD")
+_PERMISSIONS = {"student": Permission.HAND_IN, "staff": Permission.MARK | Permission.MANAGE}
 
 
 def holder_of(room: Classroom, request: Request, token: str) -> Person:
@@ -73,6 +75,14 @@ async def _person(request: Request, room: Room, bearer: _Bearer) -> Person:
 
 
 Anyone = Annotated[Person, Depends(_person)]
+
+
+async def _context(room: Room, person: Anyone, later: BackgroundTasks) -> Context:
+    return Context(room.book, person.name, _PERMISSIONS[person.role], later.add_task)
+
+
+Acting = Annotated[Context, Depends(_context)]
+"""What a route passes to an operation."""
 
 
 async def _student(person: Anyone) -> str:

@@ -49,16 +49,16 @@ def test_racing_creators_agree_on_one_key(tmp_path):
 
 
 def test_migration_keeps_data_and_older_code_refuses_the_result(book):
-    newer = Database(book.path, [*MIGRATIONS, "ALTER TABLE students ADD nickname DEFAULT 'x';"])
+    newer = Database(book.path, [*MIGRATIONS, ["ALTER TABLE students ADD nickname DEFAULT 'x';"]])
     assert newer.rows("SELECT id, nickname FROM students LIMIT 1") == [("s001", "x")]
     newer.close()
-    with pytest.raises(UserError, match=r"has format 2.*up to 1"):
+    with pytest.raises(UserError, match=rf"has format .*up to {len(MIGRATIONS)}"):
         Gradebook(book.folder)
 
 
 def test_a_failed_migration_changes_nothing(book):
     with pytest.raises(UserError, match="no such table"):
-        Database(book.path, [*MIGRATIONS, "DELETE FROM students;", "DROP TABLE absent;"])
+        Database(book.path, [*MIGRATIONS, ["DELETE FROM students;"], ["DROP TABLE absent;"]])
     assert book.db.value("PRAGMA user_version") == len(MIGRATIONS)
     assert len(book.roster.students()) == 3
 

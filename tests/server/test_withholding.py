@@ -47,14 +47,25 @@ def verdict(student, attempt):
     return student.result(attempt)["items"][1]["status"]
 
 
-@pytest.mark.parametrize("change", [{"released": True}, {"attempt_limit": 1}, {"due": now()}])
-def test_what_brings_the_verdict(site, change):
+@pytest.mark.parametrize("change", [{}, {"attempt_limit": 1}, {"due": now()}])
+def test_only_release_brings_the_verdict(site, change):
     student = site.student()
     attempt = student.hand_in(claim=False)
-    assert verdict(student, attempt) == "hidden"
     site.rules(**change)
+    assert verdict(student, attempt) == "hidden"
+    site.rules(released=True)
     assert verdict(student, attempt) == "failed"
     assert "The claim is flipped" in student.get(f"/attempts/{attempt}/report").text
+    assert student.upload(claim=True).status_code == 403
+
+
+def test_a_release_before_the_deadline_waits_for_it(site):
+    site.rules(due=now() + DAY, released=True)
+    student = site.student()
+    attempt = student.hand_in()
+    assert verdict(student, attempt) == "hidden"
+    site.rules(due=now())
+    assert verdict(student, attempt) == "passed"
 
 
 def test_a_running_extension_keeps_it_withheld_after_release(site):
@@ -62,16 +73,6 @@ def test_a_running_extension_keeps_it_withheld_after_release(site):
     site.rules(due=now() - DAY, released=True)
     site.book.rules.allow("tiny", student.name, who="test", due=now() + DAY)
     assert verdict(student, student.hand_in()) == "hidden"
-
-
-def test_it_waits_for_the_last_attempt_which_an_error_would_give_back(site):
-    site.rules(attempt_limit=2)
-    student = site.student()
-    first = student.hand_in()
-    last = student.upload(returns='time.sleep(1) or "break the grader"').json()["id"]
-    assert verdict(student, first) == "hidden"
-    student.wait(last)
-    assert verdict(student, first) == "hidden"
 
 
 def test_the_headline_says_why_points_are_not_shown(site):

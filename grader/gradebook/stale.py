@@ -1,0 +1,77 @@
+"""The one way to change what grades rest on, so that no report on disk is ever out of date."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.feedback import remove_report, withdraw_report, write_report
+from grader.gradebook.records import Attempt, Student
+from grader.result import Result
+
+Later = Callable[[Callable[[], None]], object]
+"""Runs a task, at once or after the server has answered."""
+
+
+def at_once(task: Callable[[], None]) -> None:
+    task()
+
+
+class Stale:
+    """The grades that a change may have moved."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self._book = book
+        self.grades: set[tuple[str, str]] = set()
+        self._fresh: dict[tuple[str, str], tuple[int, Result]] = {}
+        self._roster_before: set[tuple[Student, str, str]] | None = None
+
+    def add(self, assignment_id: str, *student_ids: str) -> None:
+        self.grades.update((assignment_id, student_id) for student_id in student_ids)
+
+    def add_class(self, assignment_id: str) -> None:
+        self.add(assignment_id, *self._book.attempts.authors(assignment_id))
+
+    def add_result(self, attempt: Attempt, result: Result) -> None:
+        """As `add`, and saves loading the result again for its report."""
+        self.add(attempt.assignment, attempt.student)
+        self._fresh[attempt.assignment, attempt.student] = attempt.id, result
+
+    def watch_roster(self) -> None:
+        """Call it before the roster changes. Adds all whose name or work then differs."""
+        self._roster_before = self._who_did_what()
+
+    def _who_did_what(self) -> set[tuple[Student, str, str]]:
+        students = {student.id: student for student in self._book.roster.students()}
+        rows = self._book.db.rows(
+            "SELECT student, assignment, group_concat(id) FROM attempts GROUP BY 1, 2"
+        )
+        return {(students[student], assignment, ids) for student, assignment, ids in rows}
+
+    def _withdraw(self) -> None:
+        if self._roster_before is not None:
+            for student, assignment_id, _ids in self._roster_before ^ self._who_did_what():
+                remove_report(self._book, assignment_id, student)
+                self.add(assignment_id, student.id)
+        for grade in self._existing():
+            withdraw_report(self._book, *grade)
+
+    def _rewrite(self) -> None:
+        for grade in self._existing():
+            write_report(self._book, *grade, fresh=self._fresh.get(grade))
+
+    def _existing(self) -> Iterator[tuple[str, str]]:
+        """A student who was joined to another is gone."""
+        return (grade for grade in sorted(self.grades) if self._book.roster.find(grade[1]))
+
+
+@contextmanager
+def changing(book: Gradebook, later: Later = at_once) -> Iterator[Stale]:
+    """One transaction. Reports are withdrawn before it commits, so a kill leaves none stale."""
+    stale = Stale(book)
+    with book.transaction():
+        yield stale
+        stale._withdraw()
+    if stale.grades:
+        later(stale._rewrite)
