@@ -19,14 +19,14 @@ _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class CodeLine:
     file: str
     cell: int | None
     number: int
     text: str
 
 
-def code_lines(submission: Submission, starter: Mapping[str, bytes]) -> list[Line]:
+def code_lines(submission: Submission, starter: Mapping[str, bytes]) -> list[CodeLine]:
     """The lines that are not blank: the graded file's, then its helper modules'."""
     try:
         program = read_program(set_aside_starters(submission, starter))
@@ -40,11 +40,11 @@ def code_lines(submission: Submission, starter: Mapping[str, bytes]) -> list[Lin
             text = text[:_LONGEST_LINE]
             if text.strip() and len(text) < room:
                 room -= len(text) + 1
-                lines.append(Line(file, cell, number, text.replace("\r", " ")))
+                lines.append(CodeLine(file, cell, number, text.replace("\r", " ")))
     return lines
 
 
-def as_text(lines: list[Line]) -> str:
+def as_text(lines: list[CodeLine]) -> str:
     return "".join(f"{line.text}\n" for line in lines)
 
 

@@ -10,7 +10,7 @@ from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import STATES, Grade, Gradebook
 from grader.insights.lessons import attention, lessons, scores
-from grader.insights.tally import MOST_NAMED, Person, Tally
+from grader.insights.tally import MOST_NAMED, Author, Tally
 from grader.reports import REPORT_FILE
 from grader.reports.files import replace_file
 from grader.text import _
@@ -44,9 +44,9 @@ def render_class_report(
         )
         raise UserError(message)
 
-    def person(grade: Grade) -> Person:
+    def person(grade: Grade) -> Author:
         has_report = grade.counted and grade.counted.items
-        return Person(grade.student.id, grade.student.name, link(grade) if has_report else None)
+        return Author(grade.student.id, grade.student.name, link(grade) if has_report else None)
 
     pairs, pair_count = similar_pairs(book, assignment, person)
     tally = Tally(assignment.rubric)

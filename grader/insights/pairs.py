@@ -15,7 +15,7 @@ from grader.insights.code import as_text, code_lines, given_code
 from grader.insights.fingerprints import Hashes, all_hashes, matching_lines
 from grader.insights.similarity import find_matches
 from grader.insights.store import stored_fingerprints
-from grader.insights.tally import Person
+from grader.insights.tally import Author
 from grader.text import Text
 
 SIDE_BY_SIDE = 20
@@ -33,7 +33,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Side:
-    people: list[Person]
+    people: list[Author]
     passages: list[Passage]
 
 
@@ -44,7 +44,7 @@ class Pair:
 
 
 def similar_pairs(
-    book: Gradebook, assignment: Assignment, person: Callable[[Grade], Person]
+    book: Gradebook, assignment: Assignment, person: Callable[[Grade], Author]
 ) -> tuple[list[Pair], int]:
     """The closest pairs, the first of them with their code, and how many there are in all."""
     starter = assignment.starter("en")
@@ -53,7 +53,7 @@ def similar_pairs(
     matches, count = find_matches(stored_fingerprints(book, attempts, starter), given)
 
     @cache
-    def author(attempt_id: int) -> Person:
+    def author(attempt_id: int) -> Author:
         attempt = book.attempts.find(attempt_id)
         assert attempt
         return person(book.grade(assignment.id, attempt.student))

@@ -15,7 +15,7 @@ LOW_SHARE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Person:
+class Author:
     id: str
     name: str
     link: str | None
@@ -26,16 +26,16 @@ class Group:
     """A count of students, and the first of them, each with a detail."""
 
     count: int = 0
-    named: list[tuple[Person, object]] = field(default_factory=list)
+    named: list[tuple[Author, object]] = field(default_factory=list)
 
-    def add(self, person: Person, detail: object = "") -> None:
+    def add(self, person: Author, detail: object = "") -> None:
         self.count += 1
         if len(self.named) < MOST_NAMED:
             self.named.append((person, detail))
 
 
 @dataclass
-class Rate:
+class PassRate:
     """Over the students whose score for an item, or for a knowledge point's items, is settled."""
 
     students: int = 0
@@ -67,15 +67,15 @@ class Tally:
         self.final_scores: list[float] = []
         self.automatic_scores: list[float] = []
         self.max_score = self.max_automatic = 0.0
-        self.items: dict[str, Rate] = defaultdict(Rate)
-        self.knowledge: dict[str, Rate] = defaultdict(Rate)
+        self.items: dict[str, PassRate] = defaultdict(PassRate)
+        self.knowledge: dict[str, PassRate] = defaultdict(PassRate)
         self.mistakes: dict[str, Group] = defaultdict(Group)
         self.unexplained: dict[str, Group] = defaultdict(Group)  # by item
         self.attention: dict[str, Group] = defaultdict(Group)
         self.everyone = Group()
         self.failed_attempts: list[int] = []
 
-    def add(self, grade: Grade, person: Person) -> None:
+    def add(self, grade: Grade, person: Author) -> None:
         self.states[grade.state] += 1
         self.everyone.add(person, (grade.state, grade.score))
         self.max_score = grade.max_score
@@ -100,7 +100,7 @@ class Tally:
             if not attempt.problem:
                 self._add_items(person, items)
 
-    def _add_score(self, person: Person, items: list[ItemScore], is_readable: bool) -> None:
+    def _add_score(self, person: Author, items: list[ItemScore], is_readable: bool) -> None:
         automatic = [item for item in items if not self._items[item.id].review]
         score = total(item.score for item in automatic)
         self.automatic_scores.append(score)
@@ -109,7 +109,7 @@ class Tally:
         if is_readable and score < LOW_SHARE * possible:
             self.attention["low"].add(person, score)
 
-    def _add_items(self, person: Person, items: list[ItemScore]) -> None:
+    def _add_items(self, person: Author, items: list[ItemScore]) -> None:
         self.graded += 1
         has_begun = any(item.score or item.mistakes for item in items)  # or it says nothing
         by_knowledge = defaultdict(list)
