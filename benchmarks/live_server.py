@@ -11,6 +11,8 @@ import httpx
 
 from grader.gradebook import Gradebook, Student
 from grader.gradebook.access import Access, Person
+from grader.operations import Context
+from grader.operations.tokens import issue_missing
 
 
 def enrol(folder: Path, count: int) -> tuple[str, list[str]]:
@@ -18,7 +20,7 @@ def enrol(folder: Path, count: int) -> tuple[str, list[str]]:
         for number in range(count):
             book.roster.enrol(Student(f"s{number:05}"), who="benchmark")
         access = Access(book)
-        tokens = [token for _student, token in access.issue_missing(who="benchmark")]
+        tokens = [token for _student, token in issue_missing(Context(book, "benchmark"))]
         return access.issue(Person("staff", "benchmark"), who="benchmark"), tokens
 
 

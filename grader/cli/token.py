@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from grader.cli._gradebook import current_user, gradebook_folder, say
+from grader.cli._gradebook import acting_on, gradebook_folder, say
 from grader.cli._options import common_options
 from grader.errors import UserError
-from grader.text import _
+from grader.text import _, listed
 
 
 @click.command()
@@ -35,23 +35,26 @@ def command(
     from grader.exports.tokens import write_tokens
     from grader.gradebook import Gradebook
     from grader.gradebook.access import Access, Person
+    from grader.operations.tokens import issue_missing, issue_token, revoke_token
 
     if sum(map(bool, (student, staff, out))) != 1 or (out and revoke):
         raise UserError(_("Give `--student` or `--staff`, or else `--out` alone."))
-    who = current_user()
     with Gradebook(folder) as book:
-        access = Access(book)
+        context = acting_on(book)
         if out:
             # Never over an earlier sheet, whose tokens cannot be shown again.
             descriptor = os.open(out, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             with book.transaction(), os.fdopen(descriptor, "wb") as file:
-                issued = access.issue_missing(who=who)
+                issued = issue_missing(context)
                 write_tokens(issued, file)
             say(_("Wrote {file}. New tokens: {count}.", file=out, count=len(issued)))
+            if revoked := Access(book).revoked():
+                say(_("Revoked, and given none without `--student`: {ids}.", ids=listed(revoked)))
             return
         person = Person("staff", staff.strip()) if staff else Person("student", student or "")
-        if revoke:
-            access.revoke(person, who=who)
+        if not revoke:
+            say(issue_token(context, person, replace=True))
+        elif revoke_token(context, person):
             say(_("The token of `{name}` no longer works.", name=person.name))
         else:
-            say(access.issue(person, who=who))
+            raise UserError(_("`{name}` has no token.", name=person.name))

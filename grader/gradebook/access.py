@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import hmac
 import secrets
 from datetime import datetime, timedelta
 from typing import Literal
@@ -11,7 +12,7 @@ from msgspec import Struct
 
 from grader.errors import UserError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.database import now, stamp
+from grader.gradebook.database import now, pack, stamp
 from grader.gradebook.records import Student
 from grader.text import _
 
@@ -36,34 +37,55 @@ class Access:
         self._book = book
         self._db = book.db
 
-    def issue(self, person: Person, *, who: str) -> str:
-        token = f"grade_{secrets.token_hex(20)}"
+    def issue(self, person: Person, *, who: str, request: str = "") -> str:
+        token = self._token(person, request or secrets.token_hex())
         with self._db.transaction():
             self._require_eligible(person)
-            self._db.execute(f"DELETE FROM tokens WHERE {person.role} = ?", person.name)
+            self.end(person)
             self._db.execute(
                 f"INSERT INTO tokens (hash, {person.role}, issued_at) VALUES (?, ?, ?)",
                 *(_digest(token), person.name, stamp(now())),
             )
+            if person.role == "student":
+                self._db.execute("DELETE FROM revocations WHERE student = ?", person.name)
             self._record("issued", person, who)
         return token
 
-    def issue_missing(self, *, who: str) -> list[tuple[Student, str]]:
-        """A token for each student on the roster who has none."""
-        with self._db.transaction():
-            holders = self.holders("student")
-            return [
-                (student, self.issue(Person("student", student.id), who=who))
-                for student in self._book.roster.students()
-                if student.on_roster and student.id not in holders
-            ]
+    def is_repeat(self, request: str) -> bool:
+        """Whether this request came before. From here on, it has."""
+        query = "INSERT OR IGNORE INTO token_requests VALUES (?)"
+        return bool(request) and not self._db.execute(query, _digest(request)).rowcount
 
-    def revoke(self, person: Person, *, who: str) -> None:
+    def issued_by(self, request: str, person: Person) -> str | None:
+        """The token that this request gave the person, if it still works."""
+        token = self._token(person, request)
+        return token if self.by_token(token) else None
+
+    def end(self, person: Person) -> bool:
+        """End the person's token and sessions. False if they had none."""
+        query = f"DELETE FROM tokens WHERE {person.role} = ?"
+        return bool(self._db.execute(query, person.name).rowcount)
+
+    def revoke(self, person: Person, *, who: str) -> bool:
+        """As `end`, and a student then gets a token only when staff name them."""
         with self._db.transaction():
-            query = f"DELETE FROM tokens WHERE {person.role} = ?"
-            if not self._db.execute(query, person.name).rowcount:
-                raise UserError(_("`{name}` has no token.", name=person.name))
-            self._record("revoked", person, who)
+            if had_one := self.end(person):
+                if person.role == "student":
+                    self._db.execute("REPLACE INTO revocations VALUES (?)", person.name)
+                self._record("revoked", person, who)
+        return had_one
+
+    def revoked(self) -> list[str]:
+        """The students on the roster whose token was revoked, and not issued again."""
+        query = """SELECT id FROM revocations JOIN students ON id = student WHERE on_roster
+                   AND NOT EXISTS (SELECT 1 FROM tokens WHERE tokens.student = id) ORDER BY 1"""
+        return [id for (id,) in self._db.rows(query)]
+
+    def waiting(self) -> list[Student]:
+        """The students on the roster who have no token, unless theirs was revoked."""
+        settled = {*self.holders("student"), *self.revoked()}
+        students = self._book.roster.students()
+        return [each for each in students if each.on_roster and each.id not in settled]
 
     def holders(self, role: Role) -> dict[str, datetime]:
         """When each one's token was issued, by name."""
@@ -77,8 +99,9 @@ class Access:
         token = "(SELECT token FROM sessions WHERE hash = ? AND expires_at > ?)"
         return self._person(token, _digest(session), stamp(now()))
 
-    def begin_session(self, token: str) -> str:
-        session = secrets.token_hex(20)
+    def begin_session(self, token: str, session: str = "") -> str:
+        """`session` is one to carry over from the person's last token."""
+        session = session or secrets.token_hex(20)
         with self._db.transaction():
             query = "DELETE FROM sessions WHERE token = ? AND expires_at <= ?"
             self._db.execute(query, _digest(token), stamp(now()))
@@ -96,6 +119,11 @@ class Access:
         for student, staff in self._db.rows(_HOLDER + token_hash, *values):
             return Person("student", student) if staff is None else Person("staff", staff)
         return None
+
+    def _token(self, person: Person, request: str) -> str:
+        """Whoever repeats a secret request can be shown its tokens again, though none is stored."""
+        message = pack(["token", request, person.role, person.name])
+        return f"grade_{hmac.new(self._book.key, message, 'sha256').hexdigest()[:40]}"
 
     def _require_eligible(self, person: Person) -> None:
         name = person.name

@@ -25,6 +25,12 @@ class Student(Struct, frozen=True):
     section: str = ""
     on_roster: bool = True
     folder: str = ""  # given by the gradebook: a safe file name that nobody else has
+    dropped: bool = False  # taken off the roster by staff; no import or upload undoes that
+
+    @property
+    def is_stranger(self) -> bool:
+        """Known only because work came under this id."""
+        return not (self.on_roster or self.dropped)
 
 
 class Alias(Struct, frozen=True):

@@ -6,6 +6,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec.structs import astuple, replace
 
@@ -18,8 +19,11 @@ from grader.text import _
 NUMBERED = ("canvas", "moodle")
 """Platforms whose ids are their own, and never a student's number."""
 
-_COLUMNS = "id, name, email, section, on_roster, folder"
+_COLUMNS = "id, name, email, section, on_roster, folder, dropped"
 _IS_ALIAS = "platform = ? AND value = ? AND assignment = ?"
+_REFERENCES = """SELECT tables.name, keys."from"
+    FROM sqlite_master AS tables, pragma_foreign_key_list(tables.name) AS keys
+    WHERE tables.type = 'table' AND keys."table" = 'students' """
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
@@ -29,11 +33,12 @@ class Roster:
         self._audit = audit
 
     def students(self) -> list[Student]:
-        """Everyone by id, with those who handed in work but are not on the roster."""
+        """Everyone by id, with strangers and those who were dropped."""
         return self._select("ORDER BY id")
 
     def page(self, after: str, size: int) -> list[Student]:
-        return self._select("WHERE id > ? ORDER BY id LIMIT ?", after, size)
+        """Every pass over the class goes through here, and so leaves out who was dropped."""
+        return self._select("WHERE id > ? AND NOT dropped ORDER BY id LIMIT ?", after, size)
 
     def is_empty(self) -> bool:
         return not self._select("WHERE on_roster LIMIT 1")
@@ -41,8 +46,11 @@ class Roster:
     def strangers(self, assignment_id: str) -> list[str]:
         """The ids of those who handed this in and are not on the roster, if there is one."""
         query = """SELECT DISTINCT student FROM attempts JOIN students ON students.id = student
-                   WHERE assignment = ? AND NOT on_roster ORDER BY 1"""
+                   WHERE assignment = ? AND NOT (on_roster OR dropped) ORDER BY 1"""
         return [] if self.is_empty() else [id for (id,) in self._db.rows(query, assignment_id)]
+
+    def dropped(self) -> list[str]:
+        return [student.id for student in self._select("WHERE dropped ORDER BY id")]
 
     def find(self, student_id: str) -> Student | None:
         return next(iter(self._select("WHERE id = ?", student_id)), None)
@@ -75,26 +83,46 @@ class Roster:
     def enrol(
         self, student: Student, aliases: Iterable[Alias] = (), *, who: str, why: str = ""
     ) -> Student:
-        """Add or update a student. A blank field keeps what the gradebook has."""
+        """Add or update a student. A blank field keeps its value, and the dropped stay so."""
         with self._db.transaction():
             old = self.find(student.id) or self._insert(Student(student.id, on_roster=False))
-            new = replace(
-                old,
+            new = self.update(
+                old.id,
+                who=who,
+                why=why,
                 name=student.name or old.name,
                 email=student.email or old.email,
                 section=student.section or old.section,
-                on_roster=student.on_roster,
+                on_roster=student.on_roster and not old.dropped,
             )
-            if new != old:
-                self._db.execute(
-                    "UPDATE students SET name = ?, email = ?, section = ?, on_roster = ? "
-                    "WHERE id = ?",
-                    *(new.name, new.email, new.section, new.on_roster, new.id),
-                )
-                self._audit.add("roster", differences(old, new), student=new.id, who=who, why=why)
             for alias in aliases:
                 self.add_alias(new.id, alias, who=who, why=why)
         return new
+
+    def update(self, student_id: str, *, who: str, why: str = "", **changes: Any) -> Student:
+        """Set some fields of a `Student`, other than the id and the folder."""
+        with self._db.transaction():
+            old = self.get(student_id)
+            new = replace(old, **changes)
+            if new != old:
+                self._db.execute(
+                    "UPDATE students SET (name, email, section, on_roster, dropped) = "
+                    "(?, ?, ?, ?, ?) WHERE id = ?",
+                    *(new.name, new.email, new.section, new.on_roster, new.dropped, old.id),
+                )
+                self._audit.add("roster", differences(old, new), student=old.id, who=who, why=why)
+        return new
+
+    def rename(self, student_id: str, new_id: str, *, who: str, why: str = "") -> None:
+        """Correct an id. The student keeps all they have, and gains work filed under the new id."""
+        with self._db.transaction():
+            old = self.get(student_id)
+            if taken := self.find(new_id):
+                if not taken.is_stranger:
+                    raise UserError(_("Another student has the id `{id}`.", id=new_id))
+                self.join(new_id, student_id, who=who, why=why)
+            self._insert(replace(old, id=new_id))
+            self._hand_over(student_id, new_id, who, why)
 
     def admit(self, student_id: str, alias: Alias | None = None, *, name: str = "") -> Student:
         """Record someone whose work was found, but who is not on the roster.
@@ -121,7 +149,7 @@ class Roster:
     ) -> None:
         """Give a student an alias, with the work that came under it from nobody on the roster.
 
-        An alias of another student on the roster is refused, unless `move` corrects it.
+        An alias of another student, even a dropped one, is refused, unless `move` corrects it.
         """
         alias = canonical(alias)
         with self._db.transaction():
@@ -129,7 +157,7 @@ class Roster:
             owner_id = self.owner(alias)
             if owner_id == student_id:
                 return
-            if owner_id and student.on_roster and not self.get(owner_id).on_roster:
+            if owner_id and not student.is_stranger and self.get(owner_id).is_stranger:
                 self.join(owner_id, student_id, who=who, why=why)
             elif owner_id and not move:
                 message = _(
@@ -156,7 +184,8 @@ class Roster:
     def join(self, stranger_id: str, student_id: str, *, who: str, why: str = "") -> None:
         """Hand all that is filed under an id outside the roster to the student whose it is."""
         with self._db.transaction():
-            if self.get(stranger_id).on_roster or not self.get(student_id).on_roster:
+            stranger, student = self.get(stranger_id), self.get(student_id)
+            if stranger.on_roster or student.is_stranger or stranger == student:
                 message = _(
                     "`{stranger}` cannot be joined to `{id}`: the first must be outside the "
                     "roster, and the second on it.",
@@ -164,19 +193,22 @@ class Roster:
                     id=student_id,
                 )
                 raise UserError(message)
-            for table in ("aliases", "attempts", "marks", "allowances"):
-                query = f"UPDATE OR IGNORE {table} SET student = ? WHERE student = ?"
-                self._db.execute(query, student_id, stranger_id)
-                # Where both had a decision on the same thing, the roster student's stands.
-                self._db.execute(f"DELETE FROM {table} WHERE student = ?", stranger_id)
-            self._db.execute("DELETE FROM students WHERE id = ?", stranger_id)
-            self._audit.add("join", stranger_id, student=student_id, who=who, why=why)
+            self._hand_over(stranger_id, student_id, who, why)
+
+    def _hand_over(self, old_id: str, student_id: str, who: str, why: str) -> None:
+        for table, column in self._db.rows(_REFERENCES):
+            query = f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?"
+            self._db.execute(query, student_id, old_id)
+            # Where both had a decision on the same thing, the roster student's stands.
+            self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", old_id)
+        self._db.execute("DELETE FROM students WHERE id = ?", old_id)
+        self._audit.add("join", old_id, student=student_id, who=who, why=why)
 
     def _select(self, clause: str, *values: object) -> list[Student]:
         rows = self._db.rows(f"SELECT {_COLUMNS} FROM students {clause}", *values)
         return [
-            Student(id, name, email, section, bool(on_roster), folder)
-            for id, name, email, section, on_roster, folder in rows
+            Student(id, name, email, section, bool(on_roster), folder, bool(dropped))
+            for id, name, email, section, on_roster, folder, dropped in rows
         ]
 
     def _point(self, alias: Alias, student_id: str) -> None:
@@ -192,7 +224,7 @@ class Roster:
             # No id keeps a `~`, so this name cannot be another student's plain one.
             folder += "~" + hashlib.sha256(student.id.encode()).hexdigest()[:12]
         student = replace(student, folder=folder)
-        query = "INSERT INTO students VALUES (?, ?, ?, ?, ?, ?, ?)"
+        query = f"INSERT INTO students ({_COLUMNS}, folder_key) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         self._db.execute(query, *astuple(student), _file_key(folder))
         return student
 

@@ -153,8 +153,29 @@ CREATE TABLE stock_comments (
 );
 """
 
+# Version 1 kept only an audit entry of who was taken off the roster, or had a token revoked.
+_ENROLMENT = """
+ALTER TABLE students ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0;
+UPDATE students SET dropped = 1 WHERE NOT on_roster AND id IN (
+    SELECT student FROM audit WHERE action = 'roster' AND what = 'on_roster: true -> false'
+);
+DELETE FROM sessions WHERE token IN (
+    SELECT hash FROM tokens JOIN students ON students.id = student WHERE dropped
+);
+DELETE FROM tokens WHERE student IN (SELECT id FROM students WHERE dropped);
+
+CREATE TABLE revocations (student TEXT PRIMARY KEY REFERENCES students ON DELETE CASCADE);
+INSERT INTO revocations SELECT id FROM students
+WHERE id IN (SELECT student FROM audit WHERE action = 'token')
+    AND NOT EXISTS (SELECT 1 FROM tokens WHERE student = students.id);
+
+CREATE TABLE token_requests (hash TEXT PRIMARY KEY);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
-_VERSION_2: Step = []
+_VERSION_2: Step = [
+    _ENROLMENT,
+]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import secrets
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -38,6 +39,7 @@ def page(
         course=request.app.state.room.course,
         person=getattr(request.state, "person", None),
         csrf=form_secret(request),
+        nonce=secrets.token_hex(16),  # tells a form that is sent twice from a new one
         content_policy=CONTENT_POLICY,
         path=request.scope["path"],
         can_reload=request.method == "GET",

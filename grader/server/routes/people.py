@@ -13,8 +13,9 @@ from grader.exports.tokens import write_tokens
 from grader.gradebook import Student
 from grader.gradebook.access import Person
 from grader.gradebook.roster_file import import_roster
+from grader.operations import tokens
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Form, SheetForm, Staff
+from grader.server.auth import SESSION_COOKIE, STAFF_ONLY, Acting, Form, SheetForm, Staff
 from grader.server.classroom import Room
 from grader.server.pages import go_to, listing, page, student_url
 from grader.text import _
@@ -34,27 +35,32 @@ def upload_roster(request: Request, room: Room, who: Staff, form: SheetForm) -> 
 
 
 @pages.post("/tokens/missing")
-def issue_missing(request: Request, room: Room, who: Staff, _form: Form) -> Response:
-    return _tokens_page(request, room.access.issue_missing(who=who), "/staff/students")
+def issue_missing(request: Request, context: Acting, form: Form) -> Response:
+    issued = tokens.issue_missing(context, _request_key(request, form))
+    return _tokens_page(request, issued, "/staff/students")
 
 
 @pages.post("/tokens/issue")
-def issue(request: Request, room: Room, who: Staff, form: Form) -> Response:
+def issue(request: Request, context: Acting, form: Form) -> Response:
     person = _person(form)
-    with room.book.transaction():
-        if "replace" not in form and person.name in room.access.holders(person.role):
-            raise UserError(_("`{name}` has a token already.", name=person.name))
-        token = room.access.issue(person, who=who)
-    holder = room.book.roster.get(person.name) if person.role == "student" else Student(person.name)
+    token = tokens.issue_token(
+        context,
+        person,
+        replace="replace" in form,
+        request=_request_key(request, form),
+        session=request.cookies.get(SESSION_COOKIE, ""),
+    )
+    roster = context.book.roster
+    holder = roster.get(person.name) if person.role == "student" else Student(person.name)
     return _tokens_page(request, [(holder, token)], _home_of(person))
 
 
 @pages.post("/tokens/revoke")
-def revoke(room: Room, who: Staff, form: Form) -> Response:
+def revoke(context: Acting, form: Form) -> Response:
     person = _person(form)
-    if person == Person("staff", who):
+    if person == Person("staff", context.who):  # the command line needs no token, so it may
         raise UserError(_("You cannot revoke your own token. Replace it instead."))
-    room.access.revoke(person, who=who)
+    tokens.revoke_token(context, person)
     return go_to(_home_of(person), saved="1")
 
 
@@ -70,7 +76,8 @@ def _roster_page(request: Request, room: Room, q: str, p: int, imported: object 
         "students.html",
         found=listing(students, q, p),
         holders=holders,
-        without=sum(each.on_roster and each.id not in holders for each in students),
+        revoked=set(room.access.revoked()),
+        without=len(room.access.waiting()),
         imported=imported,
     )
 
@@ -81,6 +88,13 @@ def _tokens_page(request: Request, issued: list[tuple[Student, str]], back: str)
     write_tokens(issued, sheet)
     address = f"data:text/csv;base64,{base64.b64encode(sheet.getvalue()).decode()}"
     return page(request, "tokens.html", issued=issued, sheet=address, back=back)
+
+
+def _request_key(request: Request, form: FormData) -> str:
+    """The same when this browser sends this form again, and known to nobody else."""
+    nonce = forms.text(form, "nonce")
+    sender = request.cookies.get(SESSION_COOKIE) or request.headers.get("authorization")
+    return nonce and f"{sender} {nonce}"
 
 
 def _person(form: FormData) -> Person:

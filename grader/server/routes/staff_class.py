@@ -21,8 +21,9 @@ pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
 @pages.get("")
 def overview(request: Request, room: Room) -> Response:
     book = room.book
+    dropped = set(book.roster.dropped())
     rows = [
-        (book.rules.outline(id), book.rules.settings(id), len(book.attempts.authors(id)))
+        (book.rules.outline(id), book.rules.settings(id), len(book.attempts.authors(id) - dropped))
         for id in room.course.ids
     ]
     enrolled = sum(student.on_roster for student in book.roster.students())
@@ -34,7 +35,7 @@ def assignment_page(
     request: Request, room: Room, assignment: Chosen, q: str = "", p: int = 1
 ) -> Response:
     book = room.book
-    found = listing(book.roster.students(), q, p)
+    found = listing([each for each in book.roster.students() if not each.dropped], q, p)
     settings = book.rules.settings(assignment.id)
     return page(
         request,
