@@ -17,7 +17,7 @@ from grader.insights.code import as_text, code_lines
 from grader.insights.fingerprints import METHOD, Hashes, fingerprints
 
 FILE_NAME = ".fingerprints.sqlite"
-_MIGRATIONS = ("CREATE TABLE fingerprints (work TEXT PRIMARY KEY, hashes BLOB NOT NULL);",)
+_MIGRATIONS = (["CREATE TABLE fingerprints (work TEXT PRIMARY KEY, hashes BLOB NOT NULL);"],)
 _FIND = "SELECT hashes FROM fingerprints WHERE work = ?"
 _STORED = np.dtype("<u4")
 _AT_ONCE = 500
