@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+
 from msgspec import Struct
 
 from grader.text import Text, _
@@ -64,3 +66,28 @@ class IsolationError(UserError):
 
 class MachineError(UserError):
     """The machine's trouble, such as a full disk. It is never a grade, and the exit code is 3."""
+
+
+class DiskFullError(MachineError):
+    """There is no room to store something."""
+
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SHORT = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EIO)
+
+
+def machine_error(error: BaseException, message: Text | None = None) -> MachineError | None:
+    """`error` as the machine's trouble, if that is what it is."""
+    if isinstance(error, MachineError):
+        return error
+    if isinstance(error, MemoryError):
+        error = OSError(errno.ENOMEM, "Cannot allocate memory")
+    if not isinstance(error, OSError) or error.errno not in (*_NO_ROOM, *_SHORT):
+        return None
+    reason = f"{error.strerror} ({error.filename})" if error.filename else error.strerror
+    message = message or _("This machine is short of something: {reason}", reason=reason)
+    return (DiskFullError if error.errno in _NO_ROOM else MachineError)(message)
+
+
+def is_machines(error: BaseException) -> bool:
+    return machine_error(error) is not None

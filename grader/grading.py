@@ -5,13 +5,14 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
 from grader.course import Assignment, Course, Item
-from grader.errors import SubmissionError
+from grader.errors import MachineError, SubmissionError
 from grader.intake import Submission, find_file, read_program, read_text, set_aside_starters
 from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
 from grader.sandbox.host import Sandbox
@@ -79,6 +80,25 @@ class Grader:
         on_progress: Progress | None = None,
     ) -> Result:
         """With a key of its own, feedback comes from the practice draw unless `show_draw`."""
+        attempt = partial(self._grade, assignment_id, submission, key, show_draw, on_progress)
+        try:
+            return self._sandbox.machine.retrying(attempt)
+        except MachineError as error:
+            why = _(
+                "The machine failed, so this score is not a grade. It costs you nothing. {reason}",
+                reason=error.describe(),
+            )
+            staff = Feedback(traceback=str(error))
+            return _all_items(self.course.assignment(assignment_id), "error", why, staff)
+
+    def _grade(
+        self,
+        assignment_id: str,
+        submission: Submission,
+        key: bytes,
+        show_draw: bool,
+        on_progress: Progress | None,
+    ) -> Result:
         assignment, suite = self.course.assignment(assignment_id), self.suite(assignment_id)
         if not self._own_work:
             self.require_isolation()
@@ -173,7 +193,10 @@ def unreadable(assignment: Assignment, error: SubmissionError) -> Result:
 
 def crashed(assignment: Assignment, traceback: str) -> Result:
     """The result when grading itself broke down. It is not a grade."""
-    reason = _("The grader failed on this work. That is no fault of yours: tell your teacher.")
+    reason = _(
+        "The grader itself failed, so this score is not a grade. It is not your fault and "
+        "costs you nothing. Please tell your teacher."
+    )
     return _all_items(assignment, "error", reason, Feedback(traceback=traceback))
 
 

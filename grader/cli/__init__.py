@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import io
+import os
 import sys
 import traceback
 from typing import Any
@@ -12,7 +13,7 @@ import click
 
 import grader
 from grader.cli._options import common_options
-from grader.errors import UserError
+from grader.errors import UserError, machine_error
 from grader.text import _
 
 EXIT_POINTS_LOST = 1
@@ -55,10 +56,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
-        except UserError as error:
-            click.echo(_("Error: {message}", message=error.describe()), err=True)
-            ctx.exit(EXIT_BAD_INPUT)
         except Exception as error:
+            trouble = machine_error(error)
+            if isinstance(known := trouble or error, UserError):
+                click.echo(_("Error: {message}", message=known.describe()), err=True)
+                ctx.exit(EXIT_GRADER_FAILED if trouble else EXIT_BAD_INPUT)
             if isinstance(error, OSError) and error.filename:
                 reason = _("{place}: {message}", place=error.filename, message=error.strerror)
                 click.echo(_("Error: {message}", message=reason), err=True)
@@ -78,5 +80,7 @@ def grade() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console may lack a student's characters
+            # Windows would write a file or a pipe in a code page that may have no Chinese.
+            is_redirected = not stream.isatty() and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if is_redirected else None, errors="replace")
     grade(prog_name="grade")

@@ -27,9 +27,8 @@ def command(private: tuple[Path, ...], fix: bool) -> None:
     """
     from contextlib import closing
 
-    from grader.sandbox.advice import too_open
-    from grader.sandbox.checkup import describe
     from grader.sandbox.host import Sandbox
+    from grader.sandbox.selftest.advice import describe, too_open
     from grader.text import _
 
     folders = [*chosen_course().private_folders, *private]

@@ -54,7 +54,7 @@ def command(
     final are left out, and listed.
     """
     from grader.exports import fill_canvas, fill_moodle, pack_reports, plain_csv
-    from grader.exports.files import draft_of
+    from grader.files import draft_of
     from grader.gradebook import Gradebook
 
     sheet = canvas or moodle

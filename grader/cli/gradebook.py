@@ -64,8 +64,8 @@ def explain(book: Gradebook, grade: Grade) -> None:
 
 
 def _save_files(book: Gradebook, grade: Grade, path: Path) -> None:
-    from grader.exports.files import draft_of
     from grader.exports.packs import pack_files
+    from grader.files import draft_of
 
     if grade.counted is None:
         raise UserError(_("`{id}` has handed nothing in.", id=grade.student.id))

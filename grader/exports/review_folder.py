@@ -9,13 +9,12 @@ from pathlib import Path, PurePosixPath
 from markupsafe import Markup
 
 from grader.errors import UserError
-from grader.exports.files import draft_of
 from grader.exports.markdown import render_markdown
 from grader.exports.packs import pack_files
 from grader.exports.review_sheet import Task, review_items, tasks, write_sheet
+from grader.files import draft_of, replace_file
 from grader.gradebook import Gradebook
 from grader.gradebook.writeups import read_writeup
-from grader.reports.files import replace_file
 from grader.reports.markup import as_html
 from grader.reports.templates import environment
 from grader.text import _

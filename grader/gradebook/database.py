@@ -16,12 +16,19 @@ from typing import Any, TypeVar
 import msgspec
 from filelock import FileLock
 
-from grader.errors import UserError
+from grader.errors import DiskFullError, MachineError, UserError
 from grader.gradebook.schema import MIGRATIONS, Step
 from grader.text import Text, _
 
 APPLICATION_ID = int.from_bytes(b"grad")
 BUSY_SECONDS = 60
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+_UNAVAILABLE = (
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_READONLY,
+)
 
 Record = TypeVar("Record")
 
@@ -48,7 +55,7 @@ class Database:
         except sqlite3.DatabaseError as error:
             self.close()
             message = _("{file} cannot be opened as a gradebook: {reason}", file=path, reason=error)
-            raise UserError(message) from error
+            raise (self._trouble(error) or UserError(message)) from error
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -68,7 +75,12 @@ class Database:
         return connection
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
-        return self.connection.execute(sql, values)
+        try:
+            return self.connection.execute(sql, values)
+        except sqlite3.OperationalError as error:
+            if trouble := self._trouble(error):
+                raise trouble from error
+            raise
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self.execute(sql, *values).fetchall()
@@ -81,6 +93,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and on disk when the outermost one ends."""
+        self.execute("")  # connects, or says why it cannot
         nested = self.connection.in_transaction
         with self._writer:
             self.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
@@ -101,11 +114,29 @@ class Database:
         try:
             yield
         finally:
-            self.execute("RELEASE reading")
+            if self.connection.in_transaction:  # a full disk has rolled back already
+                self.execute("RELEASE reading")
 
     def close(self) -> None:
         for connection in list(self._connections):
             connection.close()
+
+    def _trouble(self, error: sqlite3.Error) -> MachineError | None:
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code in _NO_ROOM:
+            message = _(
+                "The gradebook's disk is full, so this was not saved. All that was saved before "
+                "is safe. Try again when there is room for {file}.",
+                file=self.path.name,
+            )
+            return DiskFullError(message)
+        if code & 0xFF in _UNAVAILABLE:  # the low byte is the kind of error
+            message = _(
+                "The gradebook cannot be used just now, so this was not saved: {reason}",
+                reason=error,
+            )
+            return MachineError(message)
+        return None
 
     def _version(self, newest: int) -> int:
         with self.snapshot():

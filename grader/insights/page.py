@@ -8,11 +8,11 @@ from urllib.parse import quote
 
 from grader.course import Assignment
 from grader.errors import UserError
+from grader.files import replace_file
 from grader.gradebook import STATES, Grade, Gradebook
 from grader.insights.lessons import attention, lessons, scores
 from grader.insights.tally import MOST_NAMED, Author, Tally
 from grader.reports import REPORT_FILE
-from grader.reports.files import replace_file
 from grader.text import _
 
 _TEMPLATES = Path(__file__).parent / "templates"

@@ -15,10 +15,10 @@ from grader.authoring.release import Files, released_course, under
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
 from grader.errors import CourseError, UserError
+from grader.files import write_privately
 from grader.grading import PRACTICE_KEY, Grader, crashed, new_key
 from grader.platforms import platform_json
 from grader.platforms.engine import engine_files, platform_file
-from grader.private_files import write_privately
 from grader.text import _, current_language
 from grader.user_data import user_data_folder
 

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 from grader.disclosure import Audience
+from grader.files import replace_file
 from grader.platforms import github, platform_json
 from grader.platforms.bundles import open_bundle
 from grader.platforms.formats import needs_work
 from grader.platforms.running import grade_confined
 from grader.reports import render_report
-from grader.reports.files import replace_file
 from grader.reports.plain import summary_text
 from grader.reports.wording import headline, score_of
 

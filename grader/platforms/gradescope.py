@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from grader.course import Assignment
 from grader.disclosure import Audience
+from grader.files import replace_file
 from grader.platforms import platform_json
 from grader.platforms.bundles import open_bundle
 from grader.platforms.running import grade_confined
-from grader.reports.files import replace_file
 from grader.reports.plain import item_text
 from grader.reports.wording import draw_of
 

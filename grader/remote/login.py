@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.errors import UserError
-from grader.private_files import write_privately
+from grader.files import write_privately
 from grader.text import _
 from grader.user_data import user_data_folder
 

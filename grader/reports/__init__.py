@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.disclosure import Audience, disclose, to_json
-from grader.reports.files import replace_file
+from grader.files import replace_file
 from grader.result import Result
 from grader.text import Text
 

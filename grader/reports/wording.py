@@ -106,7 +106,7 @@ def open_shares(result: Result) -> list[Share]:
 def headline(result: Result) -> Text:
     """One sentence on how it went. It claims nothing about what was not checked."""
     if result.has_error:
-        return _(
+        return result.problem or _(
             "The grader itself failed, so this score is not a grade. It is not your fault and "
             "costs you nothing. Please tell your teacher."
         )

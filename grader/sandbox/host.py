@@ -6,30 +6,36 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.errors import MachineError
 from grader.limits import Limits
 from grader.sandbox import orders
 from grader.sandbox.launch import Spawner, Template
+from grader.sandbox.machine import Machine
 from grader.sandbox.scratch import Scratch, remove
+from grader.text import _
 
 if TYPE_CHECKING:
     from grader.sandbox.process import StudentProcess
-    from grader.sandbox.selftest import Proof
+    from grader.sandbox.selftest.proof import Proof
 
 
 class Sandbox:
     """`private` lists the folders that student code must not read, wherever they are."""
 
     def __init__(self, private: Iterable[Path]) -> None:
+        self.machine = Machine()
         self._private = [path.resolve() for path in private]
         self._launcher: Template | Spawner | None = None
         self._proof: Proof | None = None
 
     def preload(self, imports: list[str]) -> None:
         """Start importing in the template, and return at once."""
-        self._ready().preload(imports)
+        with suppress(MachineError, OSError):  # `start` reports it
+            self._ready().preload(imports)
 
     def start(
         self, files: Mapping[str, bytes], limits: Limits, imports: list[str]
@@ -39,18 +45,20 @@ class Sandbox:
         return self._start(files, limits, imports)
 
     def proof(self) -> Proof:
-        from grader.sandbox.selftest import Proof, prove
+        from grader.sandbox.selftest.proof import Proof, prove
 
         if self._proof is None and sys.platform == "win32":
             self._proof = Proof("none")
         if self._proof is None:
             process = self._start({}, Limits(), [])
-            neighbour = Scratch(self._root, {"canary": b"canary"}).path
-            try:
-                self._proof = prove(process, neighbour / "canary", self._private)
-            finally:
-                process.close()
-                remove(neighbour)
+            with self.machine.watching(), ExitStack() as stack:
+                stack.callback(process.close)
+                neighbour = Scratch(self._root, {"canary": b"canary"}).path
+                stack.callback(remove, neighbour)
+                proof = prove(process, neighbour / "canary", self._private)
+                if proof.missing and self.machine.shortage:
+                    raise self.machine.shortage
+                self._proof = proof
         return self._proof
 
     def isolation(self) -> str:
@@ -60,7 +68,7 @@ class Sandbox:
 
     def require_isolation(self) -> None:
         if not self.proof().holds:
-            from grader.sandbox.advice import refusal
+            from grader.sandbox.selftest.advice import refusal
 
             proof, self._proof = self.proof(), None  # the machine may be put right meanwhile
             raise refusal(proof)
@@ -74,17 +82,37 @@ class Sandbox:
     def _start(
         self, files: Mapping[str, bytes], limits: Limits, imports: list[str]
     ) -> StudentProcess:
+        import psutil
+
         from grader.sandbox.process import StudentProcess
 
-        launcher = self._ready()
-        scratch = Scratch(self._root, files)
-        child = launcher.start(orders.Start(str(scratch.path), limits, imports))
-        return StudentProcess(child, scratch, limits)
+        with self.machine.watching(), ExitStack() as undo:
+            launcher = self._ready()
+            scratch = Scratch(self._root, files)
+            undo.callback(remove, scratch.path)
+            child = launcher.start(orders.Start(str(scratch.path), limits, imports))
+            undo.callback(child.stop)
+            try:
+                process = StudentProcess(child, scratch, limits, self.machine)
+            except psutil.NoSuchProcess:
+                raise MachineError(
+                    _("No process could be started for the code. {log}", log="")
+                ) from None
+            undo.pop_all()
+            return process
 
     def _ready(self) -> Template | Spawner:
         if self._launcher is None or not self._launcher.alive:
             self.close()
-            self._root = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
+            try:
+                self._root = Path(tempfile.mkdtemp(prefix="grade-")).resolve()
+            except OSError as error:
+                message = _("No temporary folder can be made: {reason}", reason=error.strerror)
+                raise MachineError(message) from None
             forks = sys.platform == "linux" and not os.environ.get("GRADE_SPAWN")
-            self._launcher = (Template if forks else Spawner)(self._root, self._private)
+            try:
+                self._launcher = (Template if forks else Spawner)(self._root, self._private)
+            except OSError:
+                remove(self._root)
+                raise
         return self._launcher

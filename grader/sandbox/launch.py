@@ -17,13 +17,13 @@ from typing import IO, Any
 
 import msgspec
 
+from grader.errors import MachineError
 from grader.sandbox import channel, orders
+from grader.text import _
 
-_PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-
-
-class LaunchError(Exception):
-    """No student process could be started. This is the grader's fault, or the machine's."""
+_PASSED_ON = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
+if sys.platform == "win32":
+    _PASSED_ON += ["SYSTEMROOT", "PATH", "WINDIR"]  # for torch's DLLs and matplotlib's fonts
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Child:
     connection: socket.socket
     mechanism: str
     interrupt: Callable[[], object]
-    stop: Callable[[], int]  # kills it, and returns its exit code
+    stop: Callable[[], int | None]  # kills it, and returns its exit code if that is known
 
 
 class _Launcher:
@@ -73,9 +73,9 @@ class _Launcher:
             greeting += byte
         return greeting.decode()
 
-    def _failure(self) -> LaunchError:
+    def _failure(self) -> MachineError:
         log = self._log.read_text("utf-8", "replace") if self._log.exists() else ""
-        return LaunchError(f"The student process did not start.\n{log[-2000:]}")
+        return MachineError(_("No process could be started for the code. {log}", log=log[-2000:]))
 
 
 class Template(_Launcher):
@@ -113,19 +113,25 @@ class Template(_Launcher):
             ours,
             mechanism,
             interrupt=lambda: os.kill(pid, signal.SIGINT),
-            stop=lambda: int(self._ask(orders.Stop(pid), [])),
+            stop=lambda: self._stop(pid),
         )
 
     def close(self) -> None:
-        self._control.close()
         self._process.kill()
         self._process.wait()
+        self._control.close()
+
+    def _stop(self, pid: int) -> int | None:
+        with suppress(MachineError):  # the template was killed, and its processes with it
+            return int(self._ask(orders.Stop(pid), []))
+        return None
 
     def _ask(self, order: msgspec.Struct, descriptors: list[int]) -> Any:
-        with suppress(ConnectionError):
+        with suppress(OSError):
             socket.send_fds(self._control, [msgspec.json.encode(order)], descriptors)
             if answer := self._control.recv(1024):
                 return msgspec.json.decode(answer)
+        self.close()  # it may be dying still, and must not pass for alive
         raise self._failure()
 
 

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import selectors
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from grader.errors import MachineError
 from grader.limits import Limits
 from grader.sandbox import channel
+from grader.sandbox.confinement.policy import STOP_SIGNALS
 from grader.sandbox.launch import Child
+from grader.sandbox.machine import Machine
 from grader.sandbox.scratch import Scratch, remove
+from grader.sandbox.shortages import Shortages
 from grader.sandbox.watchdog import Resource, Watchdog
+from grader.text import _
 
 GRACE_SECONDS = 0.5  # to unwind after an interrupt, before being killed
 WALL_FACTOR = 20
 NOTICEABLE_SECONDS = 0.005  # long enough to have filled a disk quota, or started many threads
-
-
-class OverloadedError(Exception):
-    """The machine gave the process almost no time. That is not charged to the student."""
 
 
 @dataclass
@@ -41,21 +43,43 @@ Outcome = channel.Returned | channel.Raised | Exceeded | Ended
 
 
 class StudentProcess:
-    def __init__(self, child: Child, scratch: Scratch, limits: Limits) -> None:
+    def __init__(self, child: Child, scratch: Scratch, limits: Limits, machine: Machine) -> None:
         self.alive = True
         self.mechanism = child.mechanism
         self._child = child
         self.scratch = scratch
         self._watchdog = Watchdog(child.pid, scratch, limits)
+        self._machine = machine
+        self._shortages = Shortages(child.pid, scratch, limits)
         self.start_up_seconds = self._watchdog.start_up_seconds
         self._received = bytearray()
         self._number = 0
+        self._note(self._shortages.of_disk(0) or self._shortages.of_files())
 
     @property
     def seconds(self) -> float:
         return self._watchdog.seconds
 
     def request(self, operation: str, arguments: Any, seed: int, seconds: float) -> Outcome:
+        """Raises `MachineError` if the process was killed from outside, or starved of time."""
+        with self._machine.watching():
+            outcome = self._request(operation, arguments, seed, seconds)
+            if isinstance(outcome, channel.Raised) and self.alive:
+                self._note(self._shortages.behind(outcome))
+            return outcome
+
+    def close(self) -> int | None:
+        """Returns the exit code, unless it is unknown."""
+        if not self.alive:
+            return None
+        self.alive = False
+        try:
+            return self._child.stop()
+        finally:
+            self._child.connection.close()
+            remove(self.scratch.path)
+
+    def _request(self, operation: str, arguments: Any, seed: int, seconds: float) -> Outcome:
         self._number += 1
         message = channel.frame(channel.Request(self._number, operation, arguments, seed))
         began = time.monotonic()
@@ -65,23 +89,37 @@ class StudentProcess:
             self.close()
             return Ended(None)
         except ConnectionError:
-            return Ended(self.close())
+            return self._hung_up()
         # Looking now blames the call that used something up, not the next one.
         lasted = time.monotonic() - began > NOTICEABLE_SECONDS
-        if self.alive and lasted and (exhausted := self._watchdog.look()):
+        if self.alive and lasted and (exhausted := self._look()):
             self.close()
             return Exceeded(exhausted)
         return outcome
 
-    def close(self) -> int | None:
-        if not self.alive:
-            return None
-        self.alive = False
-        try:
-            return self._child.stop()
-        finally:
-            self._child.connection.close()
-            remove(self.scratch.path)
+    def _hung_up(self) -> Ended:
+        # Closing kills it too, so its exit code tells something only if it had ended already.
+        had_ended = self._watchdog.ends_within(GRACE_SECONDS)
+        self._note(self._shortages.of_disk(0))
+        exit_code = self.close()
+        if not had_ended:
+            return Ended(None)
+        if exit_code is None or -exit_code in STOP_SIGNALS:
+            message = _(
+                "The process that ran the code was killed from outside, perhaps because the "
+                "machine ran out of memory."
+            )
+            raise MachineError(message)
+        return Ended(exit_code)
+
+    def _look(self, owes_reply: Callable[[], bool] = lambda: False) -> Resource | None:
+        exhausted = self._watchdog.look(owes_reply)
+        if exhausted is None:
+            self._note(self._shortages.of_disk(self._watchdog.deleted_bytes))
+        return exhausted
+
+    def _note(self, shortage: MachineError | None) -> None:
+        self._machine.shortage = self._machine.shortage or shortage
 
     def _is_its_turn(self, sending: bool) -> bool:
         """Whether we are waiting for the process, and not it for us."""
@@ -92,7 +130,7 @@ class StudentProcess:
 
     def _exchange(self, unsent: memoryview, seconds: float) -> Outcome:
         watchdog, connection = self._watchdog, self._child.connection
-        exhausted = watchdog.look() if watchdog.until_next_look() <= 0 else None
+        exhausted = self._look() if watchdog.until_next_look() <= 0 else None
         deadline = watchdog.seconds + seconds
         backstop = time.monotonic() + WALL_FACTOR * (seconds + GRACE_SECONDS)
         overrun: Exceeded | None = None
@@ -116,7 +154,7 @@ class StudentProcess:
                 overrun.place, located = reply.place, True
             if watchdog.until_next_look() > 0:
                 continue
-            exhausted = watchdog.look(partial(self._is_its_turn, bool(unsent)))
+            exhausted = self._look(partial(self._is_its_turn, bool(unsent)))
             if overrun and watchdog.seconds > deadline:
                 self.close()
                 return overrun
@@ -126,6 +164,6 @@ class StudentProcess:
                     self._child.interrupt()
             if time.monotonic() > backstop:
                 self.close()
-                raise OverloadedError("The machine is too busy to run student code.")
+                raise MachineError(_("This machine is too busy to run the code."))
         self.close()
         return Exceeded(exhausted)

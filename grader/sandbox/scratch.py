@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from grader.errors import is_machines
+
 MAX_NEW_FILES = 5_000
 
 
@@ -17,10 +19,14 @@ class Scratch:
     def __init__(self, root: Path, files: Mapping[str, bytes]) -> None:
         self.path = Path(tempfile.mkdtemp(dir=root))
         folders = {folder for name in files for folder in Path(name).parents[:-1]}
-        for folder in sorted(folders):
-            (self.path / folder).mkdir(exist_ok=True)
-        for name, content in files.items():
-            (self.path / name).write_bytes(content)
+        try:
+            for folder in sorted(folders):
+                (self.path / folder).mkdir(exist_ok=True)
+            for name, content in files.items():
+                (self.path / name).write_bytes(content)
+        except OSError:
+            remove(self.path)
+            raise
         self._given_bytes = sum(map(len, files.values()))
         self._given_entries = len(folders) + len(files)
 
@@ -37,7 +43,9 @@ class Scratch:
                             folders.append(entry.path)
                         else:
                             room -= entry.stat(follow_symlinks=False).st_size
-        except OSError:
+        except OSError as error:
+            if is_machines(error):
+                raise
             return True  # too deep to be named, or locked: it could hide any amount
         return room < 0 or entries < 0
 

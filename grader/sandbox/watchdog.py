@@ -23,6 +23,8 @@ LIBRARY_CODE_MB = 256  # mapped already, but resident only once it is used
 Resource = Literal["time", "memory", "disk", "threads"]
 
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+_GLANCE_SECONDS = 0.002
+_LONGEST_DEATH_SECONDS = 30
 _CHANCE = random.SystemRandom()
 
 
@@ -38,6 +40,7 @@ class Watchdog:
         self._memory_limit = self._process.memory_info().rss + allowed
         self.start_up_seconds = self._cpu = self._cpu_seconds()
         self.seconds = 0.0
+        self.deleted_bytes = 0
         self._plan_next_look()
 
     def until_next_look(self) -> float:
@@ -47,21 +50,39 @@ class Watchdog:
         """Bring `seconds` up to date, and name a resource that is exhausted."""
         elapsed = min(time.monotonic() - self._last_look, 2 * TICK_SECONDS)
         self._plan_next_look()
+        headless = False
         with suppress(psutil.NoSuchProcess), self._process.oneshot():
             computed = self._cpu_seconds() - self._cpu
             self._cpu += computed
             threads = self._threads()
             # Without its main thread a process would run on, its memory and files out of sight.
             headless = len(threads) > 1 and self._process.status() == psutil.STATUS_ZOMBIE
-            if headless or len(threads) > self._limits.threads:
+            if len(threads) > self._limits.threads:
                 return "threads"
             # In this order: a process that has answered is asleep too, through no fault of its own.
             idle = self._is_asleep(computed, threads) and owes_reply()
             self.seconds += max(computed, elapsed if idle else 0)
             if self._process.memory_info().rss > self._memory_limit:
                 return "memory"
-        room = self._limits.disk_mb * MEGABYTE - self._deleted_bytes()
+        if headless and not self.ends_within(10 * TICK_SECONDS):  # a killed process looks the same
+            return "threads"
+        self.deleted_bytes = self._deleted_bytes()
+        room = self._limits.disk_mb * MEGABYTE - self.deleted_bytes
         return "disk" if self._scratch.has_grown_past(room) else None
+
+    def ends_within(self, seconds: float) -> bool:
+        """Wait for the process to end by itself. As ever, waiting for a core does not count."""
+        deadline, backstop = self.seconds + seconds, time.monotonic() + _LONGEST_DEATH_SECONDS
+        with suppress(psutil.NoSuchProcess):
+            while self._process.status() != psutil.STATUS_ZOMBIE or len(self._threads()) > 1:
+                if self.seconds > deadline or time.monotonic() > backstop:
+                    return False
+                time.sleep(_GLANCE_SECONDS)
+                computed = self._cpu_seconds() - self._cpu
+                self._cpu += computed
+                asleep = self._is_asleep(computed, self._threads())
+                self.seconds += max(computed, _GLANCE_SECONDS if asleep else 0)
+        return True
 
     def _plan_next_look(self) -> None:
         # Irregular, so that no process can arrange to be awake just then.
@@ -76,7 +97,7 @@ class Watchdog:
         if sys.platform != "linux":
             return range(self._process.num_threads())
         # psutil's count is read from text in which the process chooses its own name.
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, ProcessLookupError):
             return [int(task.name) for task in Path(f"/proc/{self._process.pid}/task").iterdir()]
         return []
 

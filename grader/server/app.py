@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from pathlib import Path
@@ -14,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 import grader
-from grader.errors import UserError
+from grader.errors import DiskFullError, UserError, machine_error
 from grader.gradebook import Conflict
 from grader.operations import Forbidden
 from grader.reports.sanitise import printable
@@ -25,6 +26,16 @@ from grader.server.middleware import Middleware
 from grader.server.pages import go_to, page
 from grader.server.refusal import Refusal, not_found
 from grader.text import Text, _
+
+_log = logging.getLogger(__name__)
+_EXPLAINED = (
+    HTTPException,
+    UserError,
+    RequestValidationError,
+    ClientDisconnect,
+    OSError,
+    Exception,
+)
 
 
 def create_app(room: Classroom) -> FastAPI:
@@ -43,7 +54,7 @@ def create_app(room: Classroom) -> FastAPI:
     for router in routes.PAGES:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for kind in (HTTPException, UserError, RequestValidationError, ClientDisconnect, Exception):
+    for kind in _EXPLAINED:
         app.add_exception_handler(kind, _answer)
     return app
 
@@ -64,6 +75,14 @@ def _answer(request: Request, error: Exception) -> Response:
 def _explained(error: Exception) -> tuple[int, Text]:
     if isinstance(error, HTTPException) and error.status_code == HTTPStatus.NOT_FOUND:
         error = not_found()
+    # The form parser hides a full disk behind a 400.
+    if trouble := machine_error(error) or machine_error(error.__cause__ or error):
+        _log.error("%s", trouble)  # it may name the server's folders, so only staff see it
+        if isinstance(trouble, DiskFullError):
+            message = _("The server's disk is full. Tell your teacher, and try again later.")
+            return HTTPStatus.INSUFFICIENT_STORAGE, message
+        message = _("The server is overloaded. Try again in a minute.")
+        return HTTPStatus.SERVICE_UNAVAILABLE, message
     match error:
         case Refusal():
             return error.status_code, error.message
@@ -81,6 +100,8 @@ def _explained(error: Exception) -> tuple[int, Text]:
             return HTTPStatus.UNPROCESSABLE_ENTITY, _malformed(reason)
         case ClientDisconnect():
             return HTTPStatus.BAD_REQUEST, _malformed("incomplete")
+        case OSError():
+            _log.error("A request failed.", exc_info=error)
     return HTTPStatus.INTERNAL_SERVER_ERROR, _("The server failed. Its log says why.")
 
 

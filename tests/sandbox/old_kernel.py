@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from grader.sandbox.confinement import libc, seccomp
-from grader.sandbox.selftest import SHARED_FOLDERS
+from grader.sandbox.selftest.proof import SHARED_FOLDERS
 
 CLONE_NEWNS, MS_BIND, MS_REC, MS_PRIVATE = 0x20000, 0x1000, 0x4000, 0x40000
 C = ctypes.CDLL(None, use_errno=True)

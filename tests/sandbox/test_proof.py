@@ -172,7 +172,7 @@ import grader.intake
 sysconfig.get_paths()
 sys.modules.update(dict.fromkeys({absent} + ["grader.sandbox.confinement.libc"]))
 sys.platform = {system!r}
-import grader.sandbox.spawned, grader.sandbox.session, grader.sandbox.checkup
+import grader.sandbox.spawned, grader.sandbox.session, grader.sandbox.selftest.advice
 from grader.sandbox.confinement import Confinement
 print(Confinement(".", []).mechanism)
 """

@@ -16,7 +16,7 @@ from distributed import Client, KilledWorker
 from grader.batch.workers.dask_plugin import GradingPlugin, Parcel, grade_here, prepare_here
 from grader.batch.workers.pool import JOBS_PER_WORKER
 from grader.course import Assignment
-from grader.errors import UserError
+from grader.errors import MachineError, UserError
 from grader.grading import crashed
 from grader.intake import Submission
 from grader.result import Result
@@ -74,7 +74,7 @@ class Cluster:
         for address, error in outcomes.items():
             if isinstance(error, UserError):
                 message = _("Worker {address}: {reason}", address=address, reason=error.describe())
-                raise UserError(message)
+                raise (MachineError if isinstance(error, MachineError) else UserError)(message)
             if error and not isinstance(error, OSError):  # one that has left does no harm
                 raise error
 
@@ -84,7 +84,7 @@ class Cluster:
         def finish(task: Any) -> None:
             try:
                 future.set_result(Result.load(task.result()))
-            except KilledWorker as error:
+            except (KilledWorker, MachineError) as error:
                 future.set_result(crashed(self._assignment, str(error)))
             except (CancelledError, OSError):
                 future.set_exception(self._lost())
@@ -107,9 +107,9 @@ class Cluster:
                     client.unregister_worker_plugin(self._name)
             client.close()
 
-    def _lost(self) -> UserError:
+    def _lost(self) -> MachineError:
         message = _(
             "The scheduler at `{address}` was lost. Run the same command to go on from here.",
             address=self._address,
         )
-        return UserError(message)
+        return MachineError(message)

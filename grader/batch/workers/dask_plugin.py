@@ -17,12 +17,12 @@ from distributed import Reschedule, WorkerPlugin, get_worker
 from grader.batch.workers.pool import Pool
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
-from grader.errors import UserError
+from grader.errors import UserError, machine_error
 from grader.intake import Submission
 from grader.text import _
 
 IDLE_SECONDS = 120
-"""After this long with no work, as when its batch was killed, a station packs up until needed."""
+"""After this long with no work, as when its batch was killed, the plugin packs up until needed."""
 
 
 class Parcel:
@@ -69,7 +69,11 @@ class GradingPlugin(WorkerPlugin):
     @contextmanager
     def _in_use(self) -> Iterator[Pool]:
         with self._lock:
-            pool = self._pool = self._pool or self._unpack()
+            try:
+                pool = self._pool = self._pool or self._unpack()
+            except OSError as error:  # the batch would take it for a lost connection
+                self._stack.close()
+                raise (machine_error(error) or error) from None
             self._users += 1
         try:
             yield pool
@@ -116,9 +120,9 @@ async def prepare_here(name: str, dask_worker: Any) -> UserError | None:
 
 
 def grade_here(name: str, parcel: Parcel) -> bytes:
-    station: Any = get_worker().plugins[name]
+    plugin: Any = get_worker().plugins[name]
     try:
-        stored: bytes = station.grade(parcel)
+        stored: bytes = plugin.grade(parcel)
     except CancelledError:
         raise Reschedule from None  # this worker is closing
     return stored

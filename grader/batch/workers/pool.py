@@ -27,7 +27,7 @@ from typing import Self
 
 from grader.batch.workers.process import Failure, Job, Reply, send
 from grader.course import Course
-from grader.errors import UserError
+from grader.errors import MachineError, UserError
 from grader.grading import crashed
 from grader.intake import Submission
 from grader.result import Result
@@ -60,7 +60,7 @@ def require_ready(reply: Reply) -> None:
     if isinstance(reply, Failure) and reply.is_stuck:
         raise UserError(_("The checks never finished loading.\n{stack}", stack=reply.traceback))
     if isinstance(reply, Failure):
-        raise RuntimeError(f"No worker could start.\n{reply.traceback}")
+        raise MachineError(_("No worker could start.\n{reason}", reason=reply.traceback))
 
 
 class Pool:
@@ -114,7 +114,8 @@ class Pool:
         try:
             for _try in range(TRIES):
                 reply = worker.ask(job)
-                if not isinstance(reply, Failure) or reply.is_stuck:
+                may_pass = isinstance(reply, Failure) and not reply.is_stuck
+                if not (may_pass or isinstance(reply, MachineError)):
                     break
             return reply
         finally:

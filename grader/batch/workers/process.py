@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import IO, Any, NamedTuple
 
-from grader.errors import UserError
+from grader.errors import UserError, machine_error
 from grader.grading import Grader
 from grader.intake import Submission
 
@@ -50,7 +50,9 @@ def perform(grader: Grader, job: Job) -> Reply:
         return grader.grade(job.assignment_id, job.submission, job.key).dump()
     except UserError as error:
         return error
-    except Exception:
+    except Exception as error:
+        if job.submission is None and (trouble := machine_error(error)):
+            return trouble
         return Failure(traceback.format_exc())
 
 

@@ -11,6 +11,16 @@ from grader.sandbox.confinement import grants
 
 PROGRAM = Path("/usr/bin/sandbox-exec")
 _SYSTEM = ("/System/Library", "/Library/Fonts", "/private/var/db/timezone", "/usr/share")
+# Pythons from Homebrew, MacPorts and pyenv load OpenSSL, SQLite and gettext from these.
+_PACKAGE_MANAGERS = (
+    *(
+        f"{top}/{name}"
+        for top in ("/opt/homebrew", "/usr/local")
+        for name in ("Cellar", "opt", "lib")
+    ),
+    "/opt/local/lib",
+    "/opt/local/libexec",
+)
 _BASE = """
 (version 1)
 (deny default)
@@ -31,7 +41,8 @@ def available() -> bool:
 
 def command(scratch: Path, private: Sequence[Path]) -> list[str]:
     """The last rule that matches decides, so deeper folders come later."""
-    readable = [*grants.readable_roots(), *grants.existing([sys.prefix, sys.base_prefix, *_SYSTEM])]
+    installed = grants.existing([sys.prefix, sys.base_prefix, *_SYSTEM, *_PACKAGE_MANAGERS])
+    readable = [*grants.readable_roots(), *installed]
     package = Path(grader.__file__).resolve().parent
     # The profile applies before Python starts, so our own modules must be readable in it.
     hidden = [*(path for path in grants.secrets(private) if path != package), package / "bundled"]

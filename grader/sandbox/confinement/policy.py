@@ -6,14 +6,17 @@ import errno
 from typing import NamedTuple
 
 OWN_PID = 0x7EADBEEF  # replaced in each process
+# SIGHUP, SIGKILL and SIGTERM. Code may not send itself these, so a death by one is the machine's.
+STOP_SIGNALS = (1, 9, 15)
 
 
 class Argument(NamedTuple):
-    """Holds if the argument's bits under `mask` are one of `values`."""
+    """Holds if the argument's bits under `mask` are one of `values`, or none if `negated`."""
 
     position: int
     values: tuple[int, ...]
     mask: int = 0xFFFFFFFF
+    negated: bool = False
 
 
 class Rule(NamedTuple):
@@ -78,8 +81,8 @@ def policy() -> dict[str, Rule]:
         "mkdirat": _only(Argument(2, (0o700,), mask=0o700)),
         "mmap": _mapping(),
         "clone": _only(Argument(0, (_THREAD,), mask=_THREAD)),
-        "kill": _only(Argument(0, (OWN_PID,))),
-        "tgkill": _only(Argument(0, (OWN_PID,))),
+        "kill": _only(Argument(0, (OWN_PID,)), Argument(1, STOP_SIGNALS, negated=True)),
+        "tgkill": _only(Argument(0, (OWN_PID,)), Argument(2, STOP_SIGNALS, negated=True)),
         "prlimit64": _only(Argument(0, (0, OWN_PID))),
         "prctl": _only(Argument(0, _THREAD_NAMES)),
         "fcntl": _only(Argument(1, _PLAIN_FCNTLS)),

@@ -20,7 +20,8 @@ SPARE_ADDRESSES_MB = 32 * 1024
 
 def limit_resources(limits: Limits) -> None:
     cpu_seconds = time.process_time() + limits.total_seconds + SPARE_CPU_SECONDS
-    _lower(resource.RLIMIT_CPU, math.ceil(cpu_seconds))
+    # The soft limit sends SIGXCPU. The hard one sends SIGKILL, which would pass for the machine's.
+    _lower(resource.RLIMIT_CPU, math.ceil(cpu_seconds), hard_margin=SPARE_CPU_SECONDS)
     _lower(resource.RLIMIT_FSIZE, limits.disk_mb * MEGABYTE)
     _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
     # Linux ignores 0 when it pipes core dumps to a crash reporter, but honours 1.
@@ -40,8 +41,7 @@ def _memory_in_use() -> tuple[int, int]:
     return int(pages[0]) * resource.getpagesize(), int(pages[5]) * resource.getpagesize()
 
 
-def _lower(kind: int, value: int) -> None:
-    soft = resource.getrlimit(kind)[0]
-    if soft != resource.RLIM_INFINITY:
-        value = min(value, soft)
-    resource.setrlimit(kind, (value, value))
+def _lower(kind: int, value: int, hard_margin: int = 0) -> None:
+    inherited = resource.getrlimit(kind)[0]
+    most = sys.maxsize if inherited == resource.RLIM_INFINITY else inherited
+    resource.setrlimit(kind, (min(value, most), min(value + hard_margin, most)))

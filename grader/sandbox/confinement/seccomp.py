@@ -73,6 +73,10 @@ def _decide(rule: Rule) -> list[bytes]:
     for test in rule.unless:
         # The low half is all that the kernel reads of the arguments that the policy tests.
         steps += [_step(_LOAD, _ARGUMENTS_AT + 8 * test.position), _step(_AND, test.mask)]
+        if test.negated:
+            for value in test.values:
+                steps += [_step(_IF_EQUAL, value, 0, 1), refuse]
+            continue
         *others, last = test.values
         for position, value in enumerate(others):
             steps.append(_step(_IF_EQUAL, value, len(others) - position + 1, 0))

@@ -11,8 +11,8 @@ from fastapi.responses import FileResponse
 
 from grader.errors import UserError
 from grader.exports import Outcome, fill_canvas, fill_moodle, pack_reports, plain_csv
-from grader.exports.files import draft_of
 from grader.exports.packs import Layout
+from grader.files import draft_of
 from grader.server import forms
 from grader.server.auth import STAFF_ONLY, Form, SheetForm
 from grader.server.classroom import Chosen, Classroom, Room

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import grader
+from grader.errors import MachineError
 from grader.limits import Limits
 from grader.sandbox import channel, values
 from grader.sandbox.confinement import grants
-from grader.sandbox.launch import LaunchError
+from grader.text import _
 
 if TYPE_CHECKING:
     from grader.sandbox.process import StudentProcess
@@ -80,7 +81,9 @@ def _try(process: StudentProcess, attempts: list[Attempt]) -> dict[Attempt, bool
     arguments = values.encode([as_bytes], lambda _value: NotImplemented, arrays=False)
     outcome = process.request("probe", arguments, 0, Limits().call_seconds)
     if not isinstance(outcome, channel.Returned):
-        raise LaunchError(f"The start-up proof did not finish: {outcome}")
+        raise MachineError(
+            _("The sandbox's self-test did not finish: {outcome}", outcome=repr(outcome))
+        )
     verdicts = values.decode(outcome.value, repr, tensors=False)
     return dict(zip(attempts, verdicts, strict=True))
 

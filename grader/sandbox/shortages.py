@@ -1,0 +1,94 @@
+"""Whether the machine withholds something that the limits promise to a student process.
+
+What the process says went wrong only prompts a look. The evidence is always our own.
+"""
+
+from __future__ import annotations
+
+import mmap
+import shutil
+import sys
+import tempfile
+import threading
+
+import psutil
+
+from grader.errors import MachineError, machine_error
+from grader.limits import Limits
+from grader.sandbox.channel import Raised
+from grader.sandbox.scratch import Scratch
+from grader.text import Text, _
+
+MEGABYTE = 2**20
+
+
+class Shortages:
+    """Made before any student code has run, which could lower its own limits."""
+
+    def __init__(self, pid: int, scratch: Scratch, limits: Limits) -> None:
+        self._scratch = scratch
+        self._limits = limits
+        self._file_size = self._memory = float("inf")
+        if sys.platform == "linux":
+            # The process has inherited ours, as set by `ulimit` or a job scheduler.
+            used = psutil.Process(pid).memory_info()
+            self._file_size = _inherited(psutil.RLIMIT_FSIZE)
+            self._memory = min(
+                _inherited(psutil.RLIMIT_AS) - used.vms, _inherited(psutil.RLIMIT_DATA) - used.data
+            )
+
+    def of_disk(self, deleted_bytes: int) -> MachineError | None:
+        """What the student has written already counts as room that they were given."""
+        promised = self._limits.disk_mb * MEGABYTE
+        lacking = promised - shutil.disk_usage(self._scratch.path.parent).free - deleted_bytes
+        if self._file_size >= promised and (lacking <= 0 or self._scratch.has_grown_past(lacking)):
+            return None
+        message = _(
+            "There is no room for {size} MB of files in `{folder}`. Free some space, or set "
+            "`TMPDIR` to another folder.",
+            size=self._limits.disk_mb,
+            folder=str(self._scratch.path.parent.parent),
+        )
+        return MachineError(message)
+
+    def of_files(self) -> MachineError | None:
+        """Only making a file shows a spent quota, or the lack of inodes or descriptors."""
+        try:
+            with tempfile.TemporaryFile(dir=self._scratch.path.parent, buffering=0) as file:
+                file.write(b".")
+        except OSError as error:
+            return machine_error(error)
+        return None
+
+    def behind(self, raised: Raised) -> MachineError | None:
+        said = f"{raised.kinds} {raised.message}".lower()
+        if ("memory" in said or "alloc" in said) and not self._has_memory():
+            return _short_of(_("{size} MB of memory", size=self._limits.memory_mb))
+        if "thread" in said and not _can_start_thread():
+            return _short_of(_("another thread"))
+        return self.of_files()
+
+    def _has_memory(self) -> bool:
+        promised = self._limits.memory_mb * MEGABYTE
+        try:
+            mmap.mmap(-1, promised).close()
+        except OSError:
+            return False
+        return self._memory >= promised
+
+
+def _inherited(kind: int) -> float:
+    soft = psutil.Process().rlimit(kind)[0]
+    return float("inf") if soft == psutil.RLIM_INFINITY else soft
+
+
+def _can_start_thread() -> bool:
+    try:
+        threading.Thread().start()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _short_of(what: Text) -> MachineError:
+    return MachineError(_("This machine cannot give graded code {what}.", what=what))
