@@ -60,7 +60,7 @@ def test_a_grader_error_uses_no_attempt_and_shows_no_verdict(site):
     assert "a slip in the check" not in student.get(f"/api/attempts/{attempt}/feedback").text
     assert student.wait(attempt)["attempts_left"] == 1
     assert "Grade these again" in site.staff().get("/staff/queue").text
-    assert student.result(student.hand_in())["score"] == 80
+    assert student.result(student.hand_in())["score"] == 50  # the verdict waits for release
 
 
 @pytest.mark.parametrize(
