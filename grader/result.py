@@ -134,6 +134,7 @@ class Result(Struct, kw_only=True):
     title: Text
     mistakes: dict[str, Mistake] = {}
     problem: Text | None = None  # why nothing could be graded
+    code_problem: Text | None = None  # why the code could not be read, though the rest was
     notes: list[Note] = []
     output: str = ""  # the head and tail of what the student's code printed
     pictures: list[bytes] = []  # the student's own figures, as PNG

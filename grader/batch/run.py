@@ -22,6 +22,7 @@ from grader.gradebook.book import FILE_NAME
 from grader.gradebook.feedback import withdraw_report, write_missing_reports
 from grader.grading import Progress
 from grader.insights import fingerprint_ahead, write_class_report
+from grader.insights.concerns import concerns
 from grader.text import Text, _
 
 
@@ -54,6 +55,7 @@ class Summary:
     states: Counter[State] = field(default_factory=Counter)
     errors: list[str] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)  # empty if there is no roster
+    concerns: list[tuple[str, str, object]] = field(default_factory=list)  # kind, student, detail
     class_report: Path | None = None
 
 
@@ -200,6 +202,8 @@ def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progre
     for grade in book.grades(batch.assignment.id):
         if grade.is_expected:
             summary.states[grade.state] += 1
+            id = grade.student.id
+            summary.concerns += [(kind, id, detail) for kind, detail in concerns(book, grade)]
         if grade.state == "error":
             summary.errors.append(grade.student.id)
     summary.strangers = book.roster.strangers(batch.assignment.id)

@@ -65,6 +65,7 @@ def _progress() -> Iterator[Progress]:
 def _print(batch: Batch, summary: Summary) -> None:
     from grader.gradebook import STATES
     from grader.gradebook.roster import NUMBERED
+    from grader.insights.concerns import CONCERNS
     from grader.reports.wording import points
 
     say(
@@ -89,6 +90,9 @@ def _print(batch: Batch, summary: Summary) -> None:
         ],
     )
     _section(_("Could not be read, and so earned no points:"), summary.unreadable)
+    for kind in ("unread-code", "limit", "unconfirmed"):
+        rows = [(student, detail) for each, student, detail in summary.concerns if each == kind]
+        _section(_("{title}:", title=CONCERNS[kind][0]), rows)
     _section(_("Not taken as anyone's work:"), summary.left_out)
     if summary.outdated:
         message = _(

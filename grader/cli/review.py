@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli._gradebook import current_user, gradebook_folder, reason_option, say
+from grader.cli._gradebook import acting_on, gradebook_folder, reason_option, say
 from grader.cli._options import common_options
 from grader.errors import UserError
 from grader.text import _, current_language
@@ -45,18 +45,16 @@ def command(
     Make a sheet with --out, fill it in, and bring it back with --from.
     """
     from grader.exports.review_folder import PAGE_FILE, SHEET_FILE, write_review_folder
-    from grader.exports.review_sheet import read_marks, tasks
+    from grader.exports.review_sheet import tasks
     from grader.gradebook import Gradebook
+    from grader.operations.review_sheet import save_sheet
 
     if bool(out) == bool(sheet):
         raise UserError(_("Give `--out` to make a sheet, or `--from` to save a filled one."))
     with Gradebook(folder) as book:
         if sheet:
-            received = read_marks(
-                *(book, assignment, sheet.read_bytes(), sheet.name),
-                who=current_user(),
-                why=why,
-                replace=replace,
+            received = save_sheet(
+                acting_on(book), assignment, sheet.read_bytes(), sheet.name, why, replace=replace
             )
             summary = _(
                 "Saved: {saved}. Unchanged: {unchanged}. Still to mark: {left}.",

@@ -33,6 +33,13 @@ class Outcome:
 
     def mention_strangers(self, book: Gradebook, assignment_id: str) -> None:
         """Work that seems to be missing may only be filed under the wrong id."""
+        if dropped := sorted(book.attempts.authors(assignment_id) & set(book.roster.dropped())):
+            note = _(
+                "{assignment} has work from dropped students, which is left out: {ids}.",
+                assignment=assignment_id,
+                ids=listed(dropped),
+            )
+            self.notes.append(note)
         strangers = book.roster.strangers(assignment_id)
         if strangers and any(
             grade.state == "missing" and grade.is_expected for grade in book.grades(assignment_id)
@@ -44,6 +51,13 @@ class Outcome:
                 ids=listed(strangers),
             )
             self.notes.append(note)
+
+    def by_reason(self) -> list[tuple[str, str, list[str]]]:
+        """Each assignment and reason, with the students who were left out for it."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for each in self.left_out:
+            groups.setdefault((each.assignment, str(each.reason)), []).append(each.student)
+        return [(*key, students) for key, students in sorted(groups.items())]
 
     def omit(self, grade: Grade, reason: Text | None = None) -> None:
         """The reason is the grade's state, unless another is given."""

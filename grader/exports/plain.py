@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import IO
 
 from grader.exports.cells import as_text, number_cell, write_csv
 from grader.exports.outcome import Outcome
 from grader.exports.zeros import Zeros
 from grader.gradebook import Grade, Gradebook, Student, course_total
+from grader.text import _
 
 _WHO = ["id", "name", "email", "section"]
 
@@ -18,27 +20,42 @@ def plain_csv(
 ) -> Outcome:
     """With no ids: every assignment that is past its deadline or has work handed in."""
     outcome = Outcome()
+    by_name = bool(assignment_ids)
     ids = list(dict.fromkeys(assignment_ids)) or book.rules.under_way()
     for assignment_id in ids:
-        book.rules.outline(assignment_id)  # refuses an unknown one before anything is written
+        due = book.rules.settings(assignment_id).due  # refuses an unknown one before any writing
         outcome.mention_strangers(book, assignment_id)
-    lines = _by_student(book, ids, missing_zero, outcome)
+        if not (due or by_name) and _is_anyone_missing(book, assignment_id):
+            note = _(
+                "{assignment} has no deadline, so missing work gets no 0 and is left out of the "
+                "total. Set a deadline to count it.",
+                assignment=assignment_id,
+            )
+            outcome.notes.append(note)
+    zeros = {id: Zeros(book, id, by_name=by_name) for id in ids if missing_zero}
+    lines = _by_student(book, ids, zeros, outcome)
     if len(assignment_ids) == 1:
         rows = _assignment_rows(book, ids[0], lines)
     else:
-        rows = _course_rows(ids, lines)
+        rows = _course_rows(ids, lines, by_name)
     write_csv(([as_text(cell) for cell in row] for row in rows), out)
     return outcome
 
 
+def _is_anyone_missing(book: Gradebook, assignment_id: str) -> bool:
+    grades = book.grades(assignment_id)
+    return any(
+        each.state == "missing" and each.is_expected and not each.optional for each in grades
+    )
+
+
 def _by_student(
-    book: Gradebook, ids: list[str], missing_zero: bool, outcome: Outcome
+    book: Gradebook, ids: list[str], zeros: dict[str, Zeros], outcome: Outcome
 ) -> Iterator[tuple[Student, list[Grade]]]:
-    zeros = {id: Zeros(book, id) for id in ids}
     for student, grades in book.transcripts(ids):
         if not student.on_roster and not any(grade.is_expected for grade in grades):
             continue
-        if missing_zero:
+        if zeros:
             grades = [zeros[grade.assignment].apply(grade) for grade in grades]
         for grade in grades:
             if grade.is_final:
@@ -80,12 +97,20 @@ def _details(grade: Grade) -> dict[str, str]:
 
 
 def _course_rows(
-    ids: list[str], lines: Iterator[tuple[Student, list[Grade]]]
+    ids: list[str], lines: Iterator[tuple[Student, list[Grade]]], by_name: bool
 ) -> Iterator[list[str]]:
+    now = datetime.now(UTC)
+
+    def is_in_total(grade: Grade) -> bool:
+        """Work that is not due yet counts once it is final, and holds up no total."""
+        if grade.due:
+            return grade.is_final or grade.terms.is_overdue(now)
+        return by_name or grade.state != "missing"
+
     yield [*_WHO, *ids, "total", "max_total", "percent", "not_final"]
     for student, grades in lines:
         scores = [number_cell(g.out_of(g.weight)) if g.is_final else "" for g in grades]
-        total = course_total(grades)
+        total = course_total(filter(is_in_total, grades))
         sums = (
             map(number_cell, (total.score, total.max_score, total.percent)) if total else [""] * 3
         )

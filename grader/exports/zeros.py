@@ -11,7 +11,8 @@ from grader.gradebook.roster import NUMBERED
 class Zeros:
     """Work that came under a platform's number could be that of anyone whose number is unknown."""
 
-    def __init__(self, book: Gradebook, assignment_id: str) -> None:
+    def __init__(self, book: Gradebook, assignment_id: str, *, by_name: bool = True) -> None:
+        self._by_name = by_name
         self._roster = book.roster
         self._now = datetime.now(UTC)
         self._unmatched = {
@@ -26,4 +27,4 @@ class Zeros:
             aliases = [*self._roster.aliases(grade.student.id), *in_sheet]
             if self._unmatched - {(alias.platform, alias.assignment) for alias in aliases}:
                 return grade
-        return grade.with_missing_as_zero(self._now, by_name=True)
+        return grade.with_missing_as_zero(self._now, by_name=self._by_name)

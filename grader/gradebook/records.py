@@ -123,6 +123,7 @@ class ItemScore(Struct, frozen=True, array_like=True):
     work: str = ""  # a hash of what a marker would judge: the write-up, or else all files
     comment: str = ""
     decided_by: Literal["checks", "review", "override"] = "checks"
+    lacks_code: bool = False  # it lost points, and the student's code could not be read
 
 
 class Review(Struct, frozen=True, tag="review"):

@@ -50,6 +50,7 @@ class Results:
                 item.hidden,
                 tuple(item.mistakes),
                 work=writeups.get(item.id, attempt.hash),
+                lacks_code=bool(result.code_problem and item.checks and item.status != "passed"),
             )
             for item in result.items
         ]

@@ -8,24 +8,12 @@ from dataclasses import dataclass
 
 from grader.course import Assignment
 from grader.figures import Bar, Bars
+from grader.insights.concerns import CONCERNS
 from grader.insights.tally import Group, Tally
 from grader.reports.wording import points
 from grader.text import Text, _
 
 _BINS = 10
-
-_ATTENTION = {
-    "error": (_("The grader failed"), _("They have no grade yet. The next run tries again.")),
-    "ungraded": (_("Not graded yet"), _("Run `grade batch` to finish.")),
-    "unreadable": (_("The upload could not be read"), _("Ask them to hand it in again.")),
-    "missing": (_("Nothing handed in"), _("They are on the roster, and no work was found.")),
-    "low": (_("Under half of the automatic points"), _("They may need help.")),
-    "limit": (_("Their code went over a limit"), _("It ran too long, or used too much memory.")),
-    "unwritten": (_("A write-up is missing"), _("It earns 0, and is left out of the pass rate.")),
-    "undated": (_("Marked late, time unknown"), _("Give the time with `grade adjust`.")),
-    "lapsed": (_("An override no longer applies"), _("They have since handed in other work.")),
-    "stranger": (_("Not on the roster"), _("`grade roster --join` says who they are.")),
-}
 
 
 @dataclass(frozen=True)
@@ -92,4 +80,4 @@ def attention(tally: Tally) -> list[tuple[Text, Text, Group]]:
         del groups["stranger"]
     if "low" in groups:
         groups["low"].named.sort(key=lambda named: float(str(named[1])))
-    return [(*words, groups[kind]) for kind, words in _ATTENTION.items() if kind in groups]
+    return [(*words, groups[kind]) for kind, words in CONCERNS.items() if kind in groups]

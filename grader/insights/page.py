@@ -49,7 +49,7 @@ def render_class_report(
         return Author(grade.student.id, grade.student.name, link(grade) if has_report else None)
 
     pairs, pair_count = similar_pairs(book, assignment, person)
-    tally = Tally(assignment.rubric)
+    tally = Tally(book, assignment.rubric)
     for grade in book.grades(assignment.id):
         if grade.is_expected:
             tally.add(grade, person(grade))

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from grader.course import Rubric
-from grader.gradebook import Grade, ItemScore, State
+from grader.gradebook import Grade, Gradebook, ItemScore, State
+from grader.insights.concerns import concerns
 from grader.result import total
 
 MOST_NAMED = 1000
@@ -59,7 +60,8 @@ class PassRate:
 
 
 class Tally:
-    def __init__(self, rubric: Rubric) -> None:
+    def __init__(self, book: Gradebook, rubric: Rubric) -> None:
+        self._book = book
         self._items = {item.id: item for item in rubric.items}
         self.states: Counter[State] = Counter()
         self.graded = 0  # those whose work could be read, and has a result
@@ -82,21 +84,16 @@ class Tally:
         self.has_roster |= grade.student.on_roster
         if grade.is_final:
             self.final_scores.append(grade.score)
-        if grade.state in ("missing", "error", "undated", "ungraded"):
-            self.attention[grade.state].add(person)
-        if grade.lapsed:
-            self.attention["lapsed"].add(person)
+        for kind, detail in concerns(self._book, grade):
+            self.attention[kind].add(person, detail)
         if grade.counted is None:
             return
         attempt, items = grade.counted.attempt, grade.counted.items
-        if not grade.student.on_roster:
-            self.attention["stranger"].add(person)
         if grade.state == "error":
             self.failed_attempts.append(attempt.id)
-        if problem := attempt.problem or grade.standings[-1].attempt.problem:
-            self.attention["unreadable"].add(person, problem)
         if grade.state not in ("excused", "error", "ungraded"):
-            self._add_score(person, items, is_readable=not attempt.problem)
+            is_readable = not (attempt.problem or any(item.lacks_code for item in items))
+            self._add_score(person, items, is_readable)
             if not attempt.problem:
                 self._add_items(person, items)
 
@@ -120,6 +117,8 @@ class Tally:
             if self._items[item.id].review and item.decided_by == "checks":
                 lacks_writeup = True
                 continue
+            if item.lacks_code and not item.mistakes:  # it says nothing of what was learnt
+                continue
             self.items[item.id].add([item])
             for point in self._items[item.id].knowledge:
                 by_knowledge[point].append(item)
@@ -132,8 +131,6 @@ class Tally:
                 self.unexplained[item.id].add(person, item.id)
         if lacks_writeup:
             self.attention["unwritten"].add(person)
-        if any(item.status == "limit" for item in items):
-            self.attention["limit"].add(person)
         for mistake, item_id in first_seen.items():
             self.mistakes[mistake].add(person, item_id)
         for point, its_items in by_knowledge.items():

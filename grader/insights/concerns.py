@@ -1,0 +1,48 @@
+"""Why staff should look at a grade. The class report and the summary of a batch both list these."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from grader.gradebook import Grade, Gradebook
+from grader.text import _, listed
+
+CONCERNS = {
+    "error": (_("The grader failed"), _("They have no grade yet. The next run tries again.")),
+    "ungraded": (_("Not graded yet"), _("Run `grade batch` to finish.")),
+    "unconfirmed": (
+        _("Waiting for your decision"),
+        _("They handed in other work after staff set a score. Keep that score, or remove it."),
+    ),
+    "unreadable": (_("The upload could not be read"), _("Ask them to hand it in again.")),
+    "unread-code": (
+        _("Their code could not be read"),
+        _("Only their other files earned points. Ask them to hand in the code again."),
+    ),
+    "missing": (_("Nothing handed in"), _("They are on the roster, and no work was found.")),
+    "low": (_("Under half of the automatic points"), _("They may need help.")),
+    "limit": (_("Their code went over a limit"), _("It ran too long, or used too much memory.")),
+    "unwritten": (_("A write-up is missing"), _("It earns 0, and is left out of the pass rate.")),
+    "undated": (_("Marked late, time unknown"), _("Give the time with `grade adjust`.")),
+    "stranger": (_("Not on the roster"), _("`grade roster --join` says who they are.")),
+}
+"""Each kind's title and advice, the most pressing first. `Tally` finds `low` and `unwritten`."""
+
+
+def concerns(book: Gradebook, grade: Grade) -> Iterator[tuple[str, object]]:
+    """Each one's kind, and a detail."""
+    if grade.state in CONCERNS:
+        yield grade.state, ""
+    if grade.counted is None:
+        return
+    if grade.student.is_stranger:
+        yield "stranger", ""
+    if grade.state == "excused":
+        return
+    attempt, items = grade.counted.attempt, grade.counted.items
+    if problem := attempt.problem or grade.standings[-1].attempt.problem:
+        yield "unreadable", problem
+    if any(item.lacks_code for item in items) and (result := book.results.load(attempt.id)):
+        yield "unread-code", result.code_problem
+    if stopped := [item.id for item in items if item.status == "limit"]:
+        yield "limit", listed(stopped)
