@@ -139,6 +139,7 @@ class Grader:
         try:
             program = read_program(submission)
         except SubmissionError as error:
+            result.code_problem = error.describe()
             return error
         result.notes += program.notes
         rubric, seed = assignment.rubric, derive_seed(PRACTICE_KEY, assignment.id)
