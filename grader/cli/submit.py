@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print only the result, as JSON.")
 @click.option("--fresh", is_flag=True, help="Draw new random inputs.")
 @click.option("--local", is_flag=True, help="Grade on this machine, even when logged in.")
+@click.option("--late", is_flag=True, help="Replace earlier work at a late penalty, unasked.")
 @click.option(
     "--format",
     "platform",
@@ -41,6 +43,7 @@ def command(
     as_json: bool,
     fresh: bool,
     local: bool,
+    late: bool,
     platform: str | None,
 ) -> None:
     """Grade your work: a folder, a single file or a zip.
@@ -59,7 +62,9 @@ def command(
 
         if fresh:
             raise UserError(_("The server chooses its own inputs. Add `--local` to use `--fresh`."))
-        returned = hand_in(login, path, assignment_id, out, _tell)
+        returned = hand_in(
+            login, path, assignment_id, out, _tell, lambda: late or _ask_about_late()
+        )
         result, remarks, student = returned.result, returned.remarks, returned.student
         if returned.is_new:
             _remember(returned.course, result)
@@ -72,6 +77,12 @@ def command(
         _remember(course.outline.title.source, result)
     _show(result, out, as_json, platform, student, remarks)
     raise SystemExit(_exit_code(result))
+
+
+def _ask_about_late() -> bool:
+    from grader.remote.wording import LATE_QUESTION
+
+    return sys.stdin.isatty() and click.confirm(str(LATE_QUESTION), err=True)
 
 
 def _grade_here(assignment: Assignment, path: Path, out: Path, fresh: bool) -> Result:

@@ -16,7 +16,8 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
     book.rules      register, assignments, outline, item, settings, change, allowance, allow
-    book.attempts   add, find, by_request, history, authors, queue, submission, set_time
+    book.attempts   add, find, history, last_readable, authors, queue, submission, set_time
+    book.uploads    add, by_key, contents, hold, held
     book.results    save, load, moved
     book.marks      review, save_review, override, save_override; a stale revision is a `Conflict`
     book.audit      add, entries

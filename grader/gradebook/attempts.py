@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from grader.errors import UserError
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Alias, Attempt, in_order
 from grader.gradebook.roster import canonical
 from grader.intake.submission import Submission
 from grader.result import Note
-from grader.text import Text, _
+from grader.text import Text
 
 _COLUMNS = """id, student, assignment, hash, recorded_at, submitted_at, marked_late, source,
               language, original_names, problem"""
@@ -41,24 +40,19 @@ class Attempts:
         original_names: Sequence[str] = (),
         alias: Alias | None = None,
         problem: Text | None = None,
-        request_key: str | None = None,
     ) -> Attempt:
-        """Record an attempt, durably. A repeated `request_key` returns the first one again.
+        """Record an attempt, durably.
 
         For an upload that cannot be read, give its `problem`, and as `submission` whatever is
         worth keeping (its raw bytes, or no files). `alias` is the name that it came under.
         """
         with self._db.transaction():
-            if request_key and (first := self.by_request(assignment_id, student_id, request_key)):
-                if first.hash != submission.hash:
-                    raise UserError(_("This upload's key was already used for other files."))
-                return first
             attempt_id = self._db.execute(
-                "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                f"INSERT INTO attempts ({_COLUMNS}, alias, notes) VALUES (NULL{', ?' * 12})",
                 *(student_id, assignment_id, submission.hash, stamp(now())),
                 *(submitted_at and stamp(submitted_at), marked_late, source, language),
                 *(pack(original_names), pack(problem), pack(alias and canonical(alias))),
-                *(request_key, pack((submission.notes, submission.unread))),
+                pack((submission.notes, submission.unread)),
             ).lastrowid
             for name, content in submission.files.items():
                 digest = hashlib.sha256(content).hexdigest()
@@ -69,9 +63,10 @@ class Attempts:
     def find(self, attempt_id: int) -> Attempt | None:
         return next(iter(self._select("WHERE id = ?", attempt_id)), None)
 
-    def by_request(self, assignment_id: str, student_id: str, request_key: str) -> Attempt | None:
-        clause = "WHERE assignment = ? AND student = ? AND request_key = ?"
-        return next(iter(self._select(clause, assignment_id, student_id, request_key)), None)
+    def last_readable(self, assignment_id: str, student_id: str) -> int | None:
+        """The id of the attempt whose parts the next one keeps."""
+        history = reversed(self.history(assignment_id, student_id))
+        return next((attempt.id for attempt in history if attempt.problem is None), None)
 
     def history(self, assignment_id: str, student_id: str) -> list[Attempt]:
         """Oldest first. Work is unchanged if the last one has its hash."""

@@ -19,6 +19,7 @@ from grader.gradebook.records import Allowance, ItemScore, Student
 from grader.gradebook.results import Move, Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
+from grader.gradebook.uploads import Uploads
 from grader.text import _
 
 FILE_NAME = "gradebook.sqlite"
@@ -44,6 +45,7 @@ class Gradebook:
         self.roster = Roster(self.db, self.audit)
         self.rules = Rules(self.db, self.audit, self.roster)
         self.attempts = Attempts(self.db, self.audit)
+        self.uploads = Uploads(self.db)
         self.results = Results(self.db, self.attempts, self.rules)
         self.marks = Marks(self.db, self.audit, self.roster, self.rules)
 

@@ -172,10 +172,35 @@ WHERE id IN (SELECT student FROM audit WHERE action = 'token')
 CREATE TABLE token_requests (hash TEXT PRIMARY KEY);
 """
 
+# `attempts.request_key` is left unused: older releases of SQLite cannot drop a column.
+_UPLOADS = """
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY,
+    attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE,
+    key TEXT,
+    contents BLOB NOT NULL
+);
+CREATE INDEX uploads_by_attempt ON uploads (attempt);
+INSERT INTO uploads
+SELECT NULL, id, request_key, json_object('upload_hash', hash, 'taken', json(
+    (SELECT json_group_array(name) FROM files WHERE attempt = attempts.id)
+)) FROM attempts WHERE request_key IS NOT NULL;
+
+CREATE TABLE held_uploads (
+    assignment TEXT NOT NULL REFERENCES assignments,
+    student TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    arrived TEXT NOT NULL,
+    work BLOB NOT NULL,
+    PRIMARY KEY (assignment, student)
+);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
     _ENROLMENT,
+    _UPLOADS,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

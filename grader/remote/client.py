@@ -28,6 +28,10 @@ class Unreachable(UserError):
     """No answer came, so it is not known whether the request arrived."""
 
 
+class LateQuestion(UserError):
+    """The server takes this upload only if the student accepts what it costs."""
+
+
 class Client:
     def __init__(self, login: Login) -> None:
         self.url = login.url
@@ -57,13 +61,14 @@ class Client:
             raise UserError(_("This is a staff token. Sign in with it at {url}.", url=self.url))
         return account
 
-    def upload(self, assignment_id: str, submission: Submission) -> Receipt:
+    def upload(self, assignment_id: str, submission: Submission, late: bool = False) -> Receipt:
         """Every try carries the same key, so the upload counts once."""
         return self._ask(
             Receipt,
             "POST",
             f"/api/assignments/{quote(assignment_id, safe='')}/attempts",
             files=[("files", file) for file in submission.files.items()],
+            params={"late": "true"} if late else None,
             headers={"Idempotency-Key": secrets.token_hex(16)},
         )
 
@@ -111,12 +116,15 @@ class Client:
             )
             return UserError(message)
         try:
-            reason = msgspec.json.decode(response.content, type=dict[str, str])["error"]
+            refusal = msgspec.json.decode(response.content, type=dict[str, str])
+            reason = refusal["error"]
         except (msgspec.DecodeError, UnicodeError, KeyError):
             status = f"HTTP {response.status_code} {loggable(response.reason_phrase)}"
             if response.is_server_error:
                 return self._unreachable(status)
             return UserError(_("{url} refused the request: {reason}", url=self.url, reason=status))
+        if "late" in refusal:
+            return LateQuestion(Text.verbatim(loggable(refusal["late"])))
         return UserError(Text.verbatim(loggable(reason)))
 
     def _unreachable(self, reason: str) -> Unreachable:

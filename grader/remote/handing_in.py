@@ -14,10 +14,10 @@ from grader.course import id_named_by
 from grader.errors import Location, SubmissionError, UserError
 from grader.intake import Submission, read_submission
 from grader.intake.names import is_code
-from grader.remote.client import Client, Unreachable
+from grader.remote.client import Client, LateQuestion, Unreachable
 from grader.remote.login import Login
 from grader.remote.protocol import Receipt, pause_before_asking
-from grader.remote.wording import receipt_lines, stage_text
+from grader.remote.wording import receipt_lines, stage_text, what_counts
 from grader.result import Result
 from grader.text import Text, _, listed
 
@@ -33,7 +33,15 @@ class Returned:
     is_new: bool
 
 
-def hand_in(login: Login, path: Path, assignment_id: str | None, out: Path, say: Say) -> Returned:
+def hand_in(
+    login: Login,
+    path: Path,
+    assignment_id: str | None,
+    out: Path,
+    say: Say,
+    accepts_late: Callable[[], bool],
+) -> Returned:
+    """`accepts_late` is asked once the student has been told what a late upload would cost."""
     submission = _read(path, out, say)
     with Client(login) as client:
         with _advising(_("Nothing was handed in. Try again, or add `--local` to practise here.")):
@@ -48,12 +56,14 @@ def hand_in(login: Login, path: Path, assignment_id: str | None, out: Path, say:
             )
             raise UserError(message)
         with _advising(_("No receipt came. Submit again: the same files count only once.")):
-            receipt = client.upload(assignment_id, submission)
+            receipt = _upload(client, assignment_id, submission, say, accepts_late)
         for line in receipt_lines(receipt, client.url):
             say(line)
         with _advising(_("Your work is handed in. Submit the same files later for the report.")):
-            _wait(client, receipt, say)
+            graded = _wait(client, receipt, say)
             feedback = client.feedback(receipt.id)
+    if graded.counts is not None:  # an older server does not say
+        say(what_counts(graded))
     result = Result.load(msgspec.json.encode(feedback.result))
     remarks = [Text.translated(remark) for remark in feedback.remarks]
     is_new = not (receipt.repeated and receipt.stage == "graded")
@@ -71,7 +81,19 @@ def _read(path: Path, out: Path, say: Say) -> Submission:
     return submission
 
 
-def _wait(client: Client, receipt: Receipt, say: Say) -> None:
+def _upload(
+    client: Client, assignment_id: str, work: Submission, say: Say, accepts_late: Callable[[], bool]
+) -> Receipt:
+    try:
+        return client.upload(assignment_id, work)
+    except LateQuestion as question:
+        say(question.message)
+    if not accepts_late():
+        raise UserError(_("Nothing was handed in. To hand it in late, add `--late`."))
+    return client.upload(assignment_id, work, late=True)
+
+
+def _wait(client: Client, receipt: Receipt, say: Say) -> Receipt:
     said = None
     while receipt.stage != "graded":
         if receipt.stage == "held":
@@ -80,6 +102,7 @@ def _wait(client: Client, receipt: Receipt, say: Say) -> None:
             say(said := text)
         time.sleep(pause_before_asking(receipt))
         receipt = client.receipt(receipt.id)
+    return receipt
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -28,6 +28,9 @@ class Receipt:
 
     `place` is 1 for the next to be graded. `held` work waits for staff to mend the course.
     `repeated` says that the server had this upload already, so that it used no attempt.
+    Of the attempt's files, `taken` came with this upload and `kept` with an earlier one. `removed`
+    gave way to them, and `unread` says why a file was left out. `counts` is the id of the attempt
+    that counts under the `rule`, judged only by the points that are shown.
     """
 
     id: int
@@ -39,6 +42,12 @@ class Receipt:
     attempts_left: int | None
     late: bool
     repeated: bool = False
+    taken: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)
+    counts: int | None = None
+    rule: Literal["latest", "best"] = "latest"
 
 
 @dataclass(frozen=True)

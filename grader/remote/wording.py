@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from grader.remote.protocol import Receipt
-from grader.text import Text, _
+from grader.text import Text, _, listed
 
 REPEATED = _("The server had these same files already, so no attempt was used.")
 LATE = _("This arrived after the deadline.")
+LATE_QUESTION = _("Hand it in late?")
+_MAX_NAMES = 20
 
 
 def receipt_lines(receipt: Receipt, url: str) -> Iterator[Text]:
@@ -20,12 +22,41 @@ def receipt_lines(receipt: Receipt, url: str) -> Iterator[Text]:
         time=receipt.received_at.astimezone().isoformat(" ", "seconds"),
     )
     yield _("Hash: {hash}", hash=receipt.hash)
+    for label, names in file_lists(receipt):
+        more = ["…"] if len(names) > _MAX_NAMES else []
+        yield _("{label}: {files}", label=label, files=listed(names[:_MAX_NAMES] + more))
+    for name, reason in receipt.unread.items():
+        yield _("`{name}` was not read. {reason}", name=name, reason=reason)
     if receipt.repeated:
         yield REPEATED
     if receipt.late:
         yield LATE
     if receipt.attempts_left is not None:
         yield _("Attempts left: {count}", count=receipt.attempts_left)
+
+
+def file_lists(receipt: Receipt) -> list[tuple[Text, list[str]]]:
+    lists = [
+        (_("Taken"), receipt.taken),
+        (_("Kept from before"), receipt.kept),
+        (_("Earlier files replaced"), receipt.removed),
+    ]
+    return [(label, names) for label, names in lists if names]
+
+
+def what_counts(receipt: Receipt) -> Text:
+    if receipt.rule == "best":
+        if receipt.stage != "graded":
+            return _("Your best attempt counts. Which that is will be known once this is graded.")
+        if receipt.counts == receipt.id:
+            return _("This attempt counts: it is your best by the points that are shown.")
+        return _(
+            "This attempt does not count. Receipt {id} is your best by the points that are shown.",
+            id=receipt.counts,
+        )
+    if receipt.counts in (receipt.id, None):
+        return _("This attempt counts.")
+    return _("Receipt {id} counts in place of this one.", id=receipt.counts)
 
 
 def stage_text(receipt: Receipt) -> Text:

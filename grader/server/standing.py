@@ -9,14 +9,13 @@ from grader.disclosure import Audience
 from grader.gradebook import Attempt, Grade, Gradebook, View, student_view
 from grader.gradebook.database import now
 from grader.gradebook.feedback import shown_grade
+from grader.operations.hand_in import HandedIn
 from grader.remote.protocol import Receipt, Stage
 from grader.server.queue import GradingQueue
 from grader.text import Text
 
-SOURCE = "server"
 
-
-class Standing:
+class OwnStanding:
     """The true grade stays private: its scores, and which attempt counts, give verdicts away."""
 
     def __init__(
@@ -38,9 +37,6 @@ class Standing:
     def is_graded(self, attempt: Attempt) -> bool:
         return attempt.id in self._scores
 
-    def grader_failed(self, attempt: Attempt) -> bool:
-        return any(item.status == "error" for item in self._scores.get(attempt.id, []))
-
     @property
     def is_overdue(self) -> bool:
         return self._grade.terms.is_overdue(self._at)
@@ -57,10 +53,22 @@ class Standing:
     def shown(self) -> Grade:
         return shown_grade(self._book, self._grade, self.audience)
 
+    @property
+    def counts(self) -> int | None:
+        """The attempt that counts, as far as the student may know."""
+        counted = self.shown.counted
+        return counted.attempt.id if counted else None
+
     def view(self, attempt_id: int) -> View | None:
+        """The same files as those that count are worth the same, however late they came again."""
+        hashes = {attempt.id: attempt.hash for attempt in self.attempts}
+        if self.counts in self._scores and hashes[self.counts] == hashes.get(attempt_id):
+            attempt_id = self.counts
         return student_view(self._book, self.shown, attempt_id, self.audience)
 
-    def receipt(self, attempt: Attempt, queue: GradingQueue, repeated: bool = False) -> Receipt:
+    def receipt(
+        self, attempt: Attempt, queue: GradingQueue, upload: HandedIn | None = None
+    ) -> Receipt:
         # The queue is asked first, because a result is saved before its attempt leaves the queue.
         progress = queue.progress(attempt.id)
         if progress is None:
@@ -70,6 +78,7 @@ class Standing:
             stage: Stage = "graded" if graded else "held"
             progress = stage, None
         handed_in = attempt.submitted_at
+        contents = upload.contents if upload else self._book.uploads.contents(attempt.id)
         return Receipt(
             attempt.id,
             attempt.assignment,
@@ -78,5 +87,11 @@ class Standing:
             *progress,
             attempts_left=self.attempts_left,
             late=bool(self.due and handed_in and handed_in > self.due),
-            repeated=repeated,
+            repeated=bool(upload and upload.repeated),
+            taken=contents.taken,
+            kept=contents.kept,
+            removed=contents.removed,
+            unread={name: str(reason) for name, reason in contents.unread.items()},
+            counts=self.counts,
+            rule=self.settings.counts,
         )

@@ -118,15 +118,6 @@ def test_files_and_notes_come_back_and_are_stored_once(book):
     assert book.db.value("SELECT count(*) FROM blobs") == 2
 
 
-def test_a_retried_upload_counts_once(room, book):
-    with ThreadPoolExecutor(4) as pool:
-        tries = pool.map(lambda _n: room.hand_in("s001", None, request_key="k"), range(8))
-    assert len({attempt.id for attempt in tries}) == 1
-    assert room.hand_in("s002", None, request_key="k").student == "s002"
-    with pytest.raises(UserError, match="other files"):
-        room.hand_in("s001", None, "Changed.", request_key="k")
-
-
 def test_the_queue_follows_the_version_and_a_regrade_lists_who_moved(room, book):
     first, second = room.hand_in("s001", 40), room.hand_in("s002", 60)
     broken = room.hand_in("s003", "error")

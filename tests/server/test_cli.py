@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from grader.errors import UserError
+from grader.gradebook.database import now
 from grader.intake import submission_from_files
 from grader.progress.history import history_file
 from grader.remote.client import Client
@@ -69,7 +70,7 @@ def test_from_login_to_report_and_from_review_to_export(serve, grade, folder, tm
     # This student has only the bundled course, which has no such assignment.
     submitted = run("submit", folder(claim=False))
     assert submitted.returncode == 0, submitted.stderr
-    assert re.search(r"Receipt 1: .*\nHash: \w{64}\nAttempts left: 9", submitted.stderr)
+    assert re.search(r"Receipt 1: .*\nHash: \w{64}\nTaken: .*\nAttempts left: 9", submitted.stderr)
     assert "Doubling a number" in (tmp_path / "tiny/feedback/report.html").read_text("utf-8")
     again = run("submit", "tiny", "--json")
     assert "no attempt was used" in again.stderr
@@ -97,6 +98,19 @@ def test_ci_needs_no_login(site, grade, folder):
     assert done.returncode == 1, done.stderr
     assert "Doubling a number" in str(json.loads(done.stdout)["tests"])
     assert not login_file().exists()
+
+
+def test_a_late_upload_waits_for_the_flag(site, grade, folder):
+    student = site.student()
+    student.hand_in()
+    site.rules(due=now(), late_percent=10)
+    env = {"GRADE_SERVER": site.url, "GRADE_TOKEN": student.token}
+    code = folder(note="late") / "solution.py"
+    asked = grade("submit", code, env=env, input="")
+    assert (asked.returncode, "10%" in asked.stderr, "--late" in asked.stderr) == (2, True, True)
+    said = grade("submit", code, "--late", env=env).stderr
+    assert "Taken: solution.py\nKept from before: answers.yaml, plot.svg, writeup.md" in said
+    assert "Attempts left: 8" in said and "This attempt counts." in said
 
 
 def test_an_unreachable_server_is_an_error_and_no_local_grade(grade, folder, tiny):

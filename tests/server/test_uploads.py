@@ -76,8 +76,8 @@ def test_what_cannot_be_read_is_refused_and_uses_no_attempt(site, files):
 @pytest.mark.parametrize(
     "files",
     [
-        {"tiny.pdf": b"%PDF-1.4"},
-        {"solution.py": b"", "plot.png": b"x"},
+        {"handout.md": b"# Doubling"},
+        {"solution.py": b"", "data.bin": b"x"},
         {"work.zip": b"no zip", "README.md": b"My work."},
     ],
 )

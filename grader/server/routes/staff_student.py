@@ -16,7 +16,7 @@ from grader.server.auth import STAFF_ONLY, Form, Staff
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.pages import go_to, page, report_page, student_url
 from grader.server.refusal import not_found
-from grader.server.standing import Standing
+from grader.server.standing import OwnStanding
 from grader.text import _
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
@@ -45,7 +45,7 @@ def history(request: Request, room: Room, assignment: Chosen, id: str) -> Respon
         "staff_history.html",
         grade=grade,
         outline=book.rules.outline(assignment.id),
-        standing=Standing(book, assignment.id, id),
+        standing=OwnStanding(book, assignment.id, id),
         steps=dict(derivation(book, grade)).get(_("Points")),
         allowance=allowance,
         overrides=overrides,

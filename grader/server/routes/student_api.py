@@ -9,15 +9,24 @@ from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Header, Request
+from fastapi.responses import JSONResponse
 
 from grader.disclosure import to_json
 from grader.gradebook import View
+from grader.operations.hand_in import ConfirmLate, KeyReused, hand_in
 from grader.remote.protocol import Feedback, Receipt
-from grader.server.auth import STUDENTS_ONLY, Student
+from grader.server.auth import STUDENTS_ONLY, Acting, Student
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.refusal import Refusal
-from grader.server.standing import Standing
-from grader.server.uploads import UploadForm, UploadRate, accept, own_attempt
+from grader.server.standing import OwnStanding
+from grader.server.uploads import (
+    UploadForm,
+    UploadRate,
+    enqueue,
+    own_attempt,
+    own_receipt,
+    uploaded,
+)
 from grader.text import _, current_language
 
 api = APIRouter(prefix="/api", tags=["students"], dependencies=STUDENTS_ONLY)
@@ -41,14 +50,14 @@ class Progress:
 @api.get("/assignments/{assignment_id}")
 def progress(room: Room, student: Student, assignment: Chosen) -> Progress:
     """Your deadline and attempts."""
-    standing = Standing(room.book, assignment.id, student)
-    closed, counted = standing.why_closed, standing.shown.counted
+    standing = OwnStanding(room.book, assignment.id, student)
+    closed = standing.why_closed
     return Progress(
         assignment.id,
         standing.due,
         standing.attempts_left,
         str(closed) if closed else None,
-        counted.attempt.id if counted else None,
+        standing.counts,
         [standing.receipt(attempt, room.queue) for attempt in standing.attempts],
     )
 
@@ -57,25 +66,45 @@ def progress(room: Room, student: Student, assignment: Chosen) -> Progress:
     "/assignments/{assignment_id}/attempts",
     status_code=HTTPStatus.ACCEPTED,
     dependencies=[UploadRate],
+    response_model=Receipt,
     openapi_extra={"requestBody": {"required": True, "content": {"multipart/form-data": _FORM}}},
 )
 def upload(
     request: Request,
     room: Room,
-    student: Student,
+    context: Acting,
     assignment: Chosen,
     form: UploadForm,
     idempotency_key: Annotated[str, Header()] = "",
-) -> Receipt:
-    """Hand in files, or one zip. A retry with the same `Idempotency-Key` counts once."""
-    return accept(room, request, student, assignment.id, form, idempotency_key)
+    late: bool = False,
+) -> Receipt | JSONResponse:
+    """Hand in files, or a zip. Parts of the assignment that they lack are kept from before.
+
+    A retry with the same `Idempotency-Key` counts once. An upload that would replace work with a
+    smaller late penalty gets a 409, whose `late` says what it costs, unless `late` is true.
+    """
+    arrived = request.state.arrived  # time spent waiting in the server makes nobody late
+    try:
+        handed_in = hand_in(
+            context, assignment, uploaded(form), arrived, key=idempotency_key, accept_late=late
+        )
+    except KeyReused as error:
+        raise Refusal(HTTPStatus.CONFLICT, error.message) from None
+    except ConfirmLate as question:
+        message = _(
+            "{cost} Nothing was handed in. To hand it in late, upload it in a browser, use "
+            "`grade submit --late` (upgrade `grade` if it has no such option), or add `?late=true` "
+            "to the request.",
+            cost=question.message,
+        )
+        return JSONResponse({"error": str(message), "late": str(question)}, HTTPStatus.CONFLICT)
+    return enqueue(room, handed_in)
 
 
 @api.get("/attempts/{attempt_id}")
 def receipt(room: Room, student: Student, attempt_id: RowId) -> Receipt:
     """An attempt's receipt, and its place in the queue."""
-    attempt, standing = own_attempt(room, student, attempt_id)
-    return standing.receipt(attempt, room.queue)
+    return own_receipt(room, student, attempt_id)[0]
 
 
 @api.get("/attempts/{attempt_id}/result")
@@ -93,7 +122,7 @@ def feedback(room: Room, student: Student, attempt_id: RowId) -> Feedback:
     return Feedback(msgspec.json.decode(view.result.dump()), remarks, view.student)
 
 
-def _graded(standing: Standing, attempt_id: int) -> View:
+def _graded(standing: OwnStanding, attempt_id: int) -> View:
     view = standing.view(attempt_id)
     if view is None:
         raise Refusal(HTTPStatus.CONFLICT, _("This attempt is not graded yet."))

@@ -2,28 +2,40 @@
 
 from __future__ import annotations
 
+from http import HTTPStatus
+
 from fastapi import APIRouter, Request, Response
 
+from grader.gradebook.database import now
+from grader.operations.hand_in import ConfirmLate, HandedIn, confirm, hand_in, hold
 from grader.remote import wording
 from grader.reports.wording import headline
-from grader.server.auth import STUDENTS_ONLY, Student
-from grader.server.classroom import Chosen, Room, RowId
+from grader.server import forms
+from grader.server.auth import STUDENTS_ONLY, Acting, Form, Student
+from grader.server.classroom import Chosen, Classroom, Room, RowId
 from grader.server.pages import go_to, page, report_page
-from grader.server.standing import Standing
-from grader.server.uploads import UploadForm, UploadRate, accept, own_attempt
+from grader.server.standing import OwnStanding
+from grader.server.uploads import (
+    UploadForm,
+    UploadRate,
+    enqueue,
+    own_attempt,
+    own_receipt,
+    uploaded,
+)
 
 pages = APIRouter(dependencies=STUDENTS_ONLY)
 
 
 @pages.get("/assignments")
 def overview(request: Request, room: Room, student: Student) -> Response:
-    rows = [(each, Standing(room.book, each.id, student)) for each in room.course.assignments()]
+    rows = [(each, OwnStanding(room.book, each.id, student)) for each in room.course.assignments()]
     return page(request, "assignments.html", rows=rows, url=str(request.base_url).rstrip("/"))
 
 
 @pages.get("/assignments/{assignment_id}")
 def attempts(request: Request, room: Room, student: Student, assignment: Chosen) -> Response:
-    standing = Standing(room.book, assignment.id, student)
+    standing = OwnStanding(room.book, assignment.id, student)
     return page(
         request,
         "assignment.html",
@@ -36,26 +48,45 @@ def attempts(request: Request, room: Room, student: Student, assignment: Chosen)
 
 @pages.post("/assignments/{assignment_id}/attempts", dependencies=[UploadRate])
 def upload(
-    request: Request, room: Room, student: Student, assignment: Chosen, form: UploadForm
+    request: Request, room: Room, context: Acting, assignment: Chosen, form: UploadForm
 ) -> Response:
     """A form that is sent twice holds the same files, and so counts once with no key."""
-    receipt = accept(room, request, student, assignment.id, form, key="")
+    work, arrived = uploaded(form), request.state.arrived
+    try:
+        return _to_receipt(room, hand_in(context, assignment, work, arrived))
+    except ConfirmLate as question:
+        return page(
+            request,
+            "confirm_late.html",
+            HTTPStatus.CONFLICT,
+            assignment=assignment,
+            standing=OwnStanding(room.book, assignment.id, context.who),
+            question=wording.LATE_QUESTION,
+            cost=question.message,
+            files=sorted(work.files),
+            key=hold(context, assignment, work, arrived),
+        )
+
+
+@pages.post("/assignments/{assignment_id}/confirm")
+def confirm_late(room: Room, context: Acting, assignment: Chosen, form: Form) -> Response:
+    return _to_receipt(room, confirm(context, assignment, forms.text(form, "key"), now()))
+
+
+def _to_receipt(room: Classroom, handed_in: HandedIn) -> Response:
+    receipt = enqueue(room, handed_in)
     return go_to(f"/attempts/{receipt.id}" + ("?repeated=1" if receipt.repeated else ""))
 
 
 @pages.get("/attempts/{attempt_id}")
 def receipt(request: Request, room: Room, student: Student, attempt_id: RowId) -> Response:
-    attempt, standing = own_attempt(room, student, attempt_id)
-    receipt = standing.receipt(attempt, room.queue)
-    if receipt.stage == "graded":  # perhaps only since `standing` was read
-        attempt, standing = own_attempt(room, student, attempt_id)
+    receipt, standing = own_receipt(room, student, attempt_id)
     return page(
         request,
         "receipt.html",
         receipt=receipt,
         standing=standing,
         view=standing.view(attempt_id) if receipt.stage == "graded" else None,
-        files=sorted(room.book.attempts.submission(attempt_id).files),
         wording=wording,
         headline=headline,
     )

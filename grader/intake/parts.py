@@ -1,0 +1,239 @@
+"""Which part of an assignment each handed-in file is: its code, answers, a table or the write-up.
+
+A part is known by the name of the file that the assignment expects for it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+
+from grader.course import Assignment
+from grader.errors import SubmissionError
+from grader.intake.bounds import MAX_CODE_BYTES, MAX_TABLE_BYTES
+from grader.intake.decoding import decode_text
+from grader.intake.lookup import find_file
+from grader.intake.main_file import NOTEBOOK, SCRIPT
+from grader.intake.names import canonical, is_code
+from grader.intake.submission import Submission
+from grader.text import LANGUAGES
+
+ANSWERS = "answers.yaml"
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic")
+_DOCUMENTS = (".md", ".docx", ".doc", ".odt", ".rtf", ".pages")
+_MAYBE_DOCUMENTS = (".pdf", ".txt")  # as often a lecture or a log
+_TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
+_SAYS_WRITEUP = re.compile("writeup|report|报告")
+_NEVER_WORK = re.compile(r"(handout|readme|licen[cs]e|requirements)(?![a-z])")
+# What tells one assignment's file of a kind from another's.
+_TRAITS = {
+    ".py": re.compile(r"(?:def|class)[ \t]+(\w+)"),
+    ".yaml": re.compile(r"^(\w+) *:", re.MULTILINE),
+    ".csv": re.compile(r"\b[^\W\d]\w*"),
+    ".md": re.compile(r"^#+ +(.*\S)", re.MULTILINE),
+}
+
+
+class Likeness(IntEnum):
+    """How surely a file holds work on its part. It never replaces one that is surer."""
+
+    BLANK = 0  # empty, or the untouched starter
+    DOUBTFUL = 1  # only its name fits
+    WORK = 2
+
+
+@dataclass
+class File:
+    """With no `part`, it supports one: a helper module, a picture or data."""
+
+    name: str
+    data: bytes
+    part: str | None = None
+    likeness: Likeness = Likeness.WORK
+
+    @cached_property
+    def kind(self) -> str:
+        return _kind(self.name)
+
+    @cached_property
+    def text(self) -> str:
+        name = canonical(self.name)
+        is_data = len(self.data) > MAX_TABLE_BYTES and not name.endswith(".ipynb")
+        if is_data or not name.endswith(_TEXT):
+            return ""
+        try:
+            return decode_text(self.data, self.name).casefold()
+        except SubmissionError:
+            return ""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        text = self.text.replace("\\n", " ").replace("\\t", " ")  # as a notebook stores them
+        return frozenset(re.findall(r"\w+", text))
+
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        pattern = _TRAITS.get(self.kind)
+        return frozenset(pattern.findall(self.text) if pattern else ())
+
+    @property
+    def is_picture(self) -> bool:
+        return self.kind in PICTURES
+
+    def refers_to(self, other: File) -> bool:
+        """Whether it imports `other` or names it."""
+        path = PurePosixPath(other.name.casefold())
+        if path.suffix == ".py":
+            module = path.parent.name if path.stem == "__init__" else path.stem
+            return module in self._imported
+        needed = re.findall(r"\w+", path.name)
+        return self.words.issuperset(needed) and path.name in self.text
+
+    @cached_property
+    def _imported(self) -> frozenset[str]:
+        lines = self.text.replace("\\n", "\n") if self.kind == ".py" else ""
+        statements = re.findall(r"(?:\bfrom +[\w.]+ +import|\bimport|%run) .*", lines)
+        return frozenset(re.findall(r"\w+", " ".join(statements)))
+
+
+class Parts:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        reviews = [item.review for item in assignment.rubric.items if item.review]
+        self.writeups = list(dict.fromkeys(review.file for review in reviews))
+        self._starters: dict[str, list[File]] = {name: [] for name in self.writeups}
+        for language in LANGUAGES:
+            for name, data in assignment.starter(language).items():
+                if not _NEVER_WORK.match(canonical(name)):
+                    part = SCRIPT if name == NOTEBOOK else name
+                    self._starters.setdefault(part, []).append(File(name, data))
+        # A course need have no starter: the checks say what they read.
+        checks = b"".join(path.read_bytes() for path in assignment.check_files)
+        self._checks = checks.decode(errors="replace")
+        if assignment.graded_names or not any(map(is_code, self._starters)):
+            self._starters.setdefault(SCRIPT, [])
+        if re.search(r"[(,]\s*answers\s*[,):]", self._checks):
+            self._starters.setdefault(ANSWERS, [])
+        for name in re.findall(r"""files\.\w+\(\s*["']([\w/.-]+)["']""", self._checks):
+            self._starters.setdefault(name, [])
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._starters)
+
+    def sort(self, contents: Mapping[str, bytes]) -> list[File]:
+        """The files, each with the part that it is."""
+        files = [File(name, data) for name, data in contents.items()]
+        free = [file for file in files if not _NEVER_WORK.match(canonical(file.name))]
+        for part in sorted(self._starters, key=lambda part: part == SCRIPT):
+            for file in free:
+                if file.part is None and _is_named(file.name, part):
+                    self._assign(file, part)
+        # Failing its own name, a part is known by what is in it.
+        for part in self._starters:
+            if part == SCRIPT or not _holds(files, part):
+                for file in free:
+                    if file.part is None and self._resembles(file, part, files):
+                        self._assign(file, part)
+        alone = not any(file.part and file.likeness for file in files)
+        for part in [part for part in self.writeups if not _holds(files, part)][:1]:
+            for file in free:
+                if file.part is None and _is_document(file, alone):
+                    self._assign(file, part)
+        return files
+
+    def is_named_by_checks(self, file: File) -> bool:
+        name = re.escape(PurePosixPath(file.name).name)
+        return bool(re.search(rf"""["'/]{name}["']""", self._checks))
+
+    def owner(self, file: File) -> Parts:
+        """The course's assignment that a file was written for. In any doubt, this one."""
+        if file.kind not in _TRAITS or not file.traits:
+            return self
+        own, course = self.traits(file.kind), self.assignment.course
+        best, best_fit = self, self._fit(file)
+        for other in map(parts_of, course.assignments()):
+            fit = other._fit(file)
+            if fit > best_fit and fit[0] > 0.5 and file.traits & (other.traits(file.kind) - own):
+                best, best_fit = other, fit
+        return best
+
+    def traits(self, kind: str) -> frozenset[str]:
+        return frozenset().union(*(starter.traits for starter in self._of_kind(kind)))
+
+    def _of_kind(self, kind: str) -> list[File]:
+        return [each for group in self._starters.values() for each in group if each.kind == kind]
+
+    def _fit(self, file: File) -> tuple[float, int]:
+        """The share and the number of a starter's traits that it has."""
+        shared = [
+            (len(file.traits & starter.traits), len(starter.traits))
+            for starter in self._of_kind(file.kind)
+        ]
+        return max(((count / whole, count) for count, whole in shared if whole), default=(0, 0))
+
+    def _signs(self, part: str) -> frozenset[str]:
+        """Words of which work on this part has some, however broken it is."""
+        if part == SCRIPT:
+            return frozenset(name.casefold() for name in self.assignment.graded_names)
+        if _kind(part) in (".yaml", ".csv"):
+            return frozenset().union(*(starter.traits for starter in self._starters[part]))
+        return frozenset()
+
+    def _assign(self, file: File, part: str) -> None:
+        file.part = part
+        starters = self._starters[part]
+        words = file.text.split() if len(file.data) <= MAX_CODE_BYTES else []
+        if (
+            not file.data.strip()
+            or any(file.data == each.data for each in starters)
+            or any(words and words == each.text.split() for each in starters)
+        ):
+            file.likeness = Likeness.BLANK
+        elif (signs := self._signs(part)) and signs.isdisjoint(file.words):
+            file.likeness = Likeness.DOUBTFUL
+
+    def _resembles(self, file: File, part: str, files: list[File]) -> bool:
+        signs = self._signs(part)
+        if part == SCRIPT:
+            if file.kind != ".py" or any(o.refers_to(file) for o in files if o is not file):
+                return False
+            return not signs or not signs.isdisjoint(file.traits or file.words)
+        is_of_kind = file.kind == _kind(part) or canonical(file.name) == "answers.txt"
+        if part == ANSWERS and not signs:
+            return is_of_kind
+        return is_of_kind and 2 * len(signs & file.words) > len(signs) > 0
+
+
+@lru_cache(maxsize=256)
+def parts_of(assignment: Assignment) -> Parts:
+    return Parts(assignment)
+
+
+def _kind(name: str) -> str:
+    suffix = PurePosixPath(canonical(name)).suffix
+    return {".ipynb": ".py", ".tsv": ".csv"}.get(suffix, suffix)
+
+
+def _holds(files: list[File], part: str) -> bool:
+    return any(file.part == part and file.likeness for file in files)
+
+
+def _is_named(name: str, part: str) -> bool:
+    if part == SCRIPT:
+        return is_code(name) and (
+            canonical(name).endswith(".ipynb") or "solution" in canonical(name)
+        )
+    if f"/{part}".casefold().endswith(f"/{name}".casefold()):
+        return True  # a browser sends no folders
+    return find_file(Submission({name: b""}), part) is not None
+
+
+def _is_document(file: File, alone: bool) -> bool:
+    if file.kind in _MAYBE_DOCUMENTS:
+        return alone or bool(_SAYS_WRITEUP.search(canonical(file.name)))
+    return file.kind in _DOCUMENTS

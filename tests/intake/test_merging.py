@@ -1,0 +1,147 @@
+"""What an upload replaces and what it keeps, with the bundled course's own samples."""
+
+import json
+
+import pytest
+
+from grader.course import load_course
+from grader.intake import Submission, read_submission
+from grader.intake.merging import NoWorkError, merge
+
+COURSE = load_course()
+HW05 = COURSE.assignment("hw05")
+STARTER = HW05.starter("zh")
+
+
+def reference(assignment_id):
+    return dict(read_submission(COURSE.assignment(assignment_id).reference).files)
+
+
+CODE = b"import layers\ndef build_model(hidden, seed): ...\ndef train(model, steps): ...\n"
+FIXED = CODE + b"# fixed\n"
+TABLE = reference("hw05")["runs.csv"]
+BEFORE = {
+    "solution.py": CODE,
+    "layers.py": b"from net import tanh\n",
+    "net/tanh.py": b"SCALE = 1\n",
+    "runs.csv": TABLE,
+    "writeup.md": b"Two units often fail. ![](figures/loss.png)",
+    "figures/loss.png": b"picture",
+}
+HELPERS = ["layers.py", "net/tanh.py"]
+WRITEUP = ["figures/loss.png", "writeup.md"]
+
+
+def notebook(code):
+    cell = {"cell_type": "code", "source": code.decode(), "metadata": {}, "outputs": []}
+    return json.dumps({"nbformat": 4, "cells": [cell]}).encode()
+
+
+def merged(upload, before=BEFORE, assignment=HW05):
+    upload = Submission(upload)
+    first = merge(assignment, upload, Submission(before) if before else None)
+    assert merge(assignment, upload, first.submission).submission.hash == first.submission.hash
+    return first
+
+
+@pytest.mark.parametrize(
+    ("upload", "removed"),
+    [
+        ({"solution.py": FIXED}, []),
+        ({"solution.py": b"import layers\ndef train(model, steps:\n"}, []),
+        ({"solution.py": FIXED.replace(b"import layers", b"")}, HELPERS),
+        ({"solution (1).py": FIXED}, ["solution.py"]),
+        ({"xor.py": FIXED}, ["solution.py"]),
+        ({"Untitled.ipynb": notebook(FIXED)}, ["solution.py"]),
+        ({"layers.py": b"from net import tanh\ndef train(model, steps): ...\n"}, []),
+        ({"runs.csv": TABLE + b"\n"}, []),
+        ({"results.csv": TABLE + b"\n"}, ["runs.csv"]),
+        ({"writeup.md": b"Corrected. ![](figures/loss.png)"}, []),
+        ({"writeup.md": b"No picture."}, ["figures/loss.png"]),
+        ({"实验报告.md": "见 loss.png".encode()}, ["writeup.md"]),
+        ({"hw05.pdf": b"%PDF"}, WRITEUP),
+        ({"mine.docx": b"PK"}, WRITEUP),
+        ({"thoughts.txt": b"Two units often fail."}, WRITEUP),
+        ({"IMG_0001.jpg": b"photo"}, []),
+        ({"solution.py": FIXED, "log.txt": b"loss 0.7", "handout.md": b"# hw05"}, []),
+    ],
+)
+def test_an_upload_replaces_only_its_parts(upload, removed):
+    result = merged(upload)
+    kept = {name: data for name, data in BEFORE.items() if name not in [*removed, *upload]}
+    assert result.submission.files == kept | upload
+    assert (result.contents.kept, sorted(result.contents.removed)) == (sorted(kept), removed)
+
+
+@pytest.mark.parametrize("name", ["net/tanh.py", "figures/loss.png"])
+def test_a_file_without_its_folder_goes_back_into_it(name):
+    assert merged({name.split("/")[1]: b"new"}).submission.files == BEFORE | {name: b"new"}
+
+
+def test_what_was_forgotten_can_be_added():
+    before = {"solution.py": CODE, "writeup.md": b"See report.pdf."}
+    for forgotten in ({"layers.py": b"x = 1"}, {"report.pdf": b"%PDF"}):
+        assert merged(forgotten, before).submission.files == before | forgotten
+
+
+def test_photos_of_a_writeup_outlast_new_code():
+    before = {"solution.py": CODE, "page1.jpg": b"photo"}
+    assert merged({"solution.py": FIXED}, before).contents.kept == ["page1.jpg"]
+
+
+def test_a_whole_upload_leaves_no_stray_file_behind():
+    assert merged(BEFORE, BEFORE | {"old.txt": b"x", "old.png": b"x"}).submission.files == BEFORE
+
+
+def test_an_untouched_starter_replaces_no_work():
+    resaved = {name: data.replace(b"\n", b"\r\n") for name, data in STARTER.items()}
+    result = merged(resaved | {"solution.py": FIXED})
+    assert result.submission.files == BEFORE | {"solution.py": FIXED}
+    assert sorted(result.contents.unread) == ["runs.csv", "writeup.md"]
+    assert "solution.py" not in merged({"a.ipynb": notebook(FIXED)}).submission.files
+    beside = merged(STARTER | {"a.ipynb": notebook(FIXED)}).submission.files
+    assert (beside["solution.py"], beside["runs.csv"]) == (STARTER["solution.py"], TABLE)
+
+
+def test_a_file_that_was_not_read_leaves_the_earlier_one_in_use():
+    upload = Submission({"runs.csv": TABLE}, unread={"solution.py": "too large"})
+    result = merge(HW05, upload, Submission(BEFORE))
+    assert (result.submission.files, result.submission.unread) == (BEFORE, {})
+    assert result.contents.unread == upload.unread
+
+
+@pytest.mark.parametrize(
+    "upload",
+    [
+        STARTER,
+        {"handout.md": HW05.handout("en").read_bytes()},
+        {"solution.py": b"print('hello')"},
+        {"Untitled.ipynb": notebook(b"")},
+        {"answers.yaml": b"total: 17"},
+    ],
+)
+def test_an_upload_with_no_part_is_refused(upload):
+    with pytest.raises(NoWorkError):
+        merged(upload)
+
+
+@pytest.mark.parametrize("assignment", COURSE.assignments(), ids=lambda each: each.id)
+def test_every_sample_is_taken_whole_and_only_by_its_own_assignment(assignment):
+    before = Submission(reference(assignment.id))
+    for sample in [assignment.reference, *assignment.samples("right")]:
+        work = read_submission(sample)
+        assert merge(assignment, work, before).contents.taken == list(work.files)
+    for other in set(COURSE.ids) - {assignment.id}:
+        with pytest.raises(NoWorkError, match=f"looks like work for {other}"):
+            merged(reference(other), None, assignment)
+
+
+def test_one_file_of_another_assignment_is_left_out():
+    result = merged(
+        {
+            "solution.py": FIXED,
+            "writeup.md": HW05.course.assignment("hw04").starter("en")["writeup.md"],
+        }
+    )
+    assert result.submission.files == BEFORE | {"solution.py": FIXED}
+    assert "hw04" in str(result.contents.unread["writeup.md"])
