@@ -54,6 +54,7 @@ outputs:
     value: ${{ steps.grade.outputs.result }}
 
 # Every Python starts with -I and outside the checkout, so that it imports no student file.
+# In a `container:` job, that of setup-python finds its own library only by LD_LIBRARY_PATH.
 runs:
   using: composite
   steps:
@@ -69,9 +70,10 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         BASE_PYTHON: ${{ steps.python.outputs.python-path }}
-      run: >-
-        "$BASE_PYTHON" -I "$GITHUB_ACTION_PATH/grader/platforms/install.py"
-        "$RUNNER_TEMP/grade-environment" --plan >> "$GITHUB_OUTPUT"
+      run: |
+        export LD_LIBRARY_PATH="${BASE_PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$BASE_PYTHON" -I "$GITHUB_ACTION_PATH/grader/platforms/install.py" \
+          "$RUNNER_TEMP/grade-environment" --plan >> "$GITHUB_OUTPUT"
 
     - id: cache
       uses: actions/cache/restore@v6
@@ -85,7 +87,8 @@ runs:
       env:
         BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         ENVIRONMENT: ${{ steps.plan.outputs.home }}
-      run: >-
+      run: |
+        export LD_LIBRARY_PATH="${BASE_PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$BASE_PYTHON" -I "$GITHUB_ACTION_PATH/grader/platforms/install.py" "$ENVIRONMENT"
 
     # Saved now, because a job that fails saves nothing at its end.
@@ -100,6 +103,7 @@ runs:
       shell: bash
       working-directory: ${{ runner.temp }}
       env:
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         ENVIRONMENT: ${{ steps.plan.outputs.home }}
         ACTION_ASSIGNMENT: ${{ inputs.assignment }}
         ACTION_PATH: ${{ inputs.path }}
@@ -108,7 +112,8 @@ runs:
         ACTION_FAIL_ON_LOST_POINTS: ${{ inputs.fail-on-lost-points }}
         ACTION_SERVER: ${{ inputs.server }}
         ACTION_TOKEN: ${{ inputs.token }}
-      run: >-
+      run: |
+        export LD_LIBRARY_PATH="${BASE_PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$ENVIRONMENT/venv/bin/python" -I -X utf8 -m grader.platforms.action
 
     - if: ${{ !cancelled() && steps.grade.outputs.report != '' }}

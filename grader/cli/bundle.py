@@ -24,8 +24,16 @@ GRADESCOPE_MB = 768
     type=click.IntRange(min=GRADESCOPE_MB),
     help=f"The memory of the assignment's container on Gradescope.  [default: {GRADESCOPE_MB}]",
 )
+@click.option(
+    "--attempts",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="How many uploads of each student Gradescope grades.  [default: no limit]",
+)
 @common_options
-def command(platform: str, assignment_id: str, out: Path | None, memory: int | None) -> None:
+def command(
+    platform: str, assignment_id: str, out: Path | None, memory: int | None, attempts: int | None
+) -> None:
     """Write an assignment's autograder for Classroom 50 or Gradescope.
 
     Classroom 50 publishes its folder, so that holds only public checks. Gradescope's zip holds
@@ -40,7 +48,7 @@ def command(platform: str, assignment_id: str, out: Path | None, memory: int | N
     language = current_language.get()
     if platform == "gradescope":
         out = out or Path(f"{assignment.id}-gradescope.zip")
-        bundles.write_gradescope_zip(assignment, out, language, memory or GRADESCOPE_MB)
+        bundles.write_gradescope_zip(assignment, out, language, memory or GRADESCOPE_MB, attempts)
         items = assignment.rubric.items
         message = _(
             "Wrote {file}. Keep it from students: it holds the hidden checks and their key.\n"
@@ -50,8 +58,8 @@ def command(platform: str, assignment_id: str, out: Path | None, memory: int | N
             automatic=total(item.points for item in items if not item.review),
             manual=total(item.points for item in items if item.review),
         )
-    elif memory:
-        raise click.UsageError("--memory is for Gradescope only.")
+    elif memory or attempts:
+        raise click.UsageError("--memory and --attempts are for Gradescope only.")
     else:
         out = out or Path(f"{assignment.id}-classroom50")
         require_working([assignment])

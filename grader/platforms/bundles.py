@@ -32,6 +32,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     language: str
     key: bytes = PRACTICE_KEY
     memory_mb: int = 0  # of the whole container
+    attempts: int | None = None
 
 
 def open_bundle(folder: Path) -> tuple[Assignment, Settings]:
@@ -50,7 +51,9 @@ def classroom50_files(assignment: Assignment, language: str) -> Files:
     }
 
 
-def write_gradescope_zip(assignment: Assignment, path: Path, language: str, memory_mb: int) -> None:
+def write_gradescope_zip(
+    assignment: Assignment, path: Path, language: str, memory_mb: int, attempts: int | None
+) -> None:
     course = assignment.course
     if course.outline.released:
         raise CourseError(_("This is a released course, so it has no hidden checks to run."))
@@ -61,6 +64,7 @@ def write_gradescope_zip(assignment: Assignment, path: Path, language: str, memo
         language=language,
         key=_lasting_key(assignment, path),
         memory_mb=memory_mb,
+        attempts=attempts,
     )
     # One assignment's checks may import another's modules.
     sources = [*source_files(course.folder), assignment.rubric_path]

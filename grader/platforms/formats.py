@@ -104,8 +104,17 @@ def gradescope(result: Result, language: str) -> Document:
         "stdout_visibility": "hidden",
     }
     if result.has_error:
-        # Any score would be recorded as the grade. With none, the run counts as a failure.
-        return {**document, "output": headline(result).render(language)}
+        # Gradescope refuses results with neither a score nor a test, and shows none of their text.
+        name = _("Not graded: the grader failed").render(language)
+        test = {
+            "name": name,
+            "score": 0,
+            "max_score": 0,
+            "status": "failed",
+            "visibility": "visible",
+        }
+        output = headline(result).render(language)
+        return {**document, "output": output, "tests": [test], "extra_data": {"graded": False}}
     early = disclose(result, Audience.STUDENT_WITH_ATTEMPTS)
     tests = [test for item in early.items for test in _gradescope_tests(result, item, language)]
     return {**document, "score": total([result.score]), "tests": tests}
@@ -138,4 +147,5 @@ def _gradescope_tests(result: Result, early: ItemResult, language: str) -> Itera
             total([early.hidden, -final.hidden]),
             all(check.status == "passed" for check in withheld),
         )
-        yield test(late, Audience.STUDENT, "after_due_date")
+        # Not `after_due_date`: a student could read them, and then be given an extension.
+        yield test(late, Audience.STUDENT, "after_published")

@@ -201,6 +201,7 @@ def _gradescope(document):
         "tests",
         "visibility",
         "stdout_visibility",
+        "extra_data",
         *formats,
     }
     assert {document[name] for name in formats} == {"text"}
@@ -209,8 +210,10 @@ def _gradescope(document):
     for test in tests:
         assert set(test) <= {"name", "score", "max_score", "status", "output", "visibility"}
         assert test.get("status", "passed") in ("passed", "failed")
-        assert test["visibility"] in ("visible", "after_due_date")
-        assert isinstance(test["output"], str)
+        assert test["visibility"] in ("visible", "after_published")
+        assert isinstance(test.get("output", ""), str)
         assert 0 <= test["score"] <= test["max_score"]
-    assert document["score"] == pytest.approx(sum(test["score"] for test in tests))
-    return document["score"], round(sum(test["max_score"] for test in tests), 2)
+    assert tests
+    score = document.get("score", 0)
+    assert score == pytest.approx(sum(test["score"] for test in tests))
+    return score, round(sum(test["max_score"] for test in tests), 2)

@@ -58,7 +58,7 @@ def test_a_failure_of_the_grader_is_a_grade_nowhere(course, contracts):
         assert platform_json("classroom50", result, "en") == b""
         assert contracts.classroom(document("classroom", result)) == (0, 0)
         assert document("classroom", result)["status"] == "error"
-        assert not {"score", "tests"} & set(document("gradescope", result))
+        assert contracts.gradescope(document("gradescope", result)) == (0, 0)
         assert "not a grade" in document("gradescope", result)["output"]
         assert not any(b"secret" in platform_json(name, result, "en") for name in PLATFORMS)
 
@@ -97,7 +97,7 @@ def test_a_late_penalty_from_the_server_reaches_the_score(contracts):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_gradescope_shows_true_false_verdicts_only_after_the_due_date(
+def test_gradescope_shows_true_false_verdicts_only_once_published(
     course, put_work, tmp_path, language
 ):
     put_work("wrong/hw10/overclaim", put_work("hw10", tmp_path / "wrong"))
@@ -113,5 +113,5 @@ def test_gradescope_shows_true_false_verdicts_only_after_the_due_date(
     assert right["score"] > wrong["score"]
     assert right["output"] == wrong["output"]
     assert tests(right, "visible") == tests(wrong, "visible")
-    assert [test["status"] for test in tests(right, "after_due_date")] == ["passed"]
-    assert [test["status"] for test in tests(wrong, "after_due_date")] == ["failed"]
+    assert [test["status"] for test in tests(right, "after_published")] == ["passed"]
+    assert [test["status"] for test in tests(wrong, "after_published")] == ["failed"]

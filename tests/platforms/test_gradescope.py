@@ -131,7 +131,8 @@ def test_a_killed_grader_leaves_results_without_a_grade(image, submission, put_w
 
     put_work("hw07", submission)
     results, _log, _peak = autograde(image, watch=kill_the_grader)
-    assert not {"score", "tests"} & set(results)
+    assert "score" not in results
+    assert [test["name"] for test in results["tests"]] == ["Not graded: the grader failed"]
     assert "not a grade" in results["output"]
 
 
@@ -141,6 +142,7 @@ def test_a_crash_is_explained_to_staff_alone(image, submission, put_work):
     broken.write_text("1 / 0", "utf-8")
     results, log, _peak = autograde(image)
     broken.unlink()
-    assert not {"score", "tests"} & set(results)
+    assert "score" not in results
+    assert [test["name"] for test in results["tests"]] == ["Not graded: the grader failed"]
     assert "ZeroDivisionError" in log
     assert "ZeroDivisionError" not in json.dumps(results)
