@@ -48,7 +48,7 @@ def _for_student(item: ItemResult, audience: Audience) -> ItemResult:
 
 
 def _withheld(check: CheckResult) -> CheckResult:
-    reason = _("True/false answers are marked once you can no longer submit.")
+    reason = _("True/false answers are marked once results are released.")
     return replace(
         check, status="hidden", score=0, blocked_by=None, feedback=Feedback([Finding(reason)])
     )

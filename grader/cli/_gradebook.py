@@ -6,7 +6,7 @@ import getpass
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,9 @@ gradebook_folder = click.argument(
     "folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path)
 )
 reason_option = click.option("--why", default="", help="The reason, for the audit record.")
+reopen_option = click.option(
+    "--reopen", is_flag=True, help="Even for students who were shown their true/false verdicts."
+)
 
 
 def current_user() -> str:
@@ -61,6 +64,7 @@ def open_for(folder: Path, assignment_id: str) -> Gradebook:
     from grader.cli._options import chosen_course
     from grader.gradebook import Gradebook
     from grader.gradebook.book import FILE_NAME
+    from grader.operations.rules import register
 
     if (folder / FILE_NAME).is_file():
         book = Gradebook(folder)
@@ -69,10 +73,10 @@ def open_for(folder: Path, assignment_id: str) -> Gradebook:
         book.close()
     assignment = chosen_course().assignment(assignment_id)
     book = Gradebook(folder, create=True)
-    book.rules.register(assignment, who=current_user())
+    register(acting_on(book), assignment)
     return book
 
 
-def given(**values: object) -> dict[str, object]:
+def given(**values: object) -> dict[str, Any]:
     """The options that were typed."""
     return {name: value for name, value in values.items() if value is not None}

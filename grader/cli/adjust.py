@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli._gradebook import current_user, given, gradebook_folder, reason_option
+from grader.cli._gradebook import acting_on, given, gradebook_folder, reason_option, reopen_option
 from grader.cli._options import common_options
 from grader.errors import UserError
 from grader.text import _
 
 if TYPE_CHECKING:
-    from grader.gradebook import Grade, Gradebook
+    from grader.operations import Context
 
 
 @click.command()
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 @click.option("--score", metavar="POINTS", help="Override the grade, or `none` to take that back.")
 @click.option("--item", default="", metavar="ITEM", help="Override only this item's score.")
 @click.option("--comment", default="", help="Shown to the student with the override.")
+@click.option("--keep", is_flag=True, help="Confirm overrides for the work that came since.")
+@reopen_option
 @reason_option
 @common_options
 def command(
@@ -42,63 +44,52 @@ def command(
     score: str | None,
     item: str,
     comment: str,
+    keep: bool,
+    reopen: bool,
     why: str,
 ) -> None:
     """Extend, excuse or override for one student."""
     from grader.cli.gradebook import explain
     from grader.gradebook import Gradebook, parse_deadline, parse_time
-    from grader.gradebook.feedback import changing_grades
+    from grader.operations import rules
 
-    if score is None and (item or comment):
-        raise UserError(_("`--item` and `--comment` go with `--score`."))
-    who = current_user()
     with Gradebook(folder) as book:
-        with changing_grades(book, assignment) as changed:
-            changed.add(student)
-            settings = book.rules.settings(assignment)
-            changes = given(extra_attempts=extra_attempts, excused=excuse)
-            if due == "none":
-                changes["due"] = None
-            elif due is not None:
-                changes["due"] = parse_deadline(due, zone or settings.zone)
-            book.rules.allow(assignment, student, who=who, why=why, **changes)
+        settings = book.rules.settings(assignment)
+        changes = given(extra_attempts=extra_attempts, excused=excuse)
+        if due is not None:
+            changes["due"] = None if due == "none" else parse_deadline(due, zone or settings.zone)
+        with acting_on(book).together() as context:
+            rules.allow(context, assignment, student, reopen=reopen, why=why, **changes)
             if submitted is not None:
-                counted = book.grade(assignment, student).counted
-                if counted is None:
-                    raise UserError(_("`{id}` has handed nothing in.", id=student))
                 if not zone and not settings.due:
                     raise UserError(_("There is no deadline to take a zone from. Give `--zone`."))
                 moment = parse_time(submitted, zone or settings.zone)
-                book.attempts.set_time(counted.attempt, moment, who=who, why=why)
-            if score is not None:
-                _override(book, book.grade(assignment, student), item, score, comment, why)
+                rules.date_attempt(context, assignment, student, moment, why)
+            _override(context, assignment, student, item, score, comment, keep, why)
         explain(book, book.grade(assignment, student))
 
 
-def _override(book: Gradebook, grade: Grade, item: str, score: str, comment: str, why: str) -> None:
+def _override(
+    context: Context,
+    assignment: str,
+    student: str,
+    item: str,
+    score: str | None,
+    comment: str,
+    keep: bool,
+    why: str,
+) -> None:
     from grader.gradebook.sheets import read_number
+    from grader.operations import marks
 
-    points = read_number(score)
-    if points is None and score != "none":
-        raise UserError(_("`{text}` is not a number of points.", text=score))
-    work = grade.work
-    if item:
-        book.rules.item(grade.assignment, item)
-        works = {each.id: each.work for each in grade.counted.items} if grade.counted else {}
-        if item not in works:
-            message = _(
-                "`{id}` has no result for `{item}`: it is dropped, or nothing is graded yet.",
-                id=grade.student.id,
-                item=item,
-            )
-            raise UserError(message)
-        work = works[item]
-    subjects = [work]
-    if points is None:
-        subjects += [lapsed.work for lapsed in grade.lapsed if lapsed.item == item]
-    for subject in subjects:
-        place = grade.assignment, grade.student.id, item, subject
-        revision = book.marks.override(*place).revision
-        book.marks.save_override(
-            *place, points, comment, revision=revision, who=current_user(), why=why
-        )
+    if keep:
+        if score is not None:
+            raise UserError(_("Give `--keep` or `--score`, not both."))
+        marks.keep_override(context, assignment, student, item or None, why=why)
+    if score == "none":
+        marks.remove_override(context, assignment, student, item, why=why)
+    elif score is not None or comment or (item and not keep):
+        points = read_number(score or "")
+        if points is None and score is not None:
+            raise UserError(_("`{text}` is not a number of points.", text=score))
+        marks.set_override(context, assignment, student, item, points, comment, why=why)

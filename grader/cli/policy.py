@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from grader.cli._gradebook import (
-    current_user,
+    acting_on,
     given,
     gradebook_folder,
     open_for,
     reason_option,
+    reopen_option,
     say_table,
 )
 from grader.cli._options import common_options
@@ -35,7 +36,8 @@ from grader.text import _
 @click.option(
     "--attempts", type=click.IntRange(0), metavar="N", help="Uploads to the server; 0 for no limit."
 )
-@click.option("--release/--withhold", default=None, help="Show on the server what it withholds.")
+@click.option("--release/--withhold", default=None, help="Close, and show true/false verdicts.")
+@reopen_option
 @reason_option
 @common_options
 def command(
@@ -51,6 +53,7 @@ def command(
     restore: tuple[str, ...],
     attempts: int | None,
     release: bool | None,
+    reopen: bool,
     why: str,
 ) -> None:
     """Show or set an assignment's deadline and rules.
@@ -58,9 +61,9 @@ def command(
     Grades follow at once, with no regrading.
     """
     from grader.gradebook import parse_deadline
-    from grader.gradebook.feedback import changing_grades
     from grader.gradebook.times import time_zone
     from grader.gradebook.wording import describe_settings
+    from grader.operations.rules import change_rules
 
     changes = given(
         late_percent=late_penalty,
@@ -79,13 +82,13 @@ def command(
         changes["attempt_limit"] = attempts or None
 
     with open_for(folder, assignment) as book:
-        with changing_grades(book, assignment) as changed:
-            old = book.rules.settings(assignment)
-            restored = {book.rules.item(assignment, item).id for item in restore}
-            dropped = {*old.dropped, *drop} - restored
-            new = book.rules.change(
-                assignment, who=current_user(), why=why, dropped=dropped, **changes
-            )
-            if changes.keys() - {"attempt_limit", "released", "optional"} or drop or restore:
-                changed |= book.attempts.authors(assignment)
+        new = change_rules(
+            acting_on(book),
+            assignment,
+            drop=drop,
+            restore=restore,
+            reopen=reopen,
+            why=why,
+            **changes,
+        )
         say_table(describe_settings(book.rules.outline(assignment), new))

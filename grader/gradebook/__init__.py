@@ -31,10 +31,11 @@ in `report_folder`; call one after each change, or make the change inside
 `parse_deadline` reads a typed deadline.
 """
 
+from grader.gradebook.applied_marks import valid_scores
 from grader.gradebook.book import Gradebook
 from grader.gradebook.feedback import View, report_folder, student_view, write_report, write_reports
 from grader.gradebook.marks import Conflict
-from grader.gradebook.policy import CourseTotal, Grade, Standing, State, course_total, valid_scores
+from grader.gradebook.policy import CourseTotal, Grade, Standing, State, course_total
 from grader.gradebook.records import (
     WHOLE,
     Alias,

@@ -88,6 +88,13 @@ class Gradebook:
             for index, student in enumerate(students):
                 yield student, [column[index] for column in columns]
 
+    def unconfirmed(self, assignment_id: str) -> list[Grade]:
+        """The grades that wait for staff to keep or remove an override."""
+        grades = (
+            self.grade(assignment_id, id) for id in self.marks.overridden_students(assignment_id)
+        )
+        return [grade for grade in grades if grade.state == "unconfirmed"]
+
     def moved(self, assignment_id: str) -> list[Move]:
         """`results.moved`, without attempts that a later one has replaced."""
         moves = self.results.moved(assignment_id)

@@ -44,6 +44,13 @@ def derivation(book: Gradebook, grade: Grade) -> Iterator[tuple[Text, Rows]]:
     if grade.override:
         by = _("set by {who}. {comment}", who=grade.override.who, comment=grade.override.comment)
         steps.append([_("Whole grade"), f"{grade.score}/{grade.max_score}", by])
+    for waiting in grade.unconfirmed:
+        note = _(
+            "{who} gave {score} for other work. Keep or remove this override.",
+            who=waiting.who,
+            score=total([waiting.score or 0]),
+        )
+        steps.append([waiting.item or _("Whole grade"), "", note])
     for lapsed in grade.lapsed:
         note = _(
             "{who} gave {score} for other work, which no longer applies",
@@ -79,7 +86,7 @@ def _item(book: Gradebook, grade: Grade, item: ItemScore) -> list[object]:
     place = grade.assignment, grade.student.id, item.id, item.work
     note: object = " ".join(item.mistakes)
     if item.decided_by == "override":
-        who = book.marks.override(*place).who
+        who = (grade.override_of(item.id) or book.marks.override(*place)).who
         note = _("set by {who}. {comment}", who=who, comment=item.comment)
     elif item.decided_by == "review":
         who = book.marks.review(*place).who

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,8 +12,9 @@ from msgspec.structs import replace
 
 from grader.disclosure import Audience, disclose
 from grader.gradebook.book import Gradebook
+from grader.gradebook.database import now
 from grader.gradebook.policy import Grade, Standing
-from grader.gradebook.records import ItemScore, Student
+from grader.gradebook.records import UPLOAD, ItemScore, Student
 from grader.gradebook.times import show_time
 from grader.reports import REPORT_FILE, RESULT_FILE, write_outputs
 from grader.result import ItemResult, Result, total
@@ -32,18 +34,24 @@ def student_view(
     book: Gradebook,
     grade: Grade,
     attempt_id: int | None = None,
-    audience: Audience = Audience.STUDENT,
-    checked: Result | None = None,
+    audience: Audience | None = None,
+    fresh: tuple[int, Result] | None = None,
 ) -> View | None:
     """The counted attempt, or another, with all decisions applied. None if it has no result.
 
-    `checked` saves loading that attempt's result again.
+    `fresh` is as for `write_report`. With no `audience`, it is for handing out.
     """
+    if audience is None:
+        audience = handout_audience(grade, now())
+        grade = shown_grade(book, grade, audience)
     standing = grade.counted
     if attempt_id is not None:
         standing = next((each for each in grade.standings if each.attempt.id == attempt_id), None)
-    result = standing and (checked or book.results.load(standing.attempt.id))
-    if not standing or not result:
+    if standing is None:
+        return None
+    id = standing.attempt.id
+    result = fresh[1] if fresh and fresh[0] == id else book.results.load(id)
+    if result is None:
         return None
     scores = {item.id: item for item in standing.items}
     dropped = [item.title for item in result.items if item.id not in scores]
@@ -66,11 +74,33 @@ def student_view(
                 comment=grade.override.comment,
             )
         )
+    if grade.unconfirmed and standing is grade.counted:
+        remarks.append(_("Staff set a score for other work than this. It stands until they look."))
     if grade.state == "excused":
         remarks.append(_("You are excused from this assignment, so this score does not count."))
     if adjustment:
         result = replace(result, adjustment=total([adjustment])).with_items(result.items)
     return View(result, remarks, label(grade.student), standing.attempt.language)
+
+
+def handout_audience(grade: Grade, at: datetime) -> Audience:
+    """A report that staff hand out shows no more of work on the server than the server does."""
+    return grade.audience(at) if _uploads(grade) else Audience.STUDENT
+
+
+def has_seen_verdicts(book: Gradebook, grade: Grade, at: datetime) -> bool:
+    """Whether the server shows this student verdicts that it withholds until release."""
+    results = (book.results.load(attempt_id) for attempt_id in _uploads(grade))
+    return grade.terms.is_released(at) and any(
+        check.guessable
+        for result in filter(None, results)
+        for item in result.items
+        for check in item.checks
+    )
+
+
+def _uploads(grade: Grade) -> list[int]:
+    return [each.attempt.id for each in grade.standings if each.attempt.source == UPLOAD]
 
 
 def shown_grade(book: Gradebook, grade: Grade, audience: Audience) -> Grade:
@@ -106,7 +136,29 @@ def write_report(
 
     `fresh` is an attempt's id and its result, if the caller has just saved it.
     """
-    return _write(book, book.grade(assignment_id, student_id), fresh)
+    # Another thread or process may change the grade, and write its report, while this one is
+    # rendered. So look again afterwards, behind any change that is under way.
+    sources = _sources(book, assignment_id, student_id)
+    while True:
+        folder = _write(book, sources[0], fresh)
+        with book.transaction():
+            written, sources = sources, _sources(book, assignment_id, student_id)
+        if written == sources:
+            return folder
+        fresh = None
+
+
+def _sources(book: Gradebook, assignment_id: str, student_id: str) -> tuple[Grade, object]:
+    """All that a report is made from."""
+    with book.db.snapshot():
+        grade = book.grade(assignment_id, student_id)
+        author = grade.counted.attempt.student if grade.counted else student_id
+        graded = book.db.rows(
+            """SELECT max(graded_at) FROM attempts JOIN results ON attempt = attempts.id
+               WHERE assignment = ? AND student = ?""",
+            *(assignment_id, author),
+        )
+        return grade, (graded, book.marks.between(assignment_id, author, author))
 
 
 def withdraw_report(book: Gradebook, assignment_id: str, student_id: str) -> None:
@@ -121,14 +173,23 @@ def remove_report(book: Gradebook, assignment_id: str, student: Student) -> None
 def write_missing_reports(book: Gradebook, assignment_id: str) -> None:
     for grade in book.grades(assignment_id):
         folder = report_folder(book, assignment_id, grade.student)
-        if not all((folder / name).is_file() for name in (REPORT_FILE, RESULT_FILE)):
-            _write(book, grade)
+        files = [folder / REPORT_FILE, folder / RESULT_FILE]
+        if grade.counted is None:
+            _remove(folder)
+        elif not all(map(Path.is_file, files)) or _predates_release(grade, files[0]):
+            write_report(book, assignment_id, grade.student.id)
+
+
+def _predates_release(grade: Grade, report: Path) -> bool:
+    """A release that waited for the deadline has come into force with no change to announce it."""
+    written = datetime.fromtimestamp(report.stat().st_mtime, UTC)
+    return handout_audience(grade, written) is not handout_audience(grade, now())
 
 
 def write_reports(book: Gradebook, assignment_id: str) -> None:
     """Rewrite the whole class's, after a change of settings."""
     for grade in book.grades(assignment_id):
-        _write(book, grade)
+        write_report(book, assignment_id, grade.student.id)
 
 
 @contextmanager
@@ -170,8 +231,7 @@ def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = Non
     if grade.counted is None:
         _remove(report_folder(book, grade.assignment, grade.student))
         return None
-    checked = fresh[1] if fresh and fresh[0] == grade.counted.attempt.id else None
-    view = student_view(book, grade, checked=checked)
+    view = student_view(book, grade, fresh=fresh)
     if view is None:
         return None
     folder = report_folder(book, grade.assignment, grade.student)

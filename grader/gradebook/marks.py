@@ -20,6 +20,7 @@ from grader.text import _
 
 Mark = TypeVar("Mark", Review, Override)
 _ANY_MARK: msgspec.json.Decoder[Review | Override] = msgspec.json.Decoder(Review | Override)
+_OVERRIDES = "marks WHERE assignment = ? AND student = ? AND kind = 'override' AND item = ?"
 
 
 class Conflict(UserError):
@@ -72,8 +73,17 @@ class Marks:
                 raise UserError(_("`{item}` has no criterion `{id}`.", item=item_id, id=name))
             _require_range(name, score, criteria[name])
         out_of = {name: criteria[name] for name in scores}
-        review = Review(item_id, work, dict(scores), out_of, comment, who, revision)
-        return self._save(assignment_id, student_id, review, Review(item_id, work, {}, {}), why)
+        with self._db.transaction():
+            self._roster.get(student_id)
+            old = self.review(assignment_id, student_id, item_id, work)
+            what = differences(old, replace(old, scores=dict(scores), comment=comment))
+            if not what and (out_of == old.out_of or not old.revision):
+                return old  # a repeated request, or two markers who agree
+            if old.revision != revision:
+                raise Conflict(old)
+            review = Review(item_id, work, dict(scores), out_of, comment, who, revision + 1)
+            self._store(assignment_id, student_id, review, what, why)
+        return review
 
     def save_override(
         self,
@@ -81,24 +91,59 @@ class Marks:
         student_id: str,
         item_id: str,
         work: str,
-        score: float | None,
+        score: float,
         comment: str = "",
         *,
         revision: int,
         who: str,
         why: str = "",
     ) -> Override:
-        """Set an item's score or the `WHOLE` grade; None takes it back. Raises `Conflict`."""
+        """Set an item's score or the `WHOLE` grade. Raises `Conflict`."""
         if item_id == WHOLE:
             dropped = self._rules.settings(assignment_id).dropped
             items = self._rules.outline(assignment_id).items
             maximum = total(item.points for item in items if item.id not in dropped)
         else:
             maximum = self._rules.item(assignment_id, item_id).points
-        if score is not None:
-            _require_range(item_id or assignment_id, score, maximum)
-        override = Override(item_id, work, score, maximum, comment, who, revision)
-        return self._save(assignment_id, student_id, override, Override(item_id, work, None), why)
+        _require_range(item_id or assignment_id, score, maximum)
+        with self._db.transaction():
+            old = self.override(assignment_id, student_id, item_id, work)
+            if old.revision != revision and (old.score, old.comment) != (score, comment):
+                raise Conflict(old)
+            override = Override(item_id, work, score, maximum, comment, who)
+            return self.put_override(assignment_id, student_id, override, why)
+
+    def put_override(
+        self, assignment_id: str, student_id: str, override: Override, why: str = ""
+    ) -> Override:
+        """Make it the item's only override."""
+        with self._db.transaction():
+            self._roster.get(student_id)
+            earlier = self._overrides(assignment_id, student_id, override.item)
+            old = earlier[-1] if earlier else Override(override.item, override.work, None)
+            what = differences(old, replace(override, who=old.who, revision=old.revision))
+            if not what and len(earlier) == 1:
+                return old
+            override = replace(override, revision=old.revision + 1)
+            self._db.execute(f"DELETE FROM {_OVERRIDES}", assignment_id, student_id, override.item)
+            self._store(assignment_id, student_id, override, what or "kept", why)
+        return override
+
+    def remove_overrides(
+        self, assignment_id: str, student_id: str, item_id: str, *, who: str, why: str = ""
+    ) -> bool:
+        """Whether the item had any."""
+        with self._db.transaction():
+            removed = self._overrides(assignment_id, student_id, item_id)
+            self._db.execute(f"DELETE FROM {_OVERRIDES}", assignment_id, student_id, item_id)
+            for old in removed:
+                gone = replace(old, score=None, who=who)
+                self._record(assignment_id, student_id, gone, f"score: {old.score} -> null", why)
+        return bool(removed)
+
+    def overridden_students(self, assignment_id: str) -> list[str]:
+        query = "SELECT DISTINCT student FROM marks WHERE assignment = ? AND kind = 'override'"
+        return sorted(id for (id,) in self._db.rows(query, assignment_id))
 
     def between(
         self, assignment_id: str, first: str, last: str
@@ -120,32 +165,28 @@ class Marks:
         )
         return unpack(content, type(blank)) if content else blank
 
-    def _save(self, assignment_id: str, student_id: str, mark: Mark, blank: Mark, why: str) -> Mark:
-        kind = str(mark.__struct_config__.tag)
-        with self._db.transaction():
-            self._roster.get(student_id)
-            old = self._read(assignment_id, student_id, blank)
-            what = differences(
-                old, replace(mark, who=old.who, revision=old.revision, out_of=old.out_of)
-            )
-            if not what and (mark.out_of == old.out_of or not old.revision):
-                return old  # a repeated request, or two markers who agree
-            if old.revision != mark.revision:
-                raise Conflict(old)
-            mark = replace(mark, revision=old.revision + 1)
-            self._db.execute(
-                "REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)",
-                *(assignment_id, student_id, kind, mark.item, mark.work, pack(mark)),
-            )
-            self._audit.add(
-                kind,
-                f"{mark.item or assignment_id} [{mark.work[:8]}] {what}",
-                assignment=assignment_id,
-                student=student_id,
-                who=mark.who,
-                why=why,
-            )
-        return mark
+    def _overrides(self, assignment_id: str, student_id: str, item_id: str) -> list[Override]:
+        query = f"SELECT content FROM {_OVERRIDES} ORDER BY rowid"
+        rows = self._db.rows(query, assignment_id, student_id, item_id)
+        return [unpack(content, Override) for (content,) in rows]
+
+    def _store(self, assignment_id: str, student_id: str, mark: Mark, what: str, why: str) -> None:
+        self._db.execute(
+            "REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)",
+            *(assignment_id, student_id, mark.__struct_config__.tag),
+            *(mark.item, mark.work, pack(mark)),
+        )
+        self._record(assignment_id, student_id, mark, what, why)
+
+    def _record(self, assignment_id: str, student_id: str, mark: Mark, what: str, why: str) -> None:
+        self._audit.add(
+            str(mark.__struct_config__.tag),
+            f"{mark.item or assignment_id} [{mark.work[:8]}] {what}",
+            assignment=assignment_id,
+            student=student_id,
+            who=mark.who,
+            why=why,
+        )
 
 
 def _require_range(name: str, score: float, maximum: float) -> None:

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.disclosure import Audience
+from grader.gradebook.applied_marks import (
+    overridden,
+    overridden_for_choice,
+    points_of,
+    reviewed,
+    scaled,
+    standing_override,
+    unsettled,
+)
 from grader.gradebook.records import (
     UPLOAD,
     WHOLE,
@@ -29,8 +37,22 @@ from grader.gradebook.terms import Terms
 from grader.result import total
 from grader.text import Text, _
 
-State = Literal["final", "pending", "hidden", "error", "ungraded", "undated", "missing", "excused"]
-"""`undated`: the platform marked the work late without a time, so the penalty is unknown."""
+State = Literal[
+    "final",
+    "pending",
+    "hidden",
+    "error",
+    "ungraded",
+    "undated",
+    "unconfirmed",
+    "missing",
+    "excused",
+]
+"""`undated`: the platform marked the work late without a time, so the penalty is unknown.
+`unconfirmed`: other work counts than an override was given for.
+"""
+
+_Overriding = Callable[[ItemScore, Sequence[Override]], ItemScore]
 
 
 class Standing(Struct, frozen=True):
@@ -60,9 +82,9 @@ class Grade(Struct, frozen=True, kw_only=True):
     attempts_used: int  # on the server; one on which the grader failed is given back
     standings: list[Standing]  # oldest first
     counted: Standing | None
-    work: str  # what an override of the whole grade is tied to
     override: Override | None  # of the whole grade
-    lapsed: list[Override]  # given for other work than now counts
+    overrides: list[Override]  # all, also those of dropped items
+    unconfirmed: list[Override]  # given for other work than counts: staff keep or remove them
 
     @property
     def due(self) -> datetime | None:
@@ -86,9 +108,32 @@ class Grade(Struct, frozen=True, kw_only=True):
         """False for someone who is not on the roster and has nothing to do with this work."""
         return self.student.on_roster or self.state != "missing"
 
+    @property
+    def work(self) -> str:
+        """What an override of the whole grade is given for."""
+        return _works(self.counted)[WHOLE]
+
+    @property
+    def lapsed(self) -> list[Override]:
+        """Overrides that version 1 had ended, and that have no effect on this grade."""
+        return [
+            each
+            for each in self.overrides
+            if each.lapsed
+            and not self.override_of(each.item)
+            and (each.item == WHOLE or self.work_of(each.item) not in (None, each.work))
+        ]
+
+    def work_of(self, item_id: str) -> str | None:
+        """None if the item is dropped, or has no result."""
+        return _works(self.counted).get(item_id)
+
+    def override_of(self, item_id: str) -> Override | None:
+        return standing_override(self.overrides, item_id, self.work_of(item_id) or "")
+
     def out_of(self, maximum: float) -> float:
         """The score on another scale."""
-        return _scaled(self.score, self.max_score, maximum)
+        return scaled(self.score, self.max_score, maximum)
 
     def audience(self, at: datetime) -> Audience:
         """What the server shows this student. Verdicts that can be guessed wait for release."""
@@ -133,20 +178,32 @@ def decide(
     kept = [item for item in outline.items if item.id not in settings.dropped]
     max_score = total(item.points for item in kept)
     terms = Terms(settings, allowance)
-    standings = [
-        _standing(attempt, scores.get(attempt.id), kept, marks, terms)
-        for attempt in in_order(attempts)
-    ]
+    marks = [mark for mark in marks if isinstance(mark, Review) or mark.score is not None]
+    overrides = [mark for mark in marks if isinstance(mark, Override)]
+
+    def standing(attempt: Attempt, apply: _Overriding) -> Standing:
+        by_id = {score.id: score for score in scores.get(attempt.id, [])}
+        items = [reviewed(by_id[item.id], item, marks) for item in kept if item.id in by_id]
+        return _standing(attempt, [apply(item, overrides) for item in items], kept, terms)
+
+    standings = [standing(attempt, overridden_for_choice) for attempt in in_order(attempts)]
     # An upload that cannot be read does not displace work that can.
     candidates = [each for each in standings if each.attempt.problem is None] or standings
-    counted = _counted(candidates, settings)
-    work = candidates[-1].attempt.hash if candidates else ""
-    override = _override(marks, WHOLE, work)
+    counted = _counted(candidates, settings, standing_override(overrides, WHOLE, ""), max_score)
+    if counted and overrides:
+        place = standings.index(counted)
+        counted = standings[place] = standing(counted.attempt, overridden)
+    works = _works(counted)
+    override = standing_override(overrides, WHOLE, works[WHOLE])
+    for_other_work = [each for each in overrides if works.get(each.item, each.work) != each.work]
+    unconfirmed = [each for each in for_other_work if not each.lapsed]
 
     state: State = counted.state if counted else "missing"
     score = counted.score if counted else 0
-    if override and override.score is not None:
-        state, score = "final", _scaled(override.score, override.out_of, max_score)
+    if override:
+        state, score = "final", points_of(override, max_score)
+    if unconfirmed:
+        state = "unconfirmed"
     if allowance.excused:
         state = "excused"
     uploads = [each.attempt.id for each in standings if each.attempt.source == UPLOAD]
@@ -163,9 +220,9 @@ def decide(
         attempts_used=used,
         standings=standings,
         counted=counted,
-        work=work,
         override=override,
-        lapsed=_lapsed(marks, counted, work),
+        overrides=overrides,
+        unconfirmed=unconfirmed,
     )
 
 
@@ -176,44 +233,38 @@ def course_total(grades: Iterable[Grade]) -> CourseTotal | None:
         return None
     score = total(grade.out_of(grade.weight) for grade in counted)
     max_score = total(grade.weight for grade in counted)
-    return CourseTotal(score, max_score, _scaled(score, max_score, 100))
+    return CourseTotal(score, max_score, scaled(score, max_score, 100))
 
 
-def valid_scores(review: Review, item: ItemOutline) -> dict[str, float]:
-    """The review's scores for criteria that are still worth what they were."""
-    return {
-        criterion.id: review.scores[criterion.id]
-        for criterion in item.criteria
-        if review.out_of.get(criterion.id) == criterion.points
-    }
-
-
-def _counted(candidates: list[Standing], settings: Settings) -> Standing | None:
+def _counted(
+    candidates: list[Standing], settings: Settings, whole: Override | None, max_score: float
+) -> Standing | None:
     if not candidates:
         return None
+
+    def promise(each: Standing) -> tuple[float, bool]:
+        # The best is known only when no unsettled attempt could still beat it. An override of
+        # the whole grade settles a failure of the grader, so that better work is noticed.
+        if whole and each.state == "error":
+            return max(each.score, points_of(whole, max_score)), False
+        return each.ceiling, each.state == "final"
+
     if settings.counts == "best":
-        # The best is known only when no unsettled attempt could still beat it.
-        return max(reversed(candidates), key=lambda each: (each.ceiling, each.state == "final"))
+        return max(reversed(candidates), key=promise)
     # Handing in the same files again does not make them late.
     same = [each for each in candidates if each.attempt.hash == candidates[-1].attempt.hash]
     return min(reversed(same), key=lambda each: (each.penalty, each.state == "undated"))
 
 
 def _standing(
-    attempt: Attempt,
-    scores: list[ItemScore] | None,
-    kept: list[ItemOutline],
-    marks: Sequence[Review | Override],
-    terms: Terms,
+    attempt: Attempt, items: list[ItemScore], kept: list[ItemOutline], terms: Terms
 ) -> Standing:
     max_score = total(item.points for item in kept)
-    by_id = {score.id: score for score in scores or []}
-    items = [_marked(by_id[item.id], item, marks) for item in kept if item.id in by_id]
     earned = total(item.score for item in items)
 
     settings, due, at = terms.settings, terms.due, attempt.submitted_at
     days_late = terms.days_late(at) if at else 0
-    penalty = _scaled(terms.late_percent(at) if at else 0, 100, max_score)
+    penalty = scaled(terms.late_percent(at) if at else 0, 100, max_score)
     # The platform's mark is about the class's deadline, and says nothing about an extension.
     undated = (
         attempt.marked_late
@@ -224,67 +275,17 @@ def _standing(
     )
 
     state: State = "undated" if undated else "final"
-    for unsettled in ("pending", "hidden", "error"):
-        if any(_unsettled(item) == unsettled for item in items):
-            state = unsettled
-    possible = total(item.max_score if _unsettled(item) else item.score for item in items)
+    for reason in ("pending", "hidden", "error"):
+        if any(unsettled(item) == reason for item in items):
+            state = reason
+    possible = total(item.max_score if unsettled(item) else item.score for item in items)
     if len(items) < len(kept):
         state, possible = "ungraded", max_score
     score, ceiling = (total([max(0, points - penalty)]) for points in (earned, possible))
     return Standing(attempt, state, items, earned, days_late, penalty, score, ceiling)
 
 
-def _unsettled(item: ItemScore) -> str | None:
-    if item.status in ("error", "pending", "hidden"):
-        return item.status
-    return "hidden" if item.hidden else None  # a failed public check outranks hidden ones
-
-
-def _marked(item: ItemScore, outline: ItemOutline, marks: Sequence[Review | Override]) -> ItemScore:
-    for mark in marks:
-        if isinstance(mark, Review) and (mark.item, mark.work) == (item.id, item.work):
-            scores = valid_scores(mark, outline)
-            if scores and len(scores) == len(outline.criteria):
-                item = _decided(item, total(scores.values()), mark)
-    override = _override(marks, item.id, item.work)
-    if override and override.score is not None:
-        item = _decided(item, _scaled(override.score, override.out_of, item.max_score), override)
-    return item
-
-
-def _decided(item: ItemScore, score: float, mark: Review | Override) -> ItemScore:
-    return replace(
-        item,
-        score=score,
-        status="passed" if score >= item.max_score else "failed",
-        hidden=0,
-        comment="\n\n".join(filter(None, [item.comment, mark.comment])),
-        decided_by="review" if isinstance(mark, Review) else "override",
-    )
-
-
-def _overrides(marks: Sequence[Review | Override]) -> list[Override]:
-    return [mark for mark in marks if isinstance(mark, Override) and mark.score is not None]
-
-
-def _override(marks: Sequence[Review | Override], item_id: str, work: str) -> Override | None:
-    return next((o for o in _overrides(marks) if (o.item, o.work) == (item_id, work)), None)
-
-
-def _lapsed(
-    marks: Sequence[Review | Override], counted: Standing | None, work: str
-) -> list[Override]:
-    current = {WHOLE: work, **{item.id: item.work for item in (counted.items if counted else [])}}
-    return [
-        override
-        for override in _overrides(marks)
-        if override.item in current and not _override(marks, override.item, current[override.item])
-    ]
-
-
-def _scaled(score: float, old_maximum: float, new_maximum: float) -> float:
-    """To two decimals as a person rounds them: 9.625 is 9.63."""
-    if not old_maximum:
-        return 0
-    exact = Decimal(str(score)) * Decimal(str(new_maximum)) / Decimal(str(old_maximum))
-    return total([float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))])
+def _works(counted: Standing | None) -> dict[str, str]:
+    if counted is None:
+        return {WHOLE: ""}
+    return {WHOLE: counted.attempt.hash} | {item.id: item.work for item in counted.items}

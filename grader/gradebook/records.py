@@ -139,15 +139,16 @@ class Review(Struct, frozen=True, tag="review"):
 
 
 class Override(Struct, frozen=True, tag="override"):
-    """A person's score for an item or the `WHOLE` grade. None takes it back."""
+    """A person's score for an item or the `WHOLE` grade. It stands until staff remove it."""
 
     item: str
-    work: str
+    work: str  # what counted when staff gave or last kept it
     score: float | None
     out_of: float = 0  # the maximum when it was given
     comment: str = ""
     who: str = ""
     revision: int = 0
+    lapsed: bool = False  # version 1 had ended it, because other work had come
 
 
 class AuditEntry(Struct, frozen=True):

@@ -13,6 +13,7 @@ from msgspec.structs import astuple, replace
 from grader.errors import UserError
 from grader.gradebook.audit import Audit, differences
 from grader.gradebook.database import Database, pack
+from grader.gradebook.joining import join_decisions
 from grader.gradebook.records import Alias, Student
 from grader.text import _
 
@@ -196,10 +197,10 @@ class Roster:
             self._hand_over(stranger_id, student_id, who, why)
 
     def _hand_over(self, old_id: str, student_id: str, who: str, why: str) -> None:
+        join_decisions(self._db, old_id, student_id)
         for table, column in self._db.rows(_REFERENCES):
             query = f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?"
             self._db.execute(query, student_id, old_id)
-            # Where both had a decision on the same thing, the roster student's stands.
             self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", old_id)
         self._db.execute("DELETE FROM students WHERE id = ?", old_id)
         self._audit.add("join", old_id, student=student_id, who=who, why=why)

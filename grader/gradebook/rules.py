@@ -23,16 +23,16 @@ class Rules:
         self._audit = audit
         self._roster = roster
 
-    def register(self, assignment: Assignment, *, who: str = "grade") -> None:
+    def register(self, assignment: Assignment, *, who: str = "grade") -> bool:
         """Make this version of the assignment the current one. Call it before grading.
 
-        Attempts with no result for this version are then in the queue.
+        Attempts with no result for this version are then in the queue. False if it was current.
         """
         outline = _outline(assignment)
         with self._db.transaction():
             old = self._db.value("SELECT version FROM assignments WHERE id = ?", assignment.id)
             if old == outline.version:
-                return
+                return False
             self._db.execute(
                 """INSERT INTO assignments VALUES (?, ?, '', ?, ?) ON CONFLICT (id) DO UPDATE SET
                    previous_version = version, version = excluded.version,
@@ -41,6 +41,7 @@ class Rules:
             )
             what = f"{old} -> {outline.version}" if old else outline.version
             self._audit.add("version", what, assignment=assignment.id, who=who)
+        return True
 
     def assignments(self) -> list[str]:
         return [id for (id,) in self._db.rows("SELECT id FROM assignments ORDER BY id")]

@@ -196,9 +196,17 @@ CREATE TABLE held_uploads (
 );
 """
 
+
+def _mark_lapsed_overrides(connection: Connection) -> None:
+    from grader.gradebook.lapsed import mark_lapsed_overrides  # it imports this module
+
+    mark_lapsed_overrides(connection)
+
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
+    _mark_lapsed_overrides,
     _ENROLMENT,
     _UPLOADS,
 ]

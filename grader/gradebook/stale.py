@@ -6,7 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.feedback import remove_report, withdraw_report, write_report
+from grader.gradebook.feedback import (
+    remove_report,
+    withdraw_report,
+    write_missing_reports,
+    write_report,
+)
 from grader.gradebook.records import Attempt, Student
 from grader.result import Result
 
@@ -60,6 +65,9 @@ class Stale:
     def _rewrite(self) -> None:
         for grade in self._existing():
             write_report(self._book, *grade, fresh=self._fresh.get(grade))
+        if self._roster_before is not None:  # repeating a command that was killed finishes it
+            for assignment_id in self._book.rules.assignments():
+                write_missing_reports(self._book, assignment_id)
 
     def _existing(self) -> Iterator[tuple[str, str]]:
         """A student who was joined to another is gone."""
@@ -73,5 +81,4 @@ def changing(book: Gradebook, later: Later = at_once) -> Iterator[Stale]:
     with book.transaction():
         yield stale
         stale._withdraw()
-    if stale.grades:
-        later(stale._rewrite)
+    later(stale._rewrite)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from grader.gradebook.database import now
 from grader.gradebook.policy import State
 from grader.gradebook.records import Outline, Settings
 from grader.gradebook.times import show_time
@@ -14,6 +15,7 @@ STATES: dict[State, Text] = {
     "error": _("the grader failed"),
     "ungraded": _("not graded yet"),
     "undated": _("marked late, time unknown"),
+    "unconfirmed": _("new work under an override"),
     "missing": _("nothing handed in"),
     "excused": _("excused"),
 }
@@ -37,5 +39,11 @@ def describe_settings(outline: Outline, settings: Settings) -> list[tuple[Text, 
         (_("Optional"), yes if optional else no),
         (_("Dropped items"), listed(settings.dropped) if settings.dropped else none),
         (_("Attempts on the server"), settings.attempt_limit or _("no limit")),
-        (_("Released on the server"), yes if settings.released else no),
+        (_("Released on the server"), _release(settings)),
     ]
+
+
+def _release(settings: Settings) -> Text:
+    if settings.released and settings.due and now() <= settings.due:
+        return _("once the deadline has passed")
+    return _("yes") if settings.released else _("no")

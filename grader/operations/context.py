@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.gradebook.database import pack
 from grader.gradebook.stale import Later, Stale, at_once, changing
 from grader.text import _
 
@@ -20,6 +23,10 @@ class Permission(Flag):
 
 class Forbidden(UserError):
     """This person may not do that."""
+
+
+class OldPage(UserError):
+    """What a change was based on has changed since."""
 
 
 @dataclass(frozen=True)
@@ -39,3 +46,24 @@ class Context:
         """One transaction. Say in `Stale` whose grades it may move, and their reports follow."""
         self.require(permission)
         return changing(self.book, self.later)
+
+    @contextmanager
+    def together(self) -> Iterator[Context]:
+        """Several operations as one: all of them are made, or none."""
+        tasks: list[Callable[[], None]] = []
+        try:
+            with self.book.transaction():
+                yield replace(self, later=tasks.append)
+        finally:  # after a refusal too, since the earlier ones have withdrawn reports
+            for task in tasks:
+                self.later(task)
+
+
+def fingerprint(record: object) -> str:
+    """A page sends it back as `seen`, so that an old page cannot undo a colleague's change."""
+    return hashlib.sha256(pack(record)).hexdigest()[:16]
+
+
+def require_unchanged(seen: str | None, record: object) -> None:
+    if seen is not None and seen != fingerprint(record):
+        raise OldPage(_("This has changed since you opened the page. Reload it, and try again."))

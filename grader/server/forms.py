@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 from datetime import datetime
-from http import HTTPStatus
+from typing import Any
 
 from starlette.datastructures import FormData, UploadFile
 
 from grader.errors import UserError
 from grader.gradebook import parse_deadline
-from grader.gradebook.database import pack
 from grader.gradebook.sheets import read_number
 from grader.gradebook.times import time_zone
-from grader.server.refusal import Refusal
 from grader.text import _
 
 
@@ -38,6 +35,11 @@ def count(form: FormData, name: str) -> int | None:
     return None if value is None else int(value)
 
 
+def grounds(form: FormData) -> dict[str, Any]:
+    """What the sender saw, and their reason, as operations take them."""
+    return {"seen": text(form, "seen"), "why": text(form, "why")}
+
+
 def deadline(form: FormData, zone: str, old: datetime | None) -> datetime | None:
     """A field that was left as shown keeps the old deadline, with its seconds."""
     typed = text(form, "due")
@@ -55,14 +57,3 @@ def sheet(form: FormData) -> tuple[bytes, str]:
     if not isinstance(upload, UploadFile) or not upload.filename:
         raise UserError(_("Choose a CSV file."))
     return upload.file.read(), upload.filename
-
-
-def fingerprint(record: object) -> str:
-    """Goes into a form as `seen`, so that an old page cannot undo a colleague's change."""
-    return hashlib.sha256(pack(record)).hexdigest()[:16]
-
-
-def require_unchanged(form: FormData, record: object) -> None:
-    if text(form, "seen") != fingerprint(record):
-        message = _("This has changed since you opened the page. Reload it, and try again.")
-        raise Refusal(HTTPStatus.CONFLICT, message)

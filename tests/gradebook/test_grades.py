@@ -134,19 +134,6 @@ def test_impossible_points_are_refused(room, scores):
         room.review("s001", **scores)
 
 
-def test_an_override_lapses_with_new_work_and_can_be_taken_back(room, book):
-    room.hand_in("s001", "error", "")
-    override(room, "s001", "code", 50)
-    assert room.outcome("s001") == ("final", 80)
-    room.hand_in("s001", 10, "")
-    assert room.outcome("s001") == ("final", 40)
-    assert [each.score for each in book.grade("hw01", "s001").lapsed] == [50]
-    override(room, "s001", WHOLE, 0)
-    assert room.outcome("s001") == ("final", 0)
-    override(room, "s001", WHOLE, None)
-    assert room.outcome("s001") == ("final", 40)
-
-
 def test_dropping_a_broken_item_settles_the_grade_and_keeps_an_overrides_share(room, book):
     room.hand_in("s001", "error", "")
     override(room, "s002", WHOLE, 50)

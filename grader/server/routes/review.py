@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, BackgroundTasks, Depends, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from grader.disclosure import Audience
@@ -16,8 +16,9 @@ from grader.exports.review_sheet import tasks
 from grader.gradebook import Conflict, Review, student_view, valid_scores
 from grader.gradebook.feedback import label
 from grader.gradebook.stock_comments import StockComments
+from grader.operations import marks
 from grader.server.anonymise import Anonymiser
-from grader.server.auth import STAFF_ONLY, Staff
+from grader.server.auth import STAFF_ONLY, Acting, Staff
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.marking import Mark, Paper, mark_of, review_item
 from grader.server.pages import page, render, student_url
@@ -68,13 +69,12 @@ def _paper(room: Room, attempt_id: RowId, item_id: str) -> Paper:
     return Paper(room.book, attempt_id, item_id)
 
 
-def _stock(room: Room, assignment: Chosen, item_id: str) -> StockComments:
-    item = review_item(room.book, assignment.id, item_id)
-    return StockComments(room.book.db, assignment.id, item.id)
+def _question(room: Room, assignment: Chosen, item_id: str) -> tuple[str, str]:
+    return assignment.id, review_item(room.book, assignment.id, item_id).id
 
 
 ThePaper = Annotated[Paper, Depends(_paper)]
-Stock = Annotated[StockComments, Depends(_stock)]
+Question = Annotated[tuple[str, str], Depends(_question)]
 
 
 @pages.get(_QUESTION)
@@ -139,21 +139,12 @@ def open_paper(room: Room, who: Staff, paper: ThePaper) -> Opened:
 
 
 @api.put(_PAPER, responses={409: {"model": Mark, "description": "What someone else has saved"}})
-def save_mark(
-    room: Room,
-    who: Staff,
-    paper: ThePaper,
-    change: Change,
-    response: Response,
-    later: BackgroundTasks,
-) -> Mark:
+def save_mark(context: Acting, paper: ThePaper, change: Change, response: Response) -> Mark:
     """Replace the mark. It counts once every criterion has points."""
     try:
-        with room.book.transaction():
-            review = room.book.marks.save_review(
-                *paper.place, change.scores, change.comment, revision=change.revision, who=who
-            )
-            room.redo_reports(later, paper.attempt.assignment, paper.attempt.student)
+        review = marks.save_review(
+            context, *paper.place, change.scores, change.comment, revision=change.revision
+        )
     except Conflict as conflict:
         assert isinstance(conflict.current, Review)
         response.status_code = HTTPStatus.CONFLICT
@@ -162,14 +153,14 @@ def save_mark(
 
 
 @api.post(_QUESTION + "/comments")
-def keep_comment(stock: Stock, comment: NewComment) -> dict[int, str]:
+def keep_comment(context: Acting, question: Question, comment: NewComment) -> dict[int, str]:
     """Keep a comment, for all markers of this question to use again."""
-    stock.add(comment.text)
-    return stock.all()
+    marks.keep_comment(context, *question, comment.text)
+    return StockComments(context.book.db, *question).all()
 
 
 @api.delete(_QUESTION + "/comments/{comment_id}")
-def drop_comment(stock: Stock, comment_id: RowId) -> dict[int, str]:
+def drop_comment(context: Acting, question: Question, comment_id: RowId) -> dict[int, str]:
     """Marks that use the comment keep its words."""
-    stock.remove(comment_id)
-    return stock.all()
+    marks.drop_comment(context, *question, comment_id)
+    return StockComments(context.book.db, *question).all()

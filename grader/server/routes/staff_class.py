@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from fastapi import APIRouter, BackgroundTasks, Request, Response
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
 from grader.gradebook import Settings
 from grader.gradebook.times import time_zone
 from grader.insights import render_class_report
+from grader.operations import fingerprint
+from grader.operations.rules import change_rules
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Form, Staff
+from grader.server.auth import STAFF_ONLY, Acting, Form
 from grader.server.classroom import Chosen, Room
 from grader.server.pages import PAGE_SIZE, go_to, listing, page, student_url
 from grader.text import current_language
@@ -27,7 +31,15 @@ def overview(request: Request, room: Room) -> Response:
         for id in room.course.ids
     ]
     enrolled = sum(student.on_roster for student in book.roster.students())
-    return page(request, "staff.html", rows=rows, enrolled=enrolled, queue=room.queue.snapshot())
+    unconfirmed = [grade for id in room.course.ids for grade in book.unconfirmed(id)]
+    return page(
+        request,
+        "staff.html",
+        rows=rows,
+        unconfirmed=unconfirmed,
+        enrolled=enrolled,
+        queue=room.queue.snapshot(),
+    )
 
 
 @pages.get("/assignments/{assignment_id}")
@@ -42,23 +54,17 @@ def assignment_page(
         "staff_assignment.html",
         outline=book.rules.outline(assignment.id),
         settings=settings,
-        seen=forms.fingerprint(settings),
+        seen=fingerprint(settings),
+        unconfirmed=book.unconfirmed(assignment.id),
         found=found,
         grades=book.grades_of(assignment.id, found.students) if found.students else [],
     )
 
 
 @pages.post("/assignments/{assignment_id}/settings")
-def change_settings(
-    room: Room, who: Staff, assignment: Chosen, form: Form, later: BackgroundTasks
-) -> Response:
-    rules = room.book.rules
-    with room.book.transaction():
-        old = rules.settings(assignment.id)
-        forms.require_unchanged(form, old)
-        new = rules.change(assignment.id, who=who, why=forms.text(form, "why"), **_rules(form, old))
-        if new != old:
-            room.redo_reports(later, assignment.id, *room.book.attempts.authors(assignment.id))
+def change_settings(context: Acting, assignment: Chosen, form: Form) -> Response:
+    typed = _rules(form, context.book.rules.settings(assignment.id))
+    change_rules(context, assignment.id, reopen="reopen" in form, **forms.grounds(form), **typed)
     return go_to(f"/staff/assignments/{assignment.id}", saved="1")
 
 
@@ -95,7 +101,7 @@ def retry(room: Room, _form: Form) -> Response:
     return go_to("/staff/queue")
 
 
-def _rules(form: FormData, old: Settings) -> dict[str, object]:
+def _rules(form: FormData, old: Settings) -> dict[str, Any]:
     typed_zone = forms.text(form, "zone")
     zone = time_zone(typed_zone).key if typed_zone or forms.text(form, "due") else old.zone
     cap = forms.number(form, "late_cap")

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import io
 
-from fastapi import APIRouter, BackgroundTasks, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from grader.disclosure import Audience
-from grader.errors import UserError
 from grader.exports.packs import pack_files
-from grader.gradebook import WHOLE, Attempt, Grade, Gradebook, Override, student_view
+from grader.gradebook import Attempt, Gradebook, student_view
+from grader.gradebook.database import now
 from grader.gradebook.derivation import derivation
+from grader.gradebook.feedback import has_seen_verdicts
+from grader.operations import fingerprint, marks, rules
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Form, Staff
+from grader.server.auth import STAFF_ONLY, Acting, Form
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.pages import go_to, page, report_page, student_url
 from grader.server.refusal import not_found
-from grader.server.standing import OwnStanding
 from grader.text import _
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
@@ -38,65 +39,53 @@ def transcript(request: Request, room: Room, id: str) -> Response:
 @pages.get("/assignments/{assignment_id}/student")
 def history(request: Request, room: Room, assignment: Chosen, id: str) -> Response:
     book = room.book
-    grade, allowance = book.grade(assignment.id, id), book.rules.allowance(assignment.id, id)
-    overrides = _overrides(book, grade)
+    grade = book.grade(assignment.id, id)
     return page(
         request,
         "staff_history.html",
         grade=grade,
         outline=book.rules.outline(assignment.id),
-        standing=OwnStanding(book, assignment.id, id),
         steps=dict(derivation(book, grade)).get(_("Points")),
-        allowance=allowance,
-        overrides=overrides,
-        fingerprint=forms.fingerprint,
+        seen_allowance=fingerprint(grade.terms.allowance),
+        seen_overrides=fingerprint(marks.overrides_as_seen(grade)),
+        has_seen_verdicts=has_seen_verdicts(book, grade, now()),
     )
 
 
 @pages.post("/assignments/{assignment_id}/allowance")
-def allow(
-    room: Room, who: Staff, assignment: Chosen, id: str, form: Form, later: BackgroundTasks
-) -> Response:
-    rules = room.book.rules
-    with room.book.transaction():
-        old = rules.allowance(assignment.id, id)
-        forms.require_unchanged(form, old)
-        rules.allow(
-            assignment.id,
-            id,
-            who=who,
-            why=forms.text(form, "why"),
-            due=forms.deadline(form, rules.settings(assignment.id).zone, old.due),
-            extra_attempts=forms.count(form, "extra_attempts") or 0,
-            excused="excused" in form,
-        )
-        room.redo_reports(later, assignment.id, id)
+def allow(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
+    terms = context.book.grade(assignment.id, id).terms
+    rules.allow(
+        context,
+        assignment.id,
+        id,
+        due=forms.deadline(form, terms.settings.zone, terms.allowance.due),
+        extra_attempts=forms.count(form, "extra_attempts") or 0,
+        excused="excused" in form,
+        reopen="reopen" in form,
+        **forms.grounds(form),
+    )
     return go_to(student_url(id, assignment.id), saved="1")
 
 
 @pages.post("/assignments/{assignment_id}/override")
-def override(
-    room: Room, who: Staff, assignment: Chosen, id: str, form: Form, later: BackgroundTasks
-) -> Response:
-    book = room.book
-    with book.transaction():
-        overrides = _overrides(book, book.grade(assignment.id, id))
-        forms.require_unchanged(form, overrides)  # a new upload changes these too
-        old = overrides.get(forms.text(form, "item"))
-        if old is None:
-            raise UserError(_("This student has no result for that item."))
-        book.marks.save_override(
-            assignment.id,
-            id,
-            old.item,
-            old.work,
-            forms.number(form, "score"),
-            forms.text(form, "comment"),
-            revision=old.revision,
-            who=who,
-            why=forms.text(form, "why"),
-        )
-        room.redo_reports(later, assignment.id, id)
+def set_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
+    item_id, comment = forms.text(form, "item"), forms.text(form, "comment")
+    score = forms.number(form, "score")
+    marks.set_override(context, assignment.id, id, item_id, score, comment, **forms.grounds(form))
+    return go_to(student_url(id, assignment.id), saved="1")
+
+
+@pages.post("/assignments/{assignment_id}/override/keep")
+def keep_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
+    marks.keep_override(context, assignment.id, id, forms.text(form, "item"), **forms.grounds(form))
+    return go_to(student_url(id, assignment.id), saved="1")
+
+
+@pages.post("/assignments/{assignment_id}/override/remove")
+def remove_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
+    item_id = forms.text(form, "item")
+    marks.remove_override(context, assignment.id, id, item_id, **forms.grounds(form))
     return go_to(student_url(id, assignment.id), saved="1")
 
 
@@ -120,13 +109,3 @@ def _attempt(book: Gradebook, attempt_id: int) -> Attempt:
     if attempt is None:
         raise not_found()
     return attempt
-
-
-def _overrides(book: Gradebook, grade: Grade) -> dict[str, Override]:
-    """For the whole grade and each item of the work that counts, blank where there is none."""
-    items = grade.counted.items if grade.counted else []
-    works = {WHOLE: grade.work} | {item.id: item.work for item in items}
-    return {
-        item_id: book.marks.override(grade.assignment, grade.student.id, item_id, work)
-        for item_id, work in works.items()
-    }
