@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from grader.gradebook.records import ItemOutline, ItemScore, Override, Review
 from grader.result import total
 
+ANY_WORK = "*"
+
 
 def valid_scores(review: Review, item: ItemOutline) -> dict[str, float]:
     """The review's scores for criteria that are still worth what they were."""
@@ -63,6 +65,14 @@ def overridden_for_choice(item: ItemScore, overrides: Sequence[Override]) -> Ite
     changed = _overridden(item, override)
     raises = override.work == item.work and changed.score > item.score
     return changed if raises or unsettled(item) else item
+
+
+def untied(marks: Iterable[Review | Override]) -> list[Review | Override]:
+    """Without saying which work an override was given for, which would tell the best attempt."""
+    return [
+        replace(mark, work=ANY_WORK) if isinstance(mark, Override) and not mark.lapsed else mark
+        for mark in marks
+    ]
 
 
 def points_of(override: Override, maximum: float) -> float:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from grader.errors import UserError
+from grader.gradebook.applied_marks import untied
 from grader.gradebook.attempts import Attempts
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
@@ -125,6 +126,8 @@ class Gradebook:
             if seen_as:
                 scores = {id: seen_as(id, items) for id, items in scores.items()}
             marks = self.marks.between(*span)
+            if seen_as and settings.counts == "best":
+                marks = {id: untied(theirs) for id, theirs in marks.items()}
             for attempt in self.attempts.between(*span):
                 attempts[attempt.student].append(attempt)
         return [

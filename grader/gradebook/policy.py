@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.disclosure import Audience
 from grader.gradebook.applied_marks import (
+    ANY_WORK,
     overridden,
     overridden_for_choice,
     points_of,
@@ -196,7 +197,7 @@ def decide(
     works = _works(counted)
     override = standing_override(overrides, WHOLE, works[WHOLE])
     for_other_work = [each for each in overrides if works.get(each.item, each.work) != each.work]
-    unconfirmed = [each for each in for_other_work if not each.lapsed]
+    unconfirmed = [each for each in for_other_work if not each.lapsed and each.work != ANY_WORK]
 
     state: State = counted.state if counted else "missing"
     score = counted.score if counted else 0

@@ -110,7 +110,7 @@ def test_two_markers_never_overwrite_each_other_unnoticed(site):
     for _try in range(300):  # it is written after the answer
         if not on_disk.exists():
             time.sleep(0.1)
-    assert json.loads(on_disk.read_bytes())["score"] == 96
+    assert json.loads(on_disk.read_bytes())["score"] == 66  # less the withheld verdict
 
 
 def test_a_writeup_is_sanitised_and_nameless(site, work):
