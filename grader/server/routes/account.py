@@ -7,11 +7,11 @@ import re
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from grader.gradebook.access import SESSION_LENGTH
+from grader.gradebook.access import SESSION_LENGTH, Person
 from grader.remote.protocol import VERSION, Account
 from grader.server import forms
 from grader.server.auth import SESSION_COOKIE, Anyone, Form, holder_of
-from grader.server.classroom import Room
+from grader.server.classroom import Classroom, Room
 from grader.server.pages import go_to, page
 
 api = APIRouter(prefix="/api", tags=["account"])
@@ -42,8 +42,7 @@ async def sign_in(request: Request, room: Room, next: str = "") -> Response:
     token = forms.text(await request.form(max_files=0), "token")
     person = holder_of(room, request, token)
     room.requests.spend(person)
-    fits = _OWN_ADDRESS.fullmatch(next) and next.startswith("/staff") == (person.role == "staff")
-    response = go_to(next if fits else "/")
+    response = go_to(next if await run_in_threadpool(_is_for, room, person, next) else "/")
     response.set_cookie(
         SESSION_COOKIE,
         await run_in_threadpool(room.access.begin_session, token),
@@ -53,6 +52,16 @@ async def sign_in(request: Request, room: Room, next: str = "") -> Response:
         secure=request.url.scheme == "https",
     )
     return response
+
+
+def _is_for(room: Classroom, person: Person, address: str) -> bool:
+    """On a shared computer, the address may be of whoever signed out last."""
+    if not _OWN_ADDRESS.fullmatch(address):
+        return False
+    if number := re.match(r"/attempts/(\d{1,18})", address):
+        attempt = room.book.attempts.find(int(number[1]))
+        return attempt is not None and (person.role, person.name) == ("student", attempt.student)
+    return address.startswith("/staff") == (person.role == "staff")
 
 
 @pages.post("/signout")
