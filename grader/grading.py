@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from grader.course import Assignment, Course, Item
 from grader.errors import MachineError, SubmissionError
 from grader.intake import Submission, find_file, read_program, read_text, set_aside_starters
+from grader.intake.parts import writeup_stand_ins
 from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
 from grader.sandbox.host import Sandbox
 from grader.text import LANGUAGES, Text, _
@@ -258,6 +259,13 @@ def _item(
 
 
 def _review_status(assignment: Assignment, name: str, work: Submission) -> tuple[Status, Text]:
+    status, message = _writeup_status(assignment, name, work)
+    if status == "failed" and (others := writeup_stand_ins(work, name)):
+        return "pending", _("A person will read `{file}`.", file=next(iter(others)))
+    return status, message
+
+
+def _writeup_status(assignment: Assignment, name: str, work: Submission) -> tuple[Status, Text]:
     try:
         words = read_text(work, name).split()
     except SubmissionError as error:

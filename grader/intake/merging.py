@@ -42,7 +42,7 @@ class Merged:
 def merge(assignment: Assignment, upload: Submission, before: Submission | None) -> Merged:
     """The attempt that `upload` makes. Merging it a second time changes nothing."""
     parts = parts_of(assignment)
-    old = parts.sort(before.files if before else {})
+    old = parts.sort(before.files if before else {}, is_attempt=True)
     new = parts.sort(upload.files)
     _put_in_their_folders(new, old)
     _recognise_helpers(new, old)
@@ -154,6 +154,8 @@ def _kept(parts: Parts, new: list[File], old: list[File]) -> list[File]:
     needed_before = {file.name for file in _needed(_of_parts(old), old)}
 
     def stays(file: File) -> bool:
+        if file.part is None and parts.is_named_by_checks(file):
+            return True
         if file.part is None:
             return not is_whole and file.name not in needed_before
         successors = [other for other in new if other.part == file.part]

@@ -96,7 +96,7 @@ class File:
     @cached_property
     def _imported(self) -> frozenset[str]:
         lines = self.text.replace("\\n", "\n") if self.kind == ".py" else ""
-        statements = re.findall(r"(?:\bfrom +[\w.]+ +import|\bimport|%run) .*", lines)
+        statements = re.findall(r"(?:\bfrom +[\w.]+ +import|\bimport|%run) +(?:\([^()]*|.*)", lines)
         return frozenset(re.findall(r"\w+", " ".join(statements)))
 
 
@@ -125,8 +125,8 @@ class Parts:
     def names(self) -> list[str]:
         return sorted(self._starters)
 
-    def sort(self, contents: Mapping[str, bytes]) -> list[File]:
-        """The files, each with the part that it is."""
+    def sort(self, contents: Mapping[str, bytes], is_attempt: bool = False) -> list[File]:
+        """The files, each with its part. An attempt with no other write-up has it in any PDF."""
         files = [File(name, data) for name, data in contents.items()]
         free = [file for file in files if not _NEVER_WORK.match(canonical(file.name))]
         for part in sorted(self._starters, key=lambda part: part == SCRIPT):
@@ -139,7 +139,7 @@ class Parts:
                 for file in free:
                     if file.part is None and self._resembles(file, part, files):
                         self._assign(file, part)
-        alone = not any(file.part and file.likeness for file in files)
+        alone = is_attempt or not any(file.part and file.likeness for file in files)
         for part in [part for part in self.writeups if not _holds(files, part)][:1]:
             for file in free:
                 if file.part is None and _is_document(file, alone):
@@ -212,6 +212,18 @@ class Parts:
 @lru_cache(maxsize=256)
 def parts_of(assignment: Assignment) -> Parts:
     return Parts(assignment)
+
+
+def writeup_stand_ins(submission: Submission, name: str) -> dict[str, bytes]:
+    """The documents and photos that may be the write-up, where the file `name` is not written."""
+    files = [File(path, data) for path, data in submission.files.items() if data.strip()]
+    return {
+        file.name: file.data
+        for file in files
+        if (_is_document(file, alone=True) or (file.is_picture and file.kind != ".svg"))
+        and not _NEVER_WORK.match(canonical(file.name))
+        and not _is_named(file.name, name)
+    }
 
 
 def _kind(name: str) -> str:

@@ -4,6 +4,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
+
 from grader.gradebook.database import now
 
 
@@ -31,6 +33,21 @@ def test_fixed_code_keeps_the_answers_and_the_writeup_that_was_marked(site, work
     assert receipt["counts"] == receipt["id"]
     grade = site.book.grade("tiny", student.name)
     assert (grade.score, grade.counted.items[-1].work) == (80, marked)
+
+
+@pytest.mark.parametrize("name", ["mine.pdf", "mine.docx", "IMG_1.jpg", "实验报告.md", "why.txt"])
+def test_a_writeup_in_any_form_waits_for_a_marker_and_outlasts_new_code(site, work, name):
+    student = site.student()
+
+    def writeup_after(files):
+        student.hand_in(files)
+        return site.book.grade("tiny", student.name).counted.items[-1]
+
+    assert writeup_after(only(work(), "solution.py")).status == "failed"
+    first = writeup_after({name: b"Because."})
+    assert first.status == "pending"
+    assert writeup_after(only(work(note="new"), "solution.py")).work == first.work
+    assert writeup_after({name: b"Because of this."}).work != first.work
 
 
 def test_a_retried_part_counts_once_whatever_came_between(site, work):
@@ -106,3 +123,11 @@ def test_under_best_nobody_is_asked_and_receipts_give_no_verdict_away(site):
         assert student.wait(first)["counts"] == student.wait(second)["counts"] == second
     make_late(site)
     assert student.wait(student.hand_in(note="late"))["counts"] == second
+
+
+def test_signing_in_leads_to_a_receipt_only_if_it_is_ones_own(site):
+    first, second = site.student(), site.student()
+    receipt = f"/attempts/{first.hand_in()}"
+    for student, place in [(first, receipt), (second, "/")]:
+        reply = site.user().post("/signin", params={"next": receipt}, data={"token": student.token})
+        assert reply.headers["location"] == place
