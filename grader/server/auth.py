@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hmac
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -78,7 +79,8 @@ Anyone = Annotated[Person, Depends(_person)]
 
 
 async def _context(room: Room, person: Anyone, later: BackgroundTasks) -> Context:
-    return Context(room.book, person.name, _PERMISSIONS[person.role], later.add_task)
+    persist = partial(later.add_task, room.queue.retries.persist)
+    return Context(room.book, person.name, _PERMISSIONS[person.role], persist)
 
 
 Acting = Annotated[Context, Depends(_context)]

@@ -5,20 +5,25 @@ from __future__ import annotations
 import logging
 import threading
 import time
+from collections import Counter
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 
 from grader.batch.queue import save_results
 from grader.batch.workers.pool import Pool
 from grader.course import Course
-from grader.errors import SubmissionError, UserError
+from grader.errors import SubmissionError, UserError, machine_error
 from grader.gradebook import Attempt, Gradebook
 from grader.grading import unreadable
 from grader.insights import fingerprint_ahead
 from grader.remote.protocol import Stage
 from grader.result import Result
+from grader.server.retries import Retries
 from grader.server.scheduler import Scheduler
 from grader.text import Text, _
+
+# Work on which grading broke down is tried again after each of these. Then it waits for staff.
+REGRADE_SECONDS = (10, 60, 300, 1800, 7200)
 
 _log = logging.getLogger(__name__)
 
@@ -33,12 +38,15 @@ class Snapshot:
 
 class GradingQueue:
     def __init__(self, book: Gradebook, course: Course, pool: Pool) -> None:
+        self.retries = Retries()
         self._book = book
         self._course = course
         self._pool = pool
         self._key = book.key
         self._scheduler = Scheduler()
         self._faults: dict[str, Text] = {}
+        self._unsaved: dict[int, Result] = {}
+        self._breakdowns: Counter[int] = Counter()
         self._recent: list[Attempt] = []
         self._changed = threading.Condition()
         self._closed = False
@@ -46,6 +54,7 @@ class GradingQueue:
 
     def start(self) -> None:
         self.refill()
+        self.retries.start()
         for thread in self._threads:
             thread.start()
 
@@ -55,6 +64,7 @@ class GradingQueue:
             self._closed = True
             self._changed.notify_all()
         self._pool.close()
+        self.retries.close()
         for thread in self._threads:
             if thread.is_alive():
                 thread.join()
@@ -101,12 +111,14 @@ class GradingQueue:
         while attempt := self._next():
             began = time.monotonic()
             try:
-                save_results(self._book, [(attempt, self._grade(attempt))])
+                self._save(attempt, self._grade(attempt))
             except CancelledError:
                 return
             except Exception as error:
                 if not self._closed:
                     self._hold(attempt, error)
+                    if machine_error(error):
+                        self._grade_later(attempt)
             with self._changed:
                 self._scheduler.finish(attempt, time.monotonic() - began)
                 self._recent.append(attempt)
@@ -143,6 +155,42 @@ class GradingQueue:
         if result.course_version != self._book.rules.outline(assignment.id).version:
             raise UserError(_("The course has changed since the server started. Restart it."))
         return result
+
+    def _save(self, attempt: Attempt, result: Result) -> None:
+        def save() -> None:
+            save_results(self._book, [(attempt, result)])
+            if result.has_error and result.problem:
+                self._grade_later(attempt)
+
+        def resume() -> None:
+            # Staff may have had it graded again meanwhile, and that result is the newer.
+            if self._unsaved.get(attempt.id) is result:
+                save()
+                with self._changed:
+                    self._unsaved.pop(attempt.id, None)
+                    self._faults.pop(attempt.assignment, None)
+
+        self._unsaved.pop(attempt.id, None)
+        try:
+            save()
+        except Exception as error:
+            if (trouble := machine_error(error)) is None:
+                raise
+            self._hold(attempt, trouble)
+            self._unsaved[attempt.id] = result
+            self.retries.after(0, resume)
+
+    def _grade_later(self, attempt: Attempt) -> None:
+        def add() -> None:
+            if attempt.id in self._book.attempts.waiting(attempt.assignment):
+                with self._changed:
+                    self._faults.pop(attempt.assignment, None)
+                    self._scheduler.add(attempt, regrade=True)
+                    self._changed.notify()
+
+        if (count := self._breakdowns[attempt.id]) < len(REGRADE_SECONDS):
+            self._breakdowns[attempt.id] += 1
+            self.retries.after(REGRADE_SECONDS[count], add)
 
     def _hold(self, attempt: Attempt, error: Exception) -> None:
         expected = isinstance(error, UserError)
