@@ -3,7 +3,6 @@
 import ast
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nbformat import v4
+
+from grader.authoring.tree import write_tree
+from grader.course import Course
+from grader.samples import Sample, samples_of
 
 ROOT = Path(__file__).resolve().parent.parent
 GRADE = str(Path(sys.executable).with_name("grade"))
@@ -28,7 +31,7 @@ def cores() -> int:
 
 def uniform_class(assignment: str, size: int, folder: Path, notebooks: bool) -> list[Path]:
     """Right work only, so that every grader can be seen to give it full marks."""
-    students = _copies([ROOT / "reference" / assignment], size, folder)
+    students = _copies(samples_of(Course(ROOT).assignment(assignment), "right")[:1], size, folder)
     for script in (student / "solution.py" for student in students):
         # A notebook kernel would run the block under `if __name__ == "__main__"`, and we would not.
         nodes = ast.parse(script.read_bytes()).body
@@ -46,17 +49,16 @@ def uniform_class(assignment: str, size: int, folder: Path, notebooks: bool) -> 
 
 def mixed_class(assignment: str, size: int, folder: Path) -> list[Path]:
     """Right and wrong samples in turn, scripts and notebooks alike."""
-    reference = ROOT / "reference"
-    right = [reference / assignment, *sorted(reference.glob(f"right/{assignment}/*"))]
-    wrong = sorted(reference.glob(f"wrong/{assignment}/*"))
+    chosen = Course(ROOT).assignment(assignment)
+    right, wrong = samples_of(chosen, "right"), samples_of(chosen, "wrong")
     turns = [(right, wrong)[n % 2] for n in range(size)]
     return _copies([kind[n // 2 % len(kind)] for n, kind in enumerate(turns)], size, folder)
 
 
-def _copies(samples: Sequence[Path], size: int, folder: Path) -> list[Path]:
+def _copies(samples: Sequence[Sample], size: int, folder: Path) -> list[Path]:
     students = [folder / f"s{number:05}" for number in range(size)]
     for number, student in enumerate(students):
-        shutil.copytree(samples[number % len(samples)], student)
+        write_tree(samples[number % len(samples)].submission().files, student)
         signature = f"\nSTUDENT = {number}\n"  # so that no two can share a result
         for script in student.glob("solution.py"):
             script.write_text(script.read_text("utf-8") + signature, "utf-8")

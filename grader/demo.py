@@ -6,10 +6,11 @@ import random
 from collections.abc import Mapping
 from pathlib import Path
 
+from grader.authoring.tree import write_tree
 from grader.course import Assignment, Course
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Student
-from grader.intake import read_submission
+from grader.samples import samples_of
 from grader.text import _
 
 Files = Mapping[str, bytes]
@@ -21,15 +22,14 @@ def first_with_samples(course: Course) -> Assignment:
     """Best for a demonstration is a regular assignment with samples of known mistakes."""
 
     def drawbacks(each: Assignment) -> tuple[bool, ...]:
-        return not each.samples("wrong"), each.rubric.optional, each.id in course.outline.first
+        return not samples_of(each, "wrong"), each.rubric.optional, each.id in course.outline.first
 
     return min(course.assignments(), key=drawbacks)
 
 
 def build_class(assignment: Assignment, folder: Path, size: int, language: str) -> Path:
     """Write the submissions under `folder`, and return their place."""
-    reference = assignment.reference
-    if not reference.is_dir():
+    if not assignment.reference.is_dir():
         message = _(
             "The demo is made from sample work in `reference/{id}/`, which this course does not "
             "have. An installed `grade` leaves it out: get the project's source, and run "
@@ -38,8 +38,8 @@ def build_class(assignment: Assignment, folder: Path, size: int, language: str) 
         )
         raise UserError(message)
     _claim(folder, f"{assignment.id} {size}")
-    right = [read_submission(path).files for path in [reference, *assignment.samples("right")]]
-    wrong = [read_submission(path).files for path in assignment.samples("wrong")]
+    right = [sample.submission().files for sample in samples_of(assignment, "right")]
+    wrong = [sample.submission().files for sample in samples_of(assignment, "wrong")]
     # In a real class, a few mistakes are common and the rest are rare.
     weights = [1 / rank**1.3 for rank in range(1, len(wrong) + 1)]
     choose = random.Random(0)
@@ -58,10 +58,7 @@ def build_class(assignment: Assignment, folder: Path, size: int, language: str) 
             files = choose.choices(wrong, weights)[0]
         else:
             files = right[0]
-        for name, content in files.items():
-            path = submissions / student.id / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        write_tree(files, submissions / student.id)
     return submissions
 
 

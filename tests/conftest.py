@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from grader.authoring.tree import write_tree
 from grader.course import load_course
+from grader.samples import samples_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,6 +25,27 @@ def checkout():
 @pytest.fixture(scope="session")
 def course():
     return load_course()
+
+
+@pytest.fixture(scope="session")
+def sample_files(course):
+    """The files of a sample, such as `hw01` or `wrong/hw01/batch-counted`."""
+    samples = {sample.path: sample for each in course.assignments() for sample in samples_of(each)}
+    return lambda name: dict(samples[course.reference / name].submission().files)
+
+
+@pytest.fixture(scope="session")
+def put_sample(sample_files):
+    """Write a sample into a folder, in place of any files of the same names."""
+
+    def put(name, folder):
+        files = sample_files(name)
+        for file in files:
+            (folder / file).unlink(missing_ok=True)
+        write_tree(files, folder)
+        return folder
+
+    return put
 
 
 @pytest.fixture(autouse=True)

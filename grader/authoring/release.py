@@ -12,6 +12,7 @@ import yaml
 
 from grader.authoring.public_code import public_code
 from grader.authoring.translations import texts_in_python, texts_in_record
+from grader.authoring.tree import write_tree
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
 from grader.errors import CourseError, UserError
@@ -88,10 +89,7 @@ def require_empty(folder: Path) -> None:
 
 def write_new_folder(files: Files, folder: Path) -> None:
     require_empty(folder)
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / name).open("xb") as file:
-            file.write(content)
+    write_tree(files, folder)
 
 
 def _plain_yaml(path: Path, **changes: object) -> bytes:

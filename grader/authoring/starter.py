@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from pathlib import Path
 
+from grader.authoring.tree import write_tree
 from grader.course import Assignment
 from grader.errors import SubmissionError
 from grader.intake import Submission, find_file
@@ -28,15 +29,9 @@ def write_new_files(files: dict[str, bytes], folder: Path) -> dict[str, bool]:
     """Write the files that `folder` lacks, and say of each whether it was written."""
     folder.mkdir(parents=True, exist_ok=True)
     present = Submission({path.name: b"" for path in folder.iterdir()})
-    written = {}
-    for name, content in sorted(files.items()):
-        path = folder / name
-        written[name] = not (path.exists() or path.is_symlink() or _would_hide(present, name))
-        if written[name]:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(content)
-    return written
+    wanted = {name: content for name, content in files.items() if not _would_hide(present, name)}
+    written = write_tree(wanted, folder)
+    return {name: name in written for name in sorted(files)}
 
 
 def _would_hide(present: Submission, name: str) -> bool:

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import atexit
+import multiprocessing
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
 from grader.authoring import translations
 from grader.authoring.public_code import public_code
-from grader.authoring.samples import Sample, lost_items, samples_of, surprises
+from grader.authoring.release import write_new_folder
+from grader.authoring.surprises import lost_items, surprises, wrong_score
+from grader.checks.suite import Suite
 from grader.course import Assignment, Course
 from grader.course.layout import in_language
 from grader.errors import CourseError, SubmissionError
 from grader.grading import PRACTICE_KEY, Grader
-from grader.intake import read_submission
+from grader.samples import Sample, samples_of
 from grader.text import Catalogue, Text, _
 
 
@@ -26,47 +32,89 @@ def course_problems(course: Course) -> Iterator[Text]:
     yield from _untranslated(course, translations.texts_of_course(course), course.catalogue)
 
 
-def assignment_problems(grader: Grader, assignment_id: str, key_count: int) -> Iterator[Text]:
+def problems_by_assignment(
+    course: Course, ids: Sequence[str], key_count: int, jobs: int
+) -> Iterator[tuple[str, list[Text]]]:
+    """Each assignment's problems, in order. `jobs` processes share out all the samples."""
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
     try:
-        assignment = grader.course.assignment(assignment_id)
-        checks = grader.suite(assignment_id).checks
+        started = []
+        for assignment_id in ids:
+            problems, samples = _before_grading(course, assignment_id)
+            graded = pool.map(partial(_in_worker, key_count=key_count), samples)
+            started.append((assignment_id, problems, graded))
+        for assignment_id, problems, graded in started:
+            yield assignment_id, [*problems, *(problem for found in graded for problem in found)]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def write_samples(assignments: Iterable[Assignment], folder: Path) -> None:
+    """Each as `KIND/ID/NAME/`, a path from which `grade submit` can tell the assignment."""
+    files = {
+        f"{sample.kind}/{assignment.id}/{sample.name}/{name}": content
+        for assignment in assignments
+        for sample in samples_of(assignment, "right", "wrong")
+        for name, content in sample.submission().files.items()
+    }
+    write_new_folder(files, folder)
+
+
+def _before_grading(course: Course, assignment_id: str) -> tuple[list[Text], list[Sample]]:
+    """What is wrong with the assignment's files, and the samples that can be graded."""
+    try:
+        assignment = course.assignment(assignment_id)
+        Suite(assignment)
         public_code(assignment)
     except CourseError as error:
-        yield error.describe()
-        return
-    course, samples = assignment.course, samples_of(assignment)
-    yield from _missing_files(assignment, samples)
+        return [error.describe()], []
+    samples = samples_of(assignment)
     texts = translations.texts_of_assignment(assignment)
-    yield from _untranslated(course, texts, assignment.catalogue)
-    keys = [PRACTICE_KEY]
-    if any(check.keyed for check in checks):
-        keys += [f"validate {number}".encode() for number in range(1, key_count)]
-    for sample in samples:
-        place = sample.folder.relative_to(course.root).as_posix()
-        for problem in _sample_problems(grader, assignment, sample, keys):
-            yield _("{place}: {message}", place=place, message=problem)
+    problems = [
+        *_missing_files(assignment, samples),
+        *_untranslated(course, texts, assignment.catalogue),
+    ]
+    return problems, samples
 
 
-def _sample_problems(
-    grader: Grader, assignment: Assignment, sample: Sample, keys: list[bytes]
-) -> list[Text]:
-    if sample.kind == "wrong" and sample.mistake not in assignment.rubric.mistakes:
+@cache
+def _workers_grader(root: Path) -> Grader:
+    grader = Grader(Course(root), own_work=True)
+    atexit.register(grader.close)
+    return grader
+
+
+def _in_worker(sample: Sample, key_count: int) -> list[Text]:
+    try:
+        problems = _sample_problems(
+            _workers_grader(sample.assignment.course.root), sample, key_count
+        )
+    except CourseError as error:
+        return [error.describe()]
+    return [_("{place}: {message}", place=sample.place, message=problem) for problem in problems]
+
+
+def _sample_problems(grader: Grader, sample: Sample, key_count: int) -> list[Text]:
+    assignment = sample.assignment
+    if sample.mistake not in (None, *assignment.rubric.mistakes):
         return [_("The rubric has no mistake `{id}`.", id=sample.mistake)]
     try:
-        submission = read_submission(sample.folder)
+        submission = sample.submission()
     except SubmissionError as error:
         return [error.describe()]
-    verdicts = set()
-    for number, key in enumerate(keys):
-        result = grader.grade(assignment.id, submission, key, show_draw=True)
-        problems = list(surprises(assignment, sample, result))
-        verdicts.add(tuple(item.id for item in lost_items(result)))
-        if not problems and len(verdicts) > 1:
+    practice = grader.grade(assignment.id, submission, PRACTICE_KEY)
+    if problems := [*surprises(sample, practice)] or [*wrong_score(sample, practice)]:
+        return problems
+    is_keyed = any(check.keyed for check in grader.suite(assignment.id).checks)
+    for number in range(1, key_count if is_keyed else 1):
+        # The last draw is kept secret, as a class's is, so that the reruns are tried too.
+        key, is_shown = f"validate {number}".encode(), number < key_count - 1
+        result = grader.grade(assignment.id, submission, key, show_draw=is_shown)
+        problems = list(surprises(sample, result))
+        if not problems and lost_items(result).keys() != lost_items(practice).keys():
             problems = [_("It loses other items than it does on the practice draw.")]
-        if problems and number:
-            return [_("On draw {draw}: {problem}", draw=number + 1, problem=p) for p in problems]
         if problems:
-            return problems
+            return [_("On draw {draw}: {problem}", draw=number + 1, problem=p) for p in problems]
     return []
 
 
@@ -77,9 +125,9 @@ def _missing_files(assignment: Assignment, samples: list[Sample]) -> Iterator[Te
     for language in course.outline.languages[1:]:
         if in_language(handout, language) == handout:
             needed.append(handout.with_suffix(f".{language}.md"))
-    shown = {sample.mistake for sample in samples if sample.kind == "wrong"}
+    shown = {sample.mistake for sample in samples}
     unshown = [mistake for mistake in assignment.rubric.mistakes if mistake not in shown]
-    needed += [course.reference / "wrong" / assignment.id / mistake for mistake in unshown]
+    needed += [course.reference / "wrong" / assignment.id / f"{id}.diff" for id in unshown]
     return (_missing(course, path) for path in needed if not path.exists())
 
 

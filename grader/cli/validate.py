@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import click
 
@@ -17,19 +18,29 @@ from grader.text import Text, _
     show_default=True,
     help="How many draws of random inputs each verdict must hold on.",
 )
+@click.option(
+    "--write-samples",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Test nothing, but write each sample as a folder in DIR, to try with `grade submit`.",
+)
 @common_options
-def command(ids: tuple[str, ...], keys: int) -> None:
+def command(ids: tuple[str, ...], keys: int, write_samples: Path | None) -> None:
     """Test a course's rubrics, checks and texts against its sample submissions."""
-    from grader.authoring.validate import assignment_problems, course_problems
+    from grader.authoring import validate
+    from grader.batch.workers.pool import usable_cores
     from grader.course import load_course
-    from grader.grading import Grader
 
     course = load_course(authored_course_root())
     course.require_samples()
-    found = _report("course.yaml", course_problems(course))
-    with Grader(course, own_work=True) as grader:
-        for assignment_id in ids or course.ids:
-            found += _report(assignment_id, assignment_problems(grader, assignment_id, keys))
+    chosen = ids or course.ids
+    if write_samples:
+        validate.write_samples([course.assignment(id) for id in chosen], write_samples)
+        click.echo(_("The samples are in {folder}.", folder=write_samples))
+        return
+    found = _report("course.yaml", validate.course_problems(course))
+    for name, problems in validate.problems_by_assignment(course, chosen, keys, usable_cores()):
+        found += _report(name, problems)
     raise SystemExit(1 if found else 0)
 
 

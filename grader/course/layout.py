@@ -102,10 +102,6 @@ class Assignment:
             self.rubric_path, self.catalogue, course.outline.knowledge
         )
 
-    def samples(self, kind: Literal["right", "wrong"]) -> list[Path]:
-        """The sample submissions besides `reference`."""
-        return sorted(filter(Path.is_dir, self.course.reference.glob(f"{kind}/{self.id}/*")))
-
     def handout(self, language: str) -> Path:
         return in_language(self.folder / "handout.md", language)
 

@@ -1,22 +1,19 @@
-import shutil
-
 import pytest
 
 from grader.authoring.new import add_assignment
-from grader.authoring.validate import assignment_problems
+from grader.authoring.validate import problems_by_assignment
 from grader.course import Course
 from grader.errors import UserError
-from grader.grading import Grader
 
 RIGHT = "reference/avg/solution.py"
-WRONG = "reference/wrong/avg/sum-not-divided/solution.py"
+WRONG = "reference/wrong/avg/sum-not-divided.diff"
 HIDDEN = "assignments/avg/test_hidden.py"
 PUBLIC = "assignments/avg/test_public.py"
 
 
 def problems(root):
-    with Grader(Course(root), own_work=True) as grader:
-        return "\n".join(map(str, assignment_problems(grader, "avg", 8)))
+    ((_id, found),) = problems_by_assignment(Course(root), ["avg"], key_count=8, jobs=1)
+    return "\n".join(map(str, found))
 
 
 def edit(path, old, new):
@@ -29,8 +26,10 @@ def edit(path, old, new):
     [
         (RIGHT, "len(values)", "3", "reference/avg: It loses points on `mean`"),
         (RIGHT, " / len(values)", "", "wrongly said to have: sum-not-divided"),
-        (WRONG, "sum(values)", "max(values)", "Its mistake is not named"),
-        (WRONG, "sum(values)", "sum(values) / len(values)", "It loses no points"),
+        (WRONG, "+    return sum", "+    return max", "Its mistake is not named"),
+        (WRONG, "+    return sum(values)", "+    return sum(values) / len(values)", "no points"),
+        (WRONG, "score: 0", "score: 20", "divided.diff: It should get 20 points, but gets 0."),
+        (RIGHT, "sum(values)", "sum([*values])", "divided.diff, line 4: These lines should occur"),
         ("assignments/avg/starter/solution.py", "raise NotImplementedError", "return 3", "gets 20"),
         (HIDDEN, "(2, 1, 20)", "(2, 1, 0)", "ZeroDivisionError"),
         (HIDDEN, "(2, 1, 20)", "(draw.choice([1, 2]),)", "sum-not-divided"),
@@ -52,8 +51,8 @@ def test_a_faulty_assignment_is_reported(tmp_path, file, old, new, complaint):
 
 def test_every_mistake_needs_a_sample(tmp_path):
     add_assignment(tmp_path, "avg")
-    shutil.rmtree((tmp_path / WRONG).parent)
-    assert problems(tmp_path) == "reference/wrong/avg/sum-not-divided is missing."
+    (tmp_path / WRONG).unlink()
+    assert problems(tmp_path) == "reference/wrong/avg/sum-not-divided.diff is missing."
 
 
 def test_a_scaffold_validates_in_a_course_with_two_languages(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from grader.course import load_course
 from grader.grading import PRACTICE_KEY, Grader
-from grader.intake import read_submission, submission_from_files
+from grader.intake import submission_from_files
 
 sys.path.append(str(load_course().folder))  # for `common` and `oracles`
 
@@ -18,14 +18,14 @@ def grader(course):
 
 
 @pytest.fixture(scope="session")
-def graded(grader, checkout):
+def graded(grader, sample_files):
     """`graded("hw01", edits=[("solution.py", old, new)], files={"answers.yaml": None})`.
 
-    `base` is a folder under reference/, by default the full-marks one. `None` removes a file.
+    `base` is a sample under reference/, by default the full-marks one. `None` removes a file.
     """
 
     def run(assignment, base=None, edits=(), files=None, key=PRACTICE_KEY):
-        work = dict(read_submission(checkout / "reference" / (base or assignment)).files)
+        work = sample_files(base or assignment)
         for name, old, new in edits:
             assert old.encode() in work[name], f"{name} does not contain {old!r}"
             work[name] = work[name].replace(old.encode(), new.encode())

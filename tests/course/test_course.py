@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from grader.authoring.samples import samples_of
 from grader.course import load_course
 from grader.intake import submission_from_files
+from grader.samples import samples_of
 
 IDS = load_course().ids
 

@@ -29,9 +29,9 @@ def table_of(rows):
 
 
 @pytest.fixture
-def run_table(graded, checkout):
+def run_table(graded, sample_files):
     """The `run-table` item and the calls of `run`, with each network's losses moved by so much."""
-    text = (checkout / "reference" / BASE / "runs.csv").read_text("utf-8")
+    text = sample_files(BASE)["runs.csv"].decode()
     _header, *rows = csv.reader(text.splitlines())
 
     def grade(edits=(), **moves):

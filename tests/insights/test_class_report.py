@@ -14,8 +14,8 @@ ODD_ID = "s5 #%&'é"
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory, checkout, grade):
-    folder, reference = tmp_path_factory.mktemp("class"), checkout / "reference"
+def out(tmp_path_factory, checkout, put_sample, grade):
+    folder = tmp_path_factory.mktemp("class")
     samples = {
         **{f"right{n}": "hw01" for n in range(6)},
         **{f"bias{n}": "wrong/hw01/bias-not-counted" for n in range(4)},
@@ -24,7 +24,7 @@ def out(tmp_path_factory, checkout, grade):
         "copy": "right/hw01/bare-parameters",
     }
     for student, sample in samples.items():
-        shutil.copytree(reference / sample, folder / "work" / student)
+        put_sample(sample, folder / "work" / student)
     script = folder / "work/copy/solution.py"
     code = script.read_text("utf-8").replace("\n", f"  # {MARKUP}\n").replace("hidden", "inner")
     notebook = {"nbformat": 4, "cells": [{"cell_type": "code", "source": code}]}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -88,15 +87,8 @@ def released(tmp_path_factory, course):
 
 
 @pytest.fixture(scope="session")
-def put_work(checkout):
-    """Copy a sample, such as `hw01` or `wrong/hw01/batch-counted`, into a folder."""
-
-    def put(sample, folder):
-        ignored = shutil.ignore_patterns("feedback")
-        shutil.copytree(checkout / "reference" / sample, folder, ignore=ignored, dirs_exist_ok=True)
-        return folder
-
-    return put
+def put_work(put_sample):
+    return put_sample
 
 
 @pytest.fixture(scope="session")

@@ -37,9 +37,9 @@ def test_mastery_needs_a_fresh_pass_a_day_later(course, history, state, next_ste
     assert str(batch_axes.next_step).startswith(next_step)
 
 
-def test_list_and_progress_show_the_best_score_and_the_note(grade, checkout, tmp_path):
+def test_list_and_progress_show_the_best_score_and_the_note(grade, put_sample, tmp_path):
     for sample in ("hw01", "wrong/hw01/no-activation"):
-        grade("submit", checkout / "reference" / sample, "--out", tmp_path)
+        grade("submit", put_sample(sample, tmp_path / sample), "--out", tmp_path)
     grade("mark", "hw01", "with-help", "--note", "[bold]broadcasting\x1b[2J")
     (row,) = [line for line in grade("list").stdout.splitlines() if line.startswith("hw01")]
     assert "100 / 100" in row

@@ -1,0 +1,167 @@
+"""A course's sample submissions: whole folders, or edits of the reference.
+
+`reference/wrong/hw05/missing-zero-grad.diff` might read:
+
+    score: 60
+
+    --- solution.py
+    -        optimiser.zero_grad()
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NoReturn
+
+from grader.course import Assignment
+from grader.errors import CourseError, Location
+from grader.intake import Submission, read_submission
+from grader.text import Text, _
+
+Kind = Literal["right", "wrong", "starter"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Work whose result is known. It is read from disk when its score or files are asked for."""
+
+    assignment: Assignment
+    kind: Kind
+    path: Path  # its folder, or its `.diff` less the suffix
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def mistake(self) -> str | None:
+        """A wrong sample is named after its mistake: `missing-zero-grad.notebook`."""
+        return self.name.partition(".")[0] if self.kind == "wrong" else None
+
+    @property
+    def diff(self) -> Path | None:
+        path = self.path.with_name(f"{self.name}.diff")
+        return path if self.kind != "starter" and path.is_file() else None
+
+    @property
+    def place(self) -> str:
+        return (self.diff or self.path).relative_to(self.assignment.course.root).as_posix()
+
+    @property
+    def score(self) -> float | None:
+        """The automatic points that it should get on the practice draw, if it says."""
+        return self._edits().score
+
+    def submission(self) -> Submission:
+        work = read_submission(self.path if self.path.is_dir() else self.assignment.reference)
+        return Submission(self._edits().apply(dict(work.files))) if self.diff else work
+
+    def _edits(self) -> Edits:
+        text = self.diff.read_text("utf-8-sig", errors="replace") if self.diff else ""
+        return Edits(text, self.place)
+
+
+def samples_of(assignment: Assignment, *kinds: Kind) -> list[Sample]:
+    """Those of these kinds, or else all. The reference is the first right one."""
+
+    def listed_under(kind: Kind) -> Iterator[Sample]:
+        paths = assignment.course.reference.glob(f"{kind}/{assignment.id}/[!.]*")
+        found = {
+            path if path.is_dir() else path.with_suffix("")
+            for path in paths
+            if path.is_dir() or path.suffix == ".diff"
+        }
+        return (Sample(assignment, kind, path) for path in sorted(found))
+
+    samples = [
+        Sample(assignment, "right", assignment.reference),
+        *listed_under("right"),
+        *listed_under("wrong"),
+        Sample(assignment, "starter", assignment.folder / "starter"),
+    ]
+    return [s for s in samples if s.kind in (kinds or [s.kind]) and (s.path.is_dir() or s.diff)]
+
+
+@dataclass
+class Hunk:
+    """Lines to find in a file, and lines to put in their place. With none to find, all of it."""
+
+    file: str
+    line: int
+    old: list[str] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
+
+
+class Edits:
+    """The content of a `.diff`. It has no line numbers, so it outlives changes to the reference."""
+
+    def __init__(self, text: str, place: str) -> None:
+        self.score: float | None = None
+        self._place = place
+        self._removed: dict[str, int] = {}
+        self._hunks: list[Hunk] = []
+        file, hunk = "", None
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.startswith("--- "):
+                file, hunk = line[4:].strip(), None
+            elif not line.strip():
+                hunk = None
+            elif line.startswith("#"):
+                continue
+            elif score := re.fullmatch(r"score:\s*(\d+(?:\.\d+)?)\s*", line):
+                self.score = float(score[1])
+            elif line.startswith("without:"):
+                self._removed[line.partition(":")[2].strip()] = number
+            elif file and line[0] in " -+":
+                if hunk is None:
+                    self._hunks.append(hunk := Hunk(file, number))
+                hunk.old += [line[1:]] * (line[0] != "+")
+                hunk.new += [line[1:]] * (line[0] != "-")
+            else:
+                reason = _(
+                    "Expected `score: NUMBER`, `without: FILE` or `--- FILE`, and under a file, "
+                    "lines that begin with `-`, `+` or a space."
+                )
+                self._refuse(number, reason)
+
+    def apply(self, files: dict[str, bytes]) -> dict[str, bytes]:
+        for name, line in self._removed.items():
+            self._require(name, files, line)
+            del files[name]
+        edited = set()
+        for hunk in self._hunks:
+            lines = hunk.new
+            if hunk.old:
+                self._require(hunk.file, files, hunk.line)
+                lines = self._replaced(files[hunk.file], hunk)
+            elif hunk.file in edited:
+                reason = _("To say where these lines go, put the line before them above them.")
+                self._refuse(hunk.line, reason)
+            elif ".." in Path(hunk.file).parts or Path(hunk.file).anchor:
+                self._require(hunk.file, files, hunk.line)
+            edited.add(hunk.file)
+            files[hunk.file] = "".join(f"{line}\n" for line in lines).encode()
+        return files
+
+    def _replaced(self, content: bytes, hunk: Hunk) -> list[str]:
+        lines = [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+        size = len(hunk.old)
+        starts = [at for at in range(len(lines)) if lines[at : at + size] == hunk.old]
+        if len(starts) != 1:
+            reason = _(
+                "These lines should occur once in `{file}`, but occur {count} times.",
+                file=hunk.file,
+                count=len(starts),
+            )
+            self._refuse(hunk.line, reason)
+        return [*lines[: starts[0]], *hunk.new, *lines[starts[0] + size :]]
+
+    def _require(self, name: str, files: dict[str, bytes], line: int) -> None:
+        if name not in files:
+            self._refuse(line, _("The reference has no `{file}`.", file=name))
+
+    def _refuse(self, line: int, reason: Text) -> NoReturn:
+        raise CourseError(reason, Location(self._place, line))

@@ -1,9 +1,0 @@
-network: {w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}
-breakpoints: [-1, 1/2]
-pieces:
-  - {lo: -inf, hi: -1, active: [0, 1], slope: -2, intercept: 1}
-  - {lo: -1, hi: 1/2, active: [1, 1], slope: -1, intercept: 2}
-  - {lo: 1/2, hi: inf, active: [1, 0], slope: 1, intercept: 1}
-boundaries:
-  - {x: -1, left: 3, right: 3}
-  - {x: 1/2, left: 3/2, right: 3/2}

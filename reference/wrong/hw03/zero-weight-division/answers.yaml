@@ -1,9 +1,0 @@
-network: {w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}
-breakpoints: [-1, 1/2]
-pieces:
-  - {lo: -inf, hi: -1, active: [0, 1], slope: -2, intercept: 3}
-  - {lo: -1, hi: 1/2, active: [1, 1], slope: -1, intercept: 4}
-  - {lo: 1/2, hi: inf, active: [1, 0], slope: 1, intercept: 3}
-boundaries:
-  - {x: -1, left: 5, right: 5}
-  - {x: 1/2, left: 7/2, right: 7/2}

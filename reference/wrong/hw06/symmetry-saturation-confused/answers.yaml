@@ -1,9 +1,0 @@
-symmetric: large
-saturated: zeros
-
-units_differ_after_training:
-  zeros: false
-  random: true
-  large: true
-
-zeros_stay_equal_with_unequal_output_weights: false

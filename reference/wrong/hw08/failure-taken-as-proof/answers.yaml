@@ -1,8 +1,0 @@
-final_loss:
-  active: 4.868e-07
-  dead: 0.3125
-
-dead_floor: 0.3125
-dead_hidden_gradient: 0
-
-cause: capacity
