@@ -9,24 +9,24 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.batch.download import Node, open_class_zip, open_download, raw_files, read_nodes
-from grader.batch.layouts import LAYOUTS, Delivery, Listing, detect
 from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.gradebook.book import FILE_NAME
 from grader.intake import Submission
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import canonical, is_code, is_work
+from grader.intake.tree import Node, open_class_zip, open_download, raw_files, read_nodes
+from grader.lms import BY_ALIAS, FOLDERS, PLATFORMS, Delivery, Listing, Platform, detect
+from grader.lms.folders import unknown_name
 from grader.text import Text, _, listed
 
 _MAX_WRAPPERS = 3
 _DOCUMENTS = (".html", ".doc", ".docx", ".wps", ".odt", ".rtf", ".pdf")
-_ADDED_BY_CLASSROOM = ("result.json", "results.json")
 
 
 @dataclass
 class Discovery:
-    layout: str
+    platform: Platform
     deliveries: list[Delivery]
     left_out: list[tuple[str, Text]]
 
@@ -52,17 +52,29 @@ def discover(
             path=path,
         )
         raise UserError(message)
-    layout = layout or detect(listing)
-    return Discovery(layout, LAYOUTS[layout](listing), listing.left_out)
+    platform = PLATFORMS[layout] if layout else detect(listing)
+    if not layout and platform is FOLDERS and (example := unknown_name(listing)):
+        message = _(
+            "Nothing was graded, because names such as `{name}` follow no layout that is known. "
+            "Put each student's files in a folder named for their id. If every name is a "
+            "student's id already, add `--layout folders`.",
+            name=example,
+        )
+        raise UserError(message)
+    return Discovery(platform, platform.deliveries(listing), listing.left_out)
+
+
+def _is_platforms(name: str) -> bool:
+    return any(platform.gives_name(name) for platform in PLATFORMS.values())
 
 
 def _list(node: Node, assignment_id: str, expected: set[str], archives: ExitStack) -> Listing:
     escaping: list[str] = []
     if node.is_zip:
-        node, escaping = open_class_zip(node, archives)
+        node, escaping = open_class_zip(node, archives, _is_platforms)
     listing = Listing(node.name, [], assignment_id, expected)
     listing.left_out += [(name, _("Its path leads out of the zip file.")) for name in escaping]
-    for child in node.children():
+    for child in node.children(_is_platforms):
         if _is_output(child):
             listing.left_out.append((child.name, _("It holds a gradebook.")))
         elif not _only_leads_to_output(child):
@@ -82,7 +94,7 @@ def _only_leads_to_output(node: Node) -> bool:
 
 def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) -> Listing | None:
     """What is inside the only folder or zip, if that is a class and not a class of one."""
-    students = list(filter(listing.could_be_student, listing.nodes))
+    students = listing.students
     if _by_assignment(listing, assignment):
         students = [node for node in students if node.stem.lower() == assignment.id.lower()]
     if len(students) != 1 or not (students[0].is_folder or students[0].is_zip):
@@ -90,7 +102,7 @@ def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) ->
     try:
         inner = _list(students[0], assignment.id, set(listing.expected), archives)
         ids = {id.lower() for id in assignment.course.ids}
-        is_class = detect(inner) != "folders" or (
+        is_class = detect(inner) is not FOLDERS or (
             not any(inner.is_work(node) or node.stem.lower() in ids for node in inner.nodes)
             and not any(node.file and is_code(node.name) for node in inner.nodes)
             and sum(node.is_zip or _holds(node, is_code) for node in inner.nodes) > 1
@@ -107,7 +119,7 @@ def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) ->
 
 def _by_assignment(listing: Listing, assignment: Assignment) -> bool:
     """Whether every name that could be a student's is an assignment's."""
-    names = {node.stem.lower() for node in filter(listing.could_be_student, listing.nodes)}
+    names = {node.stem.lower() for node in listing.students}
     return bool(names) and names <= {id.lower() for id in assignment.course.ids}
 
 
@@ -125,18 +137,22 @@ def _holds(node: Node, fits: Callable[[str], bool]) -> bool:
 
 def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, Text | None]:
     """The submission, or else whatever can be kept of it and why it cannot be read."""
+    platform = BY_ALIAS[delivery.alias.platform]
+    if not delivery.nodes:
+        return Submission({}), _("No file was attached.")
     try:
         with ExitStack() as archives:
             nodes = delivery.nodes
             if len(nodes) == 1:
-                # A platform's download is for one assignment, whatever students call a folder.
-                is_mixed = delivery.alias.platform in ("folder", "github")
+                is_mixed = platform.mixes_assignments
                 nodes = [_locate(nodes[0], assignment, is_mixed, archives) or nodes[0]]
             work = read_nodes(nodes)
     except SubmissionError as error:
         return raw_files(delivery.nodes), error.describe()
-    if delivery.alias.platform == "github":
-        files = {name: data for name, data in work.files.items() if name not in _ADDED_BY_CLASSROOM}
+    if platform.added_files:
+        files = {
+            name: data for name, data in work.files.items() if name not in platform.added_files
+        }
         work = replace(work, files=files)
     if _is_only_documents(work, assignment):
         names = listed(f"`{name}`" for name in list(work.files)[:12])

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.batch.discovery import read_work
-from grader.batch.download import saved_at
-from grader.batch.identity import Claim
-from grader.batch.layouts import LAYOUTS
 from grader.course import Assignment
 from grader.gradebook import Attempt, Gradebook
-from grader.gradebook.feedback import withdraw_report
+from grader.gradebook.stale import changing
 from grader.intake import Submission
+from grader.intake.tree import saved_at
+from grader.lms import PLATFORMS, Delivery
+from grader.lms.identity import Claim
 from grader.text import Text
 
 # One write to disk covers this much, so that neither memory nor the write lock is held for long.
 _STUDENTS_AT_ONCE = 100
 _BYTES_AT_ONCE = 8 * 2**20
+
+_Work = tuple[Claim, Submission, Text | None]
 
 
 @dataclass
@@ -33,33 +35,43 @@ class Recorder:
     resets_language: bool
     before_change: Callable[[int], object]
     added: int = 0
+    authors: set[str] = field(default_factory=set)  # of what was added
     unreadable: list[tuple[str, Text]] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
 
     def record(self, claims: Sequence[Claim], on_progress: Callable[[int], object]) -> None:
-        changed: list[tuple[Claim, Submission, Text | None]] = []
+        changed: list[_Work] = []
         size = 0
         for done, claim in enumerate(claims, 1):
-            work, problem = read_work(claim.delivery, self.assignment)
+            for new in self._new_attempts(claim):
+                changed.append(new)
+                size += sum(map(len, new[1].files.values()))
             on_progress(done)
-            downloads = self._downloads(claim)
-            if self._is_outdated(claim, work, downloads):
-                self.outdated.append(claim.student)
-                continue
-            if problem:
-                self.unreadable.append((claim.student, problem))
-            if not (downloads and self._is_known(claim, work, problem, downloads[-1])):
-                changed.append((claim, work, problem))
-                size += sum(map(len, work.files.values()))
             if len(changed) >= _STUDENTS_AT_ONCE or size >= _BYTES_AT_ONCE:
                 self._add(changed)
                 changed, size = [], 0
         self._add(changed)
 
+    def _new_attempts(self, claim: Claim) -> Iterator[_Work]:
+        downloads = self._downloads(claim)
+        work, problem = read_work(claim.delivery, self.assignment)
+        if not claim.delivery.handed_in and self._is_outdated(claim, work, downloads):
+            self.outdated.append(claim.student)
+            return
+        if problem:
+            self.unreadable.append((claim.student, problem))
+        for earlier in claim.delivery.earlier:
+            if not _same_attempts(earlier, downloads):
+                yield replace(claim, delivery=earlier), *read_work(earlier, self.assignment)
+        if claim.delivery.handed_in:
+            downloads = _same_attempts(claim.delivery, downloads)
+        if not (downloads and self._is_known(claim, work, problem, downloads[-1])):
+            yield claim, work, problem
+
     def _downloads(self, claim: Claim) -> list[Attempt]:
         """As they arrived. Uploads to the server are left out, so that no rerun displaces one."""
         history = self.book.attempts.history(self.assignment.id, claim.student)
-        downloads = (attempt for attempt in history if attempt.source in LAYOUTS)
+        downloads = (attempt for attempt in history if attempt.source in PLATFORMS)
         return sorted(downloads, key=lambda attempt: attempt.id)
 
     def _is_outdated(self, claim: Claim, work: Submission, downloads: list[Attempt]) -> bool:
@@ -87,16 +99,17 @@ class Recorder:
         if names and names != attempt.original_names:
             self.book.attempts.set_original_names(attempt.id, names)
         if self.resets_language and attempt.language != self.language:
-            withdraw_report(self.book, self.assignment.id, attempt.student)
-            self.book.attempts.set_language(attempt.id, self.language)
+            with changing(self.book) as stale:
+                self.book.attempts.set_language(attempt.id, self.language)
+                stale.add(self.assignment.id, attempt.student)
 
-    def _add(self, changed: list[tuple[Claim, Submission, Text | None]]) -> None:
+    def _add(self, changed: list[_Work]) -> None:
         if not changed:
             return
         self.before_change(len(changed))
         with self.book.transaction():
             for claim, work, problem in changed:
-                self.book.attempts.add(
+                attempt = self.book.attempts.add(
                     self.assignment.id,
                     claim.student,
                     work,
@@ -104,7 +117,16 @@ class Recorder:
                     marked_late=claim.delivery.late,
                     language=self.language,
                     original_names=claim.delivery.original_names,
-                    alias=claim.delivery.alias,
+                    alias=None if claim.team else claim.delivery.alias,
                     problem=problem,
                 )
+                if claim.delivery.handed_in:
+                    self.book.hand_ins.set_clock(attempt.id, claim.delivery.handed_in)
+                self.book.hand_ins.settle(self.assignment.id, claim.student, self.layout)
         self.added += len(changed)
+        self.authors.update(claim.student for claim, _work, _problem in changed)
+
+
+def _same_attempts(delivery: Delivery, downloads: list[Attempt]) -> list[Attempt]:
+    """On a platform that dates its attempts, their files' names tell them apart."""
+    return [each for each in downloads if each.original_names == delivery.original_names]

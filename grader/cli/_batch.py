@@ -15,20 +15,12 @@ from grader.cli._gradebook import say, say_table
 from grader.text import Text, _, listed
 
 if TYPE_CHECKING:
-    from grader.batch.run import Batch, Summary
     from grader.grading import Progress
-
-_LAYOUTS = {
-    "folders": _("a folder or file for each student"),
-    "canvas": _("a Canvas download"),
-    "moodle": _("a Moodle download"),
-    "chaoxing": _("a Chaoxing download"),
-    "github": _("Classroom repositories"),
-}
+    from grader.operations.batch import Batch, Summary
 
 
 def run_and_print(batch: Batch) -> None:
-    from grader.batch.run import run_batch
+    from grader.operations.batch import run_batch
 
     try:
         with _progress() as on_progress:
@@ -64,8 +56,8 @@ def _progress() -> Iterator[Progress]:
 
 def _print(batch: Batch, summary: Summary) -> None:
     from grader.gradebook import STATES
-    from grader.gradebook.roster import NUMBERED
     from grader.insights.concerns import CONCERNS
+    from grader.lms import PLATFORMS
     from grader.reports.wording import points
 
     say(
@@ -73,7 +65,7 @@ def _print(batch: Batch, summary: Summary) -> None:
             "{assignment}, from {layout}. Students: {found}. New work: {new}. "
             "Unchanged: {unchanged}. Stored attempts graded: {regraded}.",
             assignment=batch.assignment.id,
-            layout=_LAYOUTS[summary.layout],
+            layout=PLATFORMS[summary.layout].download,
             found=summary.found,
             new=summary.new,
             unchanged=summary.found - summary.new,
@@ -106,7 +98,7 @@ def _print(batch: Batch, summary: Summary) -> None:
             ids=listed(summary.strangers),
         )
         say("", message)
-        if summary.layout in NUMBERED:
+        if PLATFORMS[summary.layout].has_grade_sheet:
             message = _(
                 "A name is no proof of who someone is. To match them all, import the platform's "
                 "grade sheet: `grade roster {folder} SHEET.csv --assignment {assignment}`.",

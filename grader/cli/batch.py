@@ -31,10 +31,11 @@ from grader.text import current_language
 )
 @click.option(
     "--layout",
-    type=click.Choice(["folders", "canvas", "moodle", "chaoxing", "github"]),
+    type=click.Choice(["folders", "canvas", "moodle", "blackboard", "chaoxing", "github"]),
     help="How the names in PATH tell the students apart.  [default: from the names]",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
+@click.option("--regrade", is_flag=True, help="Grade everything again, though nothing has changed.")
 @common_options
 @click.pass_context
 def command(
@@ -45,12 +46,13 @@ def command(
     jobs: int | None,
     layout: str | None,
     scheduler: str | None,
+    regrade: bool,
 ) -> None:
     """Grade a class: a folder for each student, or a platform's download.
 
     Run it again at any time. It grades only new work, and work whose checks have changed.
     """
-    from grader.batch.run import Batch
+    from grader.operations.batch import Batch
 
     if jobs and scheduler:
         raise click.UsageError("--jobs is for this machine. A cluster uses its workers' threads.")
@@ -67,6 +69,7 @@ def command(
         layout=layout,
         language=current_language.get(),
         resets_language=ParameterSource.COMMANDLINE in sources,
+        regrade=regrade,
         who=current_user(),
     )
     run_and_print(batch)

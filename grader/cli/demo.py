@@ -27,8 +27,8 @@ def command(folder: Path, assignment_id: str | None, students: int) -> None:
 
     The submissions and the results go in DIR, by default grade-demo.
     """
-    from grader.batch.run import Batch
     from grader.demo import build_class, enrol_class, first_with_samples
+    from grader.operations.batch import Batch
 
     course, language, out = chosen_course(), current_language.get(), folder / "results"
     assignment = course.assignment(assignment_id) if assignment_id else first_with_samples(course)

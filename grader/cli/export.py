@@ -1,4 +1,4 @@
-"""`grade export`: final grades and reports, for a spreadsheet, Canvas or Moodle."""
+"""`grade export`: final grades and reports, for a spreadsheet or a learning platform."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli._gradebook import gradebook_folder, say
+from grader.cli._gradebook import acting_on, gradebook_folder, say
 from grader.cli._options import common_options
 from grader.errors import UserError
 from grader.text import _, listed
 
 if TYPE_CHECKING:
     from grader.exports import Outcome
-    from grader.exports.packs import Layout
 
 _SHEET = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -30,6 +29,7 @@ _SHEET = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--canvas", type=_SHEET, help="Fill in a copy of this Canvas gradebook export.")
 @click.option("--moodle", type=_SHEET, help="Fill in a copy of this Moodle grading worksheet.")
+@click.option("--blackboard", type=_SHEET, help="Fill in a copy of this Grade Center download.")
 @click.option(
     "--reports",
     type=click.Choice(["canvas", "moodle", "folders"]),
@@ -42,33 +42,33 @@ def command(
     folder: Path,
     ids: tuple[str, ...],
     out: Path,
-    canvas: Path | None,
-    moodle: Path | None,
-    reports: Layout | None,
+    reports: str | None,
     column: str,
     missing_zero: bool,
+    **sheets: Path | None,
 ) -> None:
     """Export final grades or reports.
 
     By default, writes a plain CSV of assignment ID, or of the whole course. Grades that are not
     final are left out, and listed.
     """
-    from grader.exports import fill_canvas, fill_moodle, pack_reports, plain_csv
+    from grader.exports import pack_reports, plain_csv
     from grader.files import draft_of
     from grader.gradebook import Gradebook
+    from grader.operations.platform_sheets import fill_sheet
 
-    sheet = canvas or moodle
-    if sum(map(bool, (canvas, moodle, reports))) > 1:
-        raise UserError(_("Choose one of `--canvas`, `--moodle` and `--reports`."))
+    given = {platform: path for platform, path in sheets.items() if path}
+    sheet = next(iter(given.values()), None)
+    if len(given) + bool(reports) > 1:
+        raise UserError(_("Choose one platform's sheet, or `--reports`."))
     if (sheet or reports) and len(ids) != 1:
         raise UserError(_("Name one assignment for this export."))
     if column and not sheet:
-        raise UserError(_("`--column` goes with `--canvas` or `--moodle`."))
+        raise UserError(_("`--column` goes with a platform's sheet."))
     with Gradebook(folder) as book, draft_of(out, keep=[book.path, sheet]) as file:
         if sheet:
-            fill = fill_canvas if canvas else fill_moodle
-            outcome = fill(
-                *(book, ids[0], sheet.read_bytes(), sheet.name, file),
+            outcome = fill_sheet(
+                *(acting_on(book), next(iter(given)), ids[0], sheet.read_bytes(), sheet.name, file),
                 column=column,
                 missing_zero=missing_zero,
             )

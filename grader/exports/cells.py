@@ -29,16 +29,25 @@ def number_cell(value: float, decimal_mark: str = ".") -> str:
 
 
 def write_csv(
-    rows: Iterable[Sequence[str]], out: IO[bytes], *, delimiter: str = ",", bom: bool = True
+    rows: Iterable[Sequence[str]],
+    out: IO[bytes],
+    *,
+    delimiter: str = ",",
+    bom: bool = True,
+    quoted: bool = False,
 ) -> None:
     """Without a byte order mark, Excel garbles names that are not ASCII."""
     if bom:
         out.write("\ufeff".encode())
-    for row in rows:
+    for number, row in enumerate(rows):
         line = io.StringIO()
         # Where Excel splits on semicolons, an unquoted one would start a cell of its own.
-        splits = any(mark in cell for cell in row for mark in ",;\t")
+        splits = quoted or any(mark in cell for cell in row for mark in ",;\t")
         csv.writer(
             line, delimiter=delimiter, quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
         ).writerow(row)
-        out.write(line.getvalue().encode())
+        text = line.getvalue()
+        if number == 0 and not quoted:
+            # Some importers reject a quote straight after the byte order mark.
+            text = re.sub(rf'^"([\w ]+)"(?={delimiter})', r"\1", text)
+        out.write(text.encode())

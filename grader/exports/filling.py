@@ -3,86 +3,88 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import IO
 
 from grader.errors import Location, UserError
-from grader.exports.cells import number_cell
+from grader.exports.cells import as_text, from_text, number_cell, write_csv
 from grader.exports.outcome import Omission, Outcome
 from grader.exports.zeros import Zeros
-from grader.gradebook import Alias, Allowance, Grade, Gradebook, Student
-from grader.gradebook.sheets import read_number, without_zeros
-from grader.intake.tables import Row
-from grader.text import Text, _, listed
-
-
-@dataclass(frozen=True)
-class Line:
-    """A student's row, and what it says about who they are."""
-
-    row: Row
-    label: str
-    alias: Alias
-    ids: Sequence[str] = ()
-    emails: Sequence[str] = ()
-    closed: Text | None = None  # why the platform takes no grade here
-
-
-@dataclass(frozen=True)
-class Target:
-    """The column to fill."""
-
-    file: str
-    column: int
-    title: str
-    maximum: float
-    decimal_mark: str
-    excused: str | None  # how the platform spells an excusal, if it can
-
-
-def decimal_mark(cells: Sequence[str], delimiter: str) -> str:
-    """The one that the sheet's own numbers use."""
-    marks = (mark for cell in cells if read_number(cell) is not None for mark in reversed(cell))
-    return next((mark for mark in marks if mark in ".,"), "," if delimiter == ";" else ".")
+from grader.gradebook import Grade, Gradebook
+from grader.gradebook.sheets import read_number
+from grader.gradebook.teams import team_id
+from grader.lms import GradeSheet, Person, Platform
+from grader.lms.identity import Directory
+from grader.text import Text, _
 
 
 def fill(
-    book: Gradebook, assignment_id: str, lines: list[Line], target: Target, missing_zero: bool
+    book: Gradebook,
+    assignment_id: str,
+    platform: Platform,
+    sheet: GradeSheet,
+    file: str,
+    missing_zero: bool,
 ) -> Outcome:
-    """Change the lines' cells in place. A cell that gets no final grade keeps what it has."""
+    """Change the sheet's cells in place. A cell that gets no final grade keeps what it has."""
     filled = _(
         "Filled in `{column}`, out of {maximum}.",
-        column=target.title,
-        maximum=number_cell(target.maximum),
+        column=sheet.table.header[sheet.column],
+        maximum=number_cell(sheet.maximum),
     )
-    outcome = Outcome(notes=[filled])
+    outcome = Outcome(notes=[filled, *sheet.notes])
     outcome.mention_strangers(book, assignment_id)
-    owners = _match(book, assignment_id, lines, target.file, outcome)
-    zeros = Zeros(book, assignment_id)
-    for grade in book.grades(assignment_id):
-        if grade.student.id not in owners and grade.state != "missing":
+    rows = _match(book, assignment_id, platform, sheet, file, outcome)
+    zeros = Zeros(book, assignment_id, {id: people[0].name for id, people in rows.items()})
+    grades = {grade.student.id: grade for grade in book.grades(assignment_id)}
+    for id in sorted(grades.keys() | rows.keys()):
+        grade = grades.get(id) or book.grade(assignment_id, id)
+        if id not in rows and grade.state != "missing":
             outcome.omit(grade, _("has no row in the sheet"))
-        for line in owners.get(grade.student.id, []):
+        for person in rows.get(id, []):
+            old = person.row.cells[sheet.column]
             # A grade that is there already may be for work handed in some other way.
-            zero = missing_zero and not line.row.cells[target.column]
-            _fill_cell(line, zeros.apply(grade, line.alias) if zero else grade, target, outcome)
+            zero = missing_zero and not old
+            _fill_cell(person, zeros.apply(grade, person.alias) if zero else grade, sheet, outcome)
+        if id in rows and grade.counted:
+            author = grade.counted.attempt.student
+            if book.hand_ins.is_awaited(assignment_id, author):
+                note = _("{student} has handed in again since the last download.", student=id)
+                outcome.notes.append(note)
+    outcome.notes += zeros.notes()
     return outcome
 
 
-def _fill_cell(line: Line, grade: Grade, target: Target, outcome: Outcome) -> None:
-    old = line.row.cells[target.column]
+def write_sheet(sheet: GradeSheet, out: IO[bytes], *, bom: bool) -> None:
+    """A platform finds a column by its id, so an apostrophe in a header does no harm."""
+    rows = (
+        [
+            cell if at == sheet.typed_column else as_text(from_text(cell))
+            for at, cell in enumerate(cells)
+        ]
+        for cells in (sheet.table.header, *(row.cells for row in sheet.table.rows))
+    )
+    write_csv(
+        rows, out, delimiter=sheet.delimiter, bom=bom or sheet.quotes_all, quoted=sheet.quotes_all
+    )
+
+
+def _fill_cell(person: Person, grade: Grade, sheet: GradeSheet, outcome: Outcome) -> None:
+    old = person.row.cells[sheet.column]
+    old = "" if old in sheet.no_grade else old
     if grade.is_final:
-        new = number_cell(grade.out_of(target.maximum), target.decimal_mark)
+        new = number_cell(grade.out_of(sheet.maximum), sheet.decimal_mark)
     else:
-        new = (target.excused or "") if grade.state == "excused" else ""
-    if not new:
+        new = (sheet.excused or "") if grade.state == "excused" else ""
+    if grade.state == "excused" and old and not new:
+        outcome.omit(grade, _("excused, but the sheet has a grade: remove it on the platform"))
+    elif not new:
         outcome.omit(grade)
-    elif line.closed:
-        outcome.omit(grade, line.closed)
-    elif grade.is_final and target.excused and old.upper() == target.excused:
+    elif person.alias in sheet.closed:
+        outcome.omit(grade, sheet.closed[person.alias])
+    elif grade.is_final and sheet.excused and old.upper() == sheet.excused:
         outcome.omit(grade, _("excused in the sheet"))
     else:
-        line.row.cells[target.column] = new
+        person.row.cells[sheet.column] = new
         outcome.count(grade)
         if old and old != new and read_number(old) != read_number(new):
             note = _("{student}: {old} became {new}.", student=grade.student.id, old=old, new=new)
@@ -90,72 +92,40 @@ def _fill_cell(line: Line, grade: Grade, target: Target, outcome: Outcome) -> No
 
 
 def _match(
-    book: Gradebook, assignment_id: str, lines: list[Line], file: str, outcome: Outcome
-) -> dict[str, list[Line]]:
-    directory = _Directory(book, assignment_id)
-    owners: dict[str, list[Line]] = defaultdict(list)
-    for line in lines:
-        student = directory.identify(line)
+    book: Gradebook,
+    assignment_id: str,
+    platform: Platform,
+    sheet: GradeSheet,
+    file: str,
+    outcome: Outcome,
+) -> dict[str, list[Person]]:
+    directory = Directory(book, assignment_id)
+    owners: dict[str, list[Person]] = defaultdict(list)
+    for person in sheet.people:
+        student = directory.identify(person)
         if isinstance(student, Text):
-            outcome.left_out.append(Omission(line.label, assignment_id, student))
+            # With no roster, a member is known only as a row that names the team.
+            team = person.team and team_id(assignment_id, platform.team_key(person.team))
+            if team and book.roster.is_empty() and book.roster.find(team):
+                owners[team].append(person)
+            else:
+                outcome.left_out.append(Omission(person.label, assignment_id, student))
+            continue
+        if student.dropped:
+            outcome.left_out.append(Omission(student.id, assignment_id, _("dropped")))
             continue
         rows = owners[student.id]
-        if rows and rows[0].alias != line.alias:
+        if rows and rows[0].alias != person.alias:
             message = _(
                 "This row and line {line} both seem to be `{id}`.",
                 line=rows[0].row.line,
                 id=student.id,
             )
-            raise UserError(message, Location(file, line.row.line))
-        rows.append(line)
+            raise UserError(message, Location(file, person.row.line))
+        rows.append(person)
     if not owners:
         message = _("No row is of a student in the gradebook. Is this the right class's sheet?")
         if outcome.left_out:
             message = _("{message} ({reason})", message=message, reason=outcome.left_out[0].reason)
         raise UserError(message, Location(file))
     return owners
-
-
-class _Directory:
-    """Finds a student by platform id, student id or address. Never by name."""
-
-    def __init__(self, book: Gradebook, assignment_id: str) -> None:
-        self._book, self._assignment_id = book, assignment_id
-        self._by_id = {student.id: student for student in book.roster.students()}
-        self._with_work = book.attempts.authors(assignment_id)
-        self._by_stripped_id = {without_zeros(id): id for id in self._by_id}
-        self._by_email = defaultdict(list)
-        for student in self._by_id.values():
-            self._by_email[(student.email or student.id).casefold()].append(student.id)
-
-    def identify(self, line: Line) -> Student | Text:
-        """The student, or why there is none."""
-        ids = [id for id in line.ids if id in self._by_id]
-        by_email = [id for email in line.emails for id in self._by_email.get(email.casefold(), [])]
-        owner = self._book.roster.owner(line.alias)
-        named = dict.fromkeys(filter(None, [owner, *(ids[:1] or by_email)]))
-        found = [self._by_id[id] for id in named]
-        working = [student for student in found if student.id in self._with_work]
-        enrolled = [student for student in found if student.on_roster]
-        # A platform id that nobody has joined to the roster yet is the same person, if only one
-        # of the two has work.
-        if len(working) > 1 or len(enrolled) > 1:
-            return _("could be any of {ids}", ids=listed(named))
-        if working and enrolled and working != enrolled and self._has_exception(enrolled[0]):
-            return _(
-                "staff made an exception for `{id}`, whose work is filed under `{other}`; "
-                "use `grade roster --join`",
-                id=enrolled[0].id,
-                other=working[0].id,
-            )
-        if found:
-            return (working or enrolled or found)[0]
-        for id in filter(None, line.ids):
-            if full := self._by_stripped_id.get(id):
-                return _("`{id}` may be `{full}` without its leading zeros", id=id, full=full)
-        return _("not in the gradebook")
-
-    def _has_exception(self, student: Student) -> bool:
-        place = self._assignment_id, student.id
-        is_overridden = self._book.grade(*place).override is not None
-        return is_overridden or self._book.rules.allowance(*place) != Allowance()

@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
-import re
 import zipfile
-from typing import IO, Literal
+from typing import IO
 
 from grader.disclosure import Audience
+from grader.errors import UserError
 from grader.exports.outcome import Outcome
 from grader.gradebook import Grade, Gradebook, student_view
+from grader.gradebook.database import unpack
 from grader.intake import Submission
+from grader.lms import FOLDERS, PLATFORMS, Platform
 from grader.reports import REPORT_FILE, render_report
 from grader.text import _
 
-Layout = Literal["canvas", "moodle", "folders"]
 
-# Canvas reads the first two numbers of a name as the user and one of their submitted files.
-_CANVAS = re.compile(r"[^/\\]*?_[0-9]+_[0-9]+_")
-_MOODLE = re.compile(r"[^/\\_]*_[0-9]+_assignsubmission_[a-z]+")
-
-
-def pack_reports(book: Gradebook, assignment_id: str, layout: Layout, out: IO[bytes]) -> Outcome:
-    outcome = Outcome()
+def pack_reports(book: Gradebook, assignment_id: str, layout: str, out: IO[bytes]) -> Outcome:
+    platform, outcome = PLATFORMS[layout], Outcome()
+    if platform is not FOLDERS and platform not in takes_reports(book, assignment_id):
+        message = _(
+            "No work for {assignment} came through {platform}, so it cannot hand reports back.",
+            assignment=assignment_id,
+            platform=platform.title,
+        )
+        raise UserError(message)
+    names: set[str] = set()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         for grade in book.grades(assignment_id):
             view = student_view(book, grade) if grade.is_final else None
-            name = _entry_name(book, grade, layout)
-            if view and name:
+            name = _entry_name(book, grade, platform)
+            if name in names:
+                outcome.omit(grade, _("shares the report of their team"))
+            elif view and name:
+                names.add(name)
                 report = render_report(
                     view.result,
                     Audience.STUDENT,
@@ -42,9 +49,8 @@ def pack_reports(book: Gradebook, assignment_id: str, layout: Layout, out: IO[by
                 outcome.omit(grade, _("has a grade, but no report"))
             elif grade.is_expected:
                 outcome.omit(grade)
-    if layout == "canvas":
-        note = _("Canvas may name each report after the student's own file. It opens as `.html`.")
-        outcome.notes.append(note)
+    if platform.reports_note:
+        outcome.notes.append(platform.reports_note)
     return outcome
 
 
@@ -55,17 +61,24 @@ def pack_files(submission: Submission, out: IO[bytes]) -> None:
             archive.writestr(name, content)
 
 
-def _entry_name(book: Gradebook, grade: Grade, layout: Layout) -> str | None:
-    if layout == "folders":
+def takes_reports(book: Gradebook, assignment_id: str) -> list[Platform]:
+    """The platforms that can hand reports back, as they know this assignment's work."""
+    rows = book.db.rows("SELECT original_names FROM attempts WHERE assignment = ?", assignment_id)
+    names = [name for (packed,) in rows for name in unpack(packed, list[str])]
+    return [
+        platform
+        for platform in PLATFORMS.values()
+        if platform.report_prefix(names, [], is_teams=False)
+        or (platform.takes_reports and book.roster.alias_values(platform.name, assignment_id))
+    ]
+
+
+def _entry_name(book: Gradebook, grade: Grade, platform: Platform) -> str | None:
+    if platform is FOLDERS:
         return f"{grade.student.folder}/{REPORT_FILE}"
     # A platform knows the last submission, whichever one counts here.
-    for standing in reversed(grade.standings):
-        for name in standing.attempt.original_names:
-            if layout == "canvas" and (match := _CANVAS.match(name.rpartition("/")[2])):
-                return f"{match[0]}{REPORT_FILE}"
-            if layout == "moodle" and (match := _MOODLE.search(name)):
-                return f"{match[0]}/{REPORT_FILE}"
-    for alias in book.roster.aliases(grade.student.id) if layout == "moodle" else []:
-        if (alias.platform, alias.assignment) == ("moodle", grade.assignment):
-            return f"Participant_{alias.value}_assignsubmission_file/{REPORT_FILE}"
-    return None
+    attempts = [standing.attempt for standing in reversed(grade.standings)]
+    names = [name for attempt in attempts for name in attempt.original_names]
+    aliases = [a for a in book.roster.aliases(grade.student.id) if a.assignment == grade.assignment]
+    prefix = platform.report_prefix(names, aliases, is_teams=bool(grade.team))
+    return prefix and prefix + REPORT_FILE

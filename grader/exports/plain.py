@@ -39,6 +39,7 @@ def plain_csv(
     else:
         rows = _course_rows(ids, lines, by_name)
     write_csv(([as_text(cell) for cell in row] for row in rows), out)
+    outcome.notes += [note for each in zeros.values() for note in each.notes()]
     return outcome
 
 

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Alias, Attempt, in_order
 from grader.gradebook.roster import canonical
+from grader.gradebook.times import time_zone
 from grader.intake.submission import Submission
 from grader.result import Note
 from grader.text import Text
 
 _COLUMNS = """id, student, assignment, hash, recorded_at, submitted_at, marked_late, source,
               language, original_names, problem"""
+_ZONE = """(SELECT json_extract(CAST(settings AS TEXT), '$.zone') FROM assignments
+            WHERE assignments.id = attempts.assignment)"""
 _WAITS = """? IN ('', assignment) AND NOT EXISTS (
     SELECT 1 FROM results WHERE attempt = attempts.id AND NOT (? AND has_error)
     AND version = (SELECT version FROM assignments WHERE id = attempts.assignment))"""
@@ -129,19 +132,23 @@ class Attempts:
             )
 
     def _select(self, clause: str, *values: object) -> list[Attempt]:
-        rows = self._db.rows(f"SELECT {_COLUMNS} FROM attempts {clause}", *values)
+        rows = self._db.rows(f"SELECT {_COLUMNS}, {_ZONE} FROM attempts {clause}", *values)
         return [_attempt(row) for row in rows]
 
 
 def _attempt(row: Any) -> Attempt:
-    id, student, assignment, hash, recorded, submitted, late, source, language, names, problem = row
+    id, student, assignment, hash, recorded, submitted, late, source, language, *rest = row
+    names, problem, zone = rest
+    moment = submitted and datetime.fromisoformat(submitted)
+    if moment and not moment.tzinfo:  # by a platform's clock
+        moment = moment.replace(tzinfo=time_zone(zone or "UTC")).astimezone(UTC)
     return Attempt(
         id,
         student,
         assignment,
         hash,
         recorded_at=datetime.fromisoformat(recorded),
-        submitted_at=submitted and datetime.fromisoformat(submitted),
+        submitted_at=moment,
         marked_late=bool(late),
         source=source,
         language=language,

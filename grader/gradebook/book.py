@@ -14,12 +14,14 @@ from grader.gradebook.applied_marks import untied
 from grader.gradebook.attempts import Attempts
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
+from grader.gradebook.hand_ins import HandIns
 from grader.gradebook.marks import Marks
 from grader.gradebook.policy import Grade, decide
-from grader.gradebook.records import Allowance, ItemScore, Student
+from grader.gradebook.records import Allowance, ItemScore, Override, Student
 from grader.gradebook.results import Move, Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
+from grader.gradebook.teams import Teams
 from grader.gradebook.uploads import Uploads
 from grader.text import _
 
@@ -48,7 +50,9 @@ class Gradebook:
         self.attempts = Attempts(self.db, self.audit)
         self.uploads = Uploads(self.db)
         self.results = Results(self.db, self.attempts, self.rules)
-        self.marks = Marks(self.db, self.audit, self.roster, self.rules)
+        self.teams = Teams(self.db, self.audit, self.roster)
+        self.hand_ins = HandIns(self.db, self.attempts, self.rules)
+        self.marks = Marks(self.db, self.audit, self.roster, self.rules, self.teams)
 
     def __enter__(self) -> Self:
         return self
@@ -123,13 +127,26 @@ class Gradebook:
             settings = self.rules.settings(assignment_id)
             allowances = self.rules.allowances(*span)
             scores = self.results.scores(*span)
-            if seen_as:
-                scores = {id: seen_as(id, items) for id, items in scores.items()}
             marks = self.marks.between(*span)
             if seen_as and settings.counts == "best":
                 marks = {id: untied(theirs) for id, theirs in marks.items()}
             for attempt in self.attempts.between(*span):
                 attempts[attempt.student].append(attempt)
+            teams = self.teams.between(*span)
+            for member, team in teams.items():
+                shared = assignment_id, team, team
+                attempts[member] += self.attempts.between(*shared)
+                scores |= self.results.scores(*shared)
+                own = marks.get(member, [])
+                adjusted = {mark.item for mark in own if isinstance(mark, Override)}
+                marks[member] = own + [
+                    mark
+                    for mark in self.marks.between(*shared).get(team, [])
+                    if not (isinstance(mark, Override) and mark.item in adjusted)
+                ]
+                allowances.setdefault(member, self.rules.allowance(assignment_id, team))
+            if seen_as:
+                scores = {id: seen_as(id, items) for id, items in scores.items()}
         return [
             decide(
                 student,
@@ -139,6 +156,7 @@ class Gradebook:
                 attempts[student.id],
                 scores,
                 marks.get(student.id, []),
+                teams.get(student.id, ""),
             )
             for student in students
         ]

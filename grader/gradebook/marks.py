@@ -15,6 +15,7 @@ from grader.gradebook.database import Database, pack, unpack
 from grader.gradebook.records import WHOLE, Override, Review
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
+from grader.gradebook.teams import Teams
 from grader.result import total
 from grader.text import _
 
@@ -37,7 +38,10 @@ class Marks:
     `revision` is that of the mark as the marker last saw it, and 0 if there was none.
     """
 
-    def __init__(self, db: Database, audit: Audit, roster: Roster, rules: Rules) -> None:
+    def __init__(
+        self, db: Database, audit: Audit, roster: Roster, rules: Rules, teams: Teams
+    ) -> None:
+        self._teams = teams
         self._db = db
         self._audit = audit
         self._roster = roster
@@ -45,7 +49,8 @@ class Marks:
 
     def review(self, assignment_id: str, student_id: str, item_id: str, work: str) -> Review:
         """The saved review, or an empty one with revision 0."""
-        return self._read(assignment_id, student_id, Review(item_id, work, {}, {}))
+        owner = self._teams.owner(assignment_id, student_id)
+        return self._read(assignment_id, owner, Review(item_id, work, {}, {}))
 
     def override(self, assignment_id: str, student_id: str, item_id: str, work: str) -> Override:
         """The saved override, or one with no score and revision 0."""
@@ -82,7 +87,8 @@ class Marks:
             if old.revision != revision:
                 raise Conflict(old)
             review = Review(item_id, work, dict(scores), out_of, comment, who, revision + 1)
-            self._store(assignment_id, student_id, review, what, why)
+            owner = self._teams.owner(assignment_id, student_id)
+            self._store(assignment_id, owner, review, what, why)
         return review
 
     def save_override(

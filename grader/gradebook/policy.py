@@ -73,6 +73,7 @@ class Grade(Struct, frozen=True, kw_only=True):
     """One student's grade for one assignment. `score` is provisional unless `is_final`."""
 
     student: Student
+    team: str = ""  # the id under which their team's work is filed
     assignment: str
     state: State
     score: float
@@ -174,6 +175,7 @@ def decide(
     attempts: Iterable[Attempt],
     scores: Mapping[int, list[ItemScore]],
     marks: Sequence[Review | Override],
+    team: str = "",
 ) -> Grade:
     """`scores` has the items of each attempt that is graded, by the attempt's id."""
     kept = [item for item in outline.items if item.id not in settings.dropped]
@@ -211,6 +213,7 @@ def decide(
     used = sum(all(item.status != "error" for item in scores.get(id, [])) for id in uploads)
     return Grade(
         student=student,
+        team=team,
         assignment=outline.id,
         state=state,
         score=score,

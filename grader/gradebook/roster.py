@@ -21,6 +21,7 @@ NUMBERED = ("canvas", "moodle")
 """Platforms whose ids are their own, and never a student's number."""
 
 _COLUMNS = "id, name, email, section, on_roster, folder, dropped"
+_IS_NO_TEAM = "NOT EXISTS (SELECT 1 FROM team_members WHERE team = students.id)"
 _IS_ALIAS = "platform = ? AND value = ? AND assignment = ?"
 _REFERENCES = """SELECT tables.name, keys."from"
     FROM sqlite_master AS tables, pragma_foreign_key_list(tables.name) AS keys
@@ -38,16 +39,22 @@ class Roster:
         return self._select("ORDER BY id")
 
     def page(self, after: str, size: int) -> list[Student]:
-        """Every pass over the class goes through here, and so leaves out who was dropped."""
-        return self._select("WHERE id > ? AND NOT dropped ORDER BY id LIMIT ?", after, size)
+        """Every pass over the class goes through here, and so leaves out who was dropped.
+
+        It leaves out a team too, whose members stand for it.
+        """
+        return self._select(
+            f"WHERE id > ? AND NOT dropped AND {_IS_NO_TEAM} ORDER BY id LIMIT ?", after, size
+        )
 
     def is_empty(self) -> bool:
         return not self._select("WHERE on_roster LIMIT 1")
 
     def strangers(self, assignment_id: str) -> list[str]:
         """The ids of those who handed this in and are not on the roster, if there is one."""
-        query = """SELECT DISTINCT student FROM attempts JOIN students ON students.id = student
-                   WHERE assignment = ? AND NOT (on_roster OR dropped) ORDER BY 1"""
+        query = f"""SELECT DISTINCT student FROM attempts JOIN students ON students.id = student
+                    WHERE assignment = ? AND NOT (on_roster OR dropped) AND {_IS_NO_TEAM}
+                    ORDER BY 1"""
         return [] if self.is_empty() else [id for (id,) in self._db.rows(query, assignment_id)]
 
     def dropped(self) -> list[str]:

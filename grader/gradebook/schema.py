@@ -1,6 +1,7 @@
 """The gradebook's tables. Step N takes a file from version N - 1 to N; released steps never change.
 
-Times are ISO 8601 in UTC with microseconds, so that they sort as text.
+Times are ISO 8601 in UTC with microseconds, so that they sort as text. The exception is an
+attempt's time by a platform's clock, which has no zone.
 """
 
 from collections.abc import Callable, Sequence
@@ -203,12 +204,43 @@ def _mark_lapsed_overrides(connection: Connection) -> None:
     mark_lapsed_overrides(connection)
 
 
+# A team has a row in `students`, under its id, from when it has work.
+_TEAMS = """
+CREATE TABLE teams (id TEXT PRIMARY KEY, assignment TEXT NOT NULL, key TEXT NOT NULL);
+
+CREATE TABLE team_members (
+    assignment TEXT NOT NULL,
+    student TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+    team TEXT NOT NULL REFERENCES teams,
+    PRIMARY KEY (assignment, student)
+);
+CREATE INDEX members_by_team ON team_members (team);
+"""
+
+_HAND_INS = """
+CREATE TABLE awaited_work (
+    assignment TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    clock TEXT,
+    late INTEGER NOT NULL,
+    PRIMARY KEY (assignment, owner)
+);
+
+CREATE TABLE left_out (
+    assignment TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (assignment, name)
+);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
     _mark_lapsed_overrides,
     _ENROLMENT,
     _UPLOADS,
+    _TEAMS,
+    _HAND_INS,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

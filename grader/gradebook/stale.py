@@ -33,7 +33,17 @@ class Stale:
         self._roster_before: set[tuple[Student, str, str]] | None = None
 
     def add(self, assignment_id: str, *student_ids: str) -> None:
-        self.grades.update((assignment_id, student_id) for student_id in student_ids)
+        """And their teammates, who share their work and its reviews."""
+        teams = self._book.teams
+        for student_id in student_ids:
+            owner = teams.owner(assignment_id, student_id)
+            for id in teams.members(owner) or [student_id]:
+                self.grades.add((assignment_id, id))
+
+    def remove(self, assignment_id: str, student: Student) -> None:
+        """As `add`, for someone who may be gone afterwards."""
+        remove_report(self._book, assignment_id, student)
+        self.add(assignment_id, student.id)
 
     def add_class(self, assignment_id: str) -> None:
         self.add(assignment_id, *self._book.attempts.authors(assignment_id))
@@ -57,8 +67,7 @@ class Stale:
     def _withdraw(self) -> None:
         if self._roster_before is not None:
             for student, assignment_id, _ids in self._roster_before ^ self._who_did_what():
-                remove_report(self._book, assignment_id, student)
-                self.add(assignment_id, student.id)
+                self.remove(assignment_id, student)
         for grade in self._existing():
             withdraw_report(self._book, *grade)
 

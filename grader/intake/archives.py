@@ -15,6 +15,7 @@ import stat
 import struct
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -67,7 +68,16 @@ class _CappedReader(io.BufferedReader):
 class Archive:
     """`members` leaves out folders and clutter. `escaping` names those that leave the archive."""
 
-    def __init__(self, source: Path | bytes, name: str = "", *, max_names: int = MAX_LISTED):
+    def __init__(
+        self,
+        source: Path | bytes,
+        name: str = "",
+        *,
+        max_names: int = MAX_LISTED,
+        keeps: Callable[[str], bool] | None = None,
+    ):
+        """`keeps` picks the names that are wanted though they look like clutter."""
+        self._keeps = keeps
         self.name = name or (safe_part(source.name) if isinstance(source, Path) else "zip")
         self.members: list[Member] = []
         self.escaping: list[str] = []
@@ -95,10 +105,13 @@ class Archive:
             parts = split_path(name)
             if parts is None:
                 self.escaping.append("/".join(map(_shown, re.split(r"[/\\]", name[:200]))))
-            elif parts and not name.endswith(("/", "\\")) and not any(map(is_clutter, parts)):
+            elif parts and not name.endswith(("/", "\\")) and not any(map(self._is_clutter, parts)):
                 is_link = stat.S_ISLNK(info.external_attr >> 16)
                 safe = "/".join(map(safe_part, parts))
                 self.members.append(Member(safe, info.file_size, is_link, info))
+
+    def _is_clutter(self, part: str) -> bool:
+        return is_clutter(part) and not (self._keeps and self._keeps(part))
 
     def read(self, member: Member, limit: int = MAX_FILE_BYTES) -> bytes:
         """The member's content. No more than its stated size is ever expanded."""

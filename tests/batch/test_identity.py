@@ -1,10 +1,11 @@
 import pytest
 
-from grader.batch.identity import enter, settle
-from grader.batch.layouts import Delivery
 from grader.errors import UserError
 from grader.gradebook import Alias, Gradebook, Student
 from grader.gradebook.roster_file import import_roster
+from grader.lms import Delivery
+from grader.lms.identity import settle
+from grader.operations.batch import enter
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def students(book, *deliveries):
 def test_whose_work_it_is(book, given, student):
     claims = settle([delivery(*given)], book)
     assert claims[0].student == student
-    enter(claims, book)
+    enter(claims, book, "lab1")
     assert students(book, delivery(*given)) == [student]
 
 
@@ -58,7 +59,7 @@ def test_whose_work_it_is(book, given, student):
 def test_moodles_worksheet_says_who_a_participant_is(book, sheet):
     book.roster.enrol(Student("s005", email="s005@example.edu"), who="test")
     work = delivery("moodle", "21", "Student 002")
-    enter(settle([work], book), book)
+    enter(settle([work], book), book, "lab1")
     data = sheet.format("s005@example.edu").encode()
     assert import_roster(book, data, "sheet.csv", who="test", assignment_id="lab1").added == 0
     assert students(book, work) == ["s005"]

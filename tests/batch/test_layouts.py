@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.batch.discovery import discover, read_work
-from grader.batch.download import Node
-from grader.batch.identity import settle
-from grader.batch.layouts import LAYOUTS, Listing, detect
 from grader.errors import UserError
 from grader.intake.sources import Entry
+from grader.intake.tree import Node
+from grader.lms import PLATFORMS, Listing, detect
+from grader.lms.identity import settle
 
 packed_or_not = pytest.mark.parametrize("name", ["download", "download.zip"])
 
@@ -24,7 +24,7 @@ class Sorted:
             self.by_id = {c.student: c.delivery for c in settle(discovery.deliveries, None)}
             read = {id: read_work(delivery, assignment) for id, delivery in self.by_id.items()}
         self.layout, self.left_out = (
-            discovery.layout,
+            discovery.platform.name,
             sorted(name for name, _why in discovery.left_out),
         )
         self.problems = {id: str(problem) for id, (_work, problem) in read.items() if problem}
@@ -107,16 +107,20 @@ def test_moodle(tiny, name):
         "Student 003_23_assignsubmission_file_solution.py": "c",
         "Student 003_23_assignsubmission_file_my_helper.py": "helper",
         "Default group_assignsubmission_file/solution.py": "d",
+        ". Student_24_assignsubmission_file/solution.py": "e",
+        "._Student 001_21_assignsubmission_file": "from macOS",
     }
     found = Sorted(tiny, tiny.write(name, files))
     assert found.files == {
         "moodle-lab1-21": {"solution.py": "a", "onlinetext.html": "typed"},
         "moodle-lab1-22": {"solution.py": "b"},
         "moodle-lab1-23": {"solution.py": "c", "my_helper.py": "helper"},
+        "moodle-lab1-0": {"solution.py": "d"},
+        "moodle-lab1-24": {"solution.py": "e"},
     }
     names = found.by_id["moodle-lab1-22"].original_names
     assert names == ("Student 002_22_assignsubmission_file",)
-    assert found.left_out == ["Default group_assignsubmission_file"]
+    assert found.left_out == []
 
 
 @packed_or_not
@@ -241,7 +245,7 @@ PIECES = ["a", "1", "2027001", "_", "-", "LATE", "_1_2_", "_3_assignsubmission_f
 NAMES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join)
 
 
-@given(st.dictionaries(NAMES, st.booleans(), max_size=6), st.sampled_from([None, *LAYOUTS]))
+@given(st.dictionaries(NAMES, st.booleans(), max_size=6), st.sampled_from([None, *PLATFORMS]))
 def test_every_name_is_either_somebodys_or_listed(is_folder, layout):
     nodes = [
         Node(name, inside=[Entry("x.py", 0, name.encode)])
@@ -250,6 +254,6 @@ def test_every_name_is_either_somebodys_or_listed(is_folder, layout):
         for name in is_folder
     ]
     listing = Listing("class", nodes, "lab1", {"solution.py"})
-    deliveries = LAYOUTS[layout or detect(listing)](listing)
+    deliveries = (PLATFORMS[layout] if layout else detect(listing)).deliveries(listing)
     taken = [e.read().decode() for d in deliveries for node in d.nodes for e in node.entries()]
     assert sorted([*taken, *(name for name, _why in listing.left_out)]) == sorted(is_folder)

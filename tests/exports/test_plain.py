@@ -116,5 +116,6 @@ def test_the_command_lists_what_it_left_out_and_overwrites_no_input(room, book, 
 
 def test_work_under_a_mistyped_id_is_pointed_out(room, book, export):
     room.hand_in(book.roster.admit("s01").id, 60, "")
-    (note,) = export(plain_csv, ["hw01"], missing_zero=True)[1].notes
+    note, no_zero = export(plain_csv, ["hw01"], missing_zero=True)[1].notes
+    assert "no 0 for" in str(no_zero)
     assert "outside the roster: s01" in str(note)

@@ -3,8 +3,10 @@
 import pytest
 
 from grader.errors import UserError
-from grader.exports import fill_canvas, fill_moodle, plain_csv
+from grader.exports import plain_csv
 from grader.gradebook import Alias, Student
+from grader.operations import Context
+from grader.operations.platform_sheets import fill_sheet
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,HW 1: Sums (51),HW 10 (52),Current Score
 ,,,,,Manual Posting,,
@@ -30,6 +32,10 @@ CHINESE = """标识符,全名,电子邮件地址,状态,成绩,最高成绩,成�
 """
 
 
+def fill(book, *arguments, **options):
+    return fill_sheet(Context(book, "staff"), *arguments, **options)
+
+
 @pytest.fixture(autouse=True)
 def work(room, book):
     book.roster.add_alias("s001", Alias("canvas", "41"), who="staff")
@@ -40,12 +46,12 @@ def work(room, book):
 
 @pytest.fixture
 def canvas(export):
-    return lambda text, **more: export(fill_canvas, "hw01", text.encode(), "sheet.csv", **more)
+    return lambda text, **more: export(fill, "canvas", "hw01", text.encode(), "sheet.csv", **more)
 
 
 @pytest.fixture
 def moodle(export):
-    return lambda text, **more: export(fill_moodle, "hw01", text.encode(), "sheet.csv", **more)
+    return lambda text, **more: export(fill, "moodle", "hw01", text.encode(), "sheet.csv", **more)
 
 
 def test_canvas_gets_final_grades_on_its_own_scale_and_keeps_the_rest(canvas, book, reasons):

@@ -10,11 +10,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from grader.errors import UserError
-from grader.exports import Outcome, fill_canvas, fill_moodle, pack_reports, plain_csv
-from grader.exports.packs import Layout
+from grader.exports import Outcome, pack_reports, plain_csv
 from grader.files import draft_of
+from grader.lms import FOLDERS, PLATFORMS
+from grader.operations.platform_sheets import fill_sheet
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Form, SheetForm
+from grader.server.auth import STAFF_ONLY, Acting, Form, SheetForm
 from grader.server.classroom import Chosen, Classroom, Room
 from grader.server.pages import page
 from grader.server.refusal import not_found
@@ -22,11 +23,9 @@ from grader.text import _
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
 
-_SHEETS = {"canvas": fill_canvas, "moodle": fill_moodle}
-_PACKS: dict[str, Layout] = {
-    "reports": "folders",
-    "canvas-reports": "canvas",
-    "moodle-reports": "moodle",
+_SHEETS = [name for name, platform in PLATFORMS.items() if platform.has_grade_sheet]
+_PACKS = {"reports": FOLDERS.name} | {
+    f"{name}-reports": name for name, platform in PLATFORMS.items() if platform.takes_reports
 }
 
 
@@ -39,7 +38,9 @@ def export_course(request: Request, room: Room, form: Form) -> Response:
 
 
 @pages.post("/assignments/{assignment_id}/export")
-def export(request: Request, room: Room, assignment: Chosen, form: SheetForm) -> Response:
+def export(
+    request: Request, room: Room, context: Acting, assignment: Chosen, form: SheetForm
+) -> Response:
     kind, zero = forms.text(form, "kind"), "missing_zero" in form
     if kind not in ("grades", *_SHEETS, *_PACKS):
         raise UserError(_("Choose what to export."))
@@ -50,9 +51,8 @@ def export(request: Request, room: Room, assignment: Chosen, form: SheetForm) ->
         if kind in _SHEETS:
             sheet, name = forms.sheet(form)
             column = forms.text(form, "column")
-            fill = _SHEETS[kind]
-            return fill(
-                room.book, assignment.id, sheet, name, file, column=column, missing_zero=zero
+            return fill_sheet(
+                context, kind, assignment.id, sheet, name, file, column=column, missing_zero=zero
             )
         return plain_csv(room.book, [assignment.id], file, missing_zero=zero)
 

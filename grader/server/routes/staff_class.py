@@ -8,9 +8,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
+from grader.exports.packs import takes_reports
 from grader.gradebook import Settings
 from grader.gradebook.times import time_zone
 from grader.insights import render_class_report
+from grader.lms import PLATFORMS
 from grader.operations import fingerprint
 from grader.operations.rules import change_rules
 from grader.server import forms
@@ -56,6 +58,8 @@ def assignment_page(
         settings=settings,
         seen=fingerprint(settings),
         unconfirmed=book.unconfirmed(assignment.id),
+        platforms=PLATFORMS.values(),
+        report_platforms=takes_reports(book, assignment.id),
         found=found,
         grades=book.grades_of(assignment.id, found.students) if found.students else [],
     )

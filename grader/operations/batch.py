@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -11,7 +12,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from grader.batch.discovery import Discovery, discover
-from grader.batch.identity import enter, settle
 from grader.batch.ingest import Recorder
 from grader.batch.queue import Workers, drain
 from grader.batch.workers.pool import Pool
@@ -19,11 +19,14 @@ from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Move, State
 from grader.gradebook.book import FILE_NAME
-from grader.gradebook.feedback import withdraw_report, write_missing_reports
+from grader.gradebook.feedback import write_missing_reports
 from grader.grading import Progress
 from grader.insights import fingerprint_ahead, write_class_report
 from grader.insights.concerns import concerns
-from grader.text import Text, _
+from grader.lms import FOLDERS, PLATFORMS
+from grader.lms.identity import Claim, settle
+from grader.operations.context import Context, Permission
+from grader.text import Text, _, listed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,7 @@ class Batch:
     language: str = "en"
     resets_language: bool = False
     who: str = "grade"
+    regrade: bool = False
 
 
 @dataclass
@@ -47,7 +51,8 @@ class Summary:
     found: int
     left_out: list[tuple[str, Text]]
     outdated: list[str] = field(default_factory=list)
-    new: int = 0
+    new: int = 0  # students with new work
+    new_attempts: int = 0
     regraded: int = 0
     checks_changed: bool = False
     unreadable: list[tuple[str, Text]] = field(default_factory=list)
@@ -91,7 +96,7 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
         if queue := book.attempts.waiting(batch.assignment.id):
             prepare(len(queue))
             _grade(batch, book, queue, workers, on_progress)
-            summary.regraded = max(0, len(queue) - summary.new)
+            summary.regraded = max(0, len(queue) - summary.new_attempts)
         workers.close()
         _report(batch, book, summary, on_progress)
     return summary
@@ -123,7 +128,8 @@ def _require_students(batch: Batch, discovery: Discovery) -> None:
     if not discovery.deliveries:
         message = _(
             "{path} holds no student's work. It should hold a folder or a zip for each student, "
-            "or be a download from Canvas, Moodle, Chaoxing or a Classroom.",
+            "or be a download from one of these: {platforms}.",
+            platforms=listed(each.title for each in PLATFORMS.values() if each is not FOLDERS),
             path=batch.path,
         )
         raise UserError(message)
@@ -150,36 +156,49 @@ def _record(
     is_registered = assignment.id in book.rules.assignments()
     if not (is_registered and book.attempts.authors(assignment.id)):
         _require_students(batch, discovery)
-    claims = settle(discovery.deliveries, book)
+    claims = settle(discovery.deliveries, book, assignment.id)
     is_current = is_registered and book.rules.outline(assignment.id).version == assignment.version
     newcomers = sum(claim.is_new for claim in claims)
     if newcomers or not is_current:
         prepare(newcomers if is_current else len(claims) or 1)
-        enter(claims, book)
-    if not is_current:
-        for student_id in book.attempts.authors(assignment.id):
-            withdraw_report(book, assignment.id, student_id)
-        book.rules.register(assignment, who=batch.who)
+        # Reports are written as their work is graded, and any others at the end of the run.
+        context = Context(book, batch.who, later=lambda task: None)
+        with context.change(Permission.MANAGE) as stale:
+            enter(claims, book, assignment.id)
+            if not is_current:
+                stale.add_class(assignment.id)
+                book.rules.register(assignment, who=batch.who)
+    book.hand_ins.leave_out(assignment.id, (name for name, _why in discovery.left_out))
 
     recorder = Recorder(
         book,
         assignment,
         batch.path,
-        discovery.layout,
+        discovery.platform.name,
         batch.language,
         batch.resets_language,
         prepare,
     )
     recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
     return Summary(
-        discovery.layout,
+        discovery.platform.name,
         found=len(claims),
         left_out=discovery.left_out,
         outdated=recorder.outdated,
-        new=recorder.added,
+        new=len(recorder.authors),
+        new_attempts=recorder.added,
         checks_changed=not is_current,
         unreadable=recorder.unreadable,
     )
+
+
+def enter(claims: Sequence[Claim], book: Gradebook, assignment_id: str) -> None:
+    """Record who is new."""
+    for claim in claims:
+        if claim.is_new and claim.team is not None:
+            book.roster.admit(book.teams.add(assignment_id, claim.team), name=claim.delivery.name)
+        elif claim.is_new:
+            book.roster.admit(claim.student, claim.delivery.alias, name=claim.delivery.name)
 
 
 def _grade(

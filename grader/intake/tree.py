@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import stat
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -46,10 +46,15 @@ class Node:
             return self.name.strip()
         return Path(self.name).stem.removesuffix(".tar").strip() or self.name
 
-    def children(self) -> list[Node]:
+    def children(self, keeps: Callable[[str], bool] = lambda name: False) -> list[Node]:
+        """`keeps` picks the names that are wanted though they look like clutter."""
         if self.path:
             paths = (path for path in sorted(self.path.iterdir()) if path not in self.skip)
-            return [_on_disk(path, self.skip) for path in paths if not is_clutter(path.name)]
+            return [
+                _on_disk(path, self.skip)
+                for path in paths
+                if keeps(path.name) or not is_clutter(path.name)
+            ]
         folders = defaultdict(list)
         for entry in self.inside:
             top, slash, rest = entry.name.partition("/")
@@ -83,10 +88,12 @@ def open_download(path: Path, skip: Path) -> Node:
     return replace(_on_disk(path.resolve(), [skip.resolve()]), name=safe_part(path.resolve().name))
 
 
-def open_class_zip(node: Node, archives: ExitStack) -> tuple[Node, list[str]]:
+def open_class_zip(
+    node: Node, archives: ExitStack, keeps: Callable[[str], bool]
+) -> tuple[Node, list[str]]:
     """Its content, and the names that lead out of it. One such name must not stop the class."""
     assert node.file
-    archive = archives.enter_context(_archive(node.file, MAX_NAMES))
+    archive = archives.enter_context(_archive(node.file, MAX_NAMES, keeps))
     escaping, archive.escaping = archive.escaping, []
     return Node(node.stem, inside=list(archive_entries(archive, ""))), escaping
 
@@ -114,10 +121,10 @@ def raw_files(nodes: Sequence[Node]) -> Submission:
     return Submission({})
 
 
-def _archive(file: Entry, max_names: int) -> Archive:
+def _archive(file: Entry, max_names: int, keeps: Callable[[str], bool] | None = None) -> Archive:
     if file.path is None and file.size > MAX_TOTAL_BYTES:
         raise SubmissionError(too_large(MAX_TOTAL_BYTES))
-    return Archive(file.path or file.read(), file.name, max_names=max_names)
+    return Archive(file.path or file.read(), file.name, max_names=max_names, keeps=keeps)
 
 
 def _on_disk(path: Path, skip: Sequence[Path]) -> Node:

@@ -1,0 +1,110 @@
+"""Classroom 50 and GitHub Classroom: a repository for each student, and Classroom 50's roster."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
+
+from grader.gradebook import Alias
+from grader.intake.tables import Table
+from grader.intake.tree import Node
+from grader.intake.values import fold
+from grader.lms.columns import reader
+from grader.lms.listing import Delivery, Listing
+from grader.lms.platform import Person, Platform
+from grader.text import _
+
+_CLONES = re.compile(r"(?P<prefix>.+)(?:-submissions|_submissions_[0-9_T]+)")
+_CLASSROOM_FILES = (".classroom50.yaml", ".github/workflows/classroom.yml")
+_GROUP = re.compile(r"-group-[0-9]+$")
+
+
+class GitHub(Platform):
+    name = "github"
+    title = "GitHub"
+    download = _("Classroom repositories")
+    roster_columns = ("github", "github username")
+    has_accounts = True
+    mixes_assignments = True
+    added_files = ("result.json", "results.json")
+
+    def recognises(self, listing: Listing) -> bool:
+        prefix = _clone_prefix(listing)
+        count = sum(node.name.lower().startswith(prefix) for node in listing.students)
+        return bool(prefix) and listing.is_most(count)
+
+    def deliveries(self, listing: Listing) -> list[Delivery]:
+        prefix = _clone_prefix(listing) or _shared_prefix(listing.nodes)
+        deliveries = [
+            Delivery(
+                node.name,
+                Alias(self.name, node.stem[len(prefix) :].lower()),
+                [node],
+                original_names=(node.stem,),
+            )
+            for node in listing.students
+            if node.stem.lower().startswith(prefix) and len(node.stem) > len(prefix)
+        ]
+        reason = _("It is not a repository whose name starts with `{prefix}`.", prefix=prefix)
+        listing.leave_out_all_but({delivery.label for delivery in deliveries}, reason)
+        return deliveries
+
+    def may_be_teamwork(self, original_names: Sequence[str], author: str) -> bool:
+        return any(map(_GROUP.search, original_names))
+
+    def is_header(self, cells: list[str], assignment_id: str) -> bool:
+        names = [fold(cell) for cell in cells]
+        return names[:1] == ["username"] and fold("github_id") in names
+
+    def people(self, table: Table, assignment_id: str) -> list[Person]:
+        user, given, family, email, section, role = (
+            reader(table, header)
+            for header in ("username", "first name", "last name", "email", "section", "role")
+        )
+        number = reader(table, "student id", "学号")
+        return [
+            Person(
+                row=row,
+                alias=Alias(self.name, user(row)),
+                label=user(row),
+                name=f"{given(row)} {family(row)}".strip(),
+                number=number(row),
+                login=user(row),
+                email=email(row),
+                section=section(row),
+            )
+            for row in table.rows
+            if role(row).lower() in ("", "student")
+        ]
+
+
+def _clone_prefix(listing: Listing) -> str:
+    """User names hold hyphens too, so the part before them must come from elsewhere."""
+    if named := _CLONES.fullmatch(listing.name):
+        prefix = f"{named['prefix'].lower()}-"
+        if any(node.name.lower().startswith(prefix) for node in listing.nodes):
+            return prefix
+    clones = [node for node in listing.nodes if _has(node, ".git", *_CLASSROOM_FILES)]
+    up_to_id = re.compile(rf"(.*?-)??{re.escape(listing.assignment_id.lower())}-")
+    found = Counter(match[0] for node in clones if (match := up_to_id.match(node.name.lower())))
+    if not found:
+        return _shared_prefix([node for node in clones if _has(node, *_CLASSROOM_FILES)])
+    # The slug may go on after the assignment's id, as `hw01-tensors` does.
+    prefix = found.most_common(1)[0][0]
+    ours = [node for node in clones if node.name.lower().startswith(prefix)]
+    return max(prefix, _shared_prefix(ours), key=len)
+
+
+def _shared_prefix(nodes: list[Node]) -> str:
+    names = [
+        _GROUP.sub("-group", node.name.lower()).split("-")[:-1] for node in nodes if node.is_folder
+    ]
+    shared = takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False))
+    return "".join(f"{words[0]}-" for words in shared) if len(names) > 1 else ""
+
+
+def _has(node: Node, *names: str) -> bool:
+    return any(node.path and os.path.lexists(node.path / name) for name in names)
