@@ -29,6 +29,7 @@ class Stale:
     def __init__(self, book: Gradebook) -> None:
         self._book = book
         self.grades: set[tuple[str, str]] = set()
+        self._to_mend: set[str] = set()
         self._fresh: dict[tuple[str, str], tuple[int, Result]] = {}
         self._roster_before: set[tuple[Student, str, str]] | None = None
 
@@ -53,9 +54,14 @@ class Stale:
         self.add(attempt.assignment, attempt.student)
         self._fresh[attempt.assignment, attempt.student] = attempt.id, result
 
+    def add_missing(self, *assignment_ids: str) -> None:
+        """Also write reports that a kill left missing, so that repeating a command finishes it."""
+        self._to_mend.update(assignment_ids)
+
     def watch_roster(self) -> None:
         """Call it before the roster changes. Adds all whose name or work then differs."""
         self._roster_before = self._who_did_what()
+        self.add_missing(*self._book.rules.assignments())
 
     def _who_did_what(self) -> set[tuple[Student, str, str]]:
         students = {student.id: student for student in self._book.roster.students()}
@@ -74,9 +80,8 @@ class Stale:
     def _rewrite(self) -> None:
         for grade in self._existing():
             write_report(self._book, *grade, fresh=self._fresh.get(grade))
-        if self._roster_before is not None:  # repeating a command that was killed finishes it
-            for assignment_id in self._book.rules.assignments():
-                write_missing_reports(self._book, assignment_id)
+        for assignment_id in self._to_mend:
+            write_missing_reports(self._book, assignment_id)
 
     def _existing(self) -> Iterator[tuple[str, str]]:
         """A student who was joined to another is gone."""

@@ -58,7 +58,8 @@ def keep_override(
     """Confirm an override for the work that counts. With no item, all that wait for that."""
     with context.change(Permission.MANAGE) as stale:
         grade = _grade(context, assignment_id, student_id, item_id or WHOLE, seen)
-        item_ids = {each.item for each in grade.unconfirmed} if item_id is None else {item_id}
+        waiting = {each.item for each in grade.unconfirmed or grade.lapsed}
+        item_ids = waiting if item_id is None else {item_id}
         if not grade.overrides:
             raise _no_override(grade)
         for id in sorted(item_ids):

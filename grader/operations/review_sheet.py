@@ -44,6 +44,7 @@ def save_sheet(
     faults: list[Text] = []
     saved = 0
     with context.change(Permission.MARK) as stale:
+        stale.add_missing(assignment_id)
         for row in table.rows:
             try:
                 if student_id := reader.save(row, context.who, why or name, replace):

@@ -13,7 +13,7 @@ RETEST_AFTER = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Standing:
+class AssignmentProgress:
     """One assignment's history."""
 
     assignment: Assignment
@@ -56,13 +56,13 @@ class Mastery:
         return _("passed once") if self.passed == self.items else _("under way")
 
 
-def standings(course: Course, history: list[Event]) -> list[Standing]:
+def standings(course: Course, history: list[Event]) -> list[AssignmentProgress]:
     found = []
     for assignment in course.assignments():
         events = [event for event in history if event.assignment == assignment.id]
         marks = [event for event in events if isinstance(event, Marked)]
         attempts = [event for event in events if isinstance(event, Graded)]
-        found.append(Standing(assignment, attempts, marks[-1] if marks else None))
+        found.append(AssignmentProgress(assignment, attempts, marks[-1] if marks else None))
     return found
 
 
@@ -88,7 +88,7 @@ def masteries(course: Course, history: list[Event], now: datetime) -> list[Maste
     return found
 
 
-def _next_step(open_items: list[tuple[Standing, str]], now: datetime) -> Text | None:
+def _next_step(open_items: list[tuple[AssignmentProgress, str]], now: datetime) -> Text | None:
     retests = []
     for standing, item in open_items:
         id, start = standing.assignment.id, standing.retest_from(item)

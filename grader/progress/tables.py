@@ -9,7 +9,7 @@ from rich.table import Table
 
 from grader.course import Course
 from grader.progress.history import Mark
-from grader.progress.mastery import Mastery, Standing
+from grader.progress.mastery import AssignmentProgress, Mastery
 from grader.reports.sanitise import printable
 from grader.text import Text, _
 
@@ -20,7 +20,7 @@ MARKS: dict[Mark, Text] = {
 }
 
 
-def print_assignments(course: Course, standings: list[Standing]) -> None:
+def print_assignments(course: Course, standings: list[AssignmentProgress]) -> None:
     rows = []
     for standing in standings:
         rubric, best, mark = standing.assignment.rubric, standing.best, standing.mark
@@ -38,7 +38,7 @@ def print_assignments(course: Course, standings: list[Standing]) -> None:
     _print_table(course.outline.title, headings, rows)
 
 
-def print_progress(masteries: list[Mastery], standings: list[Standing]) -> None:
+def print_progress(masteries: list[Mastery], standings: list[AssignmentProgress]) -> None:
     rows = [
         [
             mastery.title,

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from typing import Annotated
 
-from fastapi import BackgroundTasks, Depends, Path, Request
+from fastapi import Depends, Path, Request
 
 from grader.course import Assignment, Course
-from grader.gradebook import Gradebook, write_report
+from grader.gradebook import Gradebook
 from grader.gradebook.access import Access
-from grader.gradebook.feedback import withdraw_report
 from grader.server.downloads import Downloads
 from grader.server.marking import Presence
 from grader.server.queue import GradingQueue
@@ -29,17 +27,6 @@ class Classroom:
         self.requests = Rate(burst=600, per_minute=600)
         self.uploads = Rate(burst=20, per_minute=10)
         self.wrong_tokens = Rate(burst=30, per_minute=30)
-        self._rewriting = threading.Lock()
-
-    def redo_reports(self, later: BackgroundTasks, assignment_id: str, *student_ids: str) -> None:
-        """Call it inside a change's transaction, so that a kill cannot leave old files standing."""
-        for student_id in student_ids:
-            withdraw_report(self.book, assignment_id, student_id)
-            later.add_task(self._write_report, assignment_id, student_id)
-
-    def _write_report(self, assignment_id: str, student_id: str) -> None:
-        with self._rewriting:  # one at a time, so that the last is the newest
-            write_report(self.book, assignment_id, student_id)
 
 
 async def _classroom(request: Request) -> Classroom:

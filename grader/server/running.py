@@ -18,6 +18,8 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Person
 from grader.gradebook.feedback import write_missing_reports
+from grader.operations import Context
+from grader.operations.rules import register
 from grader.remote.login import is_loopback
 from grader.server.app import create_app
 from grader.server.classroom import Classroom
@@ -76,7 +78,7 @@ def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> 
         except Timeout:
             raise UserError(_("Another server is using {folder}.", folder=folder)) from None
         for assignment in assignments:
-            book.rules.register(assignment, who=who)
+            register(Context(book, who), assignment)
             write_missing_reports(book, assignment.id)  # after a kill, or a restore
         queue = stack.enter_context(closing(GradingQueue(book, course, pool)))
         queue.start()

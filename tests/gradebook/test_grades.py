@@ -5,7 +5,8 @@ import json
 import pytest
 
 from grader.errors import UserError
-from grader.gradebook import WHOLE, Conflict, parse_deadline, student_view, write_report
+from grader.gradebook import WHOLE, Conflict, parse_deadline, parse_time, student_view, write_report
+from grader.reports import write_outputs
 from grader.text import Text
 
 
@@ -206,3 +207,33 @@ def test_a_deadline_is_read_in_its_zone(text, zone, expected):
 def test_an_unclear_deadline_is_refused(text, zone, reason):
     with pytest.raises(UserError, match=reason):
         parse_deadline(text, zone)
+
+
+@pytest.mark.parametrize(
+    ("due", "handed_in", "days"),
+    [
+        ("2027-11-06 20:00", "2027-11-07 19:30", 1),  # the clocks go back: 24.5 hours
+        ("2027-11-06 20:00", "2027-11-07 20:01", 2),
+        ("2027-03-13 20:00", "2027-03-14 20:00", 1),
+        ("2027-03-13 20:00", "2027-03-14 20:30", 2),  # they go forward: 23.5 hours
+        ("2027-11-07 01:30-04:00", "2027-11-07 01:10-05:00", 1),
+    ],
+)
+def test_days_late_follow_the_clocks_of_the_deadlines_zone(room, book, due, handed_in, days):
+    zone = "America/New_York"
+    room.run("policy", "hw01", "--due", due, "--zone", zone)
+    room.hand_in("s001", submitted_at=parse_time(handed_in, zone))
+    assert book.grade("hw01", "s001").counted.days_late == days
+
+
+def test_a_slow_writer_does_not_leave_its_older_report(room, book, monkeypatch):
+    room.hand_in("s001", 40, "")
+
+    def overtaken(*arguments, **options):
+        monkeypatch.undo()
+        room.run("adjust", "hw01", "s001", "--score", 98)
+        write_outputs(*arguments, **options)
+
+    monkeypatch.setattr("grader.gradebook.feedback.write_outputs", overtaken)
+    folder = write_report(book, "hw01", "s001")
+    assert json.loads((folder / "result.json").read_bytes())["score"] == 98

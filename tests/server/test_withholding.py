@@ -1,12 +1,19 @@
 """While a student can still submit, nothing tells a right true/false answer from a wrong one."""
 
+import io
+import json
 import re
+import zipfile
 from datetime import timedelta
 
 import pytest
 
+from grader.errors import UserError
+from grader.exports.packs import pack_reports
 from grader.gradebook import WHOLE
 from grader.gradebook.database import now
+from grader.operations import Context
+from grader.operations.rules import allow, change_rules
 
 DAY = timedelta(days=1)
 
@@ -80,3 +87,46 @@ def test_the_headline_says_why_points_are_not_shown(site):
     page = student.get(f"/attempts/{student.hand_in()}").text
     assert "Nothing to fix so far. True/false answers are marked" in page
     assert "hidden checks" not in page
+
+
+def on_disk(site, student):
+    return json.loads((site.book.folder / "tiny" / student.name / "result.json").read_bytes())
+
+
+def test_reports_that_staff_hand_out_withhold_it_too(site):
+    student, archive = site.student(), io.BytesIO()
+    student.hand_in(claim=False, writeup="")
+    assert on_disk(site, student)["items"][1]["status"] == "hidden"
+    pack_reports(site.book, "tiny", "folders", archive)
+    assert b"flipped" not in zipfile.ZipFile(archive).read(f"{student.name}/report.html")
+    change_rules(Context(site.book, "test"), "tiny", released=True)
+    assert on_disk(site, student)["items"][1]["status"] == "failed"
+
+
+@pytest.mark.parametrize(
+    "reopening",
+    [
+        lambda staff, id, **more: allow(staff, "tiny", id, due=now() + DAY, **more),
+        lambda staff, id, **more: change_rules(staff, "tiny", due=now() + DAY, **more),
+        lambda staff, id, **more: change_rules(
+            staff, "tiny", released=False, late_percent=1, **more
+        ),
+    ],
+)
+def test_whoever_has_seen_it_hands_in_again_only_if_staff_say_so(site, reopening):
+    staff, student = Context(site.book, "test"), site.student()
+    student.hand_in(claim=False)
+    site.rules(due=now(), released=True)
+    allow(staff, "tiny", student.name, extra_attempts=3)
+    with pytest.raises(UserError, match="--reopen"):
+        reopening(staff, student.name)
+    assert site.book.grade("tiny", student.name).why_closed(now())
+    reopening(staff, student.name, reopen=True)
+    assert site.book.grade("tiny", student.name).why_closed(now()) is None
+
+
+def test_an_extension_after_release_is_free_for_one_who_handed_nothing_in(site):
+    student = site.student()
+    site.rules(due=now(), released=True)
+    allow(Context(site.book, "test"), "tiny", student.name, due=now() + DAY)
+    assert verdict(student, student.hand_in()) == "hidden"

@@ -1,0 +1,141 @@
+"""A gradebook of version 1 opens whole. See version_1/README.md for what it holds."""
+
+import csv
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import grade as command_group
+from grader.gradebook import Alias, Gradebook, student_view
+from grader.gradebook.access import Access
+from grader.gradebook.schema import MIGRATIONS
+from grader.gradebook.stock_comments import StockComments
+from grader.intake import Submission
+
+STORED = Path(__file__).parent / "version_1"
+LOGINS = json.loads((STORED / "logins.json").read_text("utf-8"))
+KILLED = """
+import os, pathlib, sys
+from grader.gradebook.database import Database
+from grader.gradebook.schema import MIGRATIONS
+
+def die(connection):
+    connection.execute("PRAGMA cache_size = 1")  # so that the changes so far reach the disk
+    connection.execute("UPDATE blobs SET content = zeroblob(20000)")
+    os.kill(os.getpid(), 9)
+
+*earlier, last = MIGRATIONS
+parts = last[: round(len(last) * float(sys.argv[2]))]
+Database(pathlib.Path(sys.argv[1]), [*earlier, [*parts, die]])
+"""
+
+
+def restore(folder):
+    folder.mkdir()
+    with closing(sqlite3.connect(folder / "gradebook.sqlite")) as db:
+        db.executescript((STORED / "gradebook.sql").read_text("utf-8"))
+    return folder
+
+
+def query(folder, sql):
+    with closing(sqlite3.connect(folder / "gradebook.sqlite")) as db:
+        return db.execute(sql).fetchall()
+
+
+def run(*words):
+    ran = CliRunner().invoke(command_group, map(str, words))
+    assert ran.exit_code in (0, 1), ran.output
+    return ran.output
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def assert_same_grades(folder):
+    for name, word in [("tiny", "tiny"), ("twice", "twice"), ("course", "--missing-zero")]:
+        run("export", folder, word, "--out", folder / f"{name}.csv")
+        then, now = rows(STORED / f"{name}.csv"), rows(folder / f"{name}.csv")
+        assert [{column: row[column] for column in then[0]} for row in now] == then
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return restore(tmp_path / "grades")
+
+
+@pytest.fixture
+def book(folder):
+    with Gradebook(folder) as book:
+        yield book
+
+
+def test_it_exports_the_same_grades(folder):
+    assert_same_grades(folder)
+    assert query(folder, "PRAGMA user_version") == [(len(MIGRATIONS),)]
+    assert query(folder, "PRAGMA foreign_key_check") == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_a_kill_during_the_upgrade_loses_nothing(folder, share):
+    tables = query(folder, "SELECT sql FROM sqlite_master")
+    command = [sys.executable, "-c", KILLED, folder / "gradebook.sqlite", str(share)]
+    assert subprocess.run(command, check=False).returncode == -signal.SIGKILL
+    assert query(folder, "PRAGMA user_version") == [(1,)]
+    assert query(folder, "SELECT sql FROM sqlite_master") == tables
+    assert_same_grades(folder)
+    with Gradebook(folder) as book:
+        assert book.attempts.submission(1).hash == book.attempts.find(1).hash
+
+
+def test_tokens_and_sessions_still_work(book):
+    access = Access(book)
+    for name, token in LOGINS["tokens"].items():
+        person = access.by_token(token)
+        assert (person.role, person.name) == ("staff" if name == "marker" else "student", name)
+    for name, session in LOGINS["sessions"].items():
+        assert access.by_session(session).name == name
+    assert access.by_token(LOGINS["revoked"]) is None
+
+
+def test_all_else_is_there(book, tmp_path):
+    old = restore(tmp_path / "old")
+    assert [(book.key,)] == query(old, "SELECT value FROM secrets")
+    audit = [(each.id, each.who, each.what, each.why) for each in book.audit.entries()]
+    assert audit == query(old, "SELECT id, who, what, why FROM audit")
+    for id, assignment, student, hash in query(
+        old, "SELECT id, assignment, student, hash FROM attempts"
+    ):
+        assert book.attempts.submission(id).hash == hash
+        assert student_view(book, book.grade(assignment, student), id).result.items
+    assert book.roster.owner(Alias("github", "user2")) == "s02"
+    assert list(StockComments(book.db, "tiny", "why").all().values()) == ["Give an example."]
+    assert book.grade("tiny", "s02").counted.items[2].comment == "写得很好。"
+    half_marked = book.grade("tiny", "s04").counted.items[2]
+    assert book.marks.review("tiny", "s04", "why", half_marked.work).scores == {"reason": 3}
+    assert book.grade("tiny", "s09").attempts_left == 6
+
+
+@pytest.mark.parametrize(
+    ("student", "state"),
+    [("s02", "unconfirmed"), ("s06", "unconfirmed"), ("s11", "unconfirmed"), ("s03", "final")],
+)
+def test_an_override_that_held_stands_against_new_work(book, student, state):
+    result = book.results.load(book.grade("tiny", "s09").counted.attempt.id)
+    work = Submission({"solution.py": b"# new"})
+    book.results.save(book.attempts.add("tiny", student, work, source="folder"), result)
+    assert book.grade("tiny", student).state == state
+
+
+def test_a_lapsed_override_is_shown_and_can_be_brought_back(folder, book):
+    assert "no longer applies" in run("gradebook", folder, "tiny", "s03")
+    run("adjust", folder, "tiny", "s03", "--keep")
+    assert (book.grade("tiny", "s03").state, book.grade("tiny", "s03").score) == ("final", 0)
