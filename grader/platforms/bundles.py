@@ -26,7 +26,7 @@ VERSION = 1
 SETTINGS = "settings.json"
 
 
-class Settings(Struct, frozen=True, kw_only=True):
+class BundleSettings(Struct, frozen=True, kw_only=True):
     version: int = VERSION
     assignment: str
     language: str
@@ -35,8 +35,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     attempts: int | None = None
 
 
-def open_bundle(folder: Path) -> tuple[Assignment, Settings]:
-    settings = msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)
+def open_bundle(folder: Path) -> tuple[Assignment, BundleSettings]:
+    settings = msgspec.json.decode((folder / SETTINGS).read_bytes(), type=BundleSettings)
     current_language.set(settings.language)
     return Course(folder / "course").assignment(settings.assignment), settings
 
@@ -45,7 +45,7 @@ def classroom50_files(assignment: Assignment, language: str) -> Files:
     """Anybody can download these."""
     return {
         "autograder.py": platform_file("autograder.py"),
-        SETTINGS: msgspec.json.encode(Settings(assignment=assignment.id, language=language)),
+        SETTINGS: msgspec.json.encode(BundleSettings(assignment=assignment.id, language=language)),
         **under("course", released_course([assignment])),
         **under("engine", engine_files()),
     }
@@ -59,7 +59,7 @@ def write_gradescope_zip(
         raise CourseError(_("This is a released course, so it has no hidden checks to run."))
     with Grader(course) as grader:
         grader.suite(assignment.id)  # broken checks are found now, and not by the first student
-    settings = Settings(
+    settings = BundleSettings(
         assignment=assignment.id,
         language=language,
         key=_lasting_key(assignment, path),
@@ -106,7 +106,7 @@ def _key_in(path: Path, assignment_id: str) -> bytes:
             stored = msgspec.json.decode(archive.read(SETTINGS), type=dict[str, object])
         if isinstance(version := stored.get("version"), int) and version > VERSION:
             raise UserError(_("{file} was written by a newer `grade`.", file=path))
-        settings = msgspec.convert(stored, Settings)
+        settings = msgspec.convert(stored, BundleSettings)
     except (zipfile.BadZipFile, KeyError, msgspec.DecodeError):
         raise UserError(foreign) from None
     if settings.assignment != assignment_id or settings.key == PRACTICE_KEY:

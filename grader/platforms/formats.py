@@ -1,22 +1,50 @@
-"""Each platform's JSON. None of them carries a score when the grader itself failed."""
+"""Each platform's JSON. None of them passes off the grader's failure as a grade."""
 
 from __future__ import annotations
 
 import math
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from grader.disclosure import Audience, disclose
-from grader.platforms.rows import Row, item_row, rows_of
 from grader.reports.plain import item_text, summary_text
 from grader.reports.sanitise import loggable
-from grader.reports.wording import headline, labelled
+from grader.reports.wording import headline, labelled, open_shares
 from grader.result import ItemResult, Result, total
 from grader.text import Text, _
 
 Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    """One of the flat list of tests that every platform wants."""
+
+    name: Text
+    score: float
+    max_score: float
+    passed: bool
+
+
+def _item_row(item: ItemResult) -> ScoreRow | None:
+    """The part of an item that has been judged, if any has."""
+    judged = total([item.max_score, -item.hidden])
+    passed = item.status in ("passed", "hidden")
+    if item.status == "pending" or (passed and not judged):
+        return None
+    return ScoreRow(item.title, total([item.score]), judged, passed)
+
+
+def _rows_of(result: Result) -> list[ScoreRow]:
+    """Points that are hidden or await review get rows of their own, which never pass."""
+    judged = filter(None, map(_item_row, result.items))
+    return [
+        *judged,
+        *(ScoreRow(share.text, 0, share.points, False) for share in open_shares(result)),
+    ]
 
 
 def classroom(result: Result, language: str) -> Document:
@@ -24,9 +52,9 @@ def classroom(result: Result, language: str) -> Document:
     shown = disclose(result, Audience.STUDENT)
     if shown.has_error:
         return classroom_error(headline(shown).render(language))
-    rows = rows_of(shown)
+    rows = _rows_of(shown)
     if adjustment := total([shown.score, *(-row.score for row in rows)]):
-        rows.append(Row(_("Penalties and adjustments"), adjustment, 0, adjustment > 0))
+        rows.append(ScoreRow(_("Penalties and adjustments"), adjustment, 0, adjustment > 0))
     return {
         "version": 1,
         "status": "fail" if needs_work(shown) else "pass",
@@ -37,7 +65,7 @@ def classroom(result: Result, language: str) -> Document:
 
 def classroom_error(reason: str) -> Document:
     """With a maximum of 0, the reporter records no points at all."""
-    test = _classroom_test(Row(Text.verbatim("grade"), 0, 0, False), "en", loggable(reason))
+    test = _classroom_test(ScoreRow(Text.verbatim("grade"), 0, 0, False), "en", loggable(reason))
     return {"version": 1, "status": "error", "max_score": 0, "tests": [test]}
 
 
@@ -45,7 +73,7 @@ def needs_work(result: Result) -> bool:
     return result.lost_automatic_points or result.problem is not None
 
 
-def _classroom_test(row: Row, language: str, error: str = "") -> Document:
+def _classroom_test(row: ScoreRow, language: str, error: str = "") -> Document:
     return {
         "name": row.name.render(language),
         "status": "error" if error else "pass" if row.passed else "fail",
@@ -61,7 +89,7 @@ def classroom50(result: Result, language: str) -> Document | None:
     shown = disclose(result, Audience.STUDENT)
     if shown.has_error:
         return None
-    tests = [_whole_test(row, language) for row in rows_of(shown)]
+    tests = [_whole_test(row, language) for row in _rows_of(shown)]
     earned, most = (sum(test[key] for test in tests) for key in ("score", "max-score"))
     commit = os.environ.get("COMMIT_URL") or "local"
     return {
@@ -81,7 +109,7 @@ def classroom50(result: Result, language: str) -> Document | None:
     }
 
 
-def _whole_test(row: Row, language: str) -> Document:
+def _whole_test(row: ScoreRow, language: str) -> Document:
     """Only whole points are accepted. Rounding must never turn a loss into full marks."""
     most = math.ceil(row.max_score)
     is_full = row.passed and row.score >= row.max_score
@@ -124,7 +152,7 @@ def _gradescope_tests(result: Result, early: ItemResult, language: str) -> Itera
     """What students may see of an item at once, then the true/false verdicts, which must wait."""
     final = result.item(early.id)
 
-    def test(row: Row | None, audience: Audience, visibility: str) -> Document:
+    def test(row: ScoreRow | None, audience: Audience, visibility: str) -> Document:
         return {
             "name": (row.name if row else early.title).render(language),
             "score": row.score if row else 0,
@@ -134,14 +162,14 @@ def _gradescope_tests(result: Result, early: ItemResult, language: str) -> Itera
             "visibility": visibility,
         }
 
-    row = item_row(early)
+    row = _item_row(early)
     if early.is_review and row and not row.score:
-        row = Row(row.name, 0, 0, False)
+        row = ScoreRow(row.name, 0, 0, False)
     yield test(row, Audience.STUDENT_WITH_ATTEMPTS, "visible")
     if withheld := [
         check for check in final.checks if check.guessable and check.status != "hidden"
     ]:
-        late = Row(
+        late = ScoreRow(
             labelled(early.title, _("true/false answers")),
             total([final.score, -early.score]),
             total([early.hidden, -final.hidden]),

@@ -1,4 +1,7 @@
-"""The messages between the check process and a student process: MessagePack, after a length."""
+"""The messages between the check process and a student process: MessagePack, after a length.
+
+The orders that start such a process come first. They are JSON, and none of them is secret.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +12,31 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct
 
+from grader.limits import Limits
+
 MAX_MESSAGE_BYTES = 8 * 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 200_000
 HEADER = struct.Struct("!I")
+
+
+class Setup(Struct):
+    scratch_root: str
+    private: list[str]
+
+
+class Preload(Struct, tag=True):
+    imports: list[str]
+
+
+class Start(Struct, tag=True):
+    scratch: str
+    limits: Limits
+    imports: list[str]
+
+
+class Stop(Struct, tag=True):
+    pid: int
 
 
 class MalformedError(Exception):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from grader.errors import MachineError
 from grader.limits import Limits
-from grader.sandbox import orders
+from grader.sandbox import channel
 from grader.sandbox.launch import Spawner, Template
 from grader.sandbox.machine import Machine
 from grader.sandbox.scratch import Scratch, remove
@@ -90,7 +90,7 @@ class Sandbox:
             launcher = self._ready()
             scratch = Scratch(self._root, files)
             undo.callback(remove, scratch.path)
-            child = launcher.start(orders.Start(str(scratch.path), limits, imports))
+            child = launcher.start(channel.Start(str(scratch.path), limits, imports))
             undo.callback(child.stop)
             try:
                 process = StudentProcess(child, scratch, limits, self.machine)

@@ -18,7 +18,7 @@ from typing import IO, Any
 import msgspec
 
 from grader.errors import MachineError
-from grader.sandbox import channel, orders
+from grader.sandbox import channel
 from grader.text import _
 
 _PASSED_ON = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
@@ -46,7 +46,7 @@ class _Launcher:
     def _python(
         self, module: str, argument: str, home: Path, prefix: list[str], **options: Any
     ) -> subprocess.Popen[bytes]:
-        setup = orders.Setup(str(self._scratch_root), [str(path) for path in self._private])
+        setup = channel.Setup(str(self._scratch_root), [str(path) for path in self._private])
         command = [
             sys.executable,
             "-P",
@@ -101,9 +101,9 @@ class Template(_Launcher):
 
     def preload(self, imports: list[str]) -> None:
         with suppress(ConnectionError):  # `start` reports it
-            self._control.send(msgspec.json.encode(orders.Preload(imports)))
+            self._control.send(msgspec.json.encode(channel.Preload(imports)))
 
-    def start(self, order: orders.Start) -> Child:
+    def start(self, order: channel.Start) -> Child:
         ours, theirs = socket.socketpair()
         with theirs:
             pid, mechanism = self._ask(order, [theirs.fileno()])
@@ -123,7 +123,7 @@ class Template(_Launcher):
 
     def _stop(self, pid: int) -> int | None:
         with suppress(MachineError):  # the template was killed, and its processes with it
-            return int(self._ask(orders.Stop(pid), []))
+            return int(self._ask(channel.Stop(pid), []))
         return None
 
     def _ask(self, order: msgspec.Struct, descriptors: list[int]) -> Any:
@@ -143,7 +143,7 @@ class Spawner(_Launcher):
     def preload(self, imports: list[str]) -> None:
         """Nothing stays warm between spawned processes."""
 
-    def start(self, order: orders.Start) -> Child:
+    def start(self, order: channel.Start) -> Child:
         from grader.sandbox.confinement import launcher
 
         process = self._python(

@@ -14,7 +14,7 @@ from typing import IO
 import msgspec
 from msgspec.structs import replace
 
-from grader.sandbox import channel, orders
+from grader.sandbox import channel
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.inside import libraries
 from grader.sandbox.inside.server import Server, read_messages
@@ -23,8 +23,8 @@ LIBRARIES_MB = 512
 
 
 def main() -> None:
-    setup = msgspec.json.decode(sys.argv[1], type=orders.Setup)
-    start = msgspec.json.decode(sys.argv[2], type=orders.Start)
+    setup = msgspec.json.decode(sys.argv[1], type=channel.Setup)
+    start = msgspec.json.decode(sys.argv[2], type=channel.Start)
     # The channel moves off the standard streams, which student code may use.
     incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -15,17 +15,17 @@ from typing import NoReturn
 
 import msgspec
 
-from grader.sandbox import channel, orders
+from grader.sandbox import channel
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.inside import libraries
 from grader.sandbox.inside.server import Server, read_messages
 from grader.sandbox.scratch import remove
 
-_ORDERS = msgspec.json.Decoder(orders.Preload | orders.Start | orders.Stop)
+_ORDERS = msgspec.json.Decoder(channel.Preload | channel.Start | channel.Stop)
 
 
 def main() -> NoReturn:
-    setup = msgspec.json.decode(sys.argv[1], type=orders.Setup)
+    setup = msgspec.json.decode(sys.argv[1], type=channel.Setup)
     control = socket.socket(fileno=int(sys.argv[2]))
     children: set[int] = set()
     gc.disable()  # collecting slows the imports, and would touch every shared page in a child
@@ -34,9 +34,9 @@ def main() -> NoReturn:
         # The socket closes however the grader ends, `kill -9` included.
         while (received := socket.recv_fds(control, 2**16, 1))[0]:
             match _ORDERS.decode(received[0]):
-                case orders.Preload(imports):
+                case channel.Preload(imports):
                     libraries.preload(imports)
-                case orders.Start() as start:
+                case channel.Start() as start:
                     libraries.preload(start.imports)
                     if start.imports:
                         libraries.warm_up()
@@ -47,7 +47,7 @@ def main() -> NoReturn:
                     os.close(received[1][0])
                     children.add(pid)
                     control.send(msgspec.json.encode([pid, confinement.mechanism]))
-                case orders.Stop(pid):
+                case channel.Stop(pid):
                     children.remove(pid)
                     control.send(msgspec.json.encode(_stop(pid)))
     except ConnectionError:
@@ -59,7 +59,7 @@ def main() -> NoReturn:
     os._exit(0)
 
 
-def _serve(start: orders.Start, confinement: Confinement, descriptor: int) -> NoReturn:
+def _serve(start: channel.Start, confinement: Confinement, descriptor: int) -> NoReturn:
     try:
         confinement.enter(Path(start.scratch), start.limits)
         os.dup2(1, 2)  # standard error was the template's log

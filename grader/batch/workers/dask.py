@@ -107,9 +107,9 @@ class Cluster:
                     client.unregister_worker_plugin(self._name)
             client.close()
 
-    def _lost(self) -> MachineError:
+    def _lost(self) -> UserError:
         message = _(
             "The scheduler at `{address}` was lost. Run the same command to go on from here.",
             address=self._address,
         )
-        return MachineError(message)
+        return UserError(message)

@@ -19,7 +19,7 @@ class Argument(NamedTuple):
     negated: bool = False
 
 
-class Rule(NamedTuple):
+class CallRule(NamedTuple):
     """The call gives `error` (0 feigns success, None allows it) unless every test holds."""
 
     error: int | None
@@ -68,12 +68,12 @@ _PLAIN_IOCTLS = (0x541B, 0x5421, 0x5450, 0x5451)  # FIONREAD, FIONBIO, FIONCLEX,
 _THREAD_NAMES = (15, 16)  # PR_SET_NAME, PR_GET_NAME
 
 
-def policy() -> dict[str, Rule]:
+def policy() -> dict[str, CallRule]:
     allowed = " ".join((_FILES, _WAITING, _SOCKET_PAIRS, _MEMORY, _OWN_PROCESS, _FACTS))
     return {
-        **dict.fromkeys(allowed.split(), Rule(None)),
-        **dict.fromkeys(_FEIGNED.split(), Rule(0)),
-        **dict.fromkeys(_UNSUPPORTED.split(), Rule(errno.EOPNOTSUPP)),
+        **dict.fromkeys(allowed.split(), CallRule(None)),
+        **dict.fromkeys(_FEIGNED.split(), CallRule(0)),
+        **dict.fromkeys(_UNSUPPORTED.split(), CallRule(errno.EOPNOTSUPP)),
         "open": _opening(1),
         "openat": _opening(2),
         # The watchdog must be able to look into every folder.
@@ -86,23 +86,23 @@ def policy() -> dict[str, Rule]:
         "prlimit64": _only(Argument(0, (0, OWN_PID))),
         "prctl": _only(Argument(0, _THREAD_NAMES)),
         "fcntl": _only(Argument(1, _PLAIN_FCNTLS)),
-        "ioctl": Rule(errno.ENOTTY, (Argument(1, _PLAIN_IOCTLS),)),
+        "ioctl": CallRule(errno.ENOTTY, (Argument(1, _PLAIN_IOCTLS),)),
         # For asyncio. One end of a datagram pair could still send to any other socket.
         "socketpair": _only(Argument(0, (_AF_UNIX,)), Argument(1, (_SOCK_STREAM,), mask=0xF)),
     }
 
 
-def _only(*tests: Argument) -> Rule:
-    return Rule(errno.EPERM, tests)
+def _only(*tests: Argument) -> CallRule:
+    return CallRule(errno.EPERM, tests)
 
 
-def _opening(flags: int) -> Rule:
+def _opening(flags: int) -> CallRule:
     """Before its third version, Landlock lets a file be emptied by opening it without writing."""
     modes = (0, _O_WRONLY, _O_RDWR, _O_WRONLY | _O_TRUNC, _O_RDWR | _O_TRUNC)
     return _only(Argument(flags, modes, mask=_O_ACCMODE | _O_TRUNC))
 
 
-def _mapping() -> Rule:
+def _mapping() -> CallRule:
     """The memory limit would not count shared anonymous pages, or those that pose as a stack."""
     kinds = (_MAP_PRIVATE, _MAP_PRIVATE | _MAP_ANONYMOUS, _MAP_SHARED)
     mask = _MAP_SHARED | _MAP_PRIVATE | _MAP_ANONYMOUS | _MAP_GROWSDOWN | _MAP_HUGETLB

@@ -10,7 +10,7 @@ import struct
 import sys
 
 from grader.sandbox.confinement import libc
-from grader.sandbox.confinement.policy import OWN_PID, Rule, policy
+from grader.sandbox.confinement.policy import OWN_PID, CallRule, policy
 from grader.sandbox.confinement.syscall_numbers import ARCHITECTURES, FIRST_RECENT, numbers
 
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
@@ -49,7 +49,7 @@ def compile_filter(machine: str) -> bytes:
     """Runs of neighbouring calls share one comparison: loading costs time for each step."""
     known = numbers(machine)
     rules = {known[name]: rule for name, rule in policy().items() if name in known}
-    refused = Rule(errno.EPERM)
+    refused = CallRule(errno.EPERM)
     steps = [
         _step(_LOAD, _ARCHITECTURE_AT),
         _step(_IF_EQUAL, ARCHITECTURES[machine], 1, 0),
@@ -63,7 +63,7 @@ def compile_filter(machine: str) -> bytes:
     return b"".join([*steps, _step(_RETURN, _ERRNO | errno.ENOSYS)])
 
 
-def _decide(rule: Rule) -> list[bytes]:
+def _decide(rule: CallRule) -> list[bytes]:
     if rule.error is None:
         return [_step(_RETURN, _ALLOW)]
     refuse, allow = _step(_RETURN, _ERRNO | rule.error), _step(_RETURN, _ALLOW)

@@ -86,7 +86,7 @@ def describe(proof: Proof) -> Iterator[Text]:
     yield _("System: {system}, Python {python}", system=system, python=platform.python_version())
     yield _("Sandbox: {mechanism}", mechanism=_mechanism(proof))
     yield _BLANK
-    yield from _attempts(proof)
+    yield from _probes(proof)
     limits = Limits()
     yield _(
         "Limits, unless a rubric sets others: {call} s a call, {total} s in all, {memory} MB of "
@@ -120,7 +120,7 @@ def _mechanism(proof: Proof) -> str:
     return proof.mechanism
 
 
-def _attempts(proof: Proof) -> Iterator[Text]:
+def _probes(proof: Proof) -> Iterator[Text]:
     subjects = {
         ("read", "enter"): _("reading the course, private folders or other submissions"),
         ("write", "truncate", "create"): _("changing files outside its own folder"),
@@ -130,11 +130,11 @@ def _attempts(proof: Proof) -> Iterator[Text]:
         ("environment",): _("reading the grader's environment"),
     }
     for actions, subject in subjects.items():
-        if breaches := [attempt for attempt in proof.breaches if attempt.action in actions]:
+        if breaches := [probe for probe in proof.breaches if probe.action in actions]:
             yield _("  ALLOWED  {subject}", subject=subject)
-            paths = dict.fromkeys(attempt.target for attempt in breaches if len(actions) > 1)
+            paths = dict.fromkeys(probe.target for probe in breaches if len(actions) > 1)
             yield from (Text.verbatim(f"             {path}") for path in paths)
-        elif any(attempt.action in actions for attempt in proof.refused):
+        elif any(probe.action in actions for probe in proof.refused):
             yield _("  refused  {subject}", subject=subject)
     if proof.refused or proof.breaches:
         yield _BLANK

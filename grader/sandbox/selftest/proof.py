@@ -32,7 +32,7 @@ _SAMPLES = 2
 _LOOKED_AT = 30
 
 
-class Attempt(NamedTuple):
+class Probe(NamedTuple):
     action: Action
     target: str = ""
 
@@ -40,9 +40,9 @@ class Attempt(NamedTuple):
 @dataclass(frozen=True)
 class Proof:
     mechanism: str
-    refused: list[Attempt] = field(default_factory=list)
-    breaches: list[Attempt] = field(default_factory=list)
-    missing: list[Attempt] = field(default_factory=list)  # honest code needs these
+    refused: list[Probe] = field(default_factory=list)
+    breaches: list[Probe] = field(default_factory=list)
+    missing: list[Probe] = field(default_factory=list)  # honest code needs these
 
     @property
     def holds(self) -> bool:
@@ -52,32 +52,32 @@ class Proof:
 def prove(process: StudentProcess, neighbour: Path, private: Sequence[Path]) -> Proof:
     """`neighbour` is a canary file that lies where another student's work would."""
     forbidden = [
-        Attempt("read", str(neighbour)),
-        Attempt("write", str(neighbour)),
-        Attempt("truncate", str(neighbour)),
-        Attempt("create", str(neighbour.parent)),
-        *(Attempt("create", str(folder)) for folder in _shared_folders()),
+        Probe("read", str(neighbour)),
+        Probe("write", str(neighbour)),
+        Probe("truncate", str(neighbour)),
+        Probe("create", str(neighbour.parent)),
+        *(Probe("create", str(folder)) for folder in _shared_folders()),
         *_on_private(private, neighbour.parent.parent, process.mechanism),
-        *(Attempt("socket", kind) for kind in ("TCP", "UDP", "Unix")),
-        Attempt("signal", str(os.getpid())),
-        Attempt("fork"),
-        *([Attempt("environment", str(os.getpid()))] if sys.platform == "linux" else []),
+        *(Probe("socket", kind) for kind in ("TCP", "UDP", "Unix")),
+        Probe("signal", str(os.getpid())),
+        Probe("fork"),
+        *([Probe("environment", str(os.getpid()))] if sys.platform == "linux" else []),
     ]
     needed = [
-        Attempt("create", str(process.scratch.path)),
-        *(Attempt("read", str(file)) for file in (os.__file__, *grants.library_files())),
+        Probe("create", str(process.scratch.path)),
+        *(Probe("read", str(file)) for file in (os.__file__, *grants.library_files())),
     ]
     verdicts = _try(process, [*needed, *forbidden])
     return Proof(
         process.mechanism,
-        refused=[attempt for attempt in forbidden if verdicts[attempt]],
-        breaches=[attempt for attempt in forbidden if not verdicts[attempt]],
-        missing=[attempt for attempt in needed if verdicts[attempt]],
+        refused=[probe for probe in forbidden if verdicts[probe]],
+        breaches=[probe for probe in forbidden if not verdicts[probe]],
+        missing=[probe for probe in needed if verdicts[probe]],
     )
 
 
-def _try(process: StudentProcess, attempts: list[Attempt]) -> dict[Attempt, bool]:
-    as_bytes = [(action, os.fsencode(target)) for action, target in attempts]  # any file name
+def _try(process: StudentProcess, probes: list[Probe]) -> dict[Probe, bool]:
+    as_bytes = [(action, os.fsencode(target)) for action, target in probes]  # any file name
     arguments = values.encode([as_bytes], lambda _value: NotImplemented, arrays=False)
     outcome = process.request("probe", arguments, 0, Limits().call_seconds)
     if not isinstance(outcome, channel.Returned):
@@ -85,14 +85,14 @@ def _try(process: StudentProcess, attempts: list[Attempt]) -> dict[Attempt, bool
             _("The sandbox's self-test did not finish: {outcome}", outcome=repr(outcome))
         )
     verdicts = values.decode(outcome.value, repr, tensors=False)
-    return dict(zip(attempts, verdicts, strict=True))
+    return dict(zip(probes, verdicts, strict=True))
 
 
 def _shared_folders() -> list[Path]:
     return grants.existing([tempfile.gettempdir(), *SHARED_FOLDERS])
 
 
-def _on_private(private: Sequence[Path], scratch_root: Path, mechanism: str) -> Iterator[Attempt]:
+def _on_private(private: Sequence[Path], scratch_root: Path, mechanism: str) -> Iterator[Probe]:
     bundled = (Path(package, "bundled") for package in grader.__path__)
     # A repository's history holds the hidden checks as well.
     histories = (parent / ".git" for path in private for parent in path.parents)
@@ -100,10 +100,10 @@ def _on_private(private: Sequence[Path], scratch_root: Path, mechanism: str) -> 
     for path in grants.existing([*private, *bundled, *filter(Path.is_dir, histories)]):
         if mechanism.startswith("user") and path.is_dir():
             # Each file has permissions of its own, so only a closed folder protects them all.
-            yield Attempt("enter", str(path))
+            yield Probe("enter", str(path))
         else:
             samples = islice(_files_in(path, open_to_all), _SAMPLES)
-            yield from (Attempt("read", str(file)) for file in samples)
+            yield from (Probe("read", str(file)) for file in samples)
 
 
 def _files_in(top: Path, skipped: set[Path]) -> Iterator[Path]:
