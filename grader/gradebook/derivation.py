@@ -36,7 +36,9 @@ def derivation(book: Gradebook, grade: Grade) -> Iterator[tuple[Text, Rows]]:
 
     steps: Rows = []
     if counted := grade.counted:
-        steps += [_item(book, grade, item) for item in counted.items]
+        result = book.results.load(counted.attempt.id)
+        checked = {item.id: item.score for item in result.items} if result else {}
+        steps += [_item(book, grade, item, checked) for item in counted.items]
         steps += [[item_id, "", _("dropped")] for item_id in settings.dropped]
         if counted.penalty:
             late = _("days late: {days}", days=counted.days_late)
@@ -82,12 +84,19 @@ def _attempt(grade: Grade, standing: Standing, zone: str) -> list[object]:
     ]
 
 
-def _item(book: Gradebook, grade: Grade, item: ItemScore) -> list[object]:
+def _item(
+    book: Gradebook, grade: Grade, item: ItemScore, checked: dict[str, float]
+) -> list[object]:
     place = grade.assignment, grade.student.id, item.id, item.work
     note: object = " ".join(item.mistakes)
     if item.decided_by == "override":
-        who = (grade.override_of(item.id) or book.marks.override(*place)).who
-        note = _("set by {who}. {comment}", who=who, comment=item.comment)
+        override = grade.override_of(item.id) or book.marks.override(*place)
+        note = _(
+            "set by {who}; the checks gave {score}. {comment}",
+            who=override.who,
+            score=total([checked.get(item.id, 0)]),
+            comment=item.comment,
+        )
     elif item.decided_by == "review":
         who = book.marks.review(*place).who
         note = _("reviewed by {who}. {comment}", who=who, comment=item.comment)
