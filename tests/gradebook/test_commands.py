@@ -25,7 +25,7 @@ def test_each_change_reaches_the_grade_the_report_and_the_audit(room):
     shown = room.run(
         "adjust", "hw01", "s001", "--item", "code", "--score", "55,5", "--comment", "OK"
     )
-    assert "set by teacher. OK" in shown and reported(room, "s001") == 85.5
+    assert "set by teacher; the checks gave 40. OK" in shown and reported(room, "s001") == 85.5
     room.run("policy", "hw01", "--drop", "theory")
     assert reported(room, "s001") == 55.5
     room.run("policy", "hw01", "--restore", "theory")
