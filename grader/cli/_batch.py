@@ -74,8 +74,12 @@ def _print(batch: Batch, summary: Summary) -> None:
     )
     counts = summary.states
     say_table([(label, counts[state]) for state, label in STATES.items() if counts[state]], "  ")
+    if batch.regrade and not summary.moved:
+        say(_("No automatic score moved."))
     _section(
-        _("Automatic scores that moved with the checks:"),
+        _("Automatic scores that moved with the checks:")
+        if summary.checks_changed
+        else _("Automatic scores that moved:"),
         [
             (move.student, f"{points(move.before)} -> {points(move.after)}")
             for move in summary.moved

@@ -101,8 +101,10 @@ class Gradebook:
         return [grade for grade in grades if grade.state == "unconfirmed"]
 
     def moved(self, assignment_id: str) -> list[Move]:
-        """`results.moved`, without attempts that a later one has replaced."""
-        moves = self.results.moved(assignment_id)
+        return self.that_count(assignment_id, self.results.moved(assignment_id))
+
+    def that_count(self, assignment_id: str, moves: list[Move]) -> list[Move]:
+        """`moves`, without attempts that a later one has replaced."""
         if not moves or self.rules.settings(assignment_id).counts == "best":
             return moves
         counted = {

@@ -20,7 +20,7 @@ _ITEMS = msgspec.json.Decoder(list[ItemScore])
 
 
 class Move(Struct, frozen=True):
-    """An attempt whose automatic score changed with the assignment's version."""
+    """An attempt whose automatic score changed when it was graded again."""
 
     student: str
     attempt: int
@@ -62,6 +62,8 @@ class Results:
                 *(attempt.id, version, stamp(now()), result.score, result.has_error, pack(items)),
             ).lastrowid
             self._db.execute("INSERT INTO result_bodies VALUES (?, ?)", result_id, body)
+            query = "UPDATE regrades SET is_done = ? WHERE attempt = ?"
+            self._db.execute(query, not result.has_error, attempt.id)
 
     def load(self, attempt_id: int) -> Result | None:
         """The current result, as the checks left it."""
@@ -80,6 +82,36 @@ class Results:
             *(assignment_id, first, last),
         )
         return {attempt_id: _ITEMS.decode(items) for attempt_id, items in rows}
+
+    def ask_for_regrade(self, assignment_id: str) -> None:
+        """Every result is to be made again. An unfinished regrade keeps its earlier scores."""
+        with self._db.transaction():
+            self._db.execute(
+                f"""INSERT INTO regrades SELECT attempts.id, score, 0 FROM {_CURRENT}
+                    WHERE assignment = ? AND NOT has_error
+                    ON CONFLICT (attempt) DO UPDATE SET is_done = 0""",
+                assignment_id,
+            )
+
+    def to_regrade(self, assignment_id: str) -> list[int]:
+        """The ids of the attempts, with identical work side by side."""
+        query = """SELECT id FROM regrades JOIN attempts ON id = attempt
+                   WHERE assignment = ? AND NOT is_done ORDER BY hash, id"""
+        return [id for (id,) in self._db.rows(query, assignment_id)]
+
+    def finish_regrade(self, assignment_id: str) -> list[Move]:
+        """What has moved, by student. Attempts that are still to do stay for the next run."""
+        with self._db.transaction():
+            done = self._db.rows(
+                f"""SELECT student, attempts.id, score_before, score FROM {_CURRENT}
+                    JOIN regrades ON regrades.attempt = attempts.id
+                    WHERE assignment = ? AND is_done ORDER BY 1, 2""",
+                assignment_id,
+            )
+            for _student, attempt, *_scores in done:
+                self._db.execute("DELETE FROM regrades WHERE attempt = ?", attempt)
+        moves = (Move(who, attempt, total([old]), total([new])) for who, attempt, old, new in done)
+        return [move for move in moves if move.before != move.after]
 
     def moved(self, assignment_id: str) -> list[Move]:
         """Attempts that score otherwise than under the version before, by student."""

@@ -233,6 +233,15 @@ CREATE TABLE left_out (
 );
 """
 
+# Attempts that staff want graded again. Their results stand until new ones replace them.
+_REGRADES = """
+CREATE TABLE regrades (
+    attempt INTEGER PRIMARY KEY REFERENCES attempts ON DELETE CASCADE,
+    score_before REAL NOT NULL,
+    is_done INTEGER NOT NULL
+);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -241,6 +250,7 @@ _VERSION_2: Step = [
     _UPLOADS,
     _TEAMS,
     _HAND_INS,
+    _REGRADES,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -93,11 +93,17 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
             stack.enter_context(_lock(batch, on_progress))
             summary = _record(batch, discovery, book, prepare, on_progress)
             del discovery  # from here on, all comes from the gradebook
-        if queue := book.attempts.waiting(batch.assignment.id):
+        if batch.regrade:
+            _ask_for_regrade(batch, book)
+        waiting = book.attempts.waiting(batch.assignment.id)
+        if queue := list(dict.fromkeys(waiting + book.results.to_regrade(batch.assignment.id))):
             prepare(len(queue))
             _grade(batch, book, queue, workers, on_progress)
             summary.regraded = max(0, len(queue) - summary.new_attempts)
         workers.close()
+        # Stored work waits too if an earlier run was stopped after the checks had changed.
+        if summary.checks_changed or len(waiting) > summary.new_attempts:
+            summary.moved = book.moved(batch.assignment.id)
         _report(batch, book, summary, on_progress)
     return summary
 
@@ -201,6 +207,12 @@ def enter(claims: Sequence[Claim], book: Gradebook, assignment_id: str) -> None:
             book.roster.admit(claim.student, claim.delivery.alias, name=claim.delivery.name)
 
 
+def _ask_for_regrade(batch: Batch, book: Gradebook) -> None:
+    with Context(book, batch.who).change(Permission.MANAGE):
+        book.results.ask_for_regrade(batch.assignment.id)
+        book.audit.add("regrade", "all work", assignment=batch.assignment.id, who=batch.who)
+
+
 def _grade(
     batch: Batch, book: Gradebook, queue: list[int], workers: Workers, on_progress: Progress
 ) -> None:
@@ -216,8 +228,6 @@ def _grade(
 
 def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progress) -> None:
     on_progress(0, 0, _("Writing the class report"))
-    if summary.checks_changed or summary.regraded:  # the latter, if an earlier run was stopped
-        summary.moved = book.moved(batch.assignment.id)
     for grade in book.grades(batch.assignment.id):
         if grade.is_expected:
             summary.states[grade.state] += 1
@@ -228,3 +238,7 @@ def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progre
     summary.strangers = book.roster.strangers(batch.assignment.id)
     write_missing_reports(book, batch.assignment.id)
     summary.class_report = write_class_report(book, batch.assignment, batch.language)
+    # Last, so that a run that is stopped before its summary leaves this list to the next.
+    regraded = book.results.finish_regrade(batch.assignment.id)
+    moves = summary.moved + book.that_count(batch.assignment.id, regraded)
+    summary.moved = list({move.attempt: move for move in moves}.values())
