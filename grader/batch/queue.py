@@ -9,9 +9,9 @@ from typing import Protocol
 
 from grader.course import Assignment
 from grader.errors import SubmissionError
-from grader.gradebook import Attempt, Gradebook, write_report
+from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.database import pack
-from grader.gradebook.feedback import withdraw_report
+from grader.gradebook.stale import changing
 from grader.grading import unreadable
 from grader.intake import Submission
 from grader.result import Result
@@ -79,9 +79,9 @@ def _distinct(book: Gradebook, queue: Sequence[int]) -> Iterator[tuple[Submissio
 
 
 def save_results(book: Gradebook, finished: list[tuple[Attempt, Result]]) -> None:
-    for attempt, result in finished:
-        # A roster command may have moved the attempt to another student in the meantime.
-        attempt = book.attempts.find(attempt.id) or attempt
-        withdraw_report(book, attempt.assignment, attempt.student)
-        book.results.save(attempt, result)
-        write_report(book, attempt.assignment, attempt.student, fresh=(attempt.id, result))
+    with changing(book) as stale:
+        for attempt, result in finished:
+            # A roster command may have moved the attempt to another student in the meantime.
+            attempt = book.attempts.find(attempt.id) or attempt
+            book.results.save(attempt, result)
+            stale.add_result(attempt, result)

@@ -26,6 +26,7 @@ def pack_reports(book: Gradebook, assignment_id: str, layout: str, out: IO[bytes
         )
         raise UserError(message)
     names: set[str] = set()
+    withheld = False
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         for grade in book.grades(assignment_id):
             view = student_view(book, grade) if grade.is_final else None
@@ -43,12 +44,16 @@ def pack_reports(book: Gradebook, assignment_id: str, layout: str, out: IO[bytes
                 )
                 archive.writestr(name, report)
                 outcome.count(grade)
+                withheld |= bool(view.result.hidden)
             elif view:
                 outcome.omit(grade, _("handed in no file through this platform"))
             elif grade.is_final:
                 outcome.omit(grade, _("has a grade, but no report"))
             elif grade.is_expected:
                 outcome.omit(grade)
+    if withheld:
+        note = _("These reports withhold true/false verdicts until you release the assignment.")
+        outcome.notes.append(note)
     if platform.reports_note:
         outcome.notes.append(platform.reports_note)
     return outcome

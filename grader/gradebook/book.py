@@ -130,8 +130,6 @@ class Gradebook:
             allowances = self.rules.allowances(*span)
             scores = self.results.scores(*span)
             marks = self.marks.between(*span)
-            if seen_as and settings.counts == "best":
-                marks = {id: untied(theirs) for id, theirs in marks.items()}
             for attempt in self.attempts.between(*span):
                 attempts[attempt.student].append(attempt)
             teams = self.teams.between(*span)
@@ -149,6 +147,8 @@ class Gradebook:
                 allowances.setdefault(member, self.rules.allowance(assignment_id, team))
             if seen_as:
                 scores = {id: seen_as(id, items) for id, items in scores.items()}
+                if settings.counts == "best":
+                    marks = {id: untied(theirs) for id, theirs in marks.items()}
         return [
             decide(
                 student,

@@ -46,7 +46,7 @@ class CheckOutline:
 
 
 @dataclass(frozen=True)
-class ItemOutline:
+class ItemDigest:
     """An item with nothing said twice."""
 
     item: ItemResult
@@ -92,7 +92,7 @@ def _telling_finding(item: ItemResult) -> Finding:
     return Finding(item.message if item.message.source else _("This item earned no points."))
 
 
-def outline_item(item: ItemResult, result: Result) -> ItemOutline:
+def outline_item(item: ItemResult, result: Result) -> ItemDigest:
     mistakes = [result.mistakes[name] for name in item.mistakes if name in result.mistakes]
     lead = _lead(item, result)
     said: set[object] = {lead, result.problem, *(mistake.hint for mistake in mistakes)}
@@ -107,7 +107,7 @@ def outline_item(item: ItemResult, result: Result) -> ItemOutline:
     findings = [finding for check in item.checks for finding in check.feedback.findings]
     has_own_hints = bool(mistakes or (findings and all(finding.hint for finding in findings)))
     hint = item.hint if wants_hint and not has_own_hints and item.hint not in said else None
-    return ItemOutline(item, lead, mistakes, checks, notes, figures, hint)
+    return ItemDigest(item, lead, mistakes, checks, notes, figures, hint)
 
 
 def _lead(item: ItemResult, result: Result) -> Text | None:

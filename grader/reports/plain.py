@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
 from grader.disclosure import Audience, disclose
-from grader.reports.outline import FirstFix, ItemOutline, first_fix, outline_item
+from grader.reports.outline import FirstFix, ItemDigest, first_fix, outline_item
 from grader.reports.sanitise import loggable
 from grader.reports.wording import (
     example_rows,
@@ -58,7 +58,7 @@ def _fix_lines(fix: FirstFix) -> Iterator[Line]:
     yield from _finding_lines(fix.finding, fix.hints, 1)
 
 
-def _item_lines(outline: ItemOutline, problem: Text | None) -> Iterator[Line]:
+def _item_lines(outline: ItemDigest, problem: Text | None) -> Iterator[Line]:
     item = outline.item
     yield 0, labelled(state_of(item).label, score_of(item))
     if lead := outline.lead or problem:

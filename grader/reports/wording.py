@@ -124,8 +124,7 @@ def headline(result: Result) -> Text:
         hidden = [c for item in result.items for c in item.checks if c.status == "hidden"]
         if hidden and all(check.guessable for check in hidden):
             return _(
-                "Nothing to fix so far. True/false answers are marked once you can no longer "
-                "submit."
+                "Nothing to fix so far. True/false answers are marked once results are released."
             )
         return _("Nothing to fix so far, but the hidden checks may still find something.")
     if result.score >= result.max_score:

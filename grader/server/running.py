@@ -20,6 +20,7 @@ from grader.gradebook.access import Person
 from grader.gradebook.feedback import write_missing_reports
 from grader.operations import Context
 from grader.operations.rules import register
+from grader.operations.tokens import issue_token
 from grader.remote.login import is_loopback
 from grader.server.app import create_app
 from grader.server.classroom import Classroom
@@ -117,6 +118,6 @@ def _greeting(room: Classroom, host: str, port: int, who: str) -> Iterator[Text]
             folder=folder,
         )
     else:
-        token = room.access.issue(Person("staff", who), who=who)
+        token = issue_token(Context(room.book, who), Person("staff", who), replace=False)
         yield _("Sign in there as staff with this token. Keep it: it is shown only once.")
         yield Text.verbatim(f"  {token}")

@@ -97,7 +97,8 @@ def test_reports_that_staff_hand_out_withhold_it_too(site):
     student, archive = site.student(), io.BytesIO()
     student.hand_in(claim=False, writeup="")
     assert on_disk(site, student)["items"][1]["status"] == "hidden"
-    pack_reports(site.book, "tiny", "folders", archive)
+    outcome = pack_reports(site.book, "tiny", "folders", archive)
+    assert "until you release" in str(outcome.notes[0])
     assert b"flipped" not in zipfile.ZipFile(archive).read(f"{student.name}/report.html")
     change_rules(Context(site.book, "test"), "tiny", released=True)
     assert on_disk(site, student)["items"][1]["status"] == "failed"

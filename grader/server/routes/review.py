@@ -33,7 +33,7 @@ _Comment = Annotated[str, Field(max_length=10_000)]
 
 
 @dataclass(frozen=True)
-class Entry:
+class QueuedPaper:
     attempt: int
     marked: bool
 
@@ -95,14 +95,16 @@ def picture(paper: ThePaper, number: RowId) -> Response:
 
 
 @api.get(_QUESTION)
-def review_queue(room: Room, assignment: Chosen, item_id: str) -> list[Entry]:
+def review_queue(room: Room, assignment: Chosen, item_id: str) -> list[QueuedPaper]:
     """The write-ups of one question, in an order that has nothing to do with the roster's."""
     item = review_item(room.book, assignment.id, item_id)
     work = [
         task for task in tasks(room.book, assignment.id, marked=True) if task.item.id == item.id
     ]
     return [
-        Entry(task.standing.attempt.id, len(valid_scores(task.review, item)) == len(item.criteria))
+        QueuedPaper(
+            task.standing.attempt.id, len(valid_scores(task.review, item)) == len(item.criteria)
+        )
         for task in sorted(work, key=lambda task: task.review.work)
     ]
 
