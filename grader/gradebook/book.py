@@ -98,7 +98,9 @@ class Gradebook:
         grades = (
             self.grade(assignment_id, id) for id in self.marks.overridden_students(assignment_id)
         )
-        return [grade for grade in grades if grade.state == "unconfirmed"]
+        return [
+            grade for grade in grades if grade.state == "unconfirmed" and not grade.student.dropped
+        ]
 
     def moved(self, assignment_id: str) -> list[Move]:
         return self.that_count(assignment_id, self.results.moved(assignment_id))

@@ -56,6 +56,11 @@ class Marks:
         """The saved override, or one with no score and revision 0."""
         return self._read(assignment_id, student_id, Override(item_id, work, None))
 
+    def overrides(self, assignment_id: str, student_id: str, item_id: str) -> list[Override]:
+        query = f"SELECT content FROM {_OVERRIDES} ORDER BY rowid"
+        rows = self._db.rows(query, assignment_id, student_id, item_id)
+        return [unpack(content, Override) for (content,) in rows]
+
     def save_review(
         self,
         assignment_id: str,
@@ -125,7 +130,7 @@ class Marks:
         """Make it the item's only override."""
         with self._db.transaction():
             self._roster.get(student_id)
-            earlier = self._overrides(assignment_id, student_id, override.item)
+            earlier = self.overrides(assignment_id, student_id, override.item)
             old = earlier[-1] if earlier else Override(override.item, override.work, None)
             what = differences(old, replace(override, who=old.who, revision=old.revision))
             if not what and len(earlier) == 1:
@@ -140,7 +145,7 @@ class Marks:
     ) -> bool:
         """Whether the item had any."""
         with self._db.transaction():
-            removed = self._overrides(assignment_id, student_id, item_id)
+            removed = self.overrides(assignment_id, student_id, item_id)
             self._db.execute(f"DELETE FROM {_OVERRIDES}", assignment_id, student_id, item_id)
             for old in removed:
                 gone = replace(old, score=None, who=who)
@@ -170,11 +175,6 @@ class Marks:
             *(assignment_id, student_id, blank.__struct_config__.tag, blank.item, blank.work),
         )
         return unpack(content, type(blank)) if content else blank
-
-    def _overrides(self, assignment_id: str, student_id: str, item_id: str) -> list[Override]:
-        query = f"SELECT content FROM {_OVERRIDES} ORDER BY rowid"
-        rows = self._db.rows(query, assignment_id, student_id, item_id)
-        return [unpack(content, Override) for (content,) in rows]
 
     def _store(self, assignment_id: str, student_id: str, mark: Mark, what: str, why: str) -> None:
         self._db.execute(

@@ -84,7 +84,7 @@ def remove_override(
     with context.change(Permission.MANAGE) as stale:
         grade = _grade(context, assignment_id, student_id, item_id, seen)
         removed = context.book.marks.remove_overrides(
-            assignment_id, student_id, item_id, who=context.who, why=why
+            assignment_id, _holder(context, grade, item_id), item_id, who=context.who, why=why
         )
         if grade.overrides and not removed:
             raise _no_override(grade)
@@ -144,8 +144,14 @@ def _work(grade: Grade, item_id: str) -> str:
     return work
 
 
+def _holder(context: Context, grade: Grade, item_id: str) -> str:
+    """Whose override a student has: their own, or else their team's."""
+    own = context.book.marks.overrides(grade.assignment, grade.student.id, item_id)
+    return grade.student.id if own else context.book.teams.owner(grade.assignment, grade.student.id)
+
+
 def _amend(context: Context, grade: Grade, override: Override, why: str) -> None:
-    whose = grade.assignment, grade.student.id
+    whose = grade.assignment, _holder(context, grade, override.item)
     context.book.marks.put_override(*whose, replace(override, who=context.who), why)
 
 

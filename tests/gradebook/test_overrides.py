@@ -140,3 +140,17 @@ def test_a_join_is_refused_while_two_scores_for_one_work_disagree(room, stranger
     adjust(room, "--score", "none")
     room.run("roster", "--join", "s001", "other")
     assert room.outcome("s001") == ("final", 98)
+
+
+def test_a_teams_override_is_kept_and_removed_through_any_member(room, book):
+    team = book.roster.admit(book.teams.add("hw01", "red")).id
+    for member in ("s001", "s002"):
+        book.teams.place("hw01", member, team, who="staff")
+    room.hand_in(team, 40, "")
+    adjust(room, "--score", 98, student=team)
+    room.hand_in(team, 41, "")
+    assert room.outcome("s002") == ("unconfirmed", 98)
+    adjust(room, "--keep")
+    assert room.outcome("s002") == ("final", 98)
+    adjust(room, "--score", "none")
+    assert room.outcome("s002") == ("final", 71)
