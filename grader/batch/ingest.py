@@ -10,7 +10,9 @@ from grader.batch.discovery import read_work
 from grader.course import Assignment
 from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.stale import changing
+from grader.gradebook.times import time_zone
 from grader.intake import Submission
+from grader.intake.merging import NoWorkError, merge
 from grader.intake.tree import saved_at
 from grader.lms import PLATFORMS, Delivery
 from grader.lms.identity import Claim
@@ -60,13 +62,20 @@ class Recorder:
             return
         if problem:
             self.unreadable.append((claim.student, problem))
-        for earlier in claim.delivery.earlier:
-            if not _same_attempts(earlier, downloads):
-                yield replace(claim, delivery=earlier), *read_work(earlier, self.assignment)
+        unseen = [each for each in claim.delivery.earlier if not _same_attempts(each, downloads)]
+        for earlier in unseen:
+            yield replace(claim, delivery=earlier), *read_work(earlier, self.assignment)
         if claim.delivery.handed_in:
-            downloads = _same_attempts(claim.delivery, downloads)
+            # The last attempt may keep parts of those that have only now turned up.
+            downloads = [] if unseen else _same_attempts(claim.delivery, downloads)
         if not (downloads and self._is_known(claim, work, problem, downloads[-1])):
             yield claim, work, problem
+
+    def _delivered(self, attempt: Attempt) -> str:
+        """The hash of the files that came, without those kept from before."""
+        if attempt.problem or not PLATFORMS[attempt.source].holds_only_last_upload:
+            return attempt.hash
+        return self.book.uploads.contents(attempt.id).upload_hash
 
     def _downloads(self, claim: Claim) -> list[Attempt]:
         """As they arrived. Uploads to the server are left out, so that no rerun displaces one."""
@@ -79,7 +88,7 @@ class Recorder:
 
         A student who goes back to earlier work does so in files that were saved afresh.
         """
-        same = [attempt for attempt in downloads if attempt.hash == work.hash]
+        same = [attempt for attempt in downloads if self._delivered(attempt) == work.hash]
         if not same or same[-1] is downloads[-1]:
             return False
         return saved_at(claim.delivery.nodes, self.path) <= same[-1].recorded_at.timestamp()
@@ -87,7 +96,7 @@ class Recorder:
     def _is_known(
         self, claim: Claim, work: Submission, problem: Text | None, last: Attempt
     ) -> bool:
-        if (last.hash, last.problem) != (work.hash, problem):
+        if self._delivered(last) != work.hash or problem not in (None, last.problem):
             return False
         if last.marked_late and not claim.delivery.late and self.layout == last.source:
             return False  # the platform has since given an extension
@@ -108,23 +117,46 @@ class Recorder:
             return
         self.before_change(len(changed))
         with self.book.transaction():
-            for claim, work, problem in changed:
-                attempt = self.book.attempts.add(
-                    self.assignment.id,
-                    claim.student,
-                    work,
-                    source=self.layout,
-                    marked_late=claim.delivery.late,
-                    language=self.language,
-                    original_names=claim.delivery.original_names,
-                    alias=None if claim.team else claim.delivery.alias,
-                    problem=problem,
-                )
-                if claim.delivery.handed_in:
-                    self.book.hand_ins.set_clock(attempt.id, claim.delivery.handed_in)
-                self.book.hand_ins.settle(self.assignment.id, claim.student, self.layout)
+            for each in changed:
+                self._file(*each)
         self.added += len(changed)
         self.authors.update(claim.student for claim, _work, _problem in changed)
+
+    def _file(self, claim: Claim, work: Submission, problem: Text | None) -> None:
+        delivery, merged = claim.delivery, None
+        if not problem and (before := self._before(claim)):
+            try:
+                merged = merge(self.assignment, work, self.book.attempts.submission(before.id))
+            except NoWorkError as error:
+                problem = error.describe()
+                self.unreadable.append((claim.student, problem))
+        attempt = self.book.attempts.add(
+            self.assignment.id,
+            claim.student,
+            merged.submission if merged else work,
+            source=self.layout,
+            marked_late=delivery.late,
+            language=self.language,
+            original_names=delivery.original_names,
+            alias=None if claim.team else delivery.alias,
+            problem=problem,
+        )
+        if merged:
+            self.book.uploads.add(attempt.id, merged.contents)
+        if delivery.handed_in:
+            self.book.hand_ins.set_clock(attempt.id, delivery.handed_in)
+        self.book.hand_ins.settle(self.assignment.id, claim.student, self.layout)
+
+    def _before(self, claim: Claim) -> Attempt | None:
+        """The attempt whose parts are kept, where a student may upload only what they fixed."""
+        if not PLATFORMS[self.layout].holds_only_last_upload:
+            return None
+        history = self.book.attempts.history(self.assignment.id, claim.student)
+        if clock := claim.delivery.handed_in:
+            zone = time_zone(self.book.rules.settings(self.assignment.id).zone)
+            moment = clock.replace(tzinfo=zone)
+            history = [each for each in history if (each.submitted_at or moment) <= moment]
+        return next((attempt for attempt in reversed(history) if not attempt.problem), None)
 
 
 def _same_attempts(delivery: Delivery, downloads: list[Attempt]) -> list[Attempt]:

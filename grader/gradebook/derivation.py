@@ -71,7 +71,7 @@ def derivation(book: Gradebook, grade: Grade) -> Iterator[tuple[Text, Rows]]:
 
 def _attempt(grade: Grade, standing: Standing, zone: str) -> list[object]:
     attempt = standing.attempt
-    when: object = _("marked late, time unknown") if attempt.marked_late else _("time unknown")
+    when: object = _("may be late, time unknown") if attempt.marked_late else _("time unknown")
     if attempt.submitted_at:
         when = show_time(attempt.submitted_at, zone)
     return [

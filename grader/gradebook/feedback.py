@@ -280,7 +280,7 @@ def _lateness(book: Gradebook, grade: Grade, standing: Standing) -> list[Text]:
     if grade.override and standing is grade.counted:
         return []
     if standing.state == "undated":
-        return [_("This work was marked late. A late penalty may still be taken off.")]
+        return [_("If this work was late, a penalty is still to be taken off.")]
     if not (standing.penalty and grade.due and standing.attempt.submitted_at):
         return []
     zone = book.rules.settings(grade.assignment).zone

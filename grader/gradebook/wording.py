@@ -14,7 +14,7 @@ STATES: dict[State, Text] = {
     "hidden": _("hidden checks have not run"),
     "error": _("the grader failed"),
     "ungraded": _("not graded yet"),
-    "undated": _("marked late, time unknown"),
+    "undated": _("may be late, time unknown"),
     "unconfirmed": _("new work under an override"),
     "missing": _("nothing handed in"),
     "excused": _("excused"),

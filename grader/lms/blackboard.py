@@ -20,8 +20,9 @@ from grader.lms.platform import GradeSheet, Person, Platform
 from grader.text import _
 
 # `<title>_<user name>_attempt_<time>`, then `.txt` for the receipt or `_<file>` for the work.
+# The word is in the course's language.
 _FILE = re.compile(
-    r"(?P<owner>.+?_.+?)_(?:attempt|poging|intento|tentative|tentativa|Versuch|尝试)_"
+    r"(?P<owner>.+?_.+?)_(?P<word>[^\W\d_]+)_"
     r"(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))"
 )
 _AUTHOR = re.compile(r"[^:：\n]*[:：] *(?P<name>[^\n]*?) *\((?P<user>[^()\n]+)\)\s*$", re.MULTILINE)
@@ -39,10 +40,12 @@ class Blackboard(Platform):
     title = "Blackboard"
     download = _("a Blackboard download")
     roster_columns = ("blackboard", "blackboard username")
-    has_accounts = has_grade_sheet = True
+    has_accounts = has_grade_sheet = holds_only_last_upload = True
 
     def recognises(self, listing: Listing) -> bool:
-        return listing.is_most(len(listing.matching(_FILE)))
+        found = [match for _node, match in listing.matching(_FILE)]
+        is_its_own = any(match["word"] == "attempt" or not match["file"] for match in found)
+        return is_its_own and listing.is_most(len(found))
 
     def deliveries(self, listing: Listing) -> list[Delivery]:
         attempts: dict[tuple[str, str], list[Node]] = defaultdict(list)

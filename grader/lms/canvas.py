@@ -38,7 +38,7 @@ class Canvas(Platform):
     title = "Canvas"
     download = _("a Canvas download")
     roster_columns = ("canvas", "canvas id")
-    has_own_ids = has_accounts = has_grade_sheet = takes_reports = True
+    has_own_ids = has_accounts = has_grade_sheet = takes_reports = holds_only_last_upload = True
     reports_note = _(
         "Canvas may name each report after the student's own file. It opens as `.html`."
     )

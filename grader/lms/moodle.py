@@ -27,16 +27,8 @@ _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 _FEWEST_COLUMNS = 5
 _NO = ("no", "nein", "non", "não", "nee", "nie", "нет", "否", "いいえ")
 _GROUP = (
-    "group",
-    "小组",
-    "群組",
-    "gruppe",
-    "groupe",
-    "grupo",
-    "gruppo",
-    "groep",
-    "группа",
-    "グループ",
+    *("group", "小组", "小組", "群組", "グループ", "그룹", "gruppe", "groupe", "grupo", "gruppo"),
+    *("groep", "grupp", "grupa", "grup", "skupina", "ryhmä", "csoport", "группа", "група", "ομάδα"),
 )
 _DEFAULT_GROUP = "Default group"
 _DATES = (

@@ -63,6 +63,7 @@ class Platform(ABC):
     has_accounts = False  # a student has one id there, so no other id can be theirs
     ids_per_assignment = False
     mixes_assignments = False  # a student's folder may hold other assignments
+    holds_only_last_upload = False  # and not the files that came before it
     added_files: tuple[str, ...] = ()  # by the download, to each student's work
     has_grade_sheet = False
     takes_reports = False

@@ -19,11 +19,14 @@ class Unmatched:
         self._named: set[str] = set()
         self._accounts: set[tuple[str, str]] = set()
         directory = Directory(book, assignment_id)
-        self._left_out = "\n".join(map(folded, book.hand_ins.left_out(assignment_id)))
+        unmatched_names = book.hand_ins.left_out(assignment_id)
         for stranger in book.roster.strangers(assignment_id):
             student = book.roster.get(stranger)
             if not book.rules.allowance(assignment_id, stranger).excused:
                 self._add(student, directory)
+                if self._is_typed(student):
+                    unmatched_names.append(stranger)
+        self._names = folded("\n".join(unmatched_names))
         self._has_teamwork = any(
             self._may_be_teamwork(book.roster.get(author), names)
             for author in book.attempts.authors(assignment_id)
@@ -39,8 +42,8 @@ class Unmatched:
         if self._accounts - {(alias.platform, alias.assignment) for alias in aliases}:
             return True
         names = (student.id, student.name, student.email, *(alias.value for alias in aliases))
-        return bool(self._left_out) and any(
-            re.search(rf"(?<![a-z0-9]){re.escape(folded(name))}(?![a-z0-9])", self._left_out)
+        return bool(self._names) and any(
+            re.search(rf"(?<![a-z0-9]){re.escape(folded(name))}(?![a-z0-9])", self._names)
             for name in filter(None, names)
         )
 
@@ -57,6 +60,11 @@ class Unmatched:
             ids = directory.ids_in(stranger.id)
             self._named.update(ids)
             self._anyone |= not ids
+
+    def _is_typed(self, stranger: Student) -> bool:
+        """Whether their id comes from a file's name, and so may hold somebody's."""
+        aliases = self._book.roster.aliases(stranger.id)
+        return not any(BY_ALIAS[alias.platform].has_own_ids for alias in aliases)
 
     def _may_be_teamwork(self, author: Student, names: Mapping[str, str]) -> bool:
         if self._book.teams.members(author.id):

@@ -155,6 +155,7 @@ def test_chaoxing_names_in_gbk(tiny):
         ("week-one-submissions", "week-one-", ".git/HEAD"),
         ("ml-week-1_submissions_2027_01_02_T_10_00_00", "ml-week-1-", ".git/HEAD"),
         ("clones", "ml-lab1-", ".git/HEAD"),
+        ("clones", "ml-lab1-tensors-", ".classroom50.yaml"),
         ("clones", "ml-week-1-", ".classroom50.yaml"),
     ],
 )
