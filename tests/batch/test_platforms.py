@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
-from grader.cli import main
+from grader.cli import grade
 from grader.gradebook import Gradebook
 
 WORKSHEET = (
@@ -29,7 +29,7 @@ class Term:
 
     def run(self, command, *words, code=0):
         words = [command, *words, "--course", self.tiny.root]
-        ran = CliRunner().invoke(main, map(str, words), catch_exceptions=False)
+        ran = CliRunner().invoke(grade, map(str, words), catch_exceptions=False)
         assert ran.exit_code == code, ran.output
         return ran.output
 

@@ -41,7 +41,7 @@ def test_best_and_a_time_given_by_hand(room):
     room.hand_in("s002", 60, "", marked_late=True)
     room.run("policy", "hw01", "--count", "best", *DEADLINE)
     assert reported(room, "s001") == 90
-    assert "final 1, marked late, time unknown 1, nothing handed in 1" in room.run("gradebook")
+    assert "final 1, may be late, time unknown 1, nothing handed in 1" in room.run("gradebook")
     room.run("adjust", "hw01", "s002", "--submitted", "2027-03-03 01:00")
     assert room.outcome("s002") == ("final", 70)
 
