@@ -20,3 +20,4 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     memory_mb: Count = 1024
     disk_mb: Count = 64
     threads: Count = 64
+    file_mb: Annotated[int, Meta(gt=0, le=2_000)] = 20  # one handed-in file

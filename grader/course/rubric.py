@@ -19,6 +19,32 @@ ID_PATTERN = r"^[a-z0-9][a-z0-9_-]*\Z"
 Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 ModuleName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*\Z")]
 
+_MB = 1024 * 1024
+
+
+class FileRules(Struct, frozen=True):
+    """What reading a student's files needs to know of the rubric."""
+
+    files: tuple[str, ...] = ()
+    file_mb: int = Limits().file_mb
+
+    @property
+    def file_bytes(self) -> int:
+        return self.file_mb * _MB
+
+    @property
+    def total_bytes(self) -> int:
+        return max(2 * self.file_bytes, 40 * _MB)
+
+    @property
+    def notebook_bytes(self) -> int:
+        """All of the notebooks as they were saved, before their outputs are cut down."""
+        return max(500 * _MB, self.file_bytes)
+
+    @property
+    def upload_bytes(self) -> int:
+        return self.total_bytes + self.notebook_bytes
+
 
 class Review(Struct, frozen=True, forbid_unknown_fields=True):
     criteria: Annotated[list[Criterion], Meta(min_length=1)]
@@ -52,10 +78,15 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     tier: Text | None = None
     optional: bool = False
     points: float
+    files: list[str] = []  # paths or globs; with none, solution.py or a notebook
     imports: list[ModuleName] = []
     limits: Limits = Limits()
     items: Annotated[list[Item], Meta(min_length=1)]
     mistakes: dict[Id, KnownMistake] = {}
+
+    @property
+    def file_rules(self) -> FileRules:
+        return FileRules(tuple(self.files), self.limits.file_mb)
 
     def item(self, item_id: str) -> Item:
         return {item.id: item for item in self.items}[item_id]
@@ -63,6 +94,13 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 def load_rubric(path: Path, catalogue: Catalogue, knowledge: Collection[str]) -> Rubric:
     rubric = read_document(path, Rubric, catalogue)
+    for index, pattern in enumerate(rubric.files):
+        if "\\" in pattern or any(part[:1] in ("", ".") for part in pattern.split("/")):
+            reason = _(
+                "Write a path inside the submission, such as `lm/model.py` or `lm/*.py`. "
+                "No name in it may be empty or start with a dot."
+            )
+            refuse(path, f"files[{index}]", reason)
     ids = [item.id for item in rubric.items]
     for index, item in enumerate(rubric.items):
         key = f"items[{index}]"

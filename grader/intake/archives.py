@@ -1,10 +1,8 @@
 """Reading a zip file of any size safely: list its names, then read one member at a time.
 
-    with Archive(path) as archive:
-        for member in archive.members:
-            data = archive.read(member, limit=20 * MB)
-
-Nothing is ever extracted to disk.
+with Archive(path) as archive:
+    for member in archive.members:
+        data = b"".join(archive.chunks(member))
 """
 
 from __future__ import annotations
@@ -15,13 +13,13 @@ import stat
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import IO, Self, cast
 
-from grader.errors import Location, SubmissionError
-from grader.intake.bounds import MAX_FILE_BYTES, MAX_LISTED, MB, size_in_words
+from grader.errors import Location, SubmissionError, is_machines
+from grader.intake.bounds import MAX_LISTED, MB, size_in_words
 from grader.intake.decoding import decode_text
 from grader.intake.names import is_clutter, safe_part, split_path
 from grader.text import Text, _
@@ -38,6 +36,7 @@ _DAMAGE = (
 )
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _INDEX_BYTES_PER_NAME = 300
+CHUNK_BYTES = MB // 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +69,7 @@ class Archive:
 
     def __init__(
         self,
-        source: Path | bytes,
+        source: Path | IO[bytes],
         name: str = "",
         *,
         max_names: int = MAX_LISTED,
@@ -82,7 +81,7 @@ class Archive:
         self.members: list[Member] = []
         self.escaping: list[str] = []
         try:
-            raw = io.FileIO(source) if isinstance(source, Path) else io.BytesIO(source)
+            raw = io.FileIO(source) if isinstance(source, Path) else cast(io.RawIOBase, source)
         except OSError as error:
             raise SubmissionError(cannot_open(error), Location(self.name)) from None
         self._file = _CappedReader(raw)
@@ -95,8 +94,10 @@ class Archive:
         except _IndexTooLargeError:
             self._file.close()
             raise SubmissionError(too_many_names(max_names), Location(self.name)) from None
-        except _DAMAGE:
+        except _DAMAGE as error:
             self._file.close()
+            if is_machines(error):
+                raise
             raise SubmissionError(_damaged(), Location(self.name)) from None
 
     def _list(self) -> None:
@@ -113,11 +114,9 @@ class Archive:
     def _is_clutter(self, part: str) -> bool:
         return is_clutter(part) and not (self._keeps and self._keeps(part))
 
-    def read(self, member: Member, limit: int = MAX_FILE_BYTES) -> bytes:
+    def chunks(self, member: Member) -> Iterator[bytes]:
         """The member's content. No more than its stated size is ever expanded."""
         where = Location(member.name)
-        if member.size > limit:
-            raise SubmissionError(too_large(limit), where)
         if member.is_link:
             raise SubmissionError(is_a_link(), where)
         if member.info.flag_bits & _ENCRYPTED:
@@ -131,8 +130,10 @@ class Archive:
             raise SubmissionError(_damaged(), where)
         try:
             with self._zip.open(member.info) as stream:
-                return b"".join(iter(lambda: stream.read(MB // 2), b""))
-        except (*_DAMAGE, _IndexTooLargeError):
+                yield from iter(lambda: stream.read(CHUNK_BYTES), b"")
+        except (*_DAMAGE, _IndexTooLargeError) as error:
+            if is_machines(error):
+                raise
             raise SubmissionError(_damaged(), where) from None
 
     def close(self) -> None:
@@ -189,4 +190,7 @@ def is_a_link() -> Text:
 
 
 def cannot_open(error: OSError) -> Text:
+    """Raises `error` itself if the trouble is the machine's, so that no student pays for it."""
+    if is_machines(error):
+        raise error
     return _("It cannot be opened: {reason}.", reason=error.strerror or type(error).__name__)

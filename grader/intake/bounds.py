@@ -1,14 +1,16 @@
-"""How much intake will read. docs/submissions.md states each of these."""
+"""How much intake will read. docs/submissions.md states each of these.
+
+The sizes of handed-in files are the rubric's to set: see `FileRules`.
+"""
 
 MB = 1024 * 1024
 
-MAX_FILE_BYTES = 20 * MB
-MAX_TOTAL_BYTES = 40 * MB
 MAX_FILES = 1_000
 MAX_LISTED = 50_000
 """Names looked at in one folder tree or zip, kept or not."""
 MAX_FOLDER_DEPTH = 16
 MAX_ZIP_DEPTH = 2
+MAX_ZIPS = 5
 MAX_NAME_BYTES = 150
 MAX_PATH_LENGTH = 190
 """Windows allows 260 characters, the scratch folder's own included."""
@@ -23,6 +25,7 @@ MAX_ANSWER_DEPTH = 12
 
 MAX_TABLE_BYTES = 2 * MB
 MAX_TABLE_ROWS = 10_000
+MAX_SHEET_BYTES = 20 * MB
 
 
 def size_in_words(size: int) -> str:

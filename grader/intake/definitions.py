@@ -28,6 +28,11 @@ class Definitions:
     imported: set[str] = field(default_factory=set)
     modules: set[str] = field(default_factory=set)
     starred: set[str] = field(default_factory=set)
+    is_readable: bool = True
+
+    @property
+    def written(self) -> set[str]:
+        return self.own - self.unwritten
 
 
 def defined_names(data: bytes, name: str) -> frozenset[str]:
@@ -42,7 +47,7 @@ def file_definitions(data: bytes, name: str) -> Definitions:
     try:
         cells = read_cells(data, name)
     except SubmissionError:
-        return Definitions()
+        return Definitions(is_readable=not data.strip())
     return definitions(cell.source for cell in cells if cell.is_code)
 
 

@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 
 from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake.archives import too_large
-from grader.intake.bounds import MAX_FILE_BYTES
 from grader.intake.decoding import decode_text
-from grader.intake.names import canonical, is_work
+from grader.intake.names import canonical, fits_pattern, is_work
 from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
 from grader.text import _, listed
@@ -60,14 +59,14 @@ def _ambiguous(wanted: str, paths: Sequence[str]) -> SubmissionError:
 def require_file(
     submission: Submission,
     name: str,
-    limit: int = MAX_FILE_BYTES,
+    limit: int | None = None,
     stands_in: Callable[[str], bool] = lambda _path: False,
 ) -> str:
     """Like `find_file`, but failing that the only file that `stands_in`, and never None."""
     path = find_file(submission, name) or choose(submission, stands_in, f"`{name}`")
     if path is None:
         raise _missing(submission, name)
-    if len(submission.files[path]) > limit:
+    if limit and len(submission.files[path]) > limit:
         raise SubmissionError(too_large(limit), Location(path))
     return path
 
@@ -89,6 +88,20 @@ def _missing(submission: Submission, name: str) -> SubmissionError:
             other=similar[0],
         )
     )
+
+
+def absent_files(submission: Submission, patterns: Sequence[str]) -> list[str]:
+    """Those of a rubric's `files` that were not handed in, under any name that would do."""
+
+    def is_there(pattern: str) -> bool:
+        if any(fits_pattern(path, pattern) for path in (*submission.files, *submission.unread)):
+            return True
+        try:
+            return pattern.endswith((".yaml", ".md")) and bool(find_file(submission, pattern))
+        except SubmissionError:
+            return True
+
+    return [pattern for pattern in patterns if not is_there(pattern)]
 
 
 def read_text(submission: Submission, name: str) -> str:

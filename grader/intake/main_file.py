@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Collection, Set
+from functools import cache
 
-from grader.errors import SubmissionError
+from grader.errors import Location, SubmissionError
+from grader.intake.definitions import Definitions, file_definitions
 from grader.intake.lookup import choose
 from grader.intake.names import canonical, is_code
+from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
 from grader.result import Note
 from grader.text import _
@@ -14,22 +18,32 @@ from grader.text import _
 SCRIPT, NOTEBOOK = "solution.py", "solution.ipynb"
 _COPY_OF_SCRIPT = re.compile(r"(?<![a-z])solution([\W\d_]|copy|final|副本|v(?=\d))*+(?<=\.)py$")
 _NEVER_THE_SOLUTION = {"__init__.py", "conftest.py", "setup.py", "sitecustomize.py"}
+_MAX_COMPARED = 30
 
 
-def main_file(submission: Submission) -> str:
-    """`solution.py`, else `solution.ipynb`, else the only notebook, else the only script."""
-    for fits in (
-        lambda path: "/" not in path and canonical(path) == SCRIPT,
-        lambda path: "/" not in path and canonical(path) == NOTEBOOK,
-        lambda path: "/" not in path and _looks_like_a_solution(path),
-        lambda path: canonical(path) == SCRIPT,
-        lambda path: canonical(path) == NOTEBOOK,
-        _looks_like_a_solution,
-        lambda path: is_code(path) and canonical(path) not in _NEVER_THE_SOLUTION,
-    ):
-        if file := choose(submission, fits, f"`{SCRIPT}` / `{NOTEBOOK}`"):
-            return file
-    raise SubmissionError(_("There is no code. Hand in `solution.py` or `solution.ipynb`."))
+def main_file(submission: Submission, graded_names: Set[str] = frozenset()) -> str:
+    """The file that has most of the graded names. Among equals, the one with the likeliest name."""
+    paths = [
+        path
+        for path in (*submission.files, *submission.unread)
+        if is_code(path) and canonical(path) not in _NEVER_THE_SOLUTION
+    ]
+    if not paths:
+        for path, reason in submission.unread.items():
+            if path.lower().endswith(".zip"):
+                raise SubmissionError(passed_over(reason), Location(path))
+        raise SubmissionError(_("There is no code. Hand in `solution.py` or `solution.ipynb`."))
+    paths.sort(key=lambda path: (_name_rank(path), path.count("/")))
+    if graded_names and len(paths) > 1:
+        paths = _most_complete(submission, paths[:_MAX_COMPARED], graded_names)
+    likeliest = {path for path in paths if _name_rank(path) == _name_rank(paths[0])}
+    return choose(submission, likeliest.__contains__, f"`{SCRIPT}` / `{NOTEBOOK}`") or paths[0]
+
+
+def _name_rank(path: str) -> tuple[bool, bool, int]:
+    """`solution.py`, `solution.ipynb`, notebooks: at the top, then in folders. Then scripts."""
+    order = {SCRIPT: 0, NOTEBOOK: 1}.get(canonical(path), 2)
+    return not _looks_like_a_solution(path), "/" in path, order
 
 
 def _looks_like_a_solution(path: str) -> bool:
@@ -37,10 +51,46 @@ def _looks_like_a_solution(path: str) -> bool:
     return name.endswith(".ipynb") or bool(_COPY_OF_SCRIPT.search(name))
 
 
+def _most_complete(submission: Submission, paths: list[str], graded: Set[str]) -> list[str]:
+    @cache
+    def read(path: str) -> Definitions:
+        return file_definitions(submission.files.get(path, b""), path)
+
+    def score(path: str) -> tuple[float, bool, int]:
+        is_named = canonical(path) in (SCRIPT, NOTEBOOK)
+        if is_named and (path in submission.unread or not read(path).is_readable):
+            # Its student must hear why, unless all of the work is in another file.
+            return len(graded) - 0.5, True, 0
+        count = len(graded & _provided(path, read, submission.files))
+        return count, is_named, 0 if is_named else len(graded & read(path).written)
+
+    named = [path for path in paths if canonical(path) in (SCRIPT, NOTEBOOK)]
+    helpers = {helper for path in named for helper in _helpers(path, read(path)).values()}
+    paths = [path for path in paths if path in named or path not in helpers]
+    best = max(map(score, paths))
+    return [path for path in paths if score(path) == best]
+
+
+def _provided(path: str, read: Callable[[str], Definitions], files: Collection[str]) -> set[str]:
+    """What a file writes out itself, or imports from the student's other files."""
+    found = read(path)
+    names = found.written
+    for module, helper in _helpers(path, found).items():
+        if helper in files:
+            theirs = read(helper).written | read(helper).imported
+            names |= theirs if module in found.starred else found.imported - read(helper).unwritten
+    return names
+
+
+def _helpers(path: str, found: Definitions) -> dict[str, str]:
+    folder = path[: path.rfind("/") + 1]
+    return {module: f"{folder}{module.strip('.').replace('.', '/')}.py" for module in found.modules}
+
+
 def choice_notes(submission: Submission, file: str) -> list[Note]:
     """Say which file was graded whenever the student could have expected another."""
-    for other, data in submission.files.items():
-        if _looks_like_a_solution(other) and data != submission.files[file]:
+    for other in sorted(filter(_looks_like_a_solution, submission.files), key=_name_rank):
+        if submission.files[other] != submission.files[file]:
             message = _(
                 "`{file}` was graded, and `{other}` was not. "
                 "If your work is in `{other}`, remove `{file}`.",

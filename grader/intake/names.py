@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_NAME_BYTES
@@ -53,6 +54,16 @@ def folders_of(name: str) -> list[str]:
     """`a` and `a/b`, for `a/b/c`."""
     parts = name.split("/", MAX_FOLDER_DEPTH + 1)
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+def fits_pattern(path: str, pattern: str) -> bool:
+    """`*` stays within one name, and `**` stands for any number of folders."""
+    name, slash, rest = path.partition("/")
+    wanted, more, others = pattern.partition("/")
+    if wanted == "**":
+        deeper = bool(slash) and fits_pattern(rest, pattern)
+        return not more or deeper or fits_pattern(path, others)
+    return slash == more and fnmatchcase(name, wanted) and (not more or fits_pattern(rest, others))
 
 
 class Tree:

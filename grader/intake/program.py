@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
-from grader.errors import Location, SubmissionError
+from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake.bounds import MAX_CODE_BYTES, MAX_NAME_BYTES
 from grader.intake.decoding import decode_text
+from grader.intake.lookup import absent_files
 from grader.intake.magics import CellMagic, cell_magic, to_python, without_leading_indent
-from grader.intake.main_file import SCRIPT, choice_notes, main_file
+from grader.intake.main_file import NOTEBOOK, SCRIPT, choice_notes, main_file
 from grader.intake.names import Tree, safe_part, split_path
 from grader.intake.notebooks import read_cells
 from grader.intake.submission import Submission
@@ -44,8 +46,27 @@ class Program:
     text_cells: dict[int, str] = field(default_factory=dict)
 
 
-def read_program(submission: Submission) -> Program:
-    file = main_file(submission)
+def read_program(
+    submission: Submission, graded_names: Set[str] = frozenset(), files: Sequence[str] = ()
+) -> Program:
+    """`files` are the rubric's. Where checks only import from them, the program has no cells."""
+    modules = [name for name in files if name not in (SCRIPT, NOTEBOOK)]
+    absent = [
+        _("`{name}` is missing. Add it to your submission.", name=name)
+        for name in absent_files(submission, modules)
+    ]
+    if absent and len(absent) == len(files) and not graded_names:
+        raise NotStartedError(absent[0])
+    if files and len(modules) == len(files) and not graded_names:
+        program = Program(SCRIPT)
+        _add_modules(program, submission)
+    else:
+        program = _read_main_file(submission, main_file(submission, graded_names))
+    program.notes[:0] = map(Note, absent)
+    return program
+
+
+def _read_main_file(submission: Submission, file: str) -> Program:
     cells = read_cells(submission.files[file], file)
     program = Program(file, notes=choice_notes(submission, file))
     tree = Tree(submission.files)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import IO, NoReturn
 
 from grader.errors import Location, SubmissionError
-from grader.intake.archives import Archive, cannot_open, is_a_link, too_many_names
-from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_LISTED
+from grader.intake.archives import CHUNK_BYTES, Archive, cannot_open, is_a_link, too_many_names
+from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_LISTED, MB
 from grader.intake.names import is_clutter, is_code, safe_part, split_path
 from grader.text import Text, _
 
@@ -21,17 +24,38 @@ ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # A file swapped for a link or a pipe after it was listed must not be followed or waited for.
 _OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _JUNCTION_TAG = 0xA0000003
+_HELD_IN_MEMORY = 8 * MB
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A file under a safe relative name. `read` raises SubmissionError if it cannot be had."""
+    """A file under a safe relative name. Reading it raises SubmissionError if it cannot be had."""
 
     name: str
     size: int
-    read: Callable[[], bytes]
+    chunks: Callable[[], Iterable[bytes]]
     path: Path | None = None
     checksum: int | None = None
+
+    def read(self) -> bytes:
+        content = io.BytesIO()
+        content.writelines(self.chunks())
+        return content.getvalue()
+
+    def temporary_copy(self) -> IO[bytes]:
+        """A file with no name, which is gone once it is closed."""
+        with ExitStack() as on_failure:
+            copy = on_failure.enter_context(tempfile.TemporaryFile())
+            copy.writelines(self.chunks())
+            copy.seek(0)
+            on_failure.pop_all()
+        return copy
+
+    def as_archive(self, max_names: int = MAX_LISTED) -> Archive:
+        if self.path:
+            return Archive(self.path, self.name, max_names=max_names)
+        source = self.temporary_copy() if self.size > _HELD_IN_MEMORY else io.BytesIO(self.read())
+        return Archive(source, self.name, max_names=max_names)
 
 
 def refused(name: str, reason: Text) -> Entry:
@@ -49,16 +73,23 @@ def file_entry(path: Path, name: str, status: os.stat_result) -> Entry:
     if not stat.S_ISREG(status.st_mode):
         return refused(name, _("It is a pipe, a device or the like, and not an ordinary file."))
 
-    def read() -> bytes:
+    def read() -> Iterator[bytes]:
         try:
             with open(
                 path, "rb", opener=lambda at, flags: os.open(at, flags | _OPEN_FLAGS)
             ) as file:
-                return file.read(status.st_size) or b""
+                yield from _chunks(file, status.st_size)
         except OSError as error:
             raise SubmissionError(cannot_open(error), Location(name)) from None
 
     return Entry(name, status.st_size, read, path)
+
+
+def _chunks(file: IO[bytes], size: int) -> Iterator[bytes]:
+    file.seek(0)
+    while size > 0 and (chunk := file.read(min(size, CHUNK_BYTES))):
+        size -= len(chunk)
+        yield chunk
 
 
 def folder_entries(root: Path, skip: Sequence[Path]) -> Iterator[Entry]:
@@ -122,11 +153,11 @@ def archive_entries(archive: Archive, prefix: str) -> Iterator[Entry]:
     if archive.escaping:
         raise _escapes(archive.escaping[0], Location(archive.name))
     for member in archive.members:
-        read = partial(archive.read, member, member.size)
+        read = partial(archive.chunks, member)
         yield Entry(prefix + member.name, member.size, read, checksum=member.info.CRC)
 
 
-def upload_entries(files: Mapping[str, bytes]) -> Iterator[Entry]:
+def upload_entries(files: Mapping[str, bytes | IO[bytes]]) -> Iterator[Entry]:
     if len(files) > MAX_LISTED:
         raise SubmissionError(too_many_names(MAX_LISTED))
     for name, data in files.items():
@@ -134,7 +165,9 @@ def upload_entries(files: Mapping[str, bytes]) -> Iterator[Entry]:
         if parts is None:
             raise _escapes(ascii(name[:200])[1:-1], None)
         if parts and not any(map(is_clutter, parts)):
-            yield Entry("/".join(map(safe_part, parts)), len(data), partial(bytes, data))
+            file = io.BytesIO(data) if isinstance(data, bytes) else data
+            size = file.seek(0, os.SEEK_END)
+            yield Entry("/".join(map(safe_part, parts)), size, partial(_chunks, file, size))
 
 
 def _escapes(name: str, where: Location | None) -> SubmissionError:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from grader.errors import SubmissionError
@@ -13,14 +14,21 @@ from grader.intake.submission import Submission
 from grader.result import Note
 from grader.text import _
 
+_GAP = re.compile(r",\s*(,|$)|TODO")
 
-def set_aside_starters(submission: Submission, starter: Mapping[str, bytes]) -> Submission:
-    """Leave out each untouched file of `starter` that exactly one other file can stand in for."""
+
+def set_aside_starters(
+    submission: Submission, starter: Mapping[str, bytes], graded_names: Set[str] = frozenset()
+) -> Submission:
+    """Leave out each untouched form of `starter` that exactly one other file can stand in for."""
     untouched = [name for name, data in starter.items() if _is_untouched(submission, name, data)]
     own_work = Submission(_without(submission.files, untouched))
     for name in untouched:
         try:
-            other = main_file(own_work) if name in (SCRIPT, NOTEBOOK) else find_file(own_work, name)
+            if name in (SCRIPT, NOTEBOOK):
+                other: str | None = main_file(own_work, graded_names)
+            else:
+                other = find_file(own_work, name) if _is_form(name, starter[name]) else None
         except SubmissionError:
             continue
         if other is not None:
@@ -33,6 +41,14 @@ def set_aside_starters(submission: Submission, starter: Mapping[str, bytes]) -> 
                 notes=(*submission.notes, Note(message)),
             )
     return submission
+
+
+def _is_form(name: str, data: bytes) -> bool:
+    """Whether a file is there to be filled in, unlike data or settings that the code may read."""
+    text = decode_text(data, name).strip()
+    if name.endswith(".csv"):
+        return all(_GAP.search(row) for row in text.split("\n")[1:])
+    return name.endswith((".md", "answers.yaml")) or (name.endswith(".yaml") and "TODO" in text)
 
 
 def _without(files: Mapping[str, bytes], names: list[str]) -> dict[str, bytes]:

@@ -16,7 +16,7 @@ from itertools import islice
 
 from grader.errors import Location, SubmissionError
 from grader.intake.archives import too_large
-from grader.intake.bounds import MAX_FILE_BYTES
+from grader.intake.bounds import MAX_SHEET_BYTES
 from grader.intake.decoding import decode_text
 from grader.intake.values import fold
 from grader.text import _, listed
@@ -74,8 +74,8 @@ def read_rows(
     data: bytes, name: str, header: Sequence[str] | HeaderTest, *, max_rows: int = 200_000
 ) -> Table:
     """`header` gives the columns that the header row has, or says whether a row is the header."""
-    if len(data) > MAX_FILE_BYTES:
-        raise SubmissionError(too_large(MAX_FILE_BYTES), Location(name))
+    if len(data) > MAX_SHEET_BYTES:
+        raise SubmissionError(too_large(MAX_SHEET_BYTES), Location(name))
     if data.startswith(_SPREADSHEET_SIGNATURES):
         raise SubmissionError(
             _("This is a spreadsheet's own format. Use Save As, and choose CSV."), Location(name)

@@ -1,4 +1,5 @@
 import contextlib
+import io
 import stat
 import struct
 import zipfile
@@ -26,23 +27,23 @@ def test_members_are_listed_clean_and_read_one_at_a_time(tmp_path, zipped):
     with Archive(path) as archive:
         assert [member.name for member in archive.members] == ["s001/a_.py", "s002/b.py"]
         assert archive.escaping == ["../out.py"]
-        assert archive.read(archive.members[0]) == b"12345"
-        with pytest.raises(SubmissionError, match="larger than the limit"):
-            archive.read(archive.members[0], limit=4)
+        assert b"".join(archive.chunks(archive.members[0])) == b"12345"
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
 def test_names_in_an_unstated_encoding(encoding, zipped):
     raw = "第五次作业/图表.png".encode(encoding)
     data = zipped({"x" * len(raw): b""}).replace(b"x" * len(raw), raw)
-    with Archive(data) as archive:
+    with Archive(io.BytesIO(data)) as archive:
         assert archive.members[0].name == "第五次作业/图表.png"
 
 
 def test_a_gbk_name_whose_second_byte_is_a_backslash(zipped):
     raw = "作业/淺色的图表.png".encode("gbk")
     assert b"\\" in raw
-    with Archive(zipped({"x" * len(raw): b""}).replace(b"x" * len(raw), raw)) as archive:
+    with Archive(
+        io.BytesIO(zipped({"x" * len(raw): b""}).replace(b"x" * len(raw), raw))
+    ) as archive:
         assert archive.members[0].name == "作业/淺色的图表.png"
 
 
@@ -59,18 +60,17 @@ def test_a_member_that_understates_its_size(upload, zipped):
         upload({"a.zip": liar})
 
 
-def test_nested_zips_share_one_allowance(upload, zipped, monkeypatch):
-    monkeypatch.setattr(bounds, "MAX_TOTAL_BYTES", 100_000)
-    inner = zipped({f"{number}.py": bytes(30_000) for number in range(3)})
+def test_nested_zips_share_one_allowance(upload, zipped):
+    inner = zipped({f"{number}.py": bytes(9 * bounds.MB) for number in range(3)})
     submission = upload({"a.zip": zipped({f"{number}.zip": inner for number in range(4)})})
-    assert sum(map(len, submission.files.values())) == 90_000
+    assert sum(map(len, submission.files.values())) == 36 * bounds.MB
 
 
 @pytest.mark.parametrize("count", [11, 6_000])
 def test_too_many_names(count, zipped):
     data = zipped({f"{number:0200}": b"" for number in range(count)}, zipfile.ZIP_STORED)
     with pytest.raises(SubmissionError, match="more than 10 files"):
-        Archive(data, max_names=10)
+        Archive(io.BytesIO(data), max_names=10)
 
 
 def test_unreadable_zips_name_the_cause(upload, zipped):
@@ -114,3 +114,29 @@ def test_a_corrupted_zip_is_read_right_or_refused(upload, zipped, changes):
         data[position] = byte
     with contextlib.suppress(SubmissionError):
         assert set(upload({"a.zip": bytes(data)}).files.values()) <= {b"x = 1", b"y"}
+
+
+def test_zips_seven_deep_name_the_limit(upload, zipped):
+    files = {"solution.py": "x = 1"}
+    for _level in range(7):
+        files = {"a.zip": zipped(files)}
+    for beside in ({}, {"notes.txt": ""}):
+        with pytest.raises(SubmissionError, match="2 levels deep"):
+            read_program(upload(files | beside))
+
+
+@pytest.mark.parametrize("copy", [{}, {"hw05/solution.py": "x = 1"}])
+def test_a_zip_of_work_joins_the_code_beside_it(copy, upload, zipped):
+    packed = zipped({"hw05/runs.csv": "a", "hw05/writeup.md": "b", "hw05/f/p.png": "c"} | copy)
+    work = upload({"solution.py": "x = 1", "hw05.zip": packed})
+    assert work.files.keys() == {"solution.py", "runs.csv", "writeup.md", "f/p.png", "hw05.zip"}
+    assert upload(work.files) == work
+
+
+def test_a_zip_that_contradicts_the_code_beside_it(upload, zipped):
+    files = {"solution.py": "x = 1", "a.zip": zipped({"solution.py": "x = 2", "runs.csv": "a"})}
+    with pytest.raises(SubmissionError, match=r"versions of `solution\.py`\. Which do you mean"):
+        upload(files)
+    backed_up = upload(files | {"runs.csv": "a"})
+    assert backed_up.files["solution.py"] == b"x = 1"
+    assert "not its own versions of `solution.py`" in str(backed_up.notes[0].message)

@@ -187,7 +187,7 @@ def test_an_oversized_file_costs_only_itself(folder):
     root = folder(WORK)
     for name in ("weights.pt", "runs.csv"):
         with (root / name).open("wb") as file:
-            file.truncate(bounds.MAX_FILE_BYTES + 1)
+            file.truncate(20 * bounds.MB + 1)
     submission = read_submission(root)
     assert submission.files == WORK
     assert {note.where.file for note in submission.notes} == {"weights.pt", "runs.csv"}
@@ -202,7 +202,7 @@ def test_data_cannot_crowd_out_the_work(upload):
     assert len(submission.files) == bounds.MAX_FILES
     assert len(submission.notes) == 11
 
-    big = bytes(bounds.MAX_FILE_BYTES)
+    big = bytes(20 * bounds.MB)
     submission = upload({"a.bin": big, "b.bin": big, "c.bin": big} | WORK)
     assert submission.files.keys() == {"a.bin", *WORK}
 

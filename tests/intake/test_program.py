@@ -225,3 +225,10 @@ PIECES = [*"!%?\\'\"#()=\n\n\r x", "%%time", "%%writefile ", "%time ", '"""', "h
 def test_any_cell_keeps_its_line_numbers(cells, source):
     [cell] = cells(source).cells
     assert cell.code.encode().count(b"\n") == cell.original.encode().count(b"\n")
+
+
+@pytest.mark.parametrize("lines", [["x=1", "y=2"], ["x=1\n", "y=2"]])
+def test_format_3_lines_with_and_without_endings(lines, upload):
+    sheet = {"cells": [{"cell_type": "code", "input": lines}]}
+    work = upload({"a.ipynb": json.dumps({"nbformat": 3, "worksheets": [sheet]})})
+    assert read_program(work).cells[0].code == "x=1\ny=2"
