@@ -10,6 +10,7 @@ from grader.errors import Location, SubmissionError
 from grader.intake.definitions import Definitions, file_definitions
 from grader.intake.lookup import choose
 from grader.intake.names import canonical, is_code
+from grader.intake.notebooks import read_cells
 from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
 from grader.result import Note
@@ -37,7 +38,18 @@ def main_file(submission: Submission, graded_names: Set[str] = frozenset()) -> s
     if graded_names and len(paths) > 1:
         paths = _most_complete(submission, paths[:_MAX_COMPARED], graded_names)
     likeliest = {path for path in paths if _name_rank(path) == _name_rank(paths[0])}
+    if 1 < len(likeliest) <= _MAX_COMPARED and _same_code(submission, likeliest):
+        return min(likeliest, key=lambda path: (len(path), path != path.lower(), path))
     return choose(submission, likeliest.__contains__, f"`{SCRIPT}` / `{NOTEBOOK}`") or paths[0]
+
+
+def _same_code(submission: Submission, paths: set[str]) -> bool:
+    """Copies of a notebook are no rivals for differing in their outputs."""
+    try:
+        copies = (read_cells(submission.files[path], path) for path in paths)
+        return len({tuple(cell.source for cell in cells if cell.is_code) for cells in copies}) == 1
+    except (SubmissionError, KeyError):
+        return False
 
 
 def _name_rank(path: str) -> tuple[bool, bool, int]:
