@@ -105,7 +105,7 @@ class Grader:
             self.require_isolation()
         handed_in = submission.hash
         for language in LANGUAGES:
-            submission = set_aside_starters(submission, assignment.starter(language))
+            submission = set_aside_starters(submission, assignment.starter(language), assignment.graded_names)
         is_secret = key != PRACTICE_KEY and not show_draw
         result = replace(
             _blank(assignment),
@@ -138,7 +138,7 @@ class Grader:
         if not any(check.runs_code for check in suite.checks):
             return SubmissionError(_("This assignment has no code."))
         try:
-            program = read_program(submission)
+            program = read_program(submission, assignment.graded_names, assignment.rubric.files)
         except SubmissionError as error:
             result.code_problem = error.describe()
             return error

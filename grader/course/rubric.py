@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +23,8 @@ ModuleName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*\Z")]
 _MB = 1024 * 1024
 
 
-class FileRules(Struct, frozen=True):
+@dataclass(frozen=True)
+class FileRules:
     """What reading a student's files needs to know of the rubric."""
 
     files: tuple[str, ...] = ()

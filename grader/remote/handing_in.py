@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course import id_named_by
+from grader.course import FileRules, id_named_by
 from grader.errors import Location, SubmissionError, UserError
 from grader.intake import Submission, read_submission
 from grader.intake.names import is_code
@@ -42,7 +42,6 @@ def hand_in(
     accepts_late: Callable[[], bool],
 ) -> Returned:
     """`accepts_late` is asked once the student has been told what a late upload would cost."""
-    submission = _read(path, out, say)
     with Client(login) as client:
         with _advising(_("Nothing was handed in. Try again, or add `--local` to practise here.")):
             account = client.account()
@@ -55,6 +54,7 @@ def hand_in(
                 ids=listed(account.assignments),
             )
             raise UserError(message)
+        submission = _read(path, account.file_rules.get(assignment_id, FileRules()), out, say)
         with _advising(_("No receipt came. Submit again: the same files count only once.")):
             receipt = _upload(client, assignment_id, submission, say, accepts_late)
         for line in receipt_lines(receipt, client.url):
@@ -70,9 +70,9 @@ def hand_in(
     return Returned(account.course, result, remarks, feedback.student, is_new)
 
 
-def _read(path: Path, out: Path, say: Say) -> Submission:
+def _read(path: Path, rules: FileRules, out: Path, say: Say) -> Submission:
     """The server never hears of files that were passed over, so they are named here."""
-    submission = read_submission(path, skip=[out])
+    submission = read_submission(path, rules, skip=[out])
     for name, reason in submission.unread.items():
         if is_code(name) and not any(map(is_code, submission.files)):
             raise SubmissionError(reason, Location(name))

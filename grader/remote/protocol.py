@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from grader.course import FileRules
+
 VERSION = 1
 
 Stage = Literal["queued", "grading", "graded", "held"]
@@ -20,6 +22,7 @@ class Account:
     name: str
     course: str
     assignments: list[str]
+    file_rules: dict[str, FileRules] = field(default_factory=dict)  # an older server has none
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ def form_of_size(size: int, files: int) -> Callable[..., AsyncIterator[FormData]
     """Unlike FastAPI's own form parameters, this reads nothing until the sender is known."""
 
     async def read(request: Request, _sender: Anyone, bearer: _Bearer) -> AsyncIterator[FormData]:
-        request.state.body_limit = size
+        request.state.body_limit = max(size, request.state.body_limit)
         async with request.form(max_files=files) as form:
             if not bearer and not is_api(request):
                 _require_secret(request, form.get("csrf"))

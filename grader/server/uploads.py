@@ -2,41 +2,42 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import IO, Annotated
 
-from fastapi import Depends
+from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
+from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Attempt
 from grader.intake import Submission, bounds, submission_from_files
 from grader.operations.hand_in import HandedIn
 from grader.remote.protocol import Receipt
 from grader.server.auth import Student, form_of_size
-from grader.server.classroom import Classroom, Room
+from grader.server.classroom import Chosen, Classroom, Room
 from grader.server.refusal import not_found
 from grader.server.standing import OwnStanding
 from grader.text import _
 
-MAX_UPLOAD_BYTES = bounds.MAX_TOTAL_BYTES + bounds.MB  # the files, and the form around them
 
 
-async def _count_upload(room: Room, student: Student) -> None:
+async def _admit_upload(request: Request, room: Room, student: Student, assignment: Chosen) -> None:
     room.uploads.spend(student)
+    request.state.body_limit = assignment.rubric.file_rules.upload_bytes
 
 
-UploadRate = Depends(_count_upload)
-UploadForm = Annotated[FormData, Depends(form_of_size(MAX_UPLOAD_BYTES, bounds.MAX_FILES))]
+UploadRate = Depends(_admit_upload)
+UploadForm = Annotated[FormData, Depends(form_of_size(0, bounds.MAX_FILES))]
 
 
-def uploaded(form: FormData) -> Submission:
-    files: dict[str, bytes] = {}
+def uploaded(form: FormData, assignment: Assignment) -> Submission:
+    files: dict[str, IO[bytes]] = {}
     for upload in form.getlist("files"):
         if isinstance(upload, UploadFile) and upload.filename:
             if upload.filename in files:
                 raise UserError(_("Two files are called `{name}`.", name=upload.filename))
-            files[upload.filename] = upload.file.read()
-    return submission_from_files(files)
+            files[upload.filename] = upload.file
+    return submission_from_files(files, assignment.rubric.file_rules)
 
 
 def enqueue(room: Classroom, handed_in: HandedIn) -> Receipt:

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from grader.gradebook.database import now
+from grader.course import FileRules
 from grader.intake import submission_from_files
-from grader.server.uploads import MAX_UPLOAD_BYTES
 
 HOUR = timedelta(hours=1)
 
@@ -94,9 +94,10 @@ def test_part_of_the_work_is_taken(site, work):
     assert student.result(student.hand_in({"solution.py": work()["solution.py"]}))["score"] == 50
 
 
-def test_size_limits(site):
+def test_size_limits(site, monkeypatch):
+    monkeypatch.setattr(FileRules, "upload_bytes", 1_000_000)
     student = site.student()
-    assert student.upload({"big.bin": bytes(MAX_UPLOAD_BYTES)}).status_code == 413
+    assert student.upload({"big.bin": bytes(1_000_000)}).status_code == 413
     assert student.upload({f"{n}.txt": b"" for n in range(1001)}).status_code == 400
     unannounced = (b"token=" + b"x" * 50_000 for _chunk in range(10))
     headers = {"Content-Type": "application/x-www-form-urlencoded"}

@@ -24,7 +24,8 @@ _OWN_ADDRESS = re.compile(r"/\w[\w/?=&%.+~-]*", re.ASCII)
 async def account(room: Room, person: Anyone) -> Account:
     """Whose token this is, and what can be handed in."""
     title = room.course.outline.title.source
-    return Account(VERSION, person.role, person.name, title, room.course.ids)
+    rules = {each.id: each.rubric.file_rules for each in room.course.assignments()}
+    return Account(VERSION, person.role, person.name, title, room.course.ids, rules)
 
 
 @pages.get("/")

@@ -51,7 +51,7 @@ def upload(
     request: Request, room: Room, context: Acting, assignment: Chosen, form: UploadForm
 ) -> Response:
     """A form that is sent twice holds the same files, and so counts once with no key."""
-    work, arrived = uploaded(form), request.state.arrived
+    work, arrived = uploaded(form, assignment), request.state.arrived
     try:
         return _to_receipt(room, hand_in(context, assignment, work, arrived))
     except ConfirmLate as question:
