@@ -6,7 +6,9 @@ from grader.errors import SubmissionError
 from grader.intake import decode_text
 
 CHINESE = ["a：1", "X: 3×2", "lo: -∞", "X: 【3，2】\n" * 9, "a: 是", "# 中文\nx = 1\n", "甲·乙—丙"]
+CHINESE += ["a：是\nb：否\n" * 10, "".join(f"X: 【{n}，2】\n" for n in range(9)), "1,张三"]
 WESTERN = ["# café\n", "X: 3×2", "a: –1", "a: “affine”", "id,name\n1,Schüler\n", "a: 1\xa0\n"]
+WESTERN += ["Jürgen Köhler, Peña, Gößling", "José, André", "it’s fine, isn’t it", "Müller\n" * 20]
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-8-sig", "utf-16"])

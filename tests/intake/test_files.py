@@ -249,6 +249,6 @@ def test_stored_names_can_always_be_written(upload, paths):
 def test_importing_intake_is_light():
     code = (
         "import sys, grader.intake;"
-        "print(*{'nbformat', 'numpy', 'torch', 'charset_normalizer'} & set(sys.modules))"
+        "print(*{'nbformat', 'numpy', 'torch', 'chardet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
