@@ -105,7 +105,9 @@ class Grader:
             self.require_isolation()
         handed_in = submission.hash
         for language in LANGUAGES:
-            submission = set_aside_starters(submission, assignment.starter(language), assignment.graded_names)
+            submission = set_aside_starters(
+                submission, assignment.starter(language), assignment.graded_names
+            )
         is_secret = key != PRACTICE_KEY and not show_draw
         result = replace(
             _blank(assignment),

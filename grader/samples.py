@@ -56,7 +56,10 @@ class Sample:
         return self._edits().score
 
     def submission(self) -> Submission:
-        work = read_submission(self.path if self.path.is_dir() else self.assignment.reference)
+        work = read_submission(
+            self.path if self.path.is_dir() else self.assignment.reference,
+            self.assignment.rubric.file_rules,
+        )
         return Submission(self._edits().apply(dict(work.files))) if self.diff else work
 
     def _edits(self) -> Edits:

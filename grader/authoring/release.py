@@ -54,7 +54,11 @@ def require_working(assignments: Sequence[Assignment]) -> None:
             for assignment in assignments:
                 reference = assignment.reference
                 starter = Submission(assignment.starter("en"))
-                work = read_submission(reference) if reference.is_dir() else starter
+                work = (
+                    read_submission(reference, assignment.rubric.file_rules)
+                    if reference.is_dir()
+                    else starter
+                )
                 for failure in failures(grader.grade(assignment.id, work)):
                     message = _(
                         "The public checks of {id} do not work without the rest of the course. "

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,14 +11,14 @@ from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.gradebook.book import FILE_NAME
 from grader.intake import Submission
+from grader.intake.finding import MAX_WRAPPERS, find_work
 from grader.intake.main_file import NOTEBOOK, SCRIPT
-from grader.intake.names import canonical, is_code, is_work
-from grader.intake.tree import Node, open_class_zip, open_download, raw_files, read_nodes
+from grader.intake.names import canonical, is_code
+from grader.intake.tree import Node, open_class_zip, open_download, raw_files
 from grader.lms import BY_ALIAS, FOLDERS, PLATFORMS, Delivery, Listing, Platform, detect
 from grader.lms.folders import unknown_name
 from grader.text import Text, _, listed
 
-_MAX_WRAPPERS = 3
 _DOCUMENTS = (".html", ".doc", ".docx", ".wps", ".odt", ".rtf", ".pdf")
 
 
@@ -36,11 +34,11 @@ def discover(
 ) -> Discovery:
     """Split `path` by student, reading no work yet. Its zips stay open in `archives`."""
     expected = {SCRIPT, NOTEBOOK, *map(canonical, assignment.starter("en"))}
-    node = open_download(path, skip=out)
+    node = open_download(path, out)
     if not (node.is_folder or node.is_zip):
         raise UserError(_("{path} is neither a folder nor a zip file.", path=path))
     listing = _list(node, assignment.id, expected, archives)
-    for _wrapper in range(_MAX_WRAPPERS):
+    for _wrapper in range(MAX_WRAPPERS):
         inner = _unwrapped(listing, assignment, archives)
         if inner is None:
             break
@@ -105,7 +103,7 @@ def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) ->
         is_class = detect(inner) is not FOLDERS or (
             not any(inner.is_work(node) or node.stem.lower() in ids for node in inner.nodes)
             and not any(node.file and is_code(node.name) for node in inner.nodes)
-            and sum(node.is_zip or _holds(node, is_code) for node in inner.nodes) > 1
+            and sum(node.is_zip or node.holds(is_code) for node in inner.nodes) > 1
         )
     except (SubmissionError, OSError):
         return None
@@ -125,14 +123,8 @@ def _by_assignment(listing: Listing, assignment: Assignment) -> bool:
 
 def _is_one_submission(listing: Listing) -> bool:
     return any(map(listing.is_work, listing.nodes)) and not any(
-        node.is_zip or (node.is_folder and _holds(node, is_code)) for node in listing.nodes
+        node.is_zip or (node.is_folder and node.holds(is_code)) for node in listing.nodes
     )
-
-
-def _holds(node: Node, fits: Callable[[str], bool]) -> bool:
-    with suppress(SubmissionError):
-        return any(fits(entry.name) for entry in node.entries())
-    return True  # too many files to list
 
 
 def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, Text | None]:
@@ -141,14 +133,9 @@ def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, T
     if not delivery.nodes:
         return Submission({}), _("No file was attached.")
     try:
-        with ExitStack() as archives:
-            nodes = delivery.nodes
-            if len(nodes) == 1:
-                is_mixed = platform.mixes_assignments
-                nodes = [_locate(nodes[0], assignment, is_mixed, archives) or nodes[0]]
-            work = read_nodes(nodes)
+        work = find_work(delivery.nodes, assignment, is_mixed=platform.mixes_assignments)
     except SubmissionError as error:
-        return raw_files(delivery.nodes), error.describe()
+        return raw_files(delivery.nodes, assignment.rubric.file_rules), error.describe()
     if platform.added_files:
         files = {
             name: data for name, data in work.files.items() if name not in platform.added_files
@@ -166,40 +153,6 @@ def _is_only_documents(work: Submission, assignment: Assignment) -> bool:
         return False
     asked = [item.review.file for item in assignment.rubric.items if item.review]
     return not any(
-        name.lower().endswith(_DOCUMENTS) for name in [*asked, *assignment.starter("en")]
+        name.lower().endswith(_DOCUMENTS)
+        for name in [*asked, *assignment.rubric.files, *assignment.starter("en")]
     )
-
-
-def _locate(node: Node, assignment: Assignment, is_mixed: bool, archives: ExitStack) -> Node | None:
-    """The assignment's own folder, where a student keeps one for each."""
-    for _wrapper in range(_MAX_WRAPPERS):
-        try:
-            children = node.opened(archives).children()
-        except OSError:
-            return None  # reading it says why
-        has_code = any(child.file and is_code(child.name) for child in children)
-        parts = [child for child in children if child.is_folder or (child.is_zip and not has_code)]
-        own = [part for part in parts if part.stem.lower() == assignment.id.lower()]
-        others = [part for part in parts if any(_names(part, id) for id in assignment.course.ids)]
-        if own:
-            own.sort(key=lambda part: not part.is_folder)
-            return None if has_code and not _holds(own[0], is_work) else own[0]
-        if others and not has_code:
-            own = [part for part in others if _names(part, assignment.id)]
-            if len(own) == 1:
-                return own[0]
-            if not own and is_mixed:
-                message = _(
-                    "There is no `{id}` here, only {others}.",
-                    id=assignment.id,
-                    others=listed(f"`{part.name}`" for part in others[:12]),
-                )
-                raise SubmissionError(message)
-        if len(children) != 1:
-            break
-        node = children[0]
-    return None
-
-
-def _names(node: Node, assignment_id: str) -> bool:
-    return bool(re.search(rf"(?<![a-z0-9]){re.escape(assignment_id)}(?![a-z0-9])", node.stem, re.I))

@@ -7,18 +7,18 @@ import re
 from grader.errors import Location, SubmissionError
 from grader.text import Text, _
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030"]
-_NOT_ASCII = re.compile(rb"[\x80-\xff]++[@-~]?")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+_WORD = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
 
 
 def decode_text(data: bytes, name: str) -> str:
     """Text with no byte order mark and `\\n` line ends, however an editor or Excel saved it."""
     import chardet
 
-    # Each run once: chardet takes a column of nothing but 是 and 否 for Western text.
-    sample = b" ".join(dict.fromkeys(_NOT_ASCII.findall(data)))
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)
-    text = data.decode(found["encoding"] or "cp1252", errors="replace")
+    # Only the telling words, once each: chardet takes a column of 是 and 否 for Western text.
+    words = dict.fromkeys(_WORD.findall(data))
+    found = chardet.detect(b" ".join(words) + b"\n", include_encodings=_ENCODINGS)
+    text = data.decode(found["encoding"] or "utf-8", errors="replace")
     if "\0" in text:
         raise SubmissionError(not_plain_text(), Location(name))
     return with_plain_newlines(text.lstrip("\ufeff"))

@@ -51,11 +51,13 @@ class Entry:
             on_failure.pop_all()
         return copy
 
-    def as_archive(self, max_names: int = MAX_LISTED) -> Archive:
+    def as_archive(
+        self, max_names: int = MAX_LISTED, keeps: Callable[[str], bool] | None = None
+    ) -> Archive:
         if self.path:
-            return Archive(self.path, self.name, max_names=max_names)
+            return Archive(self.path, self.name, max_names=max_names, keeps=keeps)
         source = self.temporary_copy() if self.size > _HELD_IN_MEMORY else io.BytesIO(self.read())
-        return Archive(source, self.name, max_names=max_names)
+        return Archive(source, self.name, max_names=max_names, keeps=keeps)
 
 
 def refused(name: str, reason: Text) -> Entry:

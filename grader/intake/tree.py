@@ -9,12 +9,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.course import FileRules
 from grader.errors import SubmissionError
 from grader.intake import Submission
 from grader.intake.archives import Archive, cannot_open, is_a_link, too_large
-from grader.intake.bounds import MAX_FILE_BYTES, MAX_LISTED, MAX_TOTAL_BYTES
+from grader.intake.bounds import MAX_LISTED, MAX_PACKED_BYTES
 from grader.intake.names import is_clutter, safe_part
-from grader.intake.reading import assemble
 from grader.intake.sources import Entry, archive_entries, file_entry, folder_entries, refused
 
 MAX_NAMES = 1_000_000
@@ -71,6 +71,11 @@ class Node:
             yield from folder_entries(self.path, self.skip)
         yield from self.inside
 
+    def holds(self, fits: Callable[[str], bool]) -> bool:
+        with suppress(SubmissionError):
+            return any(fits(entry.name) for entry in self.entries())
+        return True  # too many files to list
+
     def renamed(self, name: str) -> Node:
         return replace(self, name=name, file=self.file and replace(self.file, name=name))
 
@@ -83,9 +88,12 @@ class Node:
         return self
 
 
-def open_download(path: Path, skip: Path) -> Node:
+def open_download(path: Path, *skip: Path) -> Node:
     """`path` itself is trusted, and may be a link."""
-    return replace(_on_disk(path.resolve(), [skip.resolve()]), name=safe_part(path.resolve().name))
+    return replace(
+        _on_disk(path.resolve(), [folder.resolve() for folder in skip]),
+        name=safe_part(path.resolve().name),
+    )
 
 
 def open_class_zip(
@@ -98,10 +106,6 @@ def open_class_zip(
     return Node(node.stem, inside=list(archive_entries(archive, ""))), escaping
 
 
-def read_nodes(nodes: Sequence[Node]) -> Submission:
-    return assemble(entry for node in nodes for entry in node.entries())
-
-
 def saved_at(nodes: Sequence[Node], download: Path) -> float:
     """When the last of these files, or else the zip that holds them, was written to this disk."""
     paths = []
@@ -112,19 +116,19 @@ def saved_at(nodes: Sequence[Node], download: Path) -> float:
     return max(path.lstat().st_mtime for path in paths or [download.resolve()])
 
 
-def raw_files(nodes: Sequence[Node]) -> Submission:
+def raw_files(nodes: Sequence[Node], rules: FileRules) -> Submission:
     """What is worth keeping of an upload that cannot be read."""
     for node in nodes:
         with suppress(SubmissionError):
-            if node.file and node.file.size <= MAX_FILE_BYTES:
+            if node.file and node.file.size <= rules.file_bytes:
                 return Submission({node.name: node.file.read()})
     return Submission({})
 
 
 def _archive(file: Entry, max_names: int, keeps: Callable[[str], bool] | None = None) -> Archive:
-    if file.path is None and file.size > MAX_TOTAL_BYTES:
-        raise SubmissionError(too_large(MAX_TOTAL_BYTES))
-    return Archive(file.path or file.read(), file.name, max_names=max_names, keeps=keeps)
+    if file.path is None and file.size > MAX_PACKED_BYTES:
+        raise SubmissionError(too_large(MAX_PACKED_BYTES))
+    return file.as_archive(max_names, keeps)
 
 
 def _on_disk(path: Path, skip: Sequence[Path]) -> Node:

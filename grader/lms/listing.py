@@ -9,8 +9,8 @@ from datetime import datetime
 
 from grader.gradebook import Alias
 from grader.intake.names import canonical, is_code
-from grader.intake.reading import OTHER_ARCHIVES
 from grader.intake.tree import Node
+from grader.intake.unpacking import OTHER_ARCHIVES
 from grader.text import Text
 
 

@@ -11,8 +11,8 @@ from grader.authoring.release import failures
 from grader.course import Assignment
 from grader.errors import Location, SubmissionError, UserError
 from grader.grading import PRACTICE_KEY, Grader, crashed, unreadable
-from grader.intake import read_submission
-from grader.intake.names import canonical, is_clutter
+from grader.intake.finding import find_work
+from grader.intake.tree import open_download
 from grader.reports.sanitise import loggable
 from grader.result import Result
 from grader.text import _
@@ -32,7 +32,8 @@ def grade_confined(
         with Grader(assignment.course, private=private) as grader:
             grader.warm_up(assignment.id)
             try:
-                submission = read_submission(find_work(top, path, assignment.id))
+                work = open_download(_inside(top, top / path))
+                submission = find_work([work], assignment, is_mixed=False)
             except SubmissionError as error:
                 return unreadable(assignment, error)
             result = grader.grade(assignment.id, submission, key)
@@ -43,25 +44,6 @@ def grade_confined(
     for failure in failures(result):
         print(loggable(failure))
     return result
-
-
-def find_work(top: Path, path: Path, assignment_id: str) -> Path:
-    """`path`, or the assignment's folder if `path` is a repository of several."""
-    work = _inside(top, top / path)
-    folder = work
-    while folder.is_dir():
-        entries = {
-            each.name.lower(): each for each in folder.iterdir() if not is_clutter(each.name)
-        }
-        own = entries.get(assignment_id)
-        has_work = any(canonical(name).startswith("solution.") for name in entries)
-        if (folder / "assignments/course.yaml").exists():
-            return _inside(top, own or folder / assignment_id)
-        if own and own.is_dir() and not has_work:
-            return _inside(top, own)
-        if len(entries) != 1 or (folder := entries.popitem()[1]).is_symlink():
-            break
-    return work
 
 
 def _inside(top: Path, work: Path) -> Path:

@@ -20,7 +20,6 @@ from grader.server.standing import OwnStanding
 from grader.text import _
 
 
-
 async def _admit_upload(request: Request, room: Room, student: Student, assignment: Chosen) -> None:
     room.uploads.spend(student)
     request.state.body_limit = assignment.rubric.file_rules.upload_bytes

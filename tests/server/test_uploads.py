@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from grader.gradebook.database import now
 from grader.course import FileRules
+from grader.gradebook.database import now
 from grader.intake import submission_from_files
 
 HOUR = timedelta(hours=1)

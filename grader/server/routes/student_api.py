@@ -86,7 +86,12 @@ def upload(
     arrived = request.state.arrived  # time spent waiting in the server makes nobody late
     try:
         handed_in = hand_in(
-            context, assignment, uploaded(form, assignment), arrived, key=idempotency_key, accept_late=late
+            context,
+            assignment,
+            uploaded(form, assignment),
+            arrived,
+            key=idempotency_key,
+            accept_late=late,
         )
     except KeyReused as error:
         raise Refusal(HTTPStatus.CONFLICT, error.message) from None
