@@ -249,9 +249,9 @@ NAMES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join)
 @given(st.dictionaries(NAMES, st.booleans(), max_size=6), st.sampled_from([None, *PLATFORMS]))
 def test_every_name_is_either_somebodys_or_listed(is_folder, layout):
     nodes = [
-        Node(name, inside=[Entry("x.py", 0, name.encode)])
+        Node(name, inside=[Entry("x.py", 0, [name.encode()].copy)])
         if is_folder[name]
-        else Node(name, Entry(name, 0, name.encode))
+        else Node(name, Entry(name, 0, [name.encode()].copy))
         for name in is_folder
     ]
     listing = Listing("class", nodes, "lab1", {"solution.py"})

@@ -159,7 +159,7 @@ def test_a_link_out_of_the_checkout_is_not_followed(action, repository, put_work
     (repository / "hw03").symlink_to(put_work("hw03", tmp_path / "elsewhere"))
     job = action({"assignment": "hw03"})
     assert (job.code, job.outputs["score"]) == (1, "0")
-    assert "leads out of the submission" in job.log
+    assert "links are not followed" in job.log
 
 
 @pytest.mark.parametrize(
