@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from grader.errors import Location, SubmissionError, UserError
-from grader.gradebook import Alias, Outline
+from grader.gradebook import Alias, Outline, Student
 from grader.gradebook.sheets import read_number, read_sheet
 from grader.intake.tables import Table
 from grader.intake.tree import Node
@@ -87,6 +88,10 @@ class Blackboard(Platform):
                 delivery.earlier = [*before.earlier, replace(before, earlier=[])]
             latest[owner] = delivery
         return list(latest.values())
+
+    def may_be_teamwork(self, original_names: Sequence[str], author: Student) -> bool:
+        """A group's name stands in place of the user name, and no receipt names a person."""
+        return not (author.on_roster or author.dropped or author.name)
 
     def is_header(self, cells: list[str], assignment_id: str) -> bool:
         names = set(map(fold, cells))

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from grader.errors import Location, UserError
-from grader.gradebook import Alias, Outline
+from grader.gradebook import Alias, Outline, Student
 from grader.gradebook.sheets import read_number, read_sheet
 from grader.intake.names import canonical
 from grader.intake.tables import Table
@@ -67,9 +67,11 @@ class Canvas(Platform):
         key = self.team_key(_author(original_names))
         return key if key in teams else None
 
-    def may_be_teamwork(self, original_names: Sequence[str], author: str) -> bool:
+    def may_be_teamwork(self, original_names: Sequence[str], author: Student) -> bool:
         """A group's files have the group's name, and the id of one member."""
-        given, known = (sorted(self.team_key(name)) for name in (_author(original_names), author))
+        given, known = (
+            sorted(self.team_key(name)) for name in (_author(original_names), author.name)
+        )
         return bool(given and known) and given != known
 
     def is_header(self, cells: list[str], assignment_id: str) -> bool:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from grader.gradebook import Alias
+from grader.gradebook import Alias, Student
 from grader.intake.tables import Table
 from grader.intake.tree import Node
 from grader.intake.values import fold
@@ -52,7 +52,7 @@ class GitHub(Platform):
         listing.leave_out_all_but({delivery.label for delivery in deliveries}, reason)
         return deliveries
 
-    def may_be_teamwork(self, original_names: Sequence[str], author: str) -> bool:
+    def may_be_teamwork(self, original_names: Sequence[str], author: Student) -> bool:
         return any(map(_GROUP.search, original_names))
 
     def is_header(self, cells: list[str], assignment_id: str) -> bool:

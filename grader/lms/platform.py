@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grader.errors import UserError
-from grader.gradebook import Alias, Outline
+from grader.gradebook import Alias, Outline, Student
 from grader.gradebook.sheets import require_intact
 from grader.intake.tables import Row, Table
 from grader.intake.values import plain_keyboard
@@ -113,8 +113,8 @@ class Platform(ABC):
         """
         return None
 
-    def may_be_teamwork(self, original_names: Sequence[str], author: str) -> bool:
-        """Whether work filed under someone named `author` may be that of others too."""
+    def may_be_teamwork(self, original_names: Sequence[str], author: Student) -> bool:
+        """Whether work filed under `author` may be that of others too."""
         return False
 
     # The roster and the grade sheet

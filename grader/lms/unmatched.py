@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from grader.gradebook import Alias, Gradebook, Student
 from grader.lms import BY_ALIAS, PLATFORMS
 from grader.lms.identity import Directory, folded
@@ -67,12 +69,13 @@ class Unmatched:
         return not any(BY_ALIAS[alias.platform].has_own_ids for alias in aliases)
 
     def _may_be_teamwork(self, author: Student, names: Mapping[str, str]) -> bool:
+        place = self._assignment_id, author.id
         if self._book.teams.members(author.id):
             return False
-        return any(
-            PLATFORMS[attempt.source].may_be_teamwork(
-                attempt.original_names, names.get(author.id) or author.name
-            )
-            for attempt in self._book.attempts.history(self._assignment_id, author.id)
+        author = replace(author, name=names.get(author.id) or author.name)
+        is_possible = any(
+            PLATFORMS[attempt.source].may_be_teamwork(attempt.original_names, author)
+            for attempt in self._book.attempts.history(*place)
             if attempt.source in PLATFORMS
         )
+        return is_possible and (author.on_roster or not self._book.rules.allowance(*place).excused)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import IO
 
-from grader.errors import Location, UserError
+from grader.errors import UserError
 from grader.exports.filling import fill, write_sheet
 from grader.exports.outcome import Outcome
 from grader.gradebook import Gradebook, Student
@@ -33,7 +33,7 @@ def fill_sheet(
     book, platform = context.book, PLATFORMS[platform_name]
     with context.change(Permission.MANAGE) as stale:
         sheet = platform.grade_sheet(data, name, book.rules.outline(assignment_id), column)
-        _require_same_assignment(book, platform, sheet.people, assignment_id, name)
+        _require_same_assignment(book, platform, sheet.people, assignment_id)
         record_teams(context, stale, platform, sheet.people, assignment_id)
         record_members(context, stale, platform, sheet.people, assignment_id)
         outcome = fill(book, assignment_id, platform, sheet, name, missing_zero)
@@ -52,6 +52,7 @@ def record_teams(
     names = _team_names(platform, people)
     if not names:
         return
+    _require_same_assignment(book, platform, people, assignment_id)
     for key in names:
         book.teams.add(assignment_id, key)
     keys = book.teams.keys(assignment_id)
@@ -61,9 +62,9 @@ def record_teams(
         own_name = rows.get(author) or (student.name if is_known(student) else "")
         by_team = defaultdict(list)
         for attempt in book.attempts.history(assignment_id, author):
-            key = platform.team_of(attempt.original_names, keys, own_name)
-            if attempt.source == platform.name and key is not None:
-                by_team[key].append(attempt)
+            found = platform.team_of(attempt.original_names, keys, own_name)
+            if attempt.source == platform.name and found is not None:
+                by_team[found].append(attempt)
         for key, attempts in by_team.items():
             team = book.teams.add(assignment_id, key)
             stale.remove(assignment_id, student)
@@ -129,7 +130,7 @@ def _team_names(platform: Platform, people: Sequence[Person]) -> dict[str, str]:
 
 
 def _require_same_assignment(
-    book: Gradebook, platform: Platform, people: Sequence[Person], assignment_id: str, name: str
+    book: Gradebook, platform: Platform, people: Sequence[Person], assignment_id: str
 ) -> None:
     """Addresses would match in any assignment's sheet. Ids that hold for one do not."""
     known = book.roster.alias_values(platform.alias_name, assignment_id)
@@ -145,4 +146,4 @@ def _require_same_assignment(
             "This worksheet is not for {assignment}: none of its participants handed that in.",
             assignment=assignment_id,
         )
-        raise UserError(message, Location(name))
+        raise UserError(message)

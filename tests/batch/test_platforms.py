@@ -204,6 +204,8 @@ def test_blackboard_from_its_download_to_its_sheet(tiny, term):
     assert filled == ["7", "3", "0"]
     assert term.grades()["s0"] == ("final", 70)
     assert tiny.count("attempts") == 4
+    term.batch({**files, "Lab_1_Red Team_attempt_2020-12-01-10-00-00_solution.py": tiny.code()})
+    assert term.export(column, "--blackboard", tiny.folder / "sheet.csv", "--missing-zero")[2] == ""
 
 
 @pytest.mark.parametrize(
