@@ -17,6 +17,7 @@ from grader.gradebook import (
     Standing,
     valid_scores,
 )
+from grader.gradebook.teams import once_a_team
 from grader.result import Criterion
 from grader.text import _
 
@@ -46,14 +47,15 @@ def review_items(book: Gradebook, assignment_id: str) -> list[ItemOutline]:
 def tasks(book: Gradebook, assignment_id: str, *, marked: bool = False) -> Iterator[Task]:
     """Question by question, the write-ups that grades wait for; with `marked`, the rest too."""
     for item in review_items(book, assignment_id):
-        for grade in book.grades(assignment_id):
-            if grade.counted is None or grade.state == "excused" or grade.override:
+        grades = book.grades(assignment_id)
+        for grade in once_a_team(g for g in grades if g.state != "excused" and not g.override):
+            if grade.counted is None:
                 continue
             for score in grade.counted.items:
                 wanted = score.status == "pending" or (marked and score.decided_by == "review")
                 if score.id == item.id and wanted:
                     review = book.marks.review(assignment_id, grade.student.id, item.id, score.work)
-                    yield Task(grade.student.id, grade.counted, item, review)
+                    yield Task(grade.counted.attempt.student, grade.counted, item, review)
 
 
 def write_sheet(items: list[ItemOutline], work: Iterable[Task], out: IO[bytes]) -> None:

@@ -6,14 +6,28 @@ A team's attempts and reviews are filed once, under an id of its own that is on 
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
+from grader.gradebook.policy import Grade
 from grader.gradebook.records import Attempt
 from grader.gradebook.roster import Roster
 
 
 def team_id(assignment_id: str, key: str) -> str:
     return f"team-{assignment_id}-{key}"
+
+
+def once_a_team(grades: Iterable[Grade]) -> Iterator[Grade]:
+    """Of teammates who count the same attempt, only the first."""
+    seen = set()
+    for grade in grades:
+        if grade.team and grade.counted:
+            if grade.counted.attempt.id in seen:
+                continue
+            seen.add(grade.counted.attempt.id)
+        yield grade
 
 
 class Teams:

@@ -49,7 +49,9 @@ def enqueue(room: Classroom, handed_in: HandedIn) -> Receipt:
 
 def own_attempt(room: Classroom, student_id: str, attempt_id: int) -> tuple[Attempt, OwnStanding]:
     attempt = room.book.attempts.find(attempt_id)
-    if not attempt or attempt.student != student_id or attempt.assignment not in room.course.ids:
+    if not attempt or attempt.assignment not in room.course.ids:
+        raise not_found()
+    if attempt.student not in (student_id, room.book.teams.owner(attempt.assignment, student_id)):
         raise not_found()
     return attempt, OwnStanding(room.book, attempt.assignment, student_id)
 

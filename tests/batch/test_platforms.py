@@ -91,10 +91,13 @@ def test_a_moodle_groups_members_get_its_grade(tiny, term, imported):
 def test_a_team_is_marked_once_and_a_member_is_adjusted_alone(tiny, term):
     term.roster(GROUPS, "--assignment", "lab1")
     term.batch({**group_work(tiny), "A1_3_assignsubmission_file/writeup.md": "Because."})
-    with Gradebook(tiny.out) as book:
-        work = book.grade("lab1", "s1@example.edu").counted.items[-1].work
-        place = "lab1", "s1@example.edu", "why", work
-        book.marks.save_review(*place, {"clear": 15}, revision=0, who="marker")
+    term.run("review", tiny.out, "lab1", "--out", tiny.folder / "marking")
+    header, row = csv.reader(
+        io.StringIO((tiny.folder / "marking/review.csv").read_text("utf-8-sig"))
+    )
+    marked = io.StringIO()
+    csv.writer(marked).writerows([header, [*row[:2], "15", *row[3:]]])
+    term.run("review", tiny.out, "lab1", "--from", term.sheet(marked.getvalue()))
     assert term.export("score")[:2] == ["95", "95"]
     term.run("adjust", tiny.out, "lab1", "s2@example.edu", "--score", "40", "--why", "absent")
     assert term.export("score")[:2] == ["95", "40"]
