@@ -110,6 +110,8 @@ class StudentProcess:
                 "machine ran out of memory."
             )
             raise MachineError(message)
+        if exit_code < 0:  # a library in C aborts when it gets no memory
+            self._note(self._shortages.of_memory())
         return Ended(exit_code)
 
     def _look(self, owes_reply: Callable[[], bool] = lambda: False) -> Resource | None:

@@ -10,16 +10,19 @@ import shutil
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 
 import psutil
 
 from grader.errors import MachineError, machine_error
 from grader.limits import Limits
 from grader.sandbox.channel import Raised
+from grader.sandbox.confinement.policy import OPEN_FILES
 from grader.sandbox.scratch import Scratch
+from grader.sandbox.watchdog import MEGABYTE
 from grader.text import Text, _
 
-MEGABYTE = 2**20
+_MEMORY_SIGNS = ("memory", "alloc", "failed to map", "thread")  # a thread needs a stack
 
 
 class Shortages:
@@ -28,11 +31,12 @@ class Shortages:
     def __init__(self, pid: int, scratch: Scratch, limits: Limits) -> None:
         self._scratch = scratch
         self._limits = limits
-        self._file_size = self._memory = float("inf")
+        self._file_size = self._memory = self._open_files = float("inf")
         if sys.platform == "linux":
             # The process has inherited ours, as set by `ulimit` or a job scheduler.
             used = psutil.Process(pid).memory_info()
             self._file_size = _inherited(psutil.RLIMIT_FSIZE)
+            self._open_files = _inherited(psutil.RLIMIT_NOFILE)
             self._memory = min(
                 _inherited(psutil.RLIMIT_AS) - used.vms, _inherited(psutil.RLIMIT_DATA) - used.data
             )
@@ -62,19 +66,21 @@ class Shortages:
 
     def behind(self, raised: Raised) -> MachineError | None:
         said = f"{raised.kinds} {raised.message}".lower()
-        if ("memory" in said or "alloc" in said) and not self._has_memory():
-            return _short_of(_("{size} MB of memory", size=self._limits.memory_mb))
+        if any(sign in said for sign in _MEMORY_SIGNS) and (shortage := self.of_memory()):
+            return shortage
+        if "open files" in said and self._open_files < OPEN_FILES:
+            return _short_of(_("{count} open files", count=OPEN_FILES))
         if "thread" in said and not _can_start_thread():
             return _short_of(_("another thread"))
         return self.of_files()
 
-    def _has_memory(self) -> bool:
+    def of_memory(self) -> MachineError | None:
         promised = self._limits.memory_mb * MEGABYTE
-        try:
+        with suppress(OSError):
             mmap.mmap(-1, promised).close()
-        except OSError:
-            return False
-        return self._memory >= promised
+            if self._memory >= promised:
+                return None
+        return _short_of(_("{size} MB of memory", size=self._limits.memory_mb))
 
 
 def _inherited(kind: int) -> float:

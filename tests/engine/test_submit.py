@@ -59,3 +59,8 @@ def test_optimised_python_is_refused_rather_than_skipping_asserts(grade, work):
     run = grade("submit", work, env={"PYTHONOPTIMIZE": "1"})
     assert run.returncode == 2
     assert "-O" in run.stderr
+
+
+def test_output_that_is_redirected_is_utf_8_whatever_the_locale(grade):
+    legacy = {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "LC_ALL": "C"}
+    assert grade("list", "--lang", "zh", env=legacy).stdout == grade("list", "--lang", "zh").stdout

@@ -90,6 +90,17 @@ def test_a_template_repository_grades_itself(action, repository, put_work, contr
     assert registry.calls() == calls  # the environment was reused
 
 
+def test_its_python_can_find_its_own_library_in_a_container(action, repository, tmp_path):
+    """There, setup-python's Python is not where it was built to be."""
+    python = tmp_path / "x64/bin/python"
+    python.parent.mkdir(parents=True)
+    needs_library = f'[ "${{LD_LIBRARY_PATH%%:*}}" = "{tmp_path}/x64/lib" ] || exit 127'
+    python.write_text(f'#!/bin/sh\n{needs_library}\nexec "{sys.executable}" "$@"\n', "utf-8")
+    python.chmod(0o755)
+    inputs = {"assignment": "hw03", "fail-on-lost-points": "false"}
+    assert action(inputs, variables={"BASE_PYTHON": str(python)}).code == 0
+
+
 def test_it_works_in_any_repository(action, repository, put_work, checkout, tmp_path):
     project = shutil.move(repository / ".grader", tmp_path / "action")
     for name in ("assignments", "rubrics"):

@@ -25,6 +25,8 @@ SAVES = """def act():
     except OSError:
         return None
     return 42"""
+ALLOCATES = "def act():\n    return len(bytes(800 * 2**20)) and 42"
+OPENS = "def act():\n    return [open(__file__) for _ in range(100)] and 42"
 # It says that it is running, and goes on when the test has looked.
 WAITS = """import os, time
 def act():
@@ -143,12 +145,20 @@ def test_a_disk_without_inodes_is_an_error(small_disk, graded, inodes):
     assert result.has_error
 
 
-def test_a_limit_on_file_size_that_the_grader_inherits_is_an_error(arena):
-    (arena.arena / "solution.py").write_text(SAVES + DOUBLE, "utf-8")
-    arena.user = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))}
-    code, said = arena.run("submit", "solution.py", "--assignment", "usual")
-    assert code == 3, said
-    assert "no room" in " ".join(said.split())
+@pytest.mark.parametrize(
+    ("kind", "value", "code", "words"),
+    [
+        (resource.RLIMIT_FSIZE, 2**20, SAVES, "no room"),
+        (resource.RLIMIT_DATA, 700 * 2**20, ALLOCATES, "1024 MB of memory"),
+        (resource.RLIMIT_NOFILE, 64, OPENS, "256 open files"),
+    ],
+)
+def test_a_lower_limit_that_the_grader_inherits_is_an_error(arena, kind, value, code, words):
+    (arena.arena / "solution.py").write_text(code + DOUBLE, "utf-8")
+    arena.user = {"preexec_fn": lambda: resource.setrlimit(kind, (value, value))}
+    exit_code, said = arena.run("submit", "solution.py", "--assignment", "usual")
+    assert exit_code == 3, said
+    assert words in " ".join(said.split())
 
 
 def test_running_out_of_descriptors_is_an_error(graded):

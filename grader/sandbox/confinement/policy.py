@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 from typing import NamedTuple
 
+OPEN_FILES = 256
 OWN_PID = 0x7EADBEEF  # replaced in each process
 # SIGHUP, SIGKILL and SIGTERM. Code may not send itself these, so a death by one is the machine's.
 STOP_SIGNALS = (1, 9, 15)

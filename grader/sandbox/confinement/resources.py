@@ -8,11 +8,12 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
+from grader.sandbox.confinement.policy import OPEN_FILES
+
 if TYPE_CHECKING:
     from grader.limits import Limits
 
 MEGABYTE = 2**20
-OPEN_FILES = 256
 SPARE_CPU_SECONDS = 5
 # Each thread reserves far more addresses than it uses, so this only bounds page tables.
 SPARE_ADDRESSES_MB = 32 * 1024
