@@ -34,7 +34,7 @@ _TRAITS = {
     ".py": re.compile(r"(?:def|class)[ \t]+(\w+)"),
     ".yaml": re.compile(r"^(\w+) *:", re.MULTILINE),
     ".csv": re.compile(r"\b[^\W\d]\w*"),
-    ".md": re.compile(r"^#+ +(.*\S)", re.MULTILINE),
+    ".md": re.compile(r"^#+ ++(.*\S)", re.MULTILINE),
 }
 
 
@@ -86,12 +86,23 @@ class File:
 
     def refers_to(self, other: File) -> bool:
         """Whether it imports `other` or names it."""
-        path = PurePosixPath(other.name.casefold())
-        if path.suffix == ".py":
-            module = path.parent.name if path.stem == "__init__" else path.stem
-            return module in self._imported
-        needed = re.findall(r"\w+", path.name)
-        return self.words.issuperset(needed) and path.name in self.text
+        if other._module:
+            return other._module in self._imported
+        name, words = other._mention
+        return words <= self.words and name in self.text
+
+    @cached_property
+    def _module(self) -> str:
+        path = PurePosixPath(self.name.casefold())
+        if path.suffix != ".py":
+            return ""
+        return path.parent.name if path.stem == "__init__" else path.stem
+
+    @cached_property
+    def _mention(self) -> tuple[str, frozenset[str]]:
+        """Its name, and the words in that, which rule most texts out without a search."""
+        name = PurePosixPath(self.name.casefold()).name
+        return name, frozenset(re.findall(r"\w+", name))
 
     @cached_property
     def _imported(self) -> frozenset[str]:

@@ -127,6 +127,8 @@ def _unchanged(book: Gradebook, grade: Grade, work: Submission) -> Attempt | Non
 
 
 def _require_open(grade: Grade, at: datetime) -> None:
+    if grade.student.dropped:  # while their upload was on its way
+        raise Forbidden(_("You may not do this."))
     if reason := grade.why_closed(at):
         raise Forbidden(reason)
 
