@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
+from grader.intake import bounds
 from grader.intake.main_file import SCRIPT
 from grader.intake.names import Tree
 from grader.intake.parts import File, Likeness, Parts, parts_of
@@ -20,7 +21,7 @@ _MAX_REASONS = 5
 
 
 class NoWorkError(SubmissionError):
-    """An upload holds no part of the assignment."""
+    """An upload holds no part of the assignment that can be taken."""
 
 
 class Contents(Struct, frozen=True):
@@ -56,6 +57,7 @@ def merge(assignment: Assignment, upload: Submission, before: Submission | None)
     tree = Tree(taken := [file.name for file in new])
     kept = [file for file in _kept(parts, new, old) if tree.add(file.name)]
     files = dict(sorted((file.name, file.data) for file in (*kept, *new)))
+    _require_room(assignment, files)
     # A file that could not be read must not stand in the way of the one that is kept for it.
     kinds = {file.kind for file in kept}
     missed = {name: why for name, why in upload.unread.items() if File(name, b"").kind not in kinds}
@@ -159,15 +161,17 @@ def _kept(parts: Parts, new: list[File], old: list[File]) -> list[File]:
         if file.part is None:
             return not is_whole and file.name not in needed_before
         successors = [other for other in new if other.part == file.part]
-        if file.part in parts.writeups and file.likeness and not is_whole:
-            # One document of several was corrected, or the one that this points to has come.
+        is_one_of_several = file.is_checkpoint or (file.part in parts.writeups and not is_whole)
+        if is_one_of_several and file.likeness:
+            # It stays if only another was corrected, or one that it points to has come.
             earlier = {other.name for other in old if other.likeness}
             return all(o.name in earlier or file.refers_to(o) for o in successors)
         return not successors
 
     kept = [file for file in rest if stays(file)]
     # Old code stays only as a module that the new code imports, never beside it as a rival.
-    helpers = [f for f in rest if f.part in (None, SCRIPT, *parts.writeups) and not stays(f)]
+    needable = (None, SCRIPT, *parts.writeups, *parts.patterns)
+    helpers = [f for f in rest if f.part in needable and not stays(f)]
     return kept + _needed([*_of_parts(new), *kept], helpers, through=new)
 
 
@@ -196,6 +200,18 @@ def _covers(new: list[File], old: list[File]) -> bool:
     return any(file.part and file.likeness for file in new) and all(
         _likeness(new, file.part) for file in old if file.part and file.likeness
     )
+
+
+def _require_room(assignment: Assignment, files: dict[str, bytes]) -> None:
+    room = assignment.rubric.file_rules.total_bytes
+    if len(files) > bounds.MAX_FILES or sum(map(len, files.values())) > room:
+        message = _(
+            "With the files kept from before, this is over {files} files or {size}, so it was not "
+            "handed in. Upload all of the parts together, with only the files that you need.",
+            files=bounds.MAX_FILES,
+            size=bounds.size_in_words(room),
+        )
+        raise NoWorkError(message)
 
 
 def _no_work(parts: Parts, unread: dict[str, Text]) -> UserError:

@@ -18,7 +18,7 @@ from grader.intake.bounds import MAX_CODE_BYTES, MAX_TABLE_BYTES
 from grader.intake.decoding import decode_text
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
-from grader.intake.names import canonical, is_code
+from grader.intake.names import canonical, fits_pattern, is_code
 from grader.intake.submission import Submission
 from grader.text import LANGUAGES
 
@@ -27,6 +27,7 @@ PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic")
 _DOCUMENTS = (".md", ".docx", ".doc", ".odt", ".rtf", ".pages")
 _MAYBE_DOCUMENTS = (".pdf", ".txt")  # as often a lecture or a log
 _TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
+_CHECKPOINTS = (".pt", ".pth", ".ckpt", ".safetensors")
 _SAYS_WRITEUP = re.compile("writeup|report|报告")
 _NEVER_WORK = re.compile(r"(handout|readme|licen[cs]e|requirements)(?![a-z])")
 # What tells one assignment's file of a kind from another's.
@@ -84,6 +85,10 @@ class File:
     def is_picture(self) -> bool:
         return self.kind in PICTURES
 
+    @property
+    def is_checkpoint(self) -> bool:
+        return self.kind in _CHECKPOINTS
+
     def refers_to(self, other: File) -> bool:
         """Whether it imports `other` or names it."""
         if other._module:
@@ -125,7 +130,8 @@ class Parts:
         # A course need have no starter: the checks say what they read.
         checks = b"".join(path.read_bytes() for path in assignment.check_files)
         self._checks = checks.decode(errors="replace")
-        if assignment.graded_names or not any(map(is_code, self._starters)):
+        self.patterns = assignment.rubric.file_rules.files
+        if assignment.graded_names or not (self.patterns or any(map(is_code, self._starters))):
             self._starters.setdefault(SCRIPT, [])
         if re.search(r"[(,]\s*answers\s*[,):]", self._checks):
             self._starters.setdefault(ANSWERS, [])
@@ -134,7 +140,7 @@ class Parts:
 
     @property
     def names(self) -> list[str]:
-        return sorted(self._starters)
+        return sorted({*self._starters, *self.patterns})
 
     def sort(self, contents: Mapping[str, bytes], is_attempt: bool = False) -> list[File]:
         """The files, each with its part. An attempt with no other write-up has it in any PDF."""
@@ -150,6 +156,11 @@ class Parts:
                 for file in free:
                     if file.part is None and self._resembles(file, part, files):
                         self._assign(file, part)
+        for file in free:
+            pattern = next((each for each in self.patterns if fits_pattern(file.name, each)), None)
+            if file.part is None and pattern:
+                # A checkpoint is often saved under a new name, and a module is not.
+                self._assign(file, pattern if file.is_checkpoint else file.name)
         alone = is_attempt or not any(file.part and file.likeness for file in files)
         for part in [part for part in self.writeups if not _holds(files, part)][:1]:
             for file in free:
@@ -192,12 +203,12 @@ class Parts:
         if part == SCRIPT:
             return frozenset(name.casefold() for name in self.assignment.graded_names)
         if _kind(part) in (".yaml", ".csv"):
-            return frozenset().union(*(starter.traits for starter in self._starters[part]))
+            return frozenset().union(*(starter.traits for starter in self._starters.get(part, [])))
         return frozenset()
 
     def _assign(self, file: File, part: str) -> None:
         file.part = part
-        starters = self._starters[part]
+        starters = self._starters.get(part, [])
         words = file.text.split() if len(file.data) <= MAX_CODE_BYTES else []
         if (
             not file.data.strip()

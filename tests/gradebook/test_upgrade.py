@@ -139,3 +139,10 @@ def test_a_lapsed_override_is_shown_and_can_be_brought_back(folder, book):
     assert "no longer applies" in run("gradebook", folder, "tiny", "s03")
     run("adjust", folder, "tiny", "s03", "--keep")
     assert (book.grade("tiny", "s03").state, book.grade("tiny", "s03").score) == ("final", 0)
+
+
+def test_the_keys_of_uploads_are_still_known(tmp_path):
+    with Gradebook(restore(tmp_path / "grades")) as book:
+        attempt_id, contents = book.uploads.by_key("twice", "s06", "key-15")
+        work = book.attempts.submission(attempt_id)
+        assert (contents.upload_hash, sorted(contents.taken)) == (work.hash, sorted(work.files))

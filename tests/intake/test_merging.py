@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from grader.course import load_course
+from grader.course import Course, load_course
 from grader.intake import Submission, read_submission
 from grader.intake.merging import NoWorkError, merge
+from grader.samples import samples_of
 
 COURSE = load_course()
 HW05 = COURSE.assignment("hw05")
@@ -128,9 +129,10 @@ def test_an_upload_with_no_part_is_refused(upload):
 @pytest.mark.parametrize("assignment", COURSE.assignments(), ids=lambda each: each.id)
 def test_every_sample_is_taken_whole_and_only_by_its_own_assignment(assignment):
     before = Submission(reference(assignment.id))
-    for sample in [assignment.reference, *assignment.samples("right")]:
-        work = read_submission(sample)
-        assert merge(assignment, work, before).contents.taken == list(work.files)
+    for sample in samples_of(assignment):
+        if sample.path.is_relative_to(COURSE.reference):  # not the starter
+            work = sample.submission()
+            assert merge(assignment, work, before).contents.taken == list(work.files)
     for other in set(COURSE.ids) - {assignment.id}:
         with pytest.raises(NoWorkError, match=f"looks like work for {other}"):
             merged(reference(other), None, assignment)
@@ -145,3 +147,25 @@ def test_one_file_of_another_assignment_is_left_out():
     )
     assert result.submission.files == BEFORE | {"solution.py": FIXED}
     assert "hw04" in str(result.contents.unread["writeup.md"])
+
+
+def test_listed_modules_and_checkpoints_are_parts(tmp_path):
+    for folder in ("assignments", "rubrics"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "assignments/course.yaml").write_text("title: Models")
+    (tmp_path / "rubrics/lm.yaml").write_text(
+        "{title: LM, points: 1, files: [lm/*.py, '*.pt'], items: [{id: a, title: A, points: 1}]}"
+    )
+    lm = Course(tmp_path).assignment("lm")
+    before = {"lm/model.py": b"A = 1", "lm/optim.py": b"B = 1", "epoch1.pt": b"weights"}
+    for upload in ({"lm/model.py": b"A = 2"}, {"lm/new.py": b"C = 1"}, {"epoch1.pt": b"better"}):
+        assert merged(upload, before, lm).submission.files == before | upload
+    assert merged({"epoch2.pt": b"better"}, before, lm).contents.removed == ["epoch1.pt"]
+    with pytest.raises(NoWorkError, match=r"lm/\*.py"):
+        merged({"notes.py": b"x = 1"}, before, lm)
+
+
+def test_kept_files_count_towards_the_limits():
+    before = BEFORE | {f"{number}.bin": b"x" for number in range(990)}
+    with pytest.raises(NoWorkError, match="over 1000 files"):
+        merged({f"{number}.jpg": b"x" for number in range(10)}, before)

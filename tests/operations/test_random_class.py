@@ -218,9 +218,8 @@ class RandomClass(RuleBasedStateMachine):
         whole = work.over(before[0] if before else Work())
         is_new = not before or whole != before[0]
         refusal = None
-        if not person.enrolled:
-            refusal = Forbidden
-        elif is_new and (len(person.attempts) == LIMIT or self.clock > person.due + 9 * DAY):
+        is_closed = len(person.attempts) == LIMIT or self.clock > person.due + 9 * DAY
+        if is_new and (is_closed or not person.enrolled):
             refusal = Forbidden
         elif before and self.counts == "latest" and not accept_late:
             costs_more = person.penalty(whole, self.clock) > person.penalty(*before)
@@ -240,7 +239,7 @@ class RandomClass(RuleBasedStateMachine):
 
     @rule(who=somebody, files=st.sampled_from(NOT_WORK))
     def upload_the_wrong_thing(self, who, files):
-        with pytest.raises(NoWorkError if self.people[who].enrolled else Forbidden):
+        with pytest.raises(NoWorkError):
             self.send(self.people[who], files)
 
     @rule()
