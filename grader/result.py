@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.errors import Location
+from grader.errors import Location, UserError
 from grader.figures import Figure
-from grader.text import ENGINE_CATALOGUE, Catalogue, Text
+from grader.text import ENGINE_CATALOGUE, Catalogue, Text, _
 
 SCHEMA = 1
 
@@ -168,11 +168,27 @@ class Result(Struct, kw_only=True):
 
     def dump(self, catalogue: Catalogue = ENGINE_CATALOGUE) -> bytes:
         """The stored form: JSON with staff feedback, and every text in every language."""
-        return msgspec.json.encode(self, enc_hook=lambda text: text.in_every_language(catalogue))
+        return _encode(self, catalogue)
 
     @staticmethod
     def load(stored: bytes | str) -> Result:
+        """The version is read first, since a newer result may differ in any other way."""
+        if (schema := msgspec.json.decode(stored, type=_Schema).schema) > SCHEMA:
+            message = _(
+                "This result was stored by a newer `grade` (schema {schema}). Upgrade to read it.",
+                schema=schema,
+            )
+            raise UserError(message)
         return _DECODER.decode(stored)
+
+
+class _Schema(Struct):
+    schema: int = SCHEMA
+
+
+def require_storable(feedback: Feedback) -> None:
+    """Raise what storing it would, while the check that made it can still be told."""
+    msgspec.json.decode(_encode(feedback, ENGINE_CATALOGUE), type=Feedback, dec_hook=_decode_text)
 
 
 def total(points: Iterable[float]) -> float:
@@ -181,8 +197,17 @@ def total(points: Iterable[float]) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
+def _encode(record: Struct, catalogue: Catalogue) -> bytes:
+    def plain(value: Any) -> object:
+        if isinstance(value, Text):
+            return value.in_every_language(catalogue)
+        return value.tolist() if hasattr(value, "tolist") else float(value)  # in a figure
+
+    return msgspec.json.encode(record, enc_hook=plain)
+
+
 def _decode_text(_kind: type, versions: Any) -> Text:
-    return Text.translated(versions)
+    return Text.translated(versions) if isinstance(versions, dict) else Text.verbatim(str(versions))
 
 
 _DECODER = msgspec.json.Decoder(Result, dec_hook=_decode_text)

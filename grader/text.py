@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache
@@ -9,6 +10,7 @@ from pathlib import Path
 
 LANGUAGES = ("en", "zh")
 ENGINE_LOCALE = Path(__file__).parent / "locale"
+_FIELD = re.compile(r"\{\{|\}\}|\{[^{}]+\}")
 
 current_language: ContextVar[str] = ContextVar("language", default="en")
 """The language in which `str(text)` speaks. The command line sets it once."""
@@ -78,12 +80,11 @@ class Text:
         template = catalogue.messages(language).get(self.source, self.source)
         if not self.values:
             return template
-        return template.format_map(
-            {
-                name: value.render(language, catalogue) if isinstance(value, Text) else value
-                for name, value in self.values.items()
-            }
-        )
+        values = {
+            name: value.render(language, catalogue) if isinstance(value, Text) else value
+            for name, value in self.values.items()
+        }
+        return _FIELD.sub(lambda field: _filled(field[0], values), template)
 
     def in_every_language(self, catalogue: Catalogue = ENGINE_CATALOGUE) -> dict[str, str]:
         return {language: self.render(language, catalogue) for language in LANGUAGES}
@@ -102,6 +103,19 @@ class Text:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Text.translated, (self.in_every_language(),)
+
+
+def _filled(field: str, values: Mapping[str, object]) -> str:
+    """Braces that name no value, as in the set `{0, 1}`, are part of the text."""
+    try:
+        return field.format_map(values)
+    except (LookupError, AttributeError, TypeError, ValueError):
+        return field
+
+
+def as_text(message: object) -> Text:
+    """Where a course's author may write a plain string for a `Text`. It is still translated."""
+    return message if isinstance(message, Text) else Text(str(message))
 
 
 def _(source: str, /, **values: object) -> Text:

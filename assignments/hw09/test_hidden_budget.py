@@ -77,7 +77,7 @@ def expect_counts(student: Student, draw: Draw, count: str) -> None:
     ):
         found, right = student.cost(widths), cost(widths)
         mistake = mistake_in(count, found, right)
-        expect(found, {count: right[count]}, mistakes={mistake: {}} if mistake else None)
+        expect(found, {count: right[count]}, mistakes={mistake: found} if mistake else None)
 
 
 def mistake_in(count: str, found: object, right: dict[str, int]) -> str | None:

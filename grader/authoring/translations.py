@@ -9,20 +9,22 @@ from string import Formatter
 
 import msgspec
 
-from grader.checks.suite import goal_of
+from grader.checks.collection import goal_of
 from grader.course import Assignment, Course
 from grader.course.layout import SHARED_PACKAGES, source_files
 from grader.text import Text
 
 
 def texts_in_python(paths: Iterable[Path]) -> Iterator[str]:
-    """Each `_("...")`, and each check's goal and `assert` message."""
+    """Each `_("...")`, and each check's goal and plain messages."""
     for path in paths:
         is_check_file = path.name.startswith("test_")
         for node in ast.walk(ast.parse(path.read_bytes(), path)):
             match node:
                 case ast.Call(func=ast.Name(id="_"), args=[ast.Constant(value=str(text)), *_rest]):
                     yield text
+                case ast.Call() if is_check_file:
+                    yield from _plain_messages(node)
                 case ast.FunctionDef(name=name) if is_check_file and name.startswith("test"):
                     yield goal_of(ast.get_docstring(node))
                 case ast.Assert(msg=ast.Constant(value=str(text))) if is_check_file:
@@ -54,6 +56,16 @@ def texts_in_record(record: msgspec.Struct) -> list[str]:
     texts: list[Text] = []
     msgspec.to_builtins(record, enc_hook=texts.append)
     return [text.source for text in texts]
+
+
+def _plain_messages(call: ast.Call) -> Iterator[str]:
+    """The strings in `fail("...")`, `report.note("...")` and `hint="..."`."""
+    given = [keyword.value for keyword in call.keywords if keyword.arg == "hint"]
+    if ast.unparse(call.func) in ("fail", "report.note", "NotStartedError"):
+        given += call.args[:1]
+    for node in given:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
 
 
 def _python_files(folder: Path) -> list[Path]:

@@ -31,7 +31,7 @@ def expect(
     name: str = "result",
     *,
     mistakes: Mapping[str, object] | None = None,
-    hint: Text | None = None,
+    hint: Text | str | None = None,
     at: Located | None = None,
     rtol: float = RTOL,
     atol: float = ATOL,
@@ -42,9 +42,13 @@ def expect(
     exact, and other numbers are within `atol + rtol * |expected|`. `mistakes` gives what each
     known mistake would have returned; the first that matches is named.
     """
+    if not isinstance(name, str):
+        raise TypeError("The third argument of `expect` is a name. Give `atol=` or `rtol=`.")
     try:
         _compare(found, expected, name, rtol, atol)
     except CheckFailure as miss:
+        if _holds_nan(expected):
+            raise ValueError("The expected value holds NaN, which nothing can match.") from None
         known = (mistakes or {}).items()
         raise CheckFailure(
             miss.message,
@@ -72,6 +76,8 @@ def _compare(found: object, expected: object, name: str, rtol: float, atol: floa
         return
     if isinstance(expected, Mapping):
         entries = as_dict(found, name, keys=expected)
+        if entries and not expected:  # or else any dict would do
+            _differs(found, expected, name)
         for key, right in expected.items():
             _compare(entries[key], right, f"{name}[{key!r}]", rtol, atol)
     elif isinstance(expected, np.ndarray):
@@ -104,7 +110,7 @@ def _same_scalar(found: object, expected: object, name: str, rtol: float, atol: 
     if expected is None:
         return found is None
     if isinstance(expected, str):
-        return isinstance(found, str) and found.casefold() == expected.casefold()
+        return isinstance(found, str) and found == expected
     if isinstance(expected, bool):
         return as_bool(found, name) == expected
     if not isinstance(expected, int | float | Fraction):
@@ -113,6 +119,14 @@ def _same_scalar(found: object, expected: object, name: str, rtol: float, atol: 
     if isinstance(expected, int) or math.isinf(expected):
         return number == expected
     return abs(number - expected) <= atol + rtol * abs(float(expected))
+
+
+def _holds_nan(value: object) -> bool:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set | frozenset):
+        return any(map(_holds_nan, value))
+    return isinstance(value, float | np.floating | np.ndarray) and bool(np.any(value != value))
 
 
 def _differs(found: object, expected: object, name: str) -> NoReturn:

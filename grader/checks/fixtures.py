@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import pytest
 
 from grader.checks.draws import Draw, derive_seed
-from grader.checks.plugin import FAILURES, PLUGIN, Plugin
+from grader.checks.plugin import PLUGIN, Plugin
 from grader.checks.student import Student
 from grader.errors import SubmissionError
 from grader.figures import Figure
 from grader.intake import Answer, Submission, read_answers, read_table, read_text
 from grader.result import Feedback
-from grader.text import Text
+from grader.text import Text, as_text
 
 Parsed = TypeVar("Parsed")
 
@@ -55,8 +55,8 @@ class Report:
     def figure(self, figure: Figure) -> None:
         self._feedback.figures.append(figure)
 
-    def note(self, message: Text) -> None:
-        self._feedback.notes.append(message)
+    def note(self, message: Text | str) -> None:
+        self._feedback.notes.append(as_text(message))
 
 
 class Part:
@@ -64,14 +64,22 @@ class Part:
 
     def __init__(self, plugin: Plugin) -> None:
         self._plugin = plugin
+        self._is_open = False
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
+        if self._is_open:  # the outer one would earn its share whatever the inner ones found
+            raise RuntimeError("One `with part():` cannot be inside another.")
         self._plugin.trial.parts += 1
+        self._is_open = True
         try:
             yield
-        except FAILURES as error:
+        except BaseException as error:
+            if not self._plugin.is_verdict(error):
+                raise
             self._plugin.trial.misses.append(self._plugin.miss(error))
+        finally:
+            self._is_open = False
 
 
 @pytest.fixture(scope="session")
@@ -93,7 +101,9 @@ def answers(files: Files) -> Answer:
 
 
 @pytest.fixture
-def draw(pytestconfig: pytest.Config) -> Draw:
+def draw(pytestconfig: pytest.Config, request: pytest.FixtureRequest) -> Draw:
+    if "draw" not in request.node.fixturenames:
+        raise RuntimeError("`draw` is secret only where a check or fixture has it as a parameter.")
     trial = pytestconfig.stash[PLUGIN].trial
     return Draw(derive_seed(trial.key, *trial.context))
 

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 
+import msgspec
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
+from grader.checks.coerce import show
+from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
+from grader.checks.lint import returns_a_value
 from grader.checks.student import Link
 from grader.checks.verdicts import Blocked, CheckFailure
-from grader.errors import NotStartedError, SubmissionError
+from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
-from grader.result import Example, Feedback, Finding
+from grader.result import Example, Feedback, Finding, require_storable
 from grader.sandbox.faults import LimitError, StudentError
 from grader.sandbox.session import Session
-from grader.text import Text, _
+from grader.text import Text, _, as_text
 
-FAILURES = (SubmissionError, Blocked, AssertionError, pytest.fail.Exception)
+_ON_BEHALF_OF_CHECKS = ("_pytest.outcomes", "_pytest.raises")
 
 
 @dataclass
@@ -65,6 +70,7 @@ class Trial:
 class Plugin:
     """A pytest plugin that holds the submission being graded and the trial under way."""
 
+    code: CourseCode
     trial: Trial
     submission: Submission
     link: Link | SubmissionError
@@ -83,20 +89,76 @@ class Plugin:
         config.addinivalue_line("markers", "check(item, guessable): the rubric item of a check")
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        """pytest's own only warns of `return found == wanted`, and passes it."""
+        names = pyfuncitem._fixtureinfo.argnames
+        if pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}) is not None:
+            raise CourseError(returns_a_value())
+        return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        try:
+            yield
+        except pytest.exit.Exception as error:  # which would end all grading
+            raise RuntimeError("A check may not call `pytest.exit`.") from error
+
+    pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:
         """Record the outcome ourselves; pytest's own report spends milliseconds on a traceback."""
         error = call.excinfo.value if call.excinfo else None
-        if isinstance(error, FAILURES) and not isinstance(error, pytest.xfail.Exception):
+        # A shared fixture is torn down under whichever check is last, so that is no verdict.
+        if error and call.when != "teardown" and self.is_verdict(error):
             self.trial.final = self.miss(error)
             self.trial.finished = True
-        elif error is not None:
-            self.trial.feedback.traceback = "".join(traceback.format_exception(error))
+        elif error:
+            self._record_crash(item, error)
         elif call.when == "call":
             self.trial.finished = True
+        elif call.when == "teardown":
+            self._require_storable(item)
         outcome = "failed" if error else "passed"
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
+
+    def is_verdict(self, error: BaseException) -> bool:
+        """Whether this is about the student's work, and not a breakdown of the course's code."""
+        if isinstance(error, SubmissionError | Blocked):
+            return True
+        if type(error) is not pytest.fail.Exception and not isinstance(error, AssertionError):
+            return False
+        if error.args and isinstance(error.args[0], Text):  # written for the student
+            return True
+        frames = [frame for frame, _line in traceback.walk_tb(error.__traceback__)]
+        modules = [frame.f_globals.get("__name__", "") for frame in frames]
+        ours = [at for at, frame in enumerate(frames) if self.code.owns(frame.f_code.co_filename)]
+        if not ours or "_pytest.fixtures" in modules:
+            return False
+        beneath = (name for name in modules[ours[-1] :] if name not in _ON_BEHALF_OF_CHECKS)
+        if any(name.partition(".")[0] in ("grader", "_pytest") for name in beneath):
+            return False
+        in_check_file = Path(frames[ours[-1]].f_code.co_filename).name.startswith("test_")
+        return in_check_file or not isinstance(error, AssertionError)
+
+    def _record_crash(self, item: pytest.Item, error: BaseException) -> None:
+        file, line, _name = item.reportinfo()
+        place = self.code.place_of(error) or self.code.place(file, (line or 0) + 1)
+        lines = [f"{place.describe()}:\n", *traceback.format_exception(error)]
+        if isinstance(error, AssertionError):
+            lines.append("Outside a check's own file, or in a fixture, judge work with `fail`.\n")
+        self.trial.feedback.traceback = "".join(lines)
+
+    def _require_storable(self, item: pytest.Item) -> None:
+        """A malformed figure or example costs this check, and not the whole result."""
+        findings = [miss.finding for miss in self.trial.all_misses]
+        try:
+            require_storable(replace(self.trial.feedback, findings=findings))
+        except (TypeError, ValueError, LookupError, msgspec.MsgspecError) as error:
+            self.trial.feedback = Feedback()
+            self._record_crash(item, error)
 
     def miss(self, error: BaseException) -> Miss:
         if isinstance(error, Blocked):
@@ -105,11 +167,10 @@ class Plugin:
             return Miss(Finding(_assertion_message(error)))
         unwritten = isinstance(error, StudentError) and "NotImplementedError" in error.kinds
         unstarted = unwritten or isinstance(error, NotStartedError)
-        finding = Finding(error.message, where=error.where, unstarted=unstarted)
+        finding = Finding(as_text(error.message), where=error.where, unstarted=unstarted)
         if isinstance(error, CheckFailure):
-            finding = replace(
-                finding, hint=error.hint, example=error.example, mistake=error.mistake
-            )
+            example = _in_words(error.example) if error.example else None
+            finding = replace(finding, hint=error.hint, example=example, mistake=error.mistake)
             about_call, credit = error.about_last_call, error.credit
         else:
             about_call, credit = error.during_call and not unstarted, 0
@@ -124,6 +185,10 @@ class Plugin:
 
 
 PLUGIN = pytest.StashKey[Plugin]()
+
+
+def _in_words(example: Example) -> Example:
+    return Example(*(part if isinstance(part, str) else show(part) for part in astuple(example)))
 
 
 def _assertion_message(error: BaseException) -> Text:

@@ -1,4 +1,4 @@
-"""Scheduler the trials of an assignment's checks into its items' results."""
+"""Turns the trials of an assignment's checks into its items' results."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ def score_checks(
         _require_known_names(rubric, trial)
     # Only an item that lost points through a fault of its own can excuse another. A guessable
     # check cannot, as that would give its verdict away.
+    telling = [check for check in checks if not check.guessable]
     at_fault = {
         check.item
-        for check in checks
-        if not check.guessable
-        and any(miss.blocked_by in (None, check.item) for miss in trials[check.name].all_misses)
+        for check in telling
+        if any(miss.blocked_by in (None, check.item) for miss in trials[check.name].all_misses)
     }
-    blocked = {check.item for check in checks if _blockers(trials[check.name]) & at_fault}
+    blocked = {check.item for check in telling if _blockers(trials[check.name]) & at_fault}
     results = []
     for check in checks:
         excuses = (at_fault | blocked) - {check.item}

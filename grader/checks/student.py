@@ -170,10 +170,11 @@ def expect_error(kind: type[Exception], *, mistake: str | None = None) -> Iterat
     try:
         yield
     except StudentError as error:
+        # A starter's stub raises this, which is a `RuntimeError` too.
+        if "NotImplementedError" in error.kinds and kind is not NotImplementedError:
+            raise
         if kind.__name__ in error.kinds:
             return
-        if "NotImplementedError" in error.kinds:
-            raise
         hint = _("This input should raise `{kind}`.", kind=kind.__name__)
         failure: SubmissionError = CheckFailure(error.message, hint=hint, about_last_call=True)
         failure.where = error.where

@@ -3,32 +3,23 @@
 from __future__ import annotations
 
 import inspect
-import os
-import sys
-import traceback
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from grader.checks import fixtures
+from grader.checks.collection import collect, goal_of
+from grader.checks.course_code import CourseCode
+from grader.checks.draws import derive_seed
 from grader.checks.plugin import Plugin, Trial
 from grader.course import Assignment
 from grader.course.documents import refuse
 from grader.course.layout import is_hidden
 from grader.errors import CourseError
 from grader.text import Text, _
-
-# Only collection, fixtures and running are wanted: we do our own reporting, and nothing may skip.
-_UNUSED_PLUGINS = (
-    "cacheprovider capture debugging doctest faulthandler junitxml logging pastebin setuponly "
-    "setupplan skipping subtests terminal terminalprogress threadexception unittest "
-    "unraisableexception warnings"
-)
 
 
 @dataclass(frozen=True)
@@ -40,7 +31,6 @@ class Check:
     guessable: bool
     keyed: bool  # it asks for `draw`
     runs_code: bool
-    function: pytest.Function
     points: float = 0
 
 
@@ -51,38 +41,37 @@ class Suite:
         self.version = assignment.version  # read now, before the files can be edited
         self.plugin = Plugin()
         self._assignment = assignment
-        checks = [self._describe(function) for function in _collect(assignment, self.plugin)]
-        self.checks = self._with_points(checks)
+        self._load()
+        self.checks = self._with_points([_describe(*named) for named in self._functions.items()])
 
     def run(self, checks: Sequence[Check], keys: Sequence[bytes]) -> Iterator[Trial]:
         """Run each check with its key, in order. Fixtures are torn down after the last."""
-        following = [*(check.function for check in checks[1:]), None]
-        for check, key, next_function in zip(checks, keys, following, strict=False):
+        if self._memory() != self._fresh_memory:
+            self._load_again()
+        functions = [self._functions[check.name] for check in checks]
+        following = [*functions[1:], None]
+        for check, key, function, after in zip(checks, keys, functions, following, strict=False):
             self.plugin.begin(trial := Trial(key, (self._assignment.id, check.name)))
-            with np.errstate(all="ignore"):  # students' numbers may well overflow
-                hook = check.function.config.hook
-                hook.pytest_runtest_protocol(item=check.function, nextitem=next_function)
+            # A check that forgets `draw` must still give the same work the same verdict.
+            random.seed(seed := derive_seed(key, *trial.context, "shared generators"))
+            np.random.seed(seed % 2**32)
+            with self._code.running(), np.errstate(all="ignore"):  # students' numbers may overflow
+                function.config.hook.pytest_runtest_protocol(item=function, nextitem=after)
             yield trial
 
-    def _describe(self, function: pytest.Function) -> Check:
-        marker = function.get_closest_marker("check")
-        if marker is None:
-            refuse(function.path, function.name, _('It needs `@check("item-id")` above it.'))
-        if marker.args[0] not in (item.id for item in self._assignment.rubric.items):
-            refuse(function.path, function.name, _("There is no item `{id}`.", id=marker.args[0]))
-        if not (goal := goal_of(inspect.getdoc(function.obj))):
-            refuse(function.path, function.name, _("It needs a docstring that states its goal."))
-        parameters = function.callspec.params if hasattr(function, "callspec") else None
-        return Check(
-            name=f"{function.path.stem}.{function.name}",
-            item=marker.args[0],
-            goal=Text(goal, parameters),
-            public=not is_hidden(function.path),
-            guessable=marker.kwargs["guessable"],
-            keyed="draw" in function.fixturenames,
-            runs_code="student" in function.fixturenames,
-            function=function,
-        )
+    def _load(self) -> None:
+        self._code = self.plugin.code = CourseCode(self._assignment)
+        self._functions = collect(self._assignment, self._code, self.plugin)
+        self._fresh_memory = self._memory()
+
+    def _load_again(self) -> None:
+        """The checks have kept something of earlier work, which must not decide this verdict."""
+        if Assignment(self._assignment.course, self._assignment.id).version != self.version:
+            raise CourseError(_("The course was edited during grading. Start the command again."))
+        self._load()
+
+    def _memory(self) -> list[object]:
+        return self._code.memory(map(_parameters, self._functions.values()))
 
     def _with_points(self, checks: list[Check]) -> list[Check]:
         assignment = self._assignment
@@ -103,61 +92,26 @@ class Suite:
         return [replace(check, points=shares[check.item, check.public]) for check in checks]
 
 
-def goal_of(docstring: str | None) -> str:
-    """The first paragraph is for the student; any others are for whoever reads the check."""
-    return " ".join((docstring or "").partition("\n\n")[0].split())
+def _describe(name: str, function: pytest.Function) -> Check:
+    marker = next(function.iter_markers("check"))
+    return Check(
+        name=name,
+        item=marker.args[0],
+        goal=Text(goal_of(inspect.getdoc(function.obj)), _parameters(function)),
+        public=not is_hidden(function.path),
+        guessable=marker.kwargs.get("guessable", False),
+        keyed="draw" in function.fixturenames,
+        runs_code="student" in function.fixturenames or _may_ask_late(function),
+    )
 
 
-class _Collector:
-    def __init__(self) -> None:
-        self.functions: list[pytest.Function] = []
-        self.errors: list[str] = []
-
-    def pytest_exception_interact(self, node: object, call: pytest.CallInfo[None]) -> None:
-        if isinstance(node, pytest.Collector) and call.excinfo:
-            error = call.excinfo.value.__cause__ or call.excinfo.value
-            self.errors.append("".join(traceback.format_exception(error, limit=-1)))
-
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        self.functions = [item for item in session.items if isinstance(item, pytest.Function)]
-        return True
+def _may_ask_late(function: pytest.Function) -> bool:
+    """Whether the check, or a fixture of the course's, can call `request.getfixturevalue`."""
+    needs = function._fixtureinfo
+    definitions = (each for same_name in needs.name2fixturedefs.values() for each in same_name)
+    own = (d for d in definitions if not d.func.__module__.startswith(("grader.", "_pytest.")))
+    return "request" in needs.argnames or any("request" in each.argnames for each in own)
 
 
-def _collect(assignment: Assignment, plugin: Plugin) -> list[pytest.Function]:
-    if not (files := assignment.check_files):
-        return []
-    collector = _Collector()
-    arguments = [
-        *("-c", os.devnull, f"--rootdir={assignment.course.root}"),
-        f"--confcutdir={assignment.folder}",
-        *("--noconftest", "--disable-plugin-autoload", "--import-mode=importlib", "--assert=plain"),
-        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
-        *map(str, files),
-    ]
-    with _importing_from(assignment.course.folder):
-        status = pytest.main(arguments, plugins=[collector, plugin, fixtures])
-    if collector.errors or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-        reason = "\n".join(collector.errors) or repr(status)
-        raise CourseError(
-            _("The checks of {id} cannot be loaded:\n{reason}", id=assignment.id, reason=reason)
-        )
-    return collector.functions
-
-
-@contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    """Let checks import the course's packages, and leave none behind for another course to find."""
-    settings = {name: os.environ.pop(name, None) for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")}
-    own = {folder.name, *(path.stem for path in folder.iterdir())}
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-    sys.path.insert(0, str(folder))
-    sys.dont_write_bytecode = True  # a cached check would outlive an edit in the same second
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = wrote_bytecode
-        sys.path.remove(str(folder))
-        for name in set(sys.modules) - before:
-            if name.partition(".")[0] in own:
-                del sys.modules[name]
-        os.environ.update({name: value for name, value in settings.items() if value})
+def _parameters(function: pytest.Function) -> dict[str, object] | None:
+    return function.callspec.params if hasattr(function, "callspec") else None

@@ -10,7 +10,7 @@ import pytest
 
 from grader.errors import Location, SubmissionError
 from grader.result import Example
-from grader.text import Text
+from grader.text import Text, as_text
 
 
 class Located(Protocol):
@@ -23,20 +23,20 @@ class Located(Protocol):
 class CheckFailure(SubmissionError):
     def __init__(
         self,
-        message: Text,
+        message: Text | str,
         at: Located | None = None,
         *,
         mistake: str | None = None,
-        hint: Text | None = None,
+        hint: Text | str | None = None,
         example: Example | None = None,
         credit: float = 0,
         about_last_call: bool = False,
     ) -> None:
         if not 0 <= credit < 1:
             raise ValueError("`credit` must be at least 0 and below 1")
-        super().__init__(message, at.where if at is not None else None)
+        super().__init__(as_text(message), at.where if at is not None else None)
         self.mistake = mistake
-        self.hint = hint
+        self.hint = None if hint is None else as_text(hint)
         self.example = example
         self.credit = credit
         self.about_last_call = about_last_call
@@ -54,15 +54,17 @@ def check(item: str, *, guessable: bool = False) -> pytest.MarkDecorator:
 
     A `guessable` check, such as true or false, gets no verdict while attempts remain.
     """
+    if not isinstance(item, str):
+        raise TypeError('`@check` needs the id of its item: `@check("item-id")`')
     return pytest.mark.check(item, guessable=guessable)
 
 
 def fail(
-    message: Text,
+    message: Text | str,
     *,
     at: Located | None = None,
     mistake: str | None = None,
-    hint: Text | None = None,
+    hint: Text | str | None = None,
     example: Example | None = None,
     credit: float = 0,
 ) -> NoReturn:

@@ -14,7 +14,7 @@ from grader.text import Catalogue, Text, _
 Record = TypeVar("Record")
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+class _UniqueKeyLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         # Plain YAML keeps the last of two equal keys, which would change points in silence.
         seen = set()
@@ -38,7 +38,9 @@ def read_document(path: Path, kind: type[Record], catalogue: Catalogue) -> Recor
         return Text(source.strip(), catalogue=catalogue)
 
     try:
-        return msgspec.convert(yaml.load(path.read_bytes(), _Loader), kind, dec_hook=as_text)
+        return msgspec.convert(
+            yaml.load(path.read_bytes(), _UniqueKeyLoader), kind, dec_hook=as_text
+        )
     except OSError as error:
         message = _("{file} cannot be read: {reason}", file=path, reason=error.strerror)
     except yaml.MarkedYAMLError as error:

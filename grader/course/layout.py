@@ -15,6 +15,7 @@ import grader
 from grader.course.documents import read_document
 from grader.course.graded_names import names_in_starter, names_read
 from grader.course.rubric import Id, Rubric, load_rubric
+from grader.course.sources import sources_of
 from grader.errors import CourseError, UserError
 from grader.text import LANGUAGES, Catalogue, Text, _, listed
 
@@ -27,7 +28,7 @@ class KnowledgePoint(Struct, frozen=True, forbid_unknown_fields=True):
     summary: Text | None = None
 
 
-class Outline(Struct, frozen=True, forbid_unknown_fields=True):
+class CourseOutline(Struct, frozen=True, forbid_unknown_fields=True):
     """The content of `assignments/course.yaml`."""
 
     title: Text
@@ -46,7 +47,7 @@ class Course:
             message = _("{folder} is not a course: it has no assignments/course.yaml.", folder=root)
             raise CourseError(message)
         self.catalogue = Catalogue(self.folder / "locale")
-        self.outline = read_document(self.folder / "course.yaml", Outline, self.catalogue)
+        self.outline = read_document(self.folder / "course.yaml", CourseOutline, self.catalogue)
         self._assignments: dict[str, Assignment] = {}
 
     @cached_property
@@ -135,15 +136,18 @@ class Assignment:
         return frozenset(read | names_in_starter(self.starter("en")))
 
     @cached_property
+    def sources(self) -> list[Path]:
+        """Every file that can decide a result. Checks may read no other file of the course."""
+        return [self.rubric_path, *sources_of(self.folder)]
+
+    @cached_property
     def version(self) -> str:
-        """A hash of all that decides this assignment's results, the engine's version included."""
-        folders = [self.folder, *(self.course.folder / name for name in SHARED_PACKAGES)]
-        files = [path for folder in folders for path in source_files(folder)]
-        digest = hashlib.sha256(f"{grader.__version__} {self.course.outline.released}".encode())
-        for path in [self.rubric_path, *files]:
-            if not path.name.startswith("handout."):
-                digest.update(path.relative_to(self.course.root).as_posix().encode())
-                digest.update(hashlib.sha256(path.read_bytes()).digest())
+        """A hash of the sources and of the engine's version."""
+        digest = hashlib.sha256(grader.__version__.encode())
+        for path in self.sources:
+            digest.update(path.relative_to(self.course.root).as_posix().encode())
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:16]
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -48,7 +48,7 @@ class FileRules:
         return self.total_bytes + self.notebook_bytes
 
 
-class Review(Struct, frozen=True, forbid_unknown_fields=True):
+class ReviewRubric(Struct, frozen=True, forbid_unknown_fields=True):
     criteria: Annotated[list[Criterion], Meta(min_length=1)]
     file: str = "writeup.md"
 
@@ -62,7 +62,7 @@ class Item(Struct, frozen=True, forbid_unknown_fields=True):
     public_points: Annotated[float, Meta(ge=0)] = 0
     knowledge: list[Id] = []
     hint: Text | None = None
-    review: Review | None = None
+    review: ReviewRubric | None = None
 
     @property
     def hidden_points(self) -> float:
