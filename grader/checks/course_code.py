@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import sys
+import sysconfig
 import traceback
 import zlib
 from collections import deque
@@ -24,6 +25,7 @@ from grader.errors import CourseError, Location
 from grader.text import _
 
 _ENGINE = f"{Path(grader.__file__).parent}{os.sep}"
+_INSTALLED = (_ENGINE, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 _ATOMS = (str, int, float, bytes, type(None))
 _running: list[CourseCode] = []
 
@@ -70,12 +72,10 @@ class CourseCode:
 
     def require_source(self, file: str) -> None:
         """An edit to a file outside the version would leave wrong grades standing as current."""
-        if file in self._sources or "__pycache__" in file:
+        is_inside = file.startswith(f"{self._root}{os.sep}") and not file.startswith(_INSTALLED)
+        if not is_inside or file in self._sources or "__pycache__" in file:
             return
-        path = Path(file)
-        if not path.is_relative_to(self._root) or path.is_relative_to(sys.prefix):
-            return
-        if file.startswith(_ENGINE) or not path.is_file():
+        if not Path(file).is_file():
             return
         callers = (frame.f_code.co_filename for frame, _line in traceback.walk_stack(None))
         ours = (name for name in callers if self.owns(name) or name.startswith(_ENGINE))

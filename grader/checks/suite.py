@@ -46,7 +46,7 @@ class Suite:
 
     def run(self, checks: Sequence[Check], keys: Sequence[bytes]) -> Iterator[Trial]:
         """Run each check with its key, in order. Fixtures are torn down after the last."""
-        if self._memory() != self._fresh_memory:
+        if checks and self._memory() != self._fresh_memory:
             self._load_again()
         functions = [self._functions[check.name] for check in checks]
         following = [*functions[1:], None]
