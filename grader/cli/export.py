@@ -52,9 +52,9 @@ def command(
     By default, writes a plain CSV of assignment ID, or of the whole course. Grades that are not
     final are left out, and listed.
     """
-    from grader.exports import pack_reports, plain_csv
     from grader.files import draft_of
     from grader.gradebook import Gradebook
+    from grader.operations.exports import export_grades, export_reports
     from grader.operations.platform_sheets import fill_sheet
 
     given = {platform: path for platform, path in sheets.items() if path}
@@ -73,9 +73,9 @@ def command(
                 missing_zero=missing_zero,
             )
         elif reports:
-            outcome = pack_reports(book, ids[0], reports, file)
+            outcome = export_reports(acting_on(book), ids[0], reports, file)
         else:
-            outcome = plain_csv(book, ids, file, missing_zero=missing_zero)
+            outcome = export_grades(acting_on(book), ids, file, missing_zero=missing_zero)
     _report(outcome, out)
 
 
@@ -88,10 +88,7 @@ def _report(outcome: Outcome, out: Path) -> None:
         left_out=len(outcome.left_out),
     )
     say(summary)
-    groups: dict[tuple[str, str], list[str]] = {}
-    for omission in outcome.left_out:
-        groups.setdefault((omission.assignment, str(omission.reason)), []).append(omission.student)
-    for (assignment, reason), students in sorted(groups.items()):
+    for assignment, reason, students in outcome.by_reason():
         line = _(
             "{assignment}, {reason}: {students}",
             assignment=assignment,

@@ -203,26 +203,6 @@ def changing_grades(book: Gradebook, assignment_id: str) -> Iterator[set[str]]:
     write_missing_reports(book, assignment_id)
 
 
-@contextmanager
-def changing_roster(book: Gradebook) -> Iterator[None]:
-    """One transaction. The reports of those whose name or work it changed are written again."""
-
-    def picture() -> set[tuple[Student, str, str]]:
-        students = {student.id: student for student in book.roster.students()}
-        rows = book.db.rows(
-            "SELECT student, assignment, group_concat(id) FROM attempts GROUP BY 1, 2"
-        )
-        return {(students[student], assignment, ids) for student, assignment, ids in rows}
-
-    with book.transaction():
-        before = picture()
-        yield
-        for student, assignment_id, _ids in before ^ picture():
-            _remove(report_folder(book, assignment_id, student))
-    for assignment_id in book.rules.assignments():
-        write_missing_reports(book, assignment_id)
-
-
 def label(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.name else student.id
 

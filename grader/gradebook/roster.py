@@ -17,9 +17,6 @@ from grader.gradebook.joining import join_decisions
 from grader.gradebook.records import Alias, Student
 from grader.text import _
 
-NUMBERED = ("canvas", "moodle")
-"""Platforms whose ids are their own, and never a student's number."""
-
 _COLUMNS = "id, name, email, section, on_roster, folder, dropped"
 _IS_NO_TEAM = "NOT EXISTS (SELECT 1 FROM team_members WHERE team = students.id)"
 _IS_ALIAS = "platform = ? AND value = ? AND assignment = ?"
@@ -37,6 +34,10 @@ class Roster:
     def students(self) -> list[Student]:
         """Everyone by id, with strangers and those who were dropped."""
         return self._select("ORDER BY id")
+
+    def people(self) -> list[Student]:
+        """As `students`, without the ids under which teams' work is filed."""
+        return self._select(f"WHERE {_IS_NO_TEAM} ORDER BY id")
 
     def page(self, after: str, size: int) -> list[Student]:
         """Every pass over the class goes through here, and so leaves out who was dropped.

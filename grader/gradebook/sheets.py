@@ -6,10 +6,8 @@ import re
 
 from grader.errors import Location, UserError
 from grader.intake.tables import HeaderTest, Table, read_rows
-from grader.intake.values import fold, plain_keyboard
+from grader.intake.values import plain_keyboard
 from grader.text import Text, _
-
-_FEWEST_MOODLE_COLUMNS = 5
 
 
 def read_sheet(data: bytes, name: str, is_header: HeaderTest, no_header: Text) -> Table:
@@ -31,27 +29,6 @@ def read_sheet(data: bytes, name: str, is_header: HeaderTest, no_header: Text) -
             message = _("This row has more cells than the header. Is a comma missing its quotes?")
             raise UserError(message, Location(name, row.line))
     return table
-
-
-def is_canvas_header(cells: list[str]) -> bool:
-    names = [fold(cell) for cell in cells]
-    return {"id", "section"} <= set(names) and (
-        "sis-login-id" in names
-        or "sis-user-id" in names
-        or names[:3] == ["student", "id", "section"]
-    )
-
-
-def is_moodle_header(cells: list[str]) -> bool:
-    """It could be, at least. Its words are in the teacher's language."""
-    names = {fold(cell) for cell in cells if cell}
-    return {"identifier", "grade"} <= names or len(names) >= _FEWEST_MOODLE_COLUMNS
-
-
-def participant_id(identifier: str) -> str:
-    """`17` from Moodle's `Participant 17`, in any language. Blank for anything else."""
-    match = re.fullmatch(r"[^\d@]*[^\d@.,-]([0-9]+)", identifier)
-    return match[1] if match else ""
 
 
 def without_zeros(student_id: str) -> str:

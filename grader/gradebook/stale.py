@@ -30,6 +30,7 @@ class Stale:
         self._book = book
         self.grades: set[tuple[str, str]] = set()
         self._to_mend: set[str] = set()
+        self._leaving: list[tuple[str, Student]] = []
         self._fresh: dict[tuple[str, str], tuple[int, Result]] = {}
         self._roster_before: set[tuple[Student, str, str]] | None = None
 
@@ -43,7 +44,7 @@ class Stale:
 
     def remove(self, assignment_id: str, student: Student) -> None:
         """As `add`, for someone who may be gone afterwards."""
-        remove_report(self._book, assignment_id, student)
+        self._leaving.append((assignment_id, student))
         self.add(assignment_id, student.id)
 
     def add_class(self, assignment_id: str) -> None:
@@ -74,6 +75,8 @@ class Stale:
         if self._roster_before is not None:
             for student, assignment_id, _ids in self._roster_before ^ self._who_did_what():
                 self.remove(assignment_id, student)
+        for assignment_id, student in self._leaving:
+            remove_report(self._book, assignment_id, student)
         for grade in self._existing():
             withdraw_report(self._book, *grade)
 

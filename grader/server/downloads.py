@@ -1,4 +1,4 @@
-"""Exports that wait to be fetched, while their page says what they left out."""
+"""Files that wait while staff read a page: an export to fetch, or a roster to save."""
 
 from __future__ import annotations
 

@@ -2,10 +2,12 @@ import pytest
 
 from grader.errors import UserError
 from grader.gradebook import Alias, Gradebook, Student
-from grader.gradebook.roster_file import import_roster
 from grader.lms import Delivery
 from grader.lms.identity import settle
+from grader.operations import Context
 from grader.operations.batch import enter
+from grader.operations.roster_file import RosterFile
+from grader.operations.roster_import import import_roster
 
 
 @pytest.fixture
@@ -61,13 +63,13 @@ def test_moodles_worksheet_says_who_a_participant_is(book, sheet):
     work = delivery("moodle", "21", "Student 002")
     enter(settle([work], book), book, "lab1")
     data = sheet.format("s005@example.edu").encode()
-    assert import_roster(book, data, "sheet.csv", who="test", assignment_id="lab1").added == 0
+    assert import_roster(Context(book, "test"), RosterFile("sheet.csv", data, "lab1")).added == []
     assert students(book, work) == ["s005"]
 
 
 def test_a_plain_roster_is_not_taken_for_a_worksheet(book):
     data = b"id,name,email,section,github\ns008,N,n@example.edu,A,user-eight"
-    import_roster(book, data, "roster.csv", who="test", assignment_id="lab1")
+    import_roster(Context(book, "test"), RosterFile("roster.csv", data, "lab1"))
     assert book.roster.aliases("s008") == [Alias("github", "user-eight")]
 
 

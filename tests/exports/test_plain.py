@@ -32,7 +32,8 @@ def test_the_course_total_skips_excused_and_optional_work_and_keeps_weights(room
     for student in ("s001", "s002", "s003"):
         room.hand_in(student, 30, "")
     room.hand_in("s001", 0, "", id="hw02")
-    book.rules.change("hw02", dropped=["code"], who="staff")
+    due = parse_deadline("2020-01-01 10:00", "UTC")
+    book.rules.change("hw02", dropped=["code"], due=due, who="staff")
     book.rules.allow("hw02", "s002", excused=True, who="staff")
 
     def totals(**options):
@@ -51,6 +52,20 @@ def test_missing_work_is_not_zero_while_there_is_still_time(book, export):
     rows, _outcome = export(plain_csv, [], missing_zero=True)
     assert "hw02" not in rows[0]
     assert [row["hw01"] for row in by_id(rows).values()] == ["", "0", "0"]
+
+
+@pytest.mark.parametrize("due", [None, parse_deadline("2999-01-01 10:00", "UTC")])
+@pytest.mark.parametrize("missing_zero", [False, True])
+def test_one_early_hand_in_neither_zeroes_nor_blanks_the_others(room, export, due, missing_zero):
+    for student in ("s001", "s002", "s003"):
+        room.hand_in(student, 60, "")
+    room.book.rules.change("hw02", due=due, who="staff")
+    room.hand_in("s001", 30, "", id="hw02")
+    rows, outcome = export(plain_csv, [], missing_zero=missing_zero)
+    found = [(row["hw02"], row["total"], row["percent"]) for row in by_id(rows).values()]
+    assert found == [("60", "150", "75"), ("", "90", "90"), ("", "90", "90")]
+    assert outcome.by_reason() == [("hw02", "nothing handed in", ["s002", "s003"])]
+    assert any("hw02 has no deadline" in str(note) for note in outcome.notes) == (due is None)
 
 
 def test_names_stay_text_and_ids_keep_their_zeros(book, export):

@@ -176,3 +176,13 @@ def test_a_picture_is_shown_once_however_it_is_placed(text):
 def test_a_large_embedded_picture_is_shown():
     address = "data:image/png;base64," + "A" * 300_000
     assert f'<img src="{address}"' in render_markdown(f"![]({address})", [], str)
+
+
+@pytest.mark.parametrize("saved_as", ["2.027E+11", "2,03E+11", "202700000000", "202,700,010,073"])
+def test_the_key_identifies_a_row_whose_id_a_spreadsheet_rewrote(room, book, tmp_path, saved_as):
+    room.hand_in(book.roster.admit("202700010073").id)
+    sheet = Sheet(room, tmp_path / "marking")
+    sheet.mark("202700010073", 6, 2)
+    sheet.rows["202700010073"]["student"] = saved_as
+    sheet.send()
+    assert room.outcome("202700010073") == ("final", 98)

@@ -6,12 +6,16 @@ from hypothesis import strategies as st
 
 from grader.errors import UserError
 from grader.gradebook import Alias, Student
-from grader.gradebook.roster_file import import_roster
 from grader.gradebook.sheets import read_number
+from grader.operations import Context
+from grader.operations.roster_file import RosterFile
+from grader.operations.roster_import import import_roster
 
 
 def load(book, text, encoding="utf-8", **options):
-    return import_roster(book, text.encode(encoding), "roster.csv", who="staff", **options)
+    return import_roster(
+        Context(book, "staff"), RosterFile("roster.csv", text.encode(encoding), **options)
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,10 +45,10 @@ def load(book, text, encoding="utf-8", **options):
     ],
 )
 def test_each_kind_of_roster_gives_the_same_student(book, text, alias):
-    assert load(book, text, assignment_id="hw01").added == 1
+    assert len(load(book, text, assignment_id="hw01").added) == 1
     assert book.roster.get("007").name == "Student 7"
     assert book.roster.owner(alias) == "007"
-    assert load(book, text, assignment_id="hw01").added == 0
+    assert len(load(book, text, assignment_id="hw01").added) == 0
 
 
 def test_a_roster_from_chinese_excel(book):
@@ -133,7 +137,7 @@ def test_what_is_not_plainly_a_number_is_none(cell):
 
 
 def test_ids_typed_in_full_width_and_a_total_row(book):
-    assert load(book, "id,name,canvas\n００７,A,４２\nTotal,,42").added == 1
+    assert len(load(book, "id,name,canvas\n００７,A,４２\nTotal,,42").added) == 1
     assert book.roster.owner(Alias("canvas", "42")) == "007"
     with pytest.raises(UserError, match="no Canvas id"):
         load(book, "id,canvas\n008,#N/A")
@@ -151,10 +155,55 @@ def test_an_id_that_lost_its_zeros_can_be_corrected(room, book):
 def test_a_platforms_sheet_puts_nobody_on_the_roster_twice(book):
     def load(login):
         sheet = f'Student,ID,SIS User ID,SIS Login ID,Section\n"001, Student",41,,{login},A'
-        return import_roster(book, sheet.encode(), "canvas.csv", who="staff")
+        return import_roster(Context(book, "staff"), RosterFile("canvas.csv", sheet.encode()))
 
     with pytest.raises(UserError, match="`u1` has the name of `s001`"):
         load("u1")
-    assert load("s001@example.edu").added == 0
+    assert len(load("s001@example.edu").added) == 0
     assert book.roster.owner(Alias("canvas", "41")) == "s001"
-    assert load("u1").added == 0
+    assert len(load("u1").added) == 0
+
+
+@pytest.mark.parametrize("header", ["SID,Name,Email", "学号,姓名,电子邮箱"])
+def test_other_headers_for_the_id_and_the_address(book, header):
+    load(book, f"{header},Role\n71,A,a@example.edu,Student\n,B,b@example.edu,Instructor")
+    assert book.roster.get("71").email == "a@example.edu"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk"])
+def test_a_garbled_name_never_replaces_a_good_one(book, encoding):
+    load(book, "id,name\n1,郑伟")
+    data = "id,name\n1,郑伟".encode(encoding, errors="replace")
+    import_roster(Context(book, "staff"), RosterFile("roster.csv", data))
+    assert book.roster.get("1").name == "郑伟"
+
+
+def test_gbk_that_is_also_utf_8_is_pointed_out_and_can_be_read(room, book, tmp_path):
+    (tmp_path / "roster.csv").write_bytes("id,name\n1,郑伟".encode("gbk"))
+    shown = room.run("roster", tmp_path / "roster.csv")
+    assert "郑伟" in shown or "The names of 1 look garbled" in shown
+    room.run("roster", tmp_path / "roster.csv", "--encoding", "gbk")
+    assert book.roster.get("1").name == "郑伟"
+
+
+@pytest.mark.parametrize("name", ["Zoë Łęcka", "Nguye\u0302\u0303n", "Дмитрий", "Hawaiʻi", "مُحَمَّد"])
+def test_real_names_are_not_taken_for_garbled(book, name):
+    load(book, f"id,name\ns001,{name}")
+    assert book.roster.get("s001").name == name
+
+
+def test_the_command_lists_each_change_and_a_preview_saves_none(room, book, tmp_path):
+    room.hand_in(book.roster.admit("user-1").id)
+    (tmp_path / "roster.csv").write_text("id,name,github\ns001,Other,user-1\ns009,New,")
+    entries = list(book.audit.entries())
+    preview = room.run("roster", tmp_path / "roster.csv", "--preview")
+    assert list(book.audit.entries()) == entries
+    assert (book.folder / "hw01/user-1/report.html").is_file()
+    shown = room.run("roster", tmp_path / "roster.csv")
+    assert preview.startswith(shown)
+    assert [" ".join(line.split()) for line in shown.splitlines()[:4]] == [
+        "+ s009 New",
+        "~ s001 Name Student 001 -> Other",
+        "~ s001 Aliases github:user-1",
+        "~ s001 Work filed under user-1 -> s001",
+    ]

@@ -150,3 +150,18 @@ def test_the_demo_needs_samples_and_a_folder_of_its_own(grade, out, checkout, tm
     done = grade("demo", tmp_path / "demo", "--course", tmp_path / "course")
     assert (done.returncode, "grade demo --course FOLDER" in done.stderr) == (2, True)
     assert not (tmp_path / "demo").exists()
+
+
+def test_code_that_cannot_be_read_is_named_for_staff_and_teaches_nothing(
+    show, put_sample, grade, tmp_path
+):
+    put_sample("hw01", tmp_path / "work/s1")
+    (tmp_path / "work/s1/solution.py").unlink()
+    (tmp_path / "work/s1/solution.ipynb").write_bytes(b"")
+    out = tmp_path / "out"
+    done = grade("batch", tmp_path / "work", "--assignment", "hw01", "--out", out, "--jobs", "1")
+    assert "Their code could not be read:\n  s1  solution.ipynb" in done.stdout
+    page = show(folder=out)
+    card = page.locator("#attention .card", has_text="Their code could not be read")
+    assert "This notebook is empty" in card.inner_text()
+    assert page.locator(".lesson").count() == 0

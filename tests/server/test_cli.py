@@ -60,7 +60,7 @@ def test_from_login_to_report_and_from_review_to_export(serve, grade, folder, tm
         return grade(*arguments, cwd=tmp_path, **options)
 
     staff = server.user(re.search(r"grade_\w+", server.said)[0])
-    staff.post("/staff/students", files={"sheet": ("roster.csv", b"id\ns001\n")})
+    staff.post("/staff/students/add", data={"id": "s001"})
     assert run("token", "grades", "--out", "tokens.csv").returncode == 0
     assert run("token", "grades", "--out", "tokens.csv").returncode == 2
     token = re.search(r"grade_\w+", (tmp_path / "tokens.csv").read_text("utf-8"))[0]

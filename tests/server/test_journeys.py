@@ -49,6 +49,8 @@ def test_from_the_roster_to_a_report_and_from_the_review_queue_to_an_export(site
     roster = b"id,name\nb001,Student 901\nb002,Student 902\n"
     staff.set_input_files("[name=sheet]", {"name": "r.csv", "mimeType": "", "buffer": roster})
     staff.get_by_role("button", name="Upload", exact=True).click()
+    expect(staff.locator("#added")).to_contain_text("Student 902")
+    staff.get_by_role("button", name="Save the roster").click()
     staff.get_by_role("button", name="Issue their tokens").click()
     tokens = [row["token"] for row in downloaded(staff, "tokens.csv")]
 

@@ -55,7 +55,7 @@ def test_slow_submissions_do_not_starve_the_rest(site):
 
 def enrolled(server):
     staff = server.user(re.search(r"grade_\w+", server.said)[0])
-    staff.post("/staff/students", files={"sheet": ("roster.csv", b"id\ns001\n")})
+    staff.post("/staff/students/add", data={"id": "s001"})
     return re.search(r"grade_\w{40}", staff.post("/staff/tokens/missing").text)[0]
 
 

@@ -87,9 +87,7 @@ def test_a_canvas_sheet_is_filled_in(site):
 
 def test_any_id_has_its_page(site):
     staff = site.staff()
-    staff.post(
-        "/staff/students", files={"sheet": ("名单.csv", "学号,姓名\na/b&c#<i>,学生一\n".encode())}
-    )
+    staff.post("/staff/students/add", data={"id": "a/b&c#<i>", "name": "学生一"})
     listing = staff.get("/staff/students", params={"q": "学生一"}).text
     page = staff.get(re.search(r'/staff/student\?id=[^"]+', listing)[0])
     assert "a/b&amp;c#&lt;i&gt;" in page.text

@@ -3,12 +3,13 @@
 from grader.server.routes import (
     account,
     exports,
-    people,
     review,
+    roster,
     staff_class,
     staff_student,
     student_api,
     student_pages,
+    tokens,
 )
 
 API = [account.api, student_api.api, review.api]
@@ -17,7 +18,8 @@ PAGES = [
     student_pages.pages,
     staff_class.pages,
     staff_student.pages,
-    people.pages,
+    roster.pages,
+    tokens.pages,
     review.pages,
     exports.pages,
 ]

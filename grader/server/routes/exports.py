@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import IO
 
@@ -10,9 +9,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from grader.errors import UserError
-from grader.exports import Outcome, pack_reports, plain_csv
+from grader.exports import Outcome
 from grader.files import draft_of
 from grader.lms import FOLDERS, PLATFORMS
+from grader.operations.exports import export_grades, export_reports
 from grader.operations.platform_sheets import fill_sheet
 from grader.server import forms
 from grader.server.auth import STAFF_ONLY, Acting, Form, SheetForm
@@ -30,10 +30,13 @@ _PACKS = {"reports": FOLDERS.name} | {
 
 
 @pages.post("/export")
-def export_course(request: Request, room: Room, form: Form) -> Response:
+def export_course(request: Request, room: Room, context: Acting, form: Form) -> Response:
     zero = "missing_zero" in form
     return _offer(
-        request, room, "grades.csv", lambda file: plain_csv(room.book, [], file, missing_zero=zero)
+        request,
+        room,
+        "grades.csv",
+        lambda file: export_grades(context, [], file, missing_zero=zero),
     )
 
 
@@ -47,14 +50,14 @@ def export(
 
     def write(file: IO[bytes]) -> Outcome:
         if kind in _PACKS:
-            return pack_reports(room.book, assignment.id, _PACKS[kind], file)
+            return export_reports(context, assignment.id, _PACKS[kind], file)
         if kind in _SHEETS:
             sheet, name = forms.sheet(form)
             column = forms.text(form, "column")
             return fill_sheet(
                 context, kind, assignment.id, sheet, name, file, column=column, missing_zero=zero
             )
-        return plain_csv(room.book, [assignment.id], file, missing_zero=zero)
+        return export_grades(context, [assignment.id], file, missing_zero=zero)
 
     suffix = "zip" if kind in _PACKS else "csv"
     return _offer(request, room, f"{assignment.id}-{kind}.{suffix}", write)
@@ -74,7 +77,4 @@ def _offer(
     path = room.downloads.reserve(name)
     with draft_of(path) as file:
         outcome = write(file)
-    left_out = defaultdict(list)
-    for omission in outcome.left_out:
-        left_out[omission.assignment, omission.reason].append(omission.student)
-    return page(request, "export.html", file=path, outcome=outcome, left_out=left_out)
+    return page(request, "export.html", file=path, outcome=outcome)

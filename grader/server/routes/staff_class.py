@@ -49,7 +49,7 @@ def assignment_page(
     request: Request, room: Room, assignment: Chosen, q: str = "", p: int = 1
 ) -> Response:
     book = room.book
-    found = listing([each for each in book.roster.students() if not each.dropped], q, p)
+    found = listing([each for each in book.roster.people() if not each.dropped], q, p)
     settings = book.rules.settings(assignment.id)
     return page(
         request,

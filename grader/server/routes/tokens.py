@@ -1,4 +1,4 @@
-"""Staff pages for the roster and for tokens."""
+"""Staff pages for tokens."""
 
 from __future__ import annotations
 
@@ -12,26 +12,14 @@ from grader.errors import UserError
 from grader.exports.tokens import write_tokens
 from grader.gradebook import Student
 from grader.gradebook.access import Person
-from grader.gradebook.roster_file import import_roster
 from grader.operations import tokens
 from grader.server import forms
-from grader.server.auth import SESSION_COOKIE, STAFF_ONLY, Acting, Form, SheetForm, Staff
+from grader.server.auth import SESSION_COOKIE, STAFF_ONLY, Acting, Form
 from grader.server.classroom import Room
-from grader.server.pages import go_to, listing, page, student_url
+from grader.server.pages import go_to, page, student_url
 from grader.text import _
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
-
-
-@pages.get("/students")
-def roster(request: Request, room: Room, q: str = "", p: int = 1) -> Response:
-    return _roster_page(request, room, q, p)
-
-
-@pages.post("/students")
-def upload_roster(request: Request, room: Room, who: Staff, form: SheetForm) -> Response:
-    imported = import_roster(room.book, *forms.sheet(form), who=who)
-    return _roster_page(request, room, "", 1, imported)
 
 
 @pages.post("/tokens/missing")
@@ -67,19 +55,6 @@ def revoke(context: Acting, form: Form) -> Response:
 @pages.get("/team")
 def team(request: Request, room: Room) -> Response:
     return page(request, "team.html", holders=room.access.holders("staff"))
-
-
-def _roster_page(request: Request, room: Room, q: str, p: int, imported: object = None) -> Response:
-    students, holders = room.book.roster.students(), room.access.holders("student")
-    return page(
-        request,
-        "students.html",
-        found=listing(students, q, p),
-        holders=holders,
-        revoked=set(room.access.revoked()),
-        without=len(room.access.waiting()),
-        imported=imported,
-    )
 
 
 def _tokens_page(request: Request, issued: list[tuple[Student, str]], back: str) -> Response:
