@@ -23,6 +23,9 @@ inputs:
   token:
     description: The student's token for `server`. Pass it from a secret.
     default: ""
+  late:
+    description: Whether to hand in even if that replaces earlier work at a late penalty.
+    default: "false"
   artifact:
     description: The name of the uploaded report. By default, report- and the assignment's id.
     default: ""
@@ -111,6 +114,7 @@ runs:
         ACTION_LANGUAGE: ${{ inputs.language }}
         ACTION_FAIL_ON_LOST_POINTS: ${{ inputs.fail-on-lost-points }}
         ACTION_SERVER: ${{ inputs.server }}
+        ACTION_LATE: ${{ inputs.late }}
         ACTION_TOKEN: ${{ inputs.token }}
       run: |
         export LD_LIBRARY_PATH="${BASE_PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"

@@ -16,8 +16,9 @@ from grader.authoring.release import failures
 from grader.course import load_course
 from grader.disclosure import Audience
 from grader.errors import SubmissionError, UserError
+from grader.intake.finding import work_path
 from grader.platforms import formats, github
-from grader.platforms.running import find_work, grade_confined
+from grader.platforms.running import confined_to, grade_confined
 from grader.reports import write_outputs
 from grader.reports.plain import summary_text
 from grader.reports.sanitise import loggable
@@ -60,7 +61,7 @@ def _run(checkout: Path) -> int:
     github.set_outputs({"score": points(result.score), "max-score": points(result.max_score)})
     github.set_outputs({"hidden": points(result.hidden), "pending": points(result.pending)})
     with suppress(SubmissionError):
-        work = find_work(checkout, path, result.assignment)
+        work = work_path(confined_to(checkout, checkout / path), result.assignment)
         github.annotate_work(result, checkout, work, language)
     return int(should_fail and formats.needs_work(result))
 
@@ -87,11 +88,19 @@ def _hand_in(checkout: Path, path: Path, out: Path) -> tuple[Result, list[Text]]
             )
         )
     login = Login(server_address(_input("server")), clean_token(_input("token")))
-    work = find_work(checkout, path, _input("assignment"))
-    returned = hand_in(
-        login, work, _input("assignment"), out, lambda text: print(loggable(str(text)), flush=True)
-    )
+    work = work_path(confined_to(checkout, checkout / path), _input("assignment"))
+    returned = hand_in(login, work, _input("assignment"), out, _say, _accepts_late)
     return returned.result, returned.remarks
+
+
+def _say(text: Text) -> None:
+    print(loggable(str(text)), flush=True)
+
+
+def _accepts_late() -> bool:
+    if _choice("late", ("true", "false")) == "false":
+        raise UserError(_("Nothing was handed in. To hand it in late, set `late` to true."))
+    return True
 
 
 def _set_outputs(status: str, document: formats.Document) -> None:

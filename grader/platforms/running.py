@@ -32,7 +32,7 @@ def grade_confined(
         with Grader(assignment.course, private=private) as grader:
             grader.warm_up(assignment.id)
             try:
-                work = open_download(_inside(top, top / path))
+                work = open_download(confined_to(top, top / path))
                 submission = find_work([work], assignment, is_mixed=False)
             except SubmissionError as error:
                 return unreadable(assignment, error)
@@ -46,7 +46,7 @@ def grade_confined(
     return result
 
 
-def _inside(top: Path, work: Path) -> Path:
+def confined_to(top: Path, work: Path) -> Path:
     """Intake trusts the path that it is given, but here a student could have made it a link."""
     if not Path(os.path.realpath(work)).is_relative_to(top.resolve()):
         raise SubmissionError(_("This leads out of the submission."), Location(work.name))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hmac
 from collections.abc import AsyncIterator, Callable
-from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -79,7 +78,9 @@ Anyone = Annotated[Person, Depends(_person)]
 
 
 async def _context(room: Room, person: Anyone, later: BackgroundTasks) -> Context:
-    persist = partial(later.add_task, room.queue.retries.persist)
+    def persist(task: Callable[[], None]) -> None:
+        later.add_task(room.queue.retries.persist, task)
+
     return Context(room.book, person.name, _PERMISSIONS[person.role], persist)
 
 

@@ -9,6 +9,10 @@ on:
       server:
         description: To hand in, the address of the class server. It uses the secret GRADE_TOKEN.
         required: false
+      late:
+        description: Hand in even if that replaces earlier work at a late penalty.
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -26,4 +30,5 @@ jobs:
           assignment: "$ID"
           language: $LANGUAGE
           server: ${{ inputs.server }}
+          late: ${{ inputs.late || false }}
           token: ${{ inputs.server && secrets.GRADE_TOKEN || '' }}
