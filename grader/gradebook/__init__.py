@@ -16,7 +16,7 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
     book.rules      register, assignments, outline, item, settings, change, allowance, allow
-    book.attempts   add, find, history, last_readable, authors, queue, submission, set_time
+    book.attempts   add, find, history, authors, queue, submission, set_time
     book.teams      add, place, owner, members; a member's grade is read from the team's work
     book.hand_ins   times from a platform's sheet, and the names left out of its downloads
     book.uploads    add, by_key, contents, hold, held

@@ -66,11 +66,6 @@ class Attempts:
     def find(self, attempt_id: int) -> Attempt | None:
         return next(iter(self._select("WHERE id = ?", attempt_id)), None)
 
-    def last_readable(self, assignment_id: str, student_id: str) -> int | None:
-        """The id of the attempt whose parts the next one keeps."""
-        history = reversed(self.history(assignment_id, student_id))
-        return next((attempt.id for attempt in history if attempt.problem is None), None)
-
     def history(self, assignment_id: str, student_id: str) -> list[Attempt]:
         """Oldest first. Work is unchanged if the last one has its hash."""
         return in_order(self.between(assignment_id, student_id, student_id))

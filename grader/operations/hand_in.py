@@ -57,14 +57,15 @@ def hand_in(
         return merge(assignment, upload, book.attempts.submission(before) if before else None)
 
     with suppress(NoWorkError):  # ahead of the transaction, so that the class does not wait for it
-        merged_with(book.attempts.last_readable(*place))
+        merged_with(_last_readable(book.grade(*place)))
     # One transaction, so that two uploads can neither pass a limit nor lose each other's parts.
     with context.change(Permission.HAND_IN) as stale:
         if first := _repeat(book, *place, key):
             if first.contents.upload_hash != upload.hash:
                 raise KeyReused(_("This upload's key was already used for other files."))
             return first
-        merged, grade = merged_with(book.attempts.last_readable(*place)), book.grade(*place)
+        grade = book.grade(*place)
+        merged = merged_with(_last_readable(grade))
         attempt = _unchanged(book, grade, merged.submission)
         repeated = attempt is not None
         if attempt is None:
@@ -115,6 +116,12 @@ def _repeat(book: Gradebook, assignment_id: str, student_id: str, key: str) -> H
     found = book.uploads.by_key(assignment_id, student_id, key)
     attempt = found and book.attempts.find(found[0])
     return HandedIn(attempt, found[1], repeated=True) if found and attempt else None
+
+
+def _last_readable(grade: Grade) -> int | None:
+    """The id of the attempt whose parts the next one keeps. It may be the student's team's."""
+    attempts = (each.attempt for each in reversed(grade.standings))
+    return next((attempt.id for attempt in attempts if attempt.problem is None), None)
 
 
 def _unchanged(book: Gradebook, grade: Grade, work: Submission) -> Attempt | None:

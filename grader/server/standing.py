@@ -23,19 +23,24 @@ class OwnStanding:
     ) -> None:
         self._book = book
         self._at = at or now()
-        self._grade = book.grade(assignment_id, student_id)
-        self.settings = book.rules.settings(assignment_id)
+        with book.db.snapshot():
+            self._grade = book.grade(assignment_id, student_id)
+            self.attempts = [each.attempt for each in self._grade.standings]
+            self._graded = self._read_graded()
+        self.settings = self._grade.terms.settings
         self.due = self._grade.due
-        self.attempts = [each.attempt for each in self._grade.standings]
-        self._span = assignment_id, student_id, student_id
-        self._scores = book.results.scores(*self._span)
+
+    def _read_graded(self) -> set[int]:
+        owners = {attempt.student for attempt in self.attempts}  # the student, and their team
+        scores = self._book.results.scores
+        return {id for each in owners for id in scores(self._grade.assignment, each, each)}
 
     @property
     def attempts_left(self) -> int | None:
         return self._grade.attempts_left
 
     def is_graded(self, attempt: Attempt) -> bool:
-        return attempt.id in self._scores
+        return attempt.id in self._graded
 
     @property
     def is_overdue(self) -> bool:
@@ -62,7 +67,7 @@ class OwnStanding:
     def view(self, attempt_id: int) -> View | None:
         """The same files as those that count are worth the same, however late they came again."""
         hashes = {attempt.id: attempt.hash for attempt in self.attempts}
-        if self.counts in self._scores and hashes[self.counts] == hashes.get(attempt_id):
+        if self.counts in self._graded and hashes[self.counts] == hashes.get(attempt_id):
             attempt_id = self.counts
         return student_view(self._book, self.shown, attempt_id, self.audience)
 
@@ -72,9 +77,7 @@ class OwnStanding:
         # The queue is asked first, because a result is saved before its attempt leaves the queue.
         progress = queue.progress(attempt.id)
         if progress is None:
-            graded = attempt.id in self._scores or attempt.id in self._book.results.scores(
-                *self._span
-            )
+            graded = self.is_graded(attempt) or attempt.id in self._read_graded()
             stage: Stage = "graded" if graded else "held"
             progress = stage, None
         handed_in = attempt.submitted_at

@@ -21,14 +21,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from grader.batch.queue import save_results
 from grader.course import Course
-from grader.gradebook import WHOLE, Gradebook, Student
+from grader.gradebook import WHOLE, Gradebook
 from grader.grading import Grader
 from grader.intake import submission_from_files
 from grader.intake.merging import NoWorkError
-from grader.operations import Context, Forbidden, Permission, marks, rules
+from grader.operations import Context, Forbidden, Permission, marks, roster, rules
 from grader.operations.hand_in import ConfirmLate, hand_in
+from grader.operations.roster_file import RosterFile
+from grader.operations.roster_import import import_roster
 
 RUBRIC = """
 title: Doubling
@@ -177,11 +178,10 @@ class RandomClass(RuleBasedStateMachine):
         self.folder = tempfile.TemporaryDirectory()
         self.book = Gradebook(Path(self.folder.name), create=True)
         self.people = [Ledger("s1"), Ledger("s2")]
-        self.clock, self.key, self.counts, self.is_graded = DUE - DAY, 1, "latest", True
+        self.clock, self.key, self.counts, self.is_graded = DUE - DAY / 2, 1, "latest", True
         rules.register(self.staff, self.toy)
         rules.change_rules(self.staff, "toy", due=DUE, late_percent=10, attempt_limit=LIMIT)
-        for person in self.people:
-            self.book.roster.enrol(Student(person.id), who="staff")
+        self.import_the_roster()
 
     def teardown(self):
         self.book.close()
@@ -199,19 +199,20 @@ class RandomClass(RuleBasedStateMachine):
         student = replace(self.staff, who=person.id, permissions=Permission.HAND_IN)
         return hand_in(student, self.toy, submission_from_files(files), self.clock, **options)
 
-    @initialize(counts=st.sampled_from(["latest", "best"]), work=uploads)
-    def begin(self, counts, work):
+    @initialize(counts=st.sampled_from(["latest", "best"]), works=st.tuples(uploads, uploads))
+    def begin(self, counts, works):
         self.choose_what_counts(counts)
-        self.upload(0, work, hours=0, accept_late=False, grade=True)
+        for hours, work in zip((0, 6), works, strict=True):
+            self.upload(0, work, hours, accept_late=False, then="mark")
 
     @rule(
         who=somebody,
         work=uploads,
-        hours=st.sampled_from([1, 20]),
-        accept_late=st.booleans(),
-        grade=st.booleans(),
+        hours=st.sampled_from([30, 1]),
+        accept_late=st.sampled_from([True, True, False]),
+        then=st.sampled_from(["mark", "mark", "grade", "wait"]),
     )
-    def upload(self, who, work, hours, accept_late, grade):
+    def upload(self, who, work, hours, accept_late, then):
         self.clock += timedelta(hours=hours)
         person = self.people[who]
         before = person.attempts[-1] if person.attempts else None
@@ -234,8 +235,10 @@ class RandomClass(RuleBasedStateMachine):
         if is_new:
             person.attempts.append((whole, self.clock))
             self.is_graded = False
-        if grade:
+        if then != "wait":
             self.work_the_queue()
+        if then == "mark":
+            self.mark(who, points=20)
 
     @rule(who=somebody, files=st.sampled_from(NOT_WORK))
     def upload_the_wrong_thing(self, who, files):
@@ -246,7 +249,8 @@ class RandomClass(RuleBasedStateMachine):
     def work_the_queue(self):
         grade, attempts = self.editions[self.key][1], self.book.attempts
         waiting = attempts.queue("toy")
-        save_results(self.book, [(each, grade(attempts.submission(each.id))) for each in waiting])
+        for attempt in waiting:
+            self.book.results.save(attempt, grade(attempts.submission(attempt.id)))
         self.is_graded = True
 
     @rule(who=somebody, points=st.sampled_from([5, 20]))
@@ -295,6 +299,23 @@ class RandomClass(RuleBasedStateMachine):
         self.counts = counts
 
     @rule()
+    def import_the_roster(self):
+        """It lists the dropped too, who stay dropped."""
+        rows = "".join(f"{person.id},Student {n}\n" for n, person in enumerate(self.people))
+        import_roster(self.staff, RosterFile("roster.csv", f"id,name\n{rows}".encode()))
+
+    @rule(who=somebody, enrolled=st.sampled_from([True, True, False]))
+    def drop_or_restore(self, who, enrolled):
+        person = self.people[who]
+        (roster.restore_student if enrolled else roster.drop_student)(self.staff, person.id)
+        person.enrolled = enrolled
+
+    @rule(who=somebody)
+    def correct_an_id(self, who):
+        person = self.people[who]
+        person.id = roster.correct_student(self.staff, person.id, id=f"{person.id}x").id
+
+    @rule()
     def correct_the_key_and_regrade(self):
         self.key, self.is_graded = 3 - self.key, False
         rules.register(self.staff, self.toy)
@@ -312,6 +333,7 @@ class RandomClass(RuleBasedStateMachine):
     def final_grades_are_allowed(self):
         for who, person in enumerate(self.people):
             grade, allowed = self.grade_of(who), person.allowed(self.counts, self.key)
+            assert grade.student.on_roster == person.enrolled
             assert grade.attempts_left == LIMIT - len(person.attempts)
             assert {each.item: each.score for each in grade.overrides} == person.overrides
             if grade.is_final:
@@ -324,7 +346,7 @@ class RandomClass(RuleBasedStateMachine):
 def test_no_final_grade_breaks_the_rules(editions):
     finals = set()
     options = settings(
-        max_examples=40, stateful_step_count=30, suppress_health_check=list(HealthCheck)
+        max_examples=25, stateful_step_count=40, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(lambda: RandomClass(editions, finals), settings=options)
     assert len(finals) > 8, "the events must reach many final grades"
