@@ -32,7 +32,7 @@ def command(
     """
     import os
 
-    from grader.exports.tokens import write_tokens
+    from grader.exports.plain import write_tokens
     from grader.gradebook import Gradebook
     from grader.gradebook.access import Access, Person
     from grader.operations.tokens import issue_missing, issue_token, revoke_token

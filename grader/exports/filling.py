@@ -32,7 +32,7 @@ def fill(
         maximum=number_cell(sheet.maximum),
     )
     outcome = Outcome(notes=[filled, *sheet.notes])
-    outcome.mention_strangers(book, assignment_id)
+    outcome.mention_outsiders(book, assignment_id)
     rows = _match(book, assignment_id, platform, sheet, file, outcome)
     zeros = Zeros(book, assignment_id, {id: people[0].name for id, people in rows.items()})
     grades = {grade.student.id: grade for grade in book.grades(assignment_id)}

@@ -31,8 +31,8 @@ class Outcome:
             )
             self.notes.append(note)
 
-    def mention_strangers(self, book: Gradebook, assignment_id: str) -> None:
-        """Work that seems to be missing may only be filed under the wrong id."""
+    def mention_outsiders(self, book: Gradebook, assignment_id: str) -> None:
+        """Dropped students, and strangers, whose work may be that of someone who seems missing."""
         if dropped := sorted(book.attempts.authors(assignment_id) & set(book.roster.dropped())):
             note = _(
                 "{assignment} has work from dropped students, which is left out: {ids}.",

@@ -1,8 +1,8 @@
-"""A plain CSV: one assignment item by item, or several with their total."""
+"""Plain CSVs: one assignment item by item, several with their total, or new tokens."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import IO
 
@@ -24,7 +24,7 @@ def plain_csv(
     ids = list(dict.fromkeys(assignment_ids)) or book.rules.under_way()
     for assignment_id in ids:
         due = book.rules.settings(assignment_id).due  # refuses an unknown one before any writing
-        outcome.mention_strangers(book, assignment_id)
+        outcome.mention_outsiders(book, assignment_id)
         if not (due or by_name) and _is_anyone_missing(book, assignment_id):
             note = _(
                 "{assignment} has no deadline, so missing work gets no 0 and is left out of the "
@@ -41,6 +41,13 @@ def plain_csv(
     write_csv(([as_text(cell) for cell in row] for row in rows), out)
     outcome.notes += [note for each in zeros.values() for note in each.notes()]
     return outcome
+
+
+def write_tokens(issued: Iterable[tuple[Student, str]], out: IO[bytes]) -> None:
+    """For a mail merge."""
+    rows = [[student.id, student.name, student.email, token] for student, token in issued]
+    header = ["id", "name", "email", "token"]
+    write_csv([header, *([as_text(cell) for cell in row] for row in rows)], out)
 
 
 def _is_anyone_missing(book: Gradebook, assignment_id: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from grader.errors import Location, UserError
+from grader.errors import Location, MachineError, UserError
 from grader.exports.cells import from_text
 from grader.exports.review_sheet import KEY, column_title, marks_digest
 from grader.gradebook import Conflict, Gradebook, ItemOutline, valid_scores
@@ -50,6 +50,8 @@ def save_sheet(
                 if student_id := reader.save(row, context.who, why or name, replace):
                     stale.add(assignment_id, student_id)
                     saved += 1
+            except MachineError:
+                raise
             except UserError as error:
                 faults.append(UserError(error.message, Location(name, row.line)).describe())
         if faults:

@@ -43,13 +43,14 @@ def add_student(context: Context, student: Student, why: str = "") -> Student:
 
 def correct_student(context: Context, student_id: str, why: str = "", **details: str) -> Student:
     """Set some of `id`, `name`, `email` and `section`. Work and token follow a new id."""
-    new_id = clean_id(details.pop("id")) if details.get("id", student_id) != student_id else None
-    details.pop("id", None)
+    new_id = details.pop("id", student_id)
     with _changing_roster(context) as roster:
-        if new_id and new_id != student_id:
+        if new_id != student_id:
+            new_id = clean_id(new_id)
+        if new_id != student_id and not _has_become(roster, student_id, new_id):
             Spellings(each for each in roster.students() if each.id != student_id).claim(new_id)
             roster.rename(student_id, new_id, who=context.who, why=why)
-        return roster.update(new_id or student_id, who=context.who, why=why, **details)
+        return roster.update(new_id, who=context.who, why=why, **details)
 
 
 def drop_student(context: Context, student_id: str, why: str = "") -> None:
@@ -75,7 +76,8 @@ def give_alias(
 def join_work(context: Context, student_id: str, other_id: str, why: str = "") -> None:
     """Give a student all that is filed under an id that is not on the roster."""
     with _changing_roster(context, student_id) as roster:
-        roster.join(other_id, student_id, who=context.who, why=why)
+        if not _has_become(roster, other_id, student_id):
+            roster.join(other_id, student_id, who=context.who, why=why)
 
 
 def clean_id(typed: str) -> str:
@@ -108,6 +110,11 @@ class Spellings:
     @staticmethod
     def _plain(student_id: str) -> str:
         return without_zeros(student_id).casefold()
+
+
+def _has_become(roster: Roster, old_id: str, student_id: str) -> bool:
+    """True when a form that moves an id's work is sent a second time."""
+    return roster.find(old_id) is None and old_id in roster.earlier_ids(student_id)
 
 
 def _details(student: Student) -> tuple[str, str, str]:

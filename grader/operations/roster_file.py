@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from grader import lms
-from grader.errors import Location, UserError
+from grader.errors import Location, MachineError, UserError
 from grader.gradebook import Alias, Gradebook, Student
 from grader.gradebook.sheets import read_sheet
 from grader.intake.tables import Table
@@ -109,6 +109,8 @@ def is_garbled(name: str, old: str) -> bool:
 def at_line(file: RosterFile, line: int) -> Iterator[None]:
     try:
         yield
+    except MachineError:
+        raise
     except UserError as error:
         raise UserError(error.message, Location(file.name, line)) from None
 

@@ -118,7 +118,8 @@ def test_one_student_is_added_corrected_dropped_and_restored(site):
     (token,) = tokens(staff.post("/staff/tokens/issue", data={"student": "o1"}))
     site.book.roster.update("o1", section="B", who="a colleague")
     edit = form(page, "/staff/students/correct") | {"id": "o2", "name": "Two"}
-    page = staff.post("/staff/students/correct", data=edit, follow_redirects=True)
+    for _twice in range(2):
+        page = staff.post("/staff/students/correct", data=edit, follow_redirects=True)
     assert site.book.roster.get("o2") == Student("o2", "Two", "", "B", folder="o2")
     assert site.user(token).get("/api/me").status_code == 200
 

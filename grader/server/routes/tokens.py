@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
 from grader.errors import UserError
-from grader.exports.tokens import write_tokens
+from grader.exports.plain import write_tokens
 from grader.gradebook import Student
 from grader.gradebook.access import Person
 from grader.operations import tokens
