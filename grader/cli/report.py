@@ -18,7 +18,7 @@ from grader.text import _, current_language
 def command(folder: Path, assignment_id: str) -> None:
     """Write the class report again, after reviews or other changes."""
     from grader.gradebook import Gradebook
-    from grader.gradebook.feedback import write_missing_reports
+    from grader.gradebook.report_files import write_missing_reports
     from grader.insights import write_class_report
 
     with Gradebook(folder) as book:

@@ -27,15 +27,15 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
     book.grade(assignment_id, student_id), book.grades(assignment_id)     see `policy.decide`
     book.transcripts(assignment_ids)     each student with several grades, for `course_total`
 
-`student_view` is a result with every decision applied. `write_report` and `write_reports` put it
-in `report_folder`; call one after each change, or make the change inside
-`feedback.changing_grades`, so that a kill leaves no report stale.
+`student_view` is a result with every decision applied, and `write_report` puts it in
+`report_folder`. Make each change inside `stale.changing`, as `grader.operations` does, so that
+the reports follow it and a kill leaves none stale.
 `parse_deadline` reads a typed deadline.
 """
 
 from grader.gradebook.applied_marks import valid_scores
 from grader.gradebook.book import Gradebook
-from grader.gradebook.feedback import View, report_folder, student_view, write_report, write_reports
+from grader.gradebook.feedback import View, student_view
 from grader.gradebook.marks import Conflict
 from grader.gradebook.policy import CourseTotal, Grade, Standing, State, course_total
 from grader.gradebook.records import (
@@ -52,6 +52,7 @@ from grader.gradebook.records import (
     Settings,
     Student,
 )
+from grader.gradebook.report_files import report_folder, write_report
 from grader.gradebook.results import Move
 from grader.gradebook.times import parse_deadline, parse_time, show_time
 from grader.gradebook.wording import STATES
@@ -86,5 +87,4 @@ __all__ = [
     "student_view",
     "valid_scores",
     "write_report",
-    "write_reports",
 ]

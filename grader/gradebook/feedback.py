@@ -1,11 +1,8 @@
-"""A result as its student should see it, and the files that hold it."""
+"""A result as its student should see it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
-from pathlib import Path
+from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +13,6 @@ from grader.gradebook.database import now
 from grader.gradebook.policy import Grade, Standing
 from grader.gradebook.records import UPLOAD, ItemScore, Student
 from grader.gradebook.times import show_time
-from grader.reports import REPORT_FILE, RESULT_FILE, write_outputs
 from grader.result import ItemResult, Result, total
 from grader.text import Text, _, listed
 
@@ -39,7 +35,8 @@ def student_view(
 ) -> View | None:
     """The counted attempt, or another, with all decisions applied. None if it has no result.
 
-    `fresh` is as for `write_report`. With no `audience`, it is for handing out.
+    With no `audience`, it is for handing out. `fresh`, an attempt's id and its result, saves
+    loading that again.
     """
     if audience is None:
         audience = handout_audience(grade, now())
@@ -125,119 +122,8 @@ def shown_grade(book: Gradebook, grade: Grade, audience: Audience) -> Grade:
     return book.grades_of(grade.assignment, [grade.student], disclosed)[0]
 
 
-def report_folder(book: Gradebook, assignment_id: str, student: Student) -> Path:
-    return book.folder / assignment_id / student.folder
-
-
-def write_report(
-    book: Gradebook, assignment_id: str, student_id: str, fresh: tuple[int, Result] | None = None
-) -> Path | None:
-    """Rewrite a student's report.html and result.json, and return their folder.
-
-    `fresh` is an attempt's id and its result, if the caller has just saved it.
-    """
-    # Another thread or process may change the grade, and write its report, while this one is
-    # rendered. So look again afterwards, behind any change that is under way.
-    sources = _sources(book, assignment_id, student_id)
-    while True:
-        folder = _write(book, sources[0], fresh)
-        with book.transaction():
-            written, sources = sources, _sources(book, assignment_id, student_id)
-        if written == sources:
-            return folder
-        fresh = None
-
-
-def _sources(book: Gradebook, assignment_id: str, student_id: str) -> tuple[Grade, object]:
-    """All that a report is made from."""
-    with book.db.snapshot():
-        grade = book.grade(assignment_id, student_id)
-        author = grade.counted.attempt.student if grade.counted else student_id
-        graded = book.db.rows(
-            """SELECT max(graded_at) FROM attempts JOIN results ON attempt = attempts.id
-               WHERE assignment = ? AND student = ?""",
-            *(assignment_id, author),
-        )
-        return grade, (graded, book.marks.between(assignment_id, author, author))
-
-
-def withdraw_report(book: Gradebook, assignment_id: str, student_id: str) -> None:
-    """Call it before a change is committed. A kill then leaves a report missing, never stale."""
-    _unlink(report_folder(book, assignment_id, book.roster.get(student_id)))
-
-
-def remove_report(book: Gradebook, assignment_id: str, student: Student) -> None:
-    _remove(report_folder(book, assignment_id, student))
-
-
-def write_missing_reports(book: Gradebook, assignment_id: str) -> None:
-    for grade in book.grades(assignment_id):
-        folder = report_folder(book, assignment_id, grade.student)
-        files = [folder / REPORT_FILE, folder / RESULT_FILE]
-        if grade.counted is None:
-            _remove(folder)
-        elif not all(map(Path.is_file, files)) or _predates_release(grade, files[0]):
-            write_report(book, assignment_id, grade.student.id)
-
-
-def _predates_release(grade: Grade, report: Path) -> bool:
-    """A release that waited for the deadline has come into force with no change to announce it."""
-    written = datetime.fromtimestamp(report.stat().st_mtime, UTC)
-    return handout_audience(grade, written) is not handout_audience(grade, now())
-
-
-def write_reports(book: Gradebook, assignment_id: str) -> None:
-    """Rewrite the whole class's, after a change of settings."""
-    for grade in book.grades(assignment_id):
-        write_report(book, assignment_id, grade.student.id)
-
-
-@contextmanager
-def changing_grades(book: Gradebook, assignment_id: str) -> Iterator[set[str]]:
-    """One transaction. The reports of the students whom you add to the set are written again."""
-    student_ids: set[str] = set()
-    with book.transaction():
-        yield student_ids
-        for student_id in student_ids:
-            withdraw_report(book, assignment_id, student_id)
-    write_missing_reports(book, assignment_id)
-
-
 def label(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.name else student.id
-
-
-def _write(book: Gradebook, grade: Grade, fresh: tuple[int, Result] | None = None) -> Path | None:
-    if grade.counted is None:
-        _remove(report_folder(book, grade.assignment, grade.student))
-        return None
-    view = student_view(book, grade, fresh=fresh)
-    if view is None:
-        return None
-    folder = report_folder(book, grade.assignment, grade.student)
-    folder.parent.mkdir(mode=0o700, exist_ok=True)  # the gradebook's own folder may be open to all
-    write_outputs(
-        view.result,
-        folder,
-        Audience.STUDENT,
-        view.language,
-        student=view.student,
-        remarks=view.remarks,
-    )
-    return folder
-
-
-def _unlink(folder: Path) -> None:
-    if not folder.is_symlink():
-        for name in (REPORT_FILE, RESULT_FILE):
-            (folder / name).unlink(missing_ok=True)
-
-
-def _remove(folder: Path) -> None:
-    if folder.is_dir() and not folder.is_symlink():
-        _unlink(folder)
-        if not any(folder.iterdir()):
-            folder.rmdir()
 
 
 def _decided(item: ItemResult, score: ItemScore) -> ItemResult:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.feedback import (
+from grader.gradebook.records import Attempt, Student
+from grader.gradebook.report_files import (
     remove_report,
     withdraw_report,
     write_missing_reports,
     write_report,
 )
-from grader.gradebook.records import Attempt, Student
 from grader.result import Result
 
 Later = Callable[[Callable[[], None]], object]

@@ -19,7 +19,7 @@ from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Move, State
 from grader.gradebook.book import FILE_NAME
-from grader.gradebook.feedback import write_missing_reports
+from grader.gradebook.report_files import write_missing_reports
 from grader.grading import Progress
 from grader.insights import fingerprint_ahead, write_class_report
 from grader.insights.concerns import concerns

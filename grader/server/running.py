@@ -17,7 +17,7 @@ from grader.course import Course
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Person
-from grader.gradebook.feedback import write_missing_reports
+from grader.gradebook.report_files import write_missing_reports
 from grader.operations import Context
 from grader.operations.rules import register
 from grader.operations.tokens import issue_token

@@ -234,6 +234,6 @@ def test_a_slow_writer_does_not_leave_its_older_report(room, book, monkeypatch):
         room.run("adjust", "hw01", "s001", "--score", 98)
         write_outputs(*arguments, **options)
 
-    monkeypatch.setattr("grader.gradebook.feedback.write_outputs", overtaken)
+    monkeypatch.setattr("grader.gradebook.report_files.write_outputs", overtaken)
     folder = write_report(book, "hw01", "s001")
     assert json.loads((folder / "result.json").read_bytes())["score"] == 98

@@ -34,7 +34,7 @@ def test_no_report_is_left_stale_and_the_same_command_finishes(room, monkeypatch
     room.hand_in("s001")
     words = command(room)
     with monkeypatch.context() as patch:
-        patch.setattr("grader.gradebook.feedback.write_outputs", stop)
+        patch.setattr("grader.gradebook.report_files.write_outputs", stop)
         room.run(*words, status=1)
     assert list(room.folder.glob("hw01/s001/*")) == []
     room.run(*words)
