@@ -44,8 +44,8 @@ def command(
         if out:
             # Never over an earlier sheet, whose tokens cannot be shown again.
             descriptor = os.open(out, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-            with book.transaction(), os.fdopen(descriptor, "wb") as file:
-                issued = issue_missing(context)
+            with context.together() as as_one, os.fdopen(descriptor, "wb") as file:
+                issued = issue_missing(as_one)
                 write_tokens(issued, file)
             say(_("Wrote {file}. New tokens: {count}.", file=out, count=len(issued)))
             if revoked := Access(book).revoked():

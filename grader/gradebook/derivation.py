@@ -46,20 +46,14 @@ def derivation(book: Gradebook, grade: Grade) -> Iterator[tuple[Text, Rows]]:
     if grade.override:
         by = _("set by {who}. {comment}", who=grade.override.who, comment=grade.override.comment)
         steps.append([_("Whole grade"), f"{grade.score}/{grade.max_score}", by])
-    for waiting in grade.unconfirmed:
+    for each in grade.unconfirmed + grade.lapsed:
         note = _(
-            "{who} gave {score} for other work. Keep or remove this override.",
-            who=waiting.who,
-            score=total([waiting.score or 0]),
+            "{who} gave {score} for other work. {consequence}",
+            who=each.who,
+            score=total([each.score or 0]),
+            consequence=_("It no longer applies.") if each.lapsed else _("Keep it or remove it."),
         )
-        steps.append([waiting.item or _("Whole grade"), "", note])
-    for lapsed in grade.lapsed:
-        note = _(
-            "{who} gave {score} for other work, which no longer applies",
-            who=lapsed.who,
-            score=total([lapsed.score or 0]),
-        )
-        steps.append([lapsed.item or _("Whole grade"), "", note])
+        steps.append([each.item or _("Whole grade"), "", note])
     if steps:
         yield _("Points"), steps
 
