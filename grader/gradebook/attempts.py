@@ -10,7 +10,6 @@ from typing import Any
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Alias, Attempt, in_order
-from grader.gradebook.roster import canonical
 from grader.gradebook.times import time_zone
 from grader.intake.submission import Submission
 from grader.result import Note
@@ -54,7 +53,7 @@ class Attempts:
                 f"INSERT INTO attempts ({_COLUMNS}, alias, notes) VALUES (NULL{', ?' * 12})",
                 *(student_id, assignment_id, submission.hash, stamp(now())),
                 *(submitted_at and stamp(submitted_at), marked_late, source, language),
-                *(pack(original_names), pack(problem), pack(alias and canonical(alias))),
+                *(pack(original_names), pack(problem), pack(alias)),
                 pack((submission.notes, submission.unread)),
             ).lastrowid
             for name, content in submission.files.items():

@@ -73,7 +73,7 @@ class Roster:
     def owner(self, alias: Alias) -> str | None:
         """The id of the student whom a platform calls this."""
         query = f"SELECT student FROM aliases WHERE {_IS_ALIAS}"
-        student_id: str | None = self._db.value(query, *astuple(canonical(alias)))
+        student_id: str | None = self._db.value(query, *astuple(alias))
         return student_id
 
     def aliases(self, student_id: str) -> list[Alias]:
@@ -150,7 +150,7 @@ class Roster:
                 raise UserError(message)
             student = existing or self._insert(Student(student_id, name, on_roster=False))
             if alias:
-                self._point(canonical(alias), student_id)
+                self._point(alias, student_id)
         return student
 
     def add_alias(
@@ -160,7 +160,6 @@ class Roster:
 
         An alias of another student, even a dropped one, is refused, unless `move` corrects it.
         """
-        alias = canonical(alias)
         with self._db.transaction():
             student = self.get(student_id)
             owner_id = self.owner(alias)
@@ -236,12 +235,6 @@ class Roster:
         query = f"INSERT INTO students ({_COLUMNS}, folder_key) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         self._db.execute(query, *astuple(student), _file_key(folder))
         return student
-
-
-def canonical(alias: Alias) -> Alias:
-    """GitHub ignores letter case in user names."""
-    value = alias.value.strip()
-    return replace(alias, value=value.lower() if alias.platform == "github" else value)
 
 
 def _file_key(name: str) -> str:

@@ -36,11 +36,7 @@ class Stale:
 
     def add(self, assignment_id: str, *student_ids: str) -> None:
         """And their teammates, who share their work and its reviews."""
-        teams = self._book.teams
-        for student_id in student_ids:
-            owner = teams.owner(assignment_id, student_id)
-            for id in teams.members(owner) or [student_id]:
-                self.grades.add((assignment_id, id))
+        self.grades.update((assignment_id, student_id) for student_id in student_ids)
 
     def remove(self, assignment_id: str, student: Student) -> None:
         """As `add`, for someone who may be gone afterwards."""
@@ -75,10 +71,21 @@ class Stale:
         if self._roster_before is not None:
             for student, assignment_id, _ids in self._roster_before ^ self._who_did_what():
                 self.remove(assignment_id, student)
+        self._spread_to_teammates()
         for assignment_id, student in self._leaving:
             remove_report(self._book, assignment_id, student)
         for grade in self._existing():
             withdraw_report(self._book, *grade)
+
+    def _spread_to_teammates(self) -> None:
+        """A team has a report of its own only while it has no members."""
+        teams = self._book.teams
+        for assignment_id, team in {(place[0], teams.owner(*place)) for place in self.grades}:
+            if members := teams.members(team):
+                self.grades.discard((assignment_id, team))
+                self.grades.update((assignment_id, member) for member in members)
+                if holder := self._book.roster.find(team):
+                    self._leaving.append((assignment_id, holder))
 
     def _rewrite(self) -> None:
         for grade in self._existing():

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from grader.errors import Location, SubmissionError, UserError
-from grader.gradebook import Alias, Outline, Student
+from grader.gradebook import Outline, Student
 from grader.gradebook.sheets import read_number, read_sheet
 from grader.intake.tables import Table
 from grader.intake.tree import Node
@@ -41,7 +41,7 @@ class Blackboard(Platform):
     title = "Blackboard"
     download = _("a Blackboard download")
     roster_columns = ("blackboard", "blackboard username")
-    has_accounts = has_grade_sheet = holds_only_last_upload = True
+    has_accounts = ignores_case = has_grade_sheet = holds_only_last_upload = True
 
     def recognises(self, listing: Listing) -> bool:
         found = [match for _node, match in listing.matching(_FILE)]
@@ -78,7 +78,7 @@ class Blackboard(Platform):
             ]
             delivery = Delivery(
                 nodes[0].name,
-                Alias(self.name, owner.removeprefix(title).lower()),
+                self.alias(owner.removeprefix(title)),
                 files,
                 author["name"] if author else "",
                 original_names=tuple(node.name for node in nodes),
@@ -104,7 +104,7 @@ class Blackboard(Platform):
         return [
             Person(
                 row=row,
-                alias=Alias(self.name, user(row).lower()),
+                alias=self.alias(user(row)),
                 label=user(row),
                 name=f"{given(row)} {family(row)}".strip(),
                 number=number(row),

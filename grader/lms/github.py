@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from grader.gradebook import Alias, Student
+from grader.gradebook import Student
 from grader.intake.tables import Table
 from grader.intake.tree import Node
 from grader.intake.values import fold
@@ -27,7 +27,7 @@ class GitHub(Platform):
     title = "GitHub"
     download = _("Classroom repositories")
     roster_columns = ("github", "github username")
-    has_accounts = True
+    has_accounts = ignores_case = True
     mixes_assignments = True
     added_files = ("result.json", "results.json")
 
@@ -41,7 +41,7 @@ class GitHub(Platform):
         deliveries = [
             Delivery(
                 node.name,
-                Alias(self.name, node.stem[len(prefix) :].lower()),
+                self.alias(node.stem[len(prefix) :]),
                 [node],
                 original_names=(node.stem,),
             )
@@ -68,7 +68,7 @@ class GitHub(Platform):
         return [
             Person(
                 row=row,
-                alias=Alias(self.name, user(row)),
+                alias=self.alias(user(row)),
                 label=user(row),
                 name=f"{given(row)} {family(row)}".strip(),
                 number=number(row),

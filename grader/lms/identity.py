@@ -145,9 +145,7 @@ class Directory:
         if platform is not FOLDERS:
             return None
         for other in BY_ALIAS.values():
-            if not other.has_own_ids and (
-                owner := self._book.roster.owner(Alias(other.alias_name, name))
-            ):
+            if not other.has_own_ids and (owner := self._book.roster.owner(other.alias(name))):
                 return owner
         found = self._by_email.get(name.casefold()) or self.ids_in(name)
         return found[0] if len(found) == 1 else None

@@ -62,6 +62,7 @@ class Platform(ABC):
     has_own_ids = False  # which are never a student's number
     has_accounts = False  # a student has one id there, so no other id can be theirs
     ids_per_assignment = False
+    ignores_case = False  # in its ids
     mixes_assignments = False  # a student's folder may hold other assignments
     holds_only_last_upload = False  # and not the files that came before it
     added_files: tuple[str, ...] = ()  # by the download, to each student's work
@@ -73,6 +74,10 @@ class Platform(ABC):
     def alias_name(self) -> str:
         return self.name
 
+    def alias(self, value: str, assignment_id: str = "") -> Alias:
+        value = value.lower() if self.ignores_case else value
+        return Alias(self.alias_name, value, assignment_id if self.ids_per_assignment else "")
+
     def read_alias(self, text: str, assignment_id: str) -> Alias:
         """From an id as staff type it."""
         value = plain_keyboard(text).strip()
@@ -82,7 +87,7 @@ class Platform(ABC):
                 "`{text}` is no {platform} id: those are numbers.", text=value, platform=self.title
             )
             raise UserError(message)
-        return Alias(self.alias_name, value, assignment_id if self.ids_per_assignment else "")
+        return self.alias(value, assignment_id)
 
     # The download
 

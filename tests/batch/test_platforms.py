@@ -8,7 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import grade
+from grader.cli.batch import command as batch
+from grader.cli.export import command as export
 from grader.gradebook import Gradebook
+from grader.lms import FOLDERS, PLATFORMS
 
 WORKSHEET = (
     "Identifier,Full name,Email address,Status,{}Grade,Maximum Grade,Grade can be changed,"
@@ -221,3 +224,14 @@ def test_blackboard_from_its_download_to_its_sheet(tiny, term):
 def test_an_unknown_layout_is_refused(tiny, term, names):
     assert "no layout" in term.batch(dict.fromkeys(names, "x = 1"), code=2)
     assert not tiny.out.exists()
+
+
+def test_the_commands_offer_every_platform():
+    layouts = next(option.type.choices for option in batch.params if option.name == "layout")
+    options = {option.name: option for option in export.params}
+    assert set(layouts) == set(PLATFORMS)
+    for name, platform in PLATFORMS.items():
+        assert (name in options) == platform.has_grade_sheet
+        assert (name in options["reports"].type.choices) == (
+            platform.takes_reports or platform is FOLDERS
+        )

@@ -30,7 +30,7 @@ def load(book, text, encoding="utf-8", **options):
         ),
         (
             '"identifier","github_username","github_id","name"\n"007","u7","1","Student 7"',
-            Alias("github", "U7"),
+            Alias("github", "u7"),
         ),
         (
             "username,first_name,last_name,email,section,github_id,role\n"
