@@ -38,13 +38,14 @@ def surprises(sample: Sample, result: Result) -> Iterator[Text]:
 
 def wrong_score(sample: Sample, result: Result) -> Iterator[Text]:
     """Only for the practice draw: on others, partial credit within an item may differ."""
+    score = f"{result.score:g}"
     if sample.score is None and sample.diff and sample.mistake:
-        yield _("It states no score. If this is right, add `score: {score}`.", score=result.score)
+        yield _("It states no score. If this is right, add `score: {score}`.", score=score)
     elif sample.score is not None and sample.score != result.score:
         yield _(
             "It should get {expected} points, but gets {score}.",
             expected=f"{sample.score:g}",
-            score=result.score,
+            score=score,
         )
 
 

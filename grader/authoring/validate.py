@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import atexit
 import multiprocessing
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,10 +14,11 @@ from grader.authoring import translations
 from grader.authoring.public_code import public_code
 from grader.authoring.release import write_new_folder
 from grader.authoring.surprises import lost_items, surprises, wrong_score
+from grader.checks.lint import unknown_names
 from grader.checks.suite import Suite
 from grader.course import Assignment, Course
 from grader.course.layout import in_language
-from grader.errors import CourseError, SubmissionError
+from grader.errors import CourseError, Location, SubmissionError
 from grader.grading import PRACTICE_KEY, Grader
 from grader.samples import Sample, samples_of
 from grader.text import Catalogue, Text, _
@@ -71,6 +73,7 @@ def _before_grading(course: Course, assignment_id: str) -> tuple[list[Text], lis
     samples = samples_of(assignment)
     texts = translations.texts_of_assignment(assignment)
     problems = [
+        *_unknown_names(assignment),
         *_missing_files(assignment, samples),
         *_untranslated(course, texts, assignment.catalogue),
     ]
@@ -116,6 +119,13 @@ def _sample_problems(grader: Grader, sample: Sample, key_count: int) -> list[Tex
         if problems:
             return [_("On draw {draw}: {problem}", draw=number + 1, problem=p) for p in problems]
     return []
+
+
+def _unknown_names(assignment: Assignment) -> Iterator[Text]:
+    for path in assignment.check_files:
+        file = path.relative_to(assignment.course.root).as_posix()
+        for line, reason in unknown_names(ast.parse(path.read_bytes()), assignment.rubric):
+            yield CourseError(reason, Location(file, line)).describe()
 
 
 def _missing_files(assignment: Assignment, samples: list[Sample]) -> Iterator[Text]:

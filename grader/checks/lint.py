@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
+from grader.course import Rubric
 from grader.text import Text, _
 
 Slip = tuple[int, Text]
@@ -29,6 +30,23 @@ def slips(
     for node in ast.walk(tree):
         if isinstance(node, ast.stmt | ast.Call) and (reason := _why_idle(node)):
             yield node.lineno, reason
+
+
+def unknown_names(tree: ast.Module, rubric: Rubric) -> Iterator[Slip]:
+    """Mistakes and items that the rubric lacks, though perhaps only rare work would reach them."""
+    for node in ast.walk(tree):
+        mistakes: list[ast.expr | None] = []
+        match node:
+            case ast.keyword("mistake", value):
+                mistakes = [value]
+            case ast.keyword("mistakes", ast.Dict(keys)):
+                mistakes = keys
+            case ast.Call(ast.Name("depends_on"), [ast.Constant(str(id))]):
+                if id not in (item.id for item in rubric.items):
+                    yield node.lineno, _("There is no item `{id}`.", id=id)
+        for name in mistakes:
+            if isinstance(name, ast.Constant) and name.value not in (None, *rubric.mistakes):
+                yield name.lineno, _("The rubric has no mistake `{id}`.", id=name.value)
 
 
 def returns_a_value() -> Text:

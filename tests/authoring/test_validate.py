@@ -34,7 +34,9 @@ def edit(path, old, new):
         (HIDDEN, "(2, 1, 20)", "(2, 1, 0)", "ZeroDivisionError"),
         (HIDDEN, "(2, 1, 20)", "(draw.choice([1, 2]),)", "sum-not-divided"),
         (HIDDEN, '"sum-not-divided"', '"unknown"', "The rubric has no mistake `unknown`"),
-        (HIDDEN, "def test_any", "def any", "has points for hidden checks, but none"),
+        (HIDDEN, "    for length", "    0 and fail('', mistake='x')\n    for length", "line 9"),
+        (HIDDEN, "def test_any", "def any", "line 7: `any_list` would never run"),
+        (WRONG, "score: 0", "", "add `score: 0`"),
         (HIDDEN, '@check("mean")', '@check("median")', "There is no item `median`"),
         (HIDDEN, '@check("mean")\n', "", "It needs `@check"),
         (HIDDEN, "from grader.checks", "from grader.cheques", "grader.cheques"),
@@ -68,6 +70,13 @@ def test_new_refuses_a_taken_or_unusable_id(tmp_path, name):
     add_assignment(tmp_path, "avg")
     with pytest.raises(UserError):
         add_assignment(tmp_path, name)
+
+
+def test_samples_can_be_written_out_and_submitted(grade, tmp_path):
+    add_assignment(tmp_path, "avg")
+    grade("validate", "--write-samples", "samples", cwd=tmp_path)
+    run = grade("submit", "samples/wrong/avg/sum-not-divided", "--course", ".", cwd=tmp_path)
+    assert "The sum was not divided" in run.stdout
 
 
 def test_the_command_exits_1_on_a_problem(grade, tmp_path):
