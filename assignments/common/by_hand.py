@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import NoReturn, TypeVar
 
-from grader.checks import Answer, SubmissionError, Text, _, fail
+from grader.checks import Answer, SubmissionError, Text, _, fail, matches, show
 
 Value = TypeVar("Value")
 
@@ -42,6 +42,25 @@ def expect_typed(
     if typed not in right:
         named = (mistake for mistake, values in (mistakes or {}).items() if typed in values)
         wrong_answer(answer, why, next(named, None))
+
+
+def is_faithful(
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    is_typed: Callable[[object], bool],
+    example: Sequence[object],
+    right: object,
+) -> bool:
+    """Whether the student typed what their faulty function gives, so that the fault costs once.
+
+    It is faulty if it does not give `right` for the arguments of the handout's `example`.
+    """
+    with suppress(SubmissionError):
+        on_example, found = function(*example), function(*arguments)
+        # A constant reports nothing, and a function that keeps its points excuses nothing.
+        if show(found) != show(on_example) and not matches(on_example, right):
+            return is_typed(found)
+    return False
 
 
 def wrong_answer(answer: Answer, why: Text, mistake: str | None = None) -> NoReturn:

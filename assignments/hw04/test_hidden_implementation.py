@@ -29,7 +29,7 @@ from hw04.hidden_slopes import RADIUS, Section, Slope, agrees, is_confirmed, mea
 
 
 @dataclass(frozen=True)
-class Entry:
+class GradientEntry:
     """One entry of the fixed gradient at `w`."""
 
     loss: Handle
@@ -108,18 +108,18 @@ def test_gradient_check(student: Student, report: Report) -> None:
         )
 
 
-def entries_at(loss: Handle, gradient: Handle, w: Array) -> list[Entry]:
+def entries_at(loss: Handle, gradient: Handle, w: Array) -> list[GradientEntry]:
     loss_at(loss, w)  # here, unlike further out, it has to be defined
     claims = gradient_at(gradient, w).tolist()
-    return [Entry(loss, gradient, w, index, claim) for index, claim in enumerate(claims)]
+    return [GradientEntry(loss, gradient, w, index, claim) for index, claim in enumerate(claims)]
 
 
-def exposes(entry: Entry, buggy: float) -> bool:
+def exposes(entry: GradientEntry, buggy: float) -> bool:
     """As far as rounding leaves the slope open, the fixed gradient stands in for it."""
     return buggy != entry.claim and not agrees(buggy, entry.slope.nearest(entry.claim))
 
 
-def refuse_entry(entry: Entry) -> NoReturn:
+def refuse_entry(entry: GradientEntry) -> NoReturn:
     message = _(
         "Entry {index} of `fixed_gradient` disagrees with central differences of `loss`.",
         index=entry.index,
@@ -150,7 +150,7 @@ def is_the_example(loss: Handle, w0: Array, buggy: Array) -> bool:
     return is_same_loss and matches(buggy, np.full(2, 2 * errors[0][0]))
 
 
-def drawing(entry: Entry, buggy: Array) -> Bars:
+def drawing(entry: GradientEntry, buggy: Array) -> Bars:
     bars = [
         Bar(_("your fixed gradient"), entry.claim),
         Bar(_("your buggy gradient"), float(buggy[entry.index]), "bad"),

@@ -11,7 +11,7 @@ from common.logits import CORNERS, XOR
 from common.regions import logits_of, plane, regions_plot
 from grader.checks import Array, Files, Model, Student, SubmissionError, Text, _, as_model
 from grader.figures import Line, Mark, Plot, Points, Tone
-from hw07.samples import Sample, labels_of, points_of, read_samples
+from hw07.samples import LabelledPoint, labels_of, points_of, read_samples
 
 PROBES = np.array([[0.5, 0.5], [0.2, 0.6], [0.7, 0.4], [0.5, 0.9], [-1.0, 0.5], [2.0, 2.0]])
 SQUARE = Line([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], _("The unit square"), "muted", dashed=True)
@@ -38,7 +38,7 @@ def first_fit(student: Student, files: Files) -> Fit:
     return Fit(logits_of(model, CORNERS), logits_of(model, PROBES), _draw_model(model, files))
 
 
-def draw_design(samples: list[Sample]) -> Plot:
+def draw_design(samples: list[LabelledPoint]) -> Plot:
     marks: list[Mark] = [SQUARE]
     for split, (tone, marker) in STYLES.items():
         if chosen := [sample for sample in samples if sample.split == split]:

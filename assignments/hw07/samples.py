@@ -13,7 +13,7 @@ SPLITS = ("train", "interpolation", "extrapolation")
 
 
 @dataclass(frozen=True)
-class Sample:
+class LabelledPoint:
     row: Answer
     point: tuple[Fraction, Fraction]
     label: bool
@@ -33,7 +33,7 @@ class Sample:
 
 # Most checks need the table, and it may be long. `files` is new for each submission.
 @lru_cache(maxsize=1)
-def read_samples(files: Files) -> list[Sample]:
+def read_samples(files: Files) -> list[LabelledPoint]:
     rows = files.table("samples.csv", ["x1", "x2", "label", "split"])
     if not rows:
         message = _("`samples.csv` has no rows under its header yet.")
@@ -41,20 +41,20 @@ def read_samples(files: Files) -> list[Sample]:
     return [_read_sample(row) for row in rows]
 
 
-def of_split(samples: list[Sample], split: str) -> list[Sample]:
+def of_split(samples: list[LabelledPoint], split: str) -> list[LabelledPoint]:
     if not (chosen := [sample for sample in samples if sample.split == split]):
         fail(_("`samples.csv` has no `{split}` points.", split=split))
     return chosen
 
 
-def points_of(samples: list[Sample]) -> Array:
+def points_of(samples: list[LabelledPoint]) -> Array:
     return np.array([sample.point for sample in samples], dtype=np.float64)
 
 
-def labels_of(samples: list[Sample]) -> Array:
+def labels_of(samples: list[LabelledPoint]) -> Array:
     return np.array([sample.label for sample in samples], dtype=np.float64)
 
 
-def _read_sample(row: Answer) -> Sample:
+def _read_sample(row: Answer) -> LabelledPoint:
     point = row["x1"].number(), row["x2"].number()
-    return Sample(row, point, row["label"].boolean(), row["split"].word(*SPLITS))
+    return LabelledPoint(row, point, row["label"].boolean(), row["split"].word(*SPLITS))

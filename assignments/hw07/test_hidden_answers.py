@@ -1,10 +1,8 @@
 """`answers.yaml`: the measured accuracies, and the claims."""
 
-from contextlib import suppress
-
 import numpy as np
 
-from common.by_hand import expect_typed, is_close
+from common.by_hand import expect_typed, is_close, is_faithful
 from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
 from common.regions import logits_of
 from common.run_tables import not_reproduced
@@ -14,7 +12,6 @@ from grader.checks import (
     Files,
     Part,
     Student,
-    SubmissionError,
     _,
     as_dict,
     as_model,
@@ -22,12 +19,10 @@ from grader.checks import (
     check,
     depends_on,
     fail,
-    matches,
-    show,
 )
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import PROBES, first_fit
-from hw07.samples import SPLITS, Sample, labels_of, of_split, points_of, read_samples
+from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, read_samples
 
 UNDECIDED = 0.05  # a logit this near 0 may have the other sign on another machine
 
@@ -62,7 +57,7 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
             own = [sample.split == split for sample in samples]
             if any(
                 is_possible(answer, reading[own], labels)
-                or is_faithful(answer, split, student, reading, samples)
+                or follows_own_evaluate(answer, split, student, reading, samples)
                 for reading in readings
             ):
                 continue
@@ -93,15 +88,12 @@ def is_possible(answer: Answer, logits: Array, labels: Array) -> bool:
     return is_close(answer.number(), nearest / len(labels))
 
 
-def is_faithful(
-    answer: Answer, split: str, student: Student, logits: Array, samples: list[Sample]
+def follows_own_evaluate(
+    answer: Answer, split: str, student: Student, logits: Array, samples: list[LabelledPoint]
 ) -> bool:
-    """Whether this is what a faulty `evaluate` reports. That fault costs its own item alone."""
-    with suppress(SubmissionError):
-        labels, splits = [int(s.label) for s in samples], [s.split for s in samples]
-        example, found = student.evaluate(*ARGUMENTS), student.evaluate(logits, labels, splits)
-        entry = as_dict(as_dict(found, keys=[split])[split], keys=["accuracy"])
-        # A constant reports nothing, and an `evaluate` that keeps its points excuses nothing.
-        if show(found) != show(example) and not matches(example, SCORES):
-            return is_close(answer.number(), as_number(entry["accuracy"]))
-    return False
+    def is_typed(scores: object) -> bool:
+        entry = as_dict(as_dict(scores, keys=[split])[split], keys=["accuracy"])
+        return is_close(answer.number(), as_number(entry["accuracy"]))
+
+    arguments = logits, [int(s.label) for s in samples], [s.split for s in samples]
+    return is_faithful(lambda *a: student.evaluate(*a), arguments, is_typed, ARGUMENTS, SCORES)

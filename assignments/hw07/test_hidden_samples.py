@@ -1,7 +1,7 @@
 """`samples.csv`: where its points lie, how many there are, and their labels."""
 
 from grader.checks import Files, Part, Student, _, as_bool, check, fail
-from hw07.samples import SPLITS, Sample, of_split, read_samples
+from hw07.samples import SPLITS, LabelledPoint, of_split, read_samples
 
 FEWEST = 12
 
@@ -72,7 +72,7 @@ def test_labels_come_from_target(student: Student, files: Files) -> None:
             fail(message, at=sample.row, mistake="labels-contradict-target")
 
 
-def complete_samples(files: Files) -> list[Sample]:
+def complete_samples(files: Files) -> list[LabelledPoint]:
     """A table with nothing to evaluate on would pass these checks for want of rows."""
     samples = read_samples(files)
     if all(sample.split == sample.region == "train" for sample in samples):
@@ -82,9 +82,9 @@ def complete_samples(files: Files) -> list[Sample]:
     return samples
 
 
-def expect_no_repeats(samples: list[Sample]) -> None:
+def expect_no_repeats(samples: list[LabelledPoint]) -> None:
     """A point in two splits is in a wrong one, which another check reports."""
-    seen: dict[object, Sample] = {}
+    seen: dict[object, LabelledPoint] = {}
     for sample in samples:
         first = seen.setdefault((sample.point, sample.split), sample)
         if first is not sample:

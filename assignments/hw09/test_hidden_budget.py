@@ -1,22 +1,18 @@
 """`cost`, and the budgets in `answers.yaml`."""
 
-from contextlib import suppress
-
 import pytest
 
-from common.by_hand import wrong_answer
+from common.by_hand import is_faithful, wrong_answer
 from grader.checks import (
     Answer,
     Draw,
     Part,
     Student,
-    SubmissionError,
     _,
     check,
     expect,
     fail,
     matches,
-    show,
 )
 from hw09.example import COST, WIDTHS, wrong_costs
 from hw09.hidden_cost import cost
@@ -63,7 +59,7 @@ def test_budgets_are_stated(answers: Answer, part: Part, request: pytest.Fixture
             with part():
                 widths, budget = read_widths(answers[config]), answers["budget"][config]
                 typed, right = budget[count].integer(), cost(widths)
-                if typed != right[count] and not is_faithful(request, widths, count, typed):
+                if typed != right[count] and not follows_own_cost(request, widths, {count: typed}):
                     both = {name: budget[name].integer() for name in right}
                     wrong_answer(budget[count], why, mistake_in(count, both, right))
 
@@ -87,12 +83,8 @@ def mistake_in(count: str, found: object, right: dict[str, int]) -> str | None:
     return next(named, None) if matches(found, {count: other}) else None
 
 
-def is_faithful(request: pytest.FixtureRequest, widths: list[int], count: str, typed: int) -> bool:
-    """Whether this is what a faulty `cost` reports. That fault costs its own item alone."""
-    with suppress(SubmissionError):
-        student = request.getfixturevalue("student")  # the answers count without any code, too
-        example, found = student.cost(WIDTHS), student.cost(widths)
-        # A constant reports nothing, and a `cost` that keeps its points excuses nothing.
-        if show(found) != show(example) and not matches(example, COST):
-            return matches(found, {count: typed})
-    return False
+def follows_own_cost(request: pytest.FixtureRequest, widths: list[int], typed: object) -> bool:
+    def own_cost(widths: list[int]) -> object:
+        return request.getfixturevalue("student").cost(widths)  # answers count without code, too
+
+    return is_faithful(own_cost, [widths], lambda found: matches(found, typed), [WIDTHS], COST)

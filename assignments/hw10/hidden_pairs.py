@@ -11,27 +11,27 @@ STEEP = Fraction(2**21)  # a bump of such units is 2**-20 wide
 
 
 @dataclass(frozen=True)
-class Pair:
+class NetworkPair:
     a: LineNetwork
     b: LineNetwork
     lo: Fraction
     hi: Fraction
 
-    def swapped(self) -> "Pair":
-        return Pair(self.b, self.a, self.lo, self.hi)
+    def swapped(self) -> "NetworkPair":
+        return NetworkPair(self.b, self.a, self.lo, self.hi)
 
 
-def some_pairs(draw: Draw) -> dict[str, list[Pair]]:
+def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
     """By kind. All are made from one small network, so that a failing one is easy to read."""
     units = units_at(draw, scattered(draw, 2))
     base = LineNetwork.of_units(units, quarter(draw))
     lo, hi = -4 - abs(quarter(draw, 2)), 4 + abs(quarter(draw, 2))
     zero, half, one = Fraction(0), Fraction(1, 2), Fraction(1)
 
-    def pair(other: list[Unit], shift: Fraction = Fraction(0)) -> Pair:
-        return Pair(base, LineNetwork.of_units(other, base.b2 + shift), lo, hi)
+    def pair(other: list[Unit], shift: Fraction = Fraction(0)) -> NetworkPair:
+        return NetworkPair(base, LineNetwork.of_units(other, base.b2 + shift), lo, hi)
 
-    def narrow(stretch: int) -> Pair:
+    def narrow(stretch: int) -> NetworkPair:
         return replace(pair([*units, *narrow_bump(draw, quarter(draw))]), lo=lo * stretch)
 
     # relu(z) = z + relu(-z), and x = relu(x) - relu(-x)

@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from common.line_network import to_float
 from grader.checks import Draw, Example, Part, Student, _, as_bool, check, fail, show
-from hw10.hidden_pairs import Pair, some_pairs
+from hw10.hidden_pairs import NetworkPair, some_pairs
 from oracles.pieces import gap_inside
 
 BASIC = ("identical", "plainly different", "different outside")
@@ -41,15 +41,17 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
             explain(student, with_constant_unit, None)
 
 
-def says_equal(student: Student, pair: Pair) -> bool:
+def says_equal(student: Student, pair: NetworkPair) -> bool:
     return as_bool(student.agree(*arguments(pair)))
 
 
-def arguments(pair: Pair) -> tuple[object, ...]:
+def arguments(pair: NetworkPair) -> tuple[object, ...]:
     return pair.a.as_argument(), pair.b.as_argument(), float(pair.lo), float(pair.hi)
 
 
-def diagnose(pairs: dict[str, list[Pair]], missed: dict[str, list[Pair]]) -> str | None:
+def diagnose(
+    pairs: dict[str, list[NetworkPair]], missed: dict[str, list[NetworkPair]]
+) -> str | None:
     kinds = {kind for kind in missed if missed[kind]}
     if kinds - {"same bump"} == set(NARROW):
         return "sampled-not-proved"
@@ -60,7 +62,7 @@ def diagnose(pairs: dict[str, list[Pair]], missed: dict[str, list[Pair]]) -> str
     return None
 
 
-def explain(student: Student, pair: Pair, mistake: str | None) -> NoReturn:
+def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoReturn:
     gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi)
     message = _("These networks are equal on the whole interval, but `agree` says they are not.")
     if gap.size:
