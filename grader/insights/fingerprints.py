@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Name, String
+from pygments.token import Comment, Name, String, is_token_subtype
 from pygments.token import Text as Spacing
 
 SPAN = 20
@@ -49,8 +49,8 @@ def _tokens(code: str) -> Iterator[tuple[int, str]]:
     """Each one's line, and its text with whatever the author was free to choose made alike."""
     line = 0
     for _position, kind, text in PythonLexer().get_tokens_unprocessed(code):
-        if kind in String:
+        if is_token_subtype(kind, String):
             yield line, '"' if text in ("'", '"') else "S"
-        elif kind not in Spacing and kind not in Comment:
+        elif not (is_token_subtype(kind, Spacing) or is_token_subtype(kind, Comment)):
             yield line, _CHOSEN_NAMES.get(kind, text)
         line += text.count("\n")

@@ -63,7 +63,7 @@ class _SheetReader:
     def __init__(self, book: Gradebook, assignment_id: str, table: Table, name: str) -> None:
         self.book = book
         self.assignment_id = assignment_id
-        self.items = {item.id: item for item in book.rules.outline(assignment_id).items}
+        self.items = {fold(item.id): item for item in book.rules.outline(assignment_id).items}
         self.at = {name: table.column(name) for name in ("student", "item", "comment", "key")}
         self.points = {
             (item.id, criterion.id): table.find(column_title(item, criterion))
@@ -84,7 +84,7 @@ class _SheetReader:
         key = KEY.fullmatch(cells["key"].lower())
         if key is None:
             raise UserError(_("The `key` cell was changed. Copy it from a fresh sheet."))
-        item = self.items.get(cells["item"]) or self.book.rules.item(
+        item = self.items.get(fold(cells["item"])) or self.book.rules.item(
             self.assignment_id, cells["item"]
         )
         scores = self._scores(row, item)
