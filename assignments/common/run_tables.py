@@ -1,6 +1,6 @@
 """An experiment's table: one row for each run, with figures that were measured on another machine.
 
-table = read_runs(files, "runs.csv", {"seed": Answer.integer}, ["loss"])
+table = read_runs(files, "runs.csv", {"seed": Answer.integer}, {"loss": Answer.real})
 expect_rows(table, [(0,), (1,)], lambda key, row: first_miss(row, rerun(key), TOLERANCES))
 """
 
@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NoReturn, TypeVar
 
-from grader.checks import Answer, Files, NotStartedError, Text, _, fail, listed
+from grader.checks import Answer, Files, NotStartedError, SubmissionError, Text, _, fail, listed
 from grader.errors import Location
 
 Key = tuple[Hashable, ...]
@@ -35,12 +36,23 @@ class Tolerance:
 
 
 @dataclass(frozen=True)
+class UnreadRow:
+    key: Key | None
+    row: Answer
+    error: SubmissionError
+
+
+@dataclass(frozen=True)
 class RunTable:
-    """Rows by the values of their key columns. Rows that nobody asks for do no harm."""
+    """Rows by the values of their key columns. Rows that nobody asks for do no harm.
+
+    A row that cannot be read counts as missing. `unread` has it, and why.
+    """
 
     name: str
     key_columns: tuple[str, ...]
-    rows: Mapping[Key, Answer]
+    rows: dict[Key, Answer] = field(default_factory=dict)
+    unread: list[UnreadRow] = field(default_factory=list)
 
     @property
     def where(self) -> Location:
@@ -56,10 +68,22 @@ class RunTable:
         """Fail if a row is missing. Runs were only dropped if nothing else stands in for them."""
         wanted = list(keys)
         if missing := [key for key in wanted if key not in self.rows]:
+            for unread in self.unread:
+                if unread.key is None or unread.key in missing:
+                    fail(unread.error.message, at=unread.error, credit=credit)
             runs = listed(map(self.describe, missing[:10]))
             is_short = len(missing) < len(wanted) and len(self.rows) < len(wanted)
             message = _("`{file}` has no row for {runs}.", file=self.name, runs=runs)
             fail(message, at=self, mistake=mistake if is_short else None, credit=credit)
+
+    def figures(self, column: str) -> dict[Key, float]:
+        """Each run's figure in one column, even from a row that has a bad cell in another."""
+        found = {key: row[column].real() for key, row in self.rows.items()}
+        for unread in self.unread:
+            with suppress(SubmissionError):
+                if unread.key is not None:
+                    found.setdefault(unread.key, unread.row[column].real())
+        return found
 
     def describe(self, key: Key) -> str:
         pairs = zip(self.key_columns, key, strict=True)
@@ -70,25 +94,37 @@ def read_runs(
     files: Files,
     name: str,
     keys: Mapping[str, Callable[[Answer], Hashable]],
-    columns: Sequence[str],
+    columns: Mapping[str, Callable[[Answer], object]],
 ) -> RunTable:
-    """`keys` has a reader for each column that tells runs apart; `columns` are the others.
+    """`keys` has a reader for each column that tells runs apart; `columns` for each other.
 
     A row may be repeated, as when a script that appends is run twice, but not contradicted.
     """
-    rows: dict[Key, Answer] = {}
-    table = RunTable(name, tuple(keys), rows)
+    table = RunTable(name, tuple(keys))
+    contradicted = set()
     for row in files.table(name, [*keys, *columns]):
-        key = tuple(read(row[column]) for column, read in keys.items())
-        first = rows.setdefault(key, row)
-        if any(row[column].text != first[column].text for column in columns):
-            message = _(
-                "This row and line {line} report different figures for {run}. Keep one of them.",
-                line=first.where.line,
-                run=table.describe(key),
-            )
-            fail(message, at=row)
-    if not rows:
+        key = None
+        try:
+            key = tuple(read(row[column]) for column, read in keys.items())
+            for column, read_cell in columns.items():
+                read_cell(row[column])
+            first = table.rows.setdefault(key, row)
+            if any(row[column].text != first[column].text for column in columns):
+                contradicted.add(key)
+                message = _(
+                    "This row and line {line} report different figures for {run}. "
+                    "Keep one of them.",
+                    line=first.where.line,
+                    run=table.describe(key),
+                )
+                fail(message, at=row)
+        except SubmissionError as error:
+            table.unread.append(UnreadRow(key, row, error))
+    for key in contradicted:
+        del table.rows[key]
+    if table.unread and not table.rows:
+        raise table.unread[0].error
+    if not table.rows:
         message = _("`{file}` has no rows under its header yet.", file=name)
         raise NotStartedError(message, table.where)
     return table

@@ -64,4 +64,5 @@ def runs_of(seeds: list[int]) -> list[tuple[int, int]]:
 
 def read_table(files: Files) -> RunTable:
     keys = {"hidden": Answer.integer, "seed": Answer.integer}
-    return read_runs(files, "runs.csv", keys, ["final_loss", *PROBABILITIES, "solved"])
+    figures = dict.fromkeys(["final_loss", *PROBABILITIES], Answer.real)
+    return read_runs(files, "runs.csv", keys, {**figures, "solved": Answer.boolean})

@@ -67,7 +67,7 @@ def train(student: Student, network: Network, x: Array, y: Array, steps: int) ->
 
 def read_table(files: Files) -> RunTable:
     keys = {"scheme": lambda cell: cell.word(*SCHEMES), "unit": read_unit}
-    return read_runs(files, "observations.csv", keys, FIGURES)
+    return read_runs(files, "observations.csv", keys, dict.fromkeys(FIGURES, Answer.real))
 
 
 def read_unit(cell: Answer) -> int:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from grader.checks import Answer, Array, Files, NotStartedError, _, fail
+from grader.checks import Answer, Array, Files, NotStartedError, SubmissionError, _, fail
 from grader.errors import Location
 
 SPLITS = ("train", "interpolation", "extrapolation")
@@ -31,14 +31,28 @@ class LabelledPoint:
         return f"({self.row['x1'].text}, {self.row['x2'].text})"
 
 
+def read_samples(files: Files) -> list[LabelledPoint]:
+    """A row that cannot be read counts as missing."""
+    samples, errors = read_rows(files)
+    if not samples:
+        raise errors[0]
+    return samples
+
+
 # Most checks need the table, and it may be long. `files` is new for each submission.
 @lru_cache(maxsize=1)
-def read_samples(files: Files) -> list[LabelledPoint]:
+def read_rows(files: Files) -> tuple[list[LabelledPoint], list[SubmissionError]]:
     rows = files.table("samples.csv", ["x1", "x2", "label", "split"])
     if not rows:
         message = _("`samples.csv` has no rows under its header yet.")
         raise NotStartedError(message, Location("samples.csv"))
-    return [_read_sample(row) for row in rows]
+    samples, errors = [], []
+    for row in rows:
+        try:
+            samples.append(_read_sample(row))
+        except SubmissionError as error:
+            errors.append(error)
+    return samples, errors
 
 
 def of_split(samples: list[LabelledPoint], split: str) -> list[LabelledPoint]:

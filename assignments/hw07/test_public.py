@@ -4,7 +4,7 @@ from common.logits import CORNERS, XOR, expect_fits_xor
 from grader.checks import Answer, Files, Part, Report, Student, _, check, expect, fail, matches
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import draw_design, first_fit
-from hw07.samples import read_samples
+from hw07.samples import read_rows, read_samples
 
 CLAIMS = (
     "represents_xor",
@@ -27,6 +27,8 @@ def test_target_is_xor_at_the_corners(student: Student) -> None:
 def test_corners_are_listed(files: Files, report: Report) -> None:
     """`samples.csv` can be read, and lists the four corners as `train`."""
     samples = read_samples(files)
+    for error in read_rows(files)[1][:5]:
+        report.note(_("This row was left out. {reason}", reason=error.describe()))
     report.figure(draw_design(samples))
     for x1, x2 in CORNERS.astype(int).tolist():
         rows = [sample for sample in samples if sample.point == (x1, x2)]

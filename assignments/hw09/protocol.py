@@ -49,7 +49,9 @@ def read_rule(answers: Answer) -> str:
 
 def read_table(files: Files) -> RunTable:
     keys = {"config": lambda cell: cell.word(*CONFIGS), "seed": Answer.integer}
-    return read_runs(files, "runs.csv", keys, ["val_loss", "test_accuracy"])
+    return read_runs(
+        files, "runs.csv", keys, dict.fromkeys(["val_loss", "test_accuracy"], Answer.real)
+    )
 
 
 def expect_wide_and_deep(answers: Answer) -> None:

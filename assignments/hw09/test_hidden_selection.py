@@ -41,8 +41,8 @@ def winners(
     sign, summary = -1 if column == "test_accuracy" else 1, {}
     for config in CONFIGS:
         figures = [
-            sign * row[column].real()
-            for (name, seed), row in table.rows.items()
+            sign * figure
+            for (name, seed), figure in table.figures(column).items()
             if name == config and (seeds is None or seed in seeds)
         ]
         if not figures:

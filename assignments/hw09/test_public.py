@@ -66,11 +66,8 @@ def test_protocol_keeps_to_the_rules(answers: Answer, part: Part) -> None:
 @check("run-table")
 def test_every_run_is_listed(files: Files, report: Report) -> None:
     """`runs.csv` has both figures for both networks and every seed."""
-    table, losses, bars = read_table(files), {}, []
-    for key, row in table.rows.items():  # in the file's order, to point at its first slip
-        losses[key] = row["val_loss"].real()
-        row["test_accuracy"].real()
-    for (config, seed), loss in sorted(losses.items()):
+    table, bars = read_table(files), []
+    for (config, seed), loss in sorted(table.figures("val_loss").items()):
         label = _("`{config}`, seed {seed}", config=config, seed=seed)
         bars.append(Bar(label, loss, "c" if config == "wide" else "d"))
     caption = _("Lower is better. Compare the gap between the networks with that between seeds.")

@@ -12,21 +12,13 @@ from grader.intake.lookup import require_file
 from grader.intake.names import canonical
 from grader.intake.nodes import Cell, Node, Pairs, Unreadable
 from grader.intake.submission import Submission
-from grader.intake.tables import Row, column_key, read_rows
-from grader.intake.values import plain_keyboard
+from grader.intake.tables import Row, column_key, read_rows, unclosed_quote
+from grader.intake.values import decimal_marks, plain_keyboard, with_decimal_point
 from grader.text import _
 
 _MAX_TABLES_TRIED = 8
+_MAX_BROKEN_ROWS = 20
 _RENAMED_TABLE_BYTES = 32 * 1024
-_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_GROUPED = re.compile(
-    r"[-+]?[1-9][0-9]{0,2}(?:([ '])[0-9]{3}(?:\1[0-9]{3})*+(?:[.,][0-9]++)?"
-    r"|([.,])[0-9]{3}(?:\2[0-9]{3})++)"
-)
-_WITH_DECIMAL_MARK = {
-    ".": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(,[0-9]{3})++)\.[0-9]++([eE][-+]?[0-9]++)? ?%?"),
-    ",": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(\.[0-9]{3})++),[0-9]++([eE][-+]?[0-9]++)? ?%?"),
-}
 
 
 def read_table(submission: Submission, name: str, columns: Sequence[str]) -> list[Answer]:
@@ -39,7 +31,9 @@ def read_table(submission: Submission, name: str, columns: Sequence[str]) -> lis
         MAX_TABLE_BYTES,
         lambda path: path in few and _fits(submission, path, columns),
     )
-    table = read_rows(submission.files[file], file, columns, max_rows=MAX_TABLE_ROWS)
+    table = read_rows(
+        submission.files[file], file, columns, max_rows=MAX_TABLE_ROWS, max_broken=_MAX_BROKEN_ROWS
+    )
     spelling = {column_key(column): column for column in columns}
     titles = [column_key(title) for title in table.header]
     wanted = {index: spelling[title] for index, title in enumerate(titles) if title in spelling}
@@ -48,7 +42,7 @@ def read_table(submission: Submission, name: str, columns: Sequence[str]) -> lis
         for row in table.rows
         if not _is_remark(row, list(wanted))
     ]
-    marks = _decimal_marks([row.cells[index] for row in rows for index in wanted])
+    marks = decimal_marks([row.cells[index] for row in rows for index in wanted])
     if table.delimiter == ";" and not marks:
         # Semicolons go with decimal commas, so here `1,250` is evidence enough.
         marks = {","} if any("," in row.cells[index] for row in rows for index in wanted) else set()
@@ -63,7 +57,10 @@ def read_table(submission: Submission, name: str, columns: Sequence[str]) -> lis
             for index, title in enumerate(table.header)
         ]
         answers.append(Answer(Pairs(row.line, pairs), file, lines))
-    return answers
+    for line in table.broken_lines:
+        cells: list[tuple[str, Node]] = [(c, Unreadable(line, unclosed_quote())) for c in columns]
+        answers.append(Answer(Pairs(line, cells), file, lines))
+    return sorted(answers, key=lambda row: row.where.line or 0)
 
 
 def _fits(submission: Submission, path: str, columns: Sequence[str]) -> bool:
@@ -91,12 +88,6 @@ def _unquoted(cell: str) -> str:
     return match[1] or match[2] or "" if match else cell
 
 
-def _decimal_marks(cells: list[str]) -> set[str]:
-    """The marks that some cell uses for decimals beyond doubt. `1,250` proves neither."""
-    sure = [cell for cell in cells if not _EITHER_WAY.fullmatch(cell)]
-    return {mark for mark, form in _WITH_DECIMAL_MARK.items() if any(map(form.fullmatch, sure))}
-
-
 def _cell(row: Row, index: int, marks: set[str]) -> Node:
     text = row.cells[index]
     if re.fullmatch(r"\([0-9.,]++%?\)", text):
@@ -106,23 +97,14 @@ def _cell(row: Row, index: int, marks: set[str]) -> Node:
             text=text[:60],
         )
         return Unreadable(row.line, reason)
-    if grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1] or grouped[2], "")
-    if _EITHER_WAY.fullmatch(text):
-        if "." in text and marks == {","}:
-            reason = _(
-                "The table has decimal commas, so the point in `{text}` could be read in two "
-                "ways. Use the same decimal mark throughout, and no thousands separator.",
-                text=text,
-            )
-            return Unreadable(row.line, reason)
-        if marks == {","}:
-            text = text.replace(",", ".")
-    elif _WITH_DECIMAL_MARK[","].fullmatch(text):
-        text = text.replace(".", "").replace(",", ".")
-    elif _WITH_DECIMAL_MARK["."].fullmatch(text):
-        text = text.replace(",", "")
-    return Cell(row.line, text)
+    if (plain := with_decimal_point(text, comma_is_decimal=marks == {","})) is None:
+        reason = _(
+            "The table has decimal commas, so the point in `{text}` could be read in two "
+            "ways. Use the same decimal mark throughout, and no thousands separator.",
+            text=text,
+        )
+        return Unreadable(row.line, reason)
+    return Cell(row.line, plain)
 
 
 def _overfull(row: Row) -> Unreadable:

@@ -19,7 +19,7 @@ from grader.intake.archives import too_large
 from grader.intake.bounds import MAX_SHEET_BYTES
 from grader.intake.decoding import decode_text
 from grader.intake.values import fold
-from grader.text import _, listed
+from grader.text import Text, _, listed
 
 DELIMITERS = (",", ";", "\t", "，", "；", "|", " ")
 MAX_COLUMNS = 2_000
@@ -50,6 +50,7 @@ class Table:
     above: list[list[str]]
     delimiter: str
     text: str
+    broken_lines: Sequence[int] = ()
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` in the header, whatever its case and spacing."""
@@ -71,9 +72,17 @@ def column_key(title: str) -> str:
 
 
 def read_rows(
-    data: bytes, name: str, header: Sequence[str] | HeaderTest, *, max_rows: int = 200_000
+    data: bytes,
+    name: str,
+    header: Sequence[str] | HeaderTest,
+    *,
+    max_rows: int = 200_000,
+    max_broken: int = 0,
 ) -> Table:
-    """`header` gives the columns that the header row has, or says whether a row is the header."""
+    """`header` gives the columns that the header row has, or says whether a row is the header.
+
+    Up to `max_broken` rows with an unclosed quotation mark are passed over, and listed.
+    """
     if len(data) > MAX_SHEET_BYTES:
         raise SubmissionError(too_large(MAX_SHEET_BYTES), Location(name))
     if data.startswith(_SPREADSHEET_SIGNATURES):
@@ -100,14 +109,19 @@ def read_rows(
     if len(titles) > MAX_COLUMNS:
         raise _too_big(name, max_rows)
     rows = []
-    for row in _rows_from(body, delimiter, top.line, name):
+    broken: list[int] = []
+    for row in _rows_from(body, delimiter, top.line):
+        if not row.cells:
+            broken.append(row.line)
+            if len(broken) > max_broken:
+                raise SubmissionError(unclosed_quote(), Location(name, broken[0]))
         cells = _trimmed(row.cells)
         if cells and cells != titles:
             rows.append(Row(row.line, cells + [""] * (len(titles) - len(cells))))
             if len(rows) > max_rows or len(rows) * len(titles) > max_rows * _CELLS_PER_ROW:
                 raise _too_big(name, max_rows)
     above = [row.cells for row in tops[delimiter][:index] if any(row.cells)]
-    return Table(titles, top.line, rows, above, delimiter, text)
+    return Table(titles, top.line, rows, above, delimiter, text, broken)
 
 
 def _likeliest(found: list[tuple[int, str]], tops: dict[str, list[Row]]) -> tuple[int, str]:
@@ -138,12 +152,19 @@ def _top_rows(text: str, delimiter: str) -> list[Row]:
     return list(islice(_rows(text[:200_000], delimiter, 1, strict=False), _MAX_ROWS_ABOVE))
 
 
-def _rows_from(text: str, delimiter: str, line: int, name: str) -> Iterator[Row]:
-    try:
-        yield from _rows(text, delimiter, line, strict=True)
-    except csv.Error as error:
-        message = _("A quotation mark in this row is not closed, or a cell is far too long.")
-        raise SubmissionError(message, Location(name, error.args[0])) from None
+def _rows_from(text: str, delimiter: str, line: int) -> Iterator[Row]:
+    """A row that cannot be split has no cells, and reading goes on from the line after it."""
+    while True:
+        try:
+            yield from _rows(text, delimiter, line, strict=True)
+            return
+        except csv.Error as error:
+            yield Row(error.args[0], [])
+            line = error.args[0] + 1
+
+
+def unclosed_quote() -> Text:
+    return _("A quotation mark in this row is not closed, or a cell is far too long.")
 
 
 def _trimmed(cells: list[str]) -> list[str]:

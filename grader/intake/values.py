@@ -24,6 +24,15 @@ _KEYBOARD: dict[int, str | None] = {
     0x3000: "  ",
 }
 _DECIMAL = re.compile(r"([-+]?) ?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:e([-+]?[0-9]+))?( ?%)?")
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(
+    r"[-+]?[1-9][0-9]{0,2}(?:([ '])[0-9]{3}(?:\1[0-9]{3})*+(?:[.,][0-9]++)?"
+    r"|([.,])[0-9]{3}(?:\2[0-9]{3})++)"
+)
+_WITH_DECIMAL_MARK = {
+    ".": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(,[0-9]{3})++)\.[0-9]++([eE][-+]?[0-9]++)? ?%?"),
+    ",": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(\.[0-9]{3})++),[0-9]++([eE][-+]?[0-9]++)? ?%?"),
+}
 _INFINITY = re.compile(
     r"""([-+]?) ?(?:(?:math|np|numpy|torch)?\.)?(?:float\(["']([-+]?)inf["']\)|inf|infinity|∞)"""
 )
@@ -94,6 +103,33 @@ def number(text: str) -> Fraction | None:
     if abs(value) > LARGEST:
         raise OutOfRangeError
     return value
+
+
+def decimal_marks(cells: list[str]) -> set[str]:
+    """The marks that some cell uses for decimals beyond doubt. `1,250` proves neither."""
+    sure = [cell for cell in cells if not _EITHER_WAY.fullmatch(cell)]
+    return {mark for mark, form in _WITH_DECIMAL_MARK.items() if any(map(form.fullmatch, sure))}
+
+
+def with_decimal_point(text: str, comma_is_decimal: bool) -> str | None:
+    """A spreadsheet's number without its grouping. None for `1.250` among decimal commas."""
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1] or grouped[2], "")
+    if _EITHER_WAY.fullmatch(text):
+        if not comma_is_decimal:
+            return text
+        return None if "." in text else text.replace(",", ".")
+    if _WITH_DECIMAL_MARK[","].fullmatch(text):
+        return text.replace(".", "").replace(",", ".")
+    return text.replace(",", "") if _WITH_DECIMAL_MARK["."].fullmatch(text) else text
+
+
+def read_number(cell: str) -> float | None:
+    """Points that staff typed: `7.5` or `7,5`, but not `3/4`, `50%` or the ambiguous `1,000`."""
+    text = plain_keyboard(cell).strip()
+    plain = with_decimal_point(text, comma_is_decimal="," in text) or ""
+    is_points = re.fullmatch(r"[-+]?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)(E[-+]0[0-9])?", plain)
+    return float(plain) if is_points and not re.fullmatch(r"[1-9],000", text) else None
 
 
 def rounding(text: str) -> Fraction:

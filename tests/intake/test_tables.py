@@ -96,6 +96,13 @@ def test_refusals_give_the_line_and_cause(content, line, cause, read):
     assert (refusal.value.where.file, refusal.value.where.line) == ("runs.csv", line)
 
 
+def test_an_unclosed_quote_costs_only_its_row(upload):
+    bad, good = read_table(upload({"runs.csv": CLEAN.replace("0.3", '"0.3')}), "runs.csv", COLUMNS)
+    assert good["seed"].integer() == 2026
+    with pytest.raises(SubmissionError, match="quotation mark"):
+        bad["seed"].integer()
+
+
 def test_raw_rows_stay_text():
     data = 'Class;2027\n\nID;Full Name;Mark\n007;"Student;\n007";1,5\n;;\n010;Student\xa0010\n'
     table = read_rows(data.encode(), "roster.csv", lambda cells: "ID" in cells)
