@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.course import Assignment
@@ -26,10 +26,12 @@ class CodeLine:
     text: str
 
 
-def code_lines(submission: Submission, starter: Mapping[str, bytes]) -> list[CodeLine]:
+def code_lines(submission: Submission, assignment: Assignment) -> list[CodeLine]:
     """The lines that are not blank: the graded file's, then its helper modules'."""
     try:
-        program = read_program(set_aside_starters(submission, starter))
+        names = assignment.graded_names
+        work = set_aside_starters(submission, assignment.starter("en"), names)
+        program = read_program(work, names, assignment.rubric.files)
     except SubmissionError:
         return []
     parts = [(program.file, cell.number, cell.code) for cell in program.cells]
@@ -51,6 +53,6 @@ def as_text(lines: list[CodeLine]) -> str:
 def given_code(assignment: Assignment) -> Iterator[str]:
     """What every student was handed: the starter, and the handout's examples."""
     for language in LANGUAGES:
-        yield as_text(code_lines(Submission(assignment.starter(language)), {}))
+        yield as_text(code_lines(Submission(assignment.starter(language)), assignment))
         if (handout := assignment.handout(language)).is_file():
             yield from _FENCED.findall(handout.read_text("utf-8-sig"))

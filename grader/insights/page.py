@@ -87,7 +87,7 @@ def fingerprint_ahead(
     from grader.insights.store import stored_fingerprints
 
     attempts = filter(None, map(book.attempts.find, attempt_ids))
-    yield from stored_fingerprints(book, attempts, assignment.starter("en"))
+    yield from stored_fingerprints(book, attempts, assignment)
 
 
 def _failures(book: Gradebook, attempt_ids: list[int]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -48,12 +48,11 @@ def similar_pairs(
     book: Gradebook, assignment: Assignment, person: Callable[[Grade], Author]
 ) -> tuple[list[Pair], int]:
     """The closest pairs, the first of them with their code, and how many there are in all."""
-    starter = assignment.starter("en")
     given = np.unique(np.concatenate([all_hashes(code) for code in set(given_code(assignment))]))
     attempts = (
         grade.counted.attempt for grade in once_a_team(book.grades(assignment.id)) if grade.counted
     )
-    matches, count = find_matches(stored_fingerprints(book, attempts, starter), given)
+    matches, count = find_matches(stored_fingerprints(book, attempts, assignment), given)
 
     @cache
     def author(attempt_id: int) -> Author:
@@ -66,7 +65,7 @@ def similar_pairs(
         sides = [
             Side(
                 list(map(author, group)),
-                _passages(book, group[0], starter, match.shared) if rank < SIDE_BY_SIDE else [],
+                _passages(book, group[0], assignment, match.shared) if rank < SIDE_BY_SIDE else [],
             )
             for group in (match.left, match.right)
         ]
@@ -75,9 +74,9 @@ def similar_pairs(
 
 
 def _passages(
-    book: Gradebook, attempt_id: int, starter: Mapping[str, bytes], shared: Hashes
+    book: Gradebook, attempt_id: int, assignment: Assignment, shared: Hashes
 ) -> list[Passage]:
-    lines = code_lines(book.attempts.submission(attempt_id), starter)
+    lines = code_lines(book.attempts.submission(attempt_id), assignment)
     marked = matching_lines(as_text(lines), shared.tolist())
     near = {at + step for at in marked for step in range(-_CONTEXT, _CONTEXT + 1)}
     passages: list[Passage] = []

@@ -6,11 +6,12 @@ The file can be deleted at any time.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 import numpy as np
 
+from grader.course import Assignment
 from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.database import Database, pack
 from grader.insights.code import as_text, code_lines
@@ -24,10 +25,11 @@ _AT_ONCE = 500
 
 
 def stored_fingerprints(
-    book: Gradebook, attempts: Iterable[Attempt], starter: Mapping[str, bytes]
+    book: Gradebook, attempts: Iterable[Attempt], assignment: Assignment
 ) -> Iterator[tuple[int, Hashes]]:
     """The id and fingerprints of each attempt that could be read."""
-    recipe = hashlib.sha256(pack([METHOD, starter])).hexdigest()[:12]
+    choice = [assignment.starter("en"), sorted(assignment.graded_names), assignment.rubric.files]
+    recipe = hashlib.sha256(pack([METHOD, *choice])).hexdigest()[:12]
     new: dict[str, bytes] = {}
     with closing(Database(book.folder / FILE_NAME, _MIGRATIONS)) as db:
         try:
@@ -37,7 +39,7 @@ def stored_fingerprints(
                 work = f"{recipe} {attempt.hash}"
                 stored = new.get(work) or db.value(_FIND, work)
                 if stored is None:
-                    code = as_text(code_lines(book.attempts.submission(attempt.id), starter))
+                    code = as_text(code_lines(book.attempts.submission(attempt.id), assignment))
                     stored = new[work] = fingerprints(code).astype(_STORED).tobytes()
                 if len(new) >= _AT_ONCE:
                     _keep(db, new)

@@ -9,12 +9,15 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.course import load_course
 from grader.insights.code import as_text, code_lines
 from grader.insights.fingerprints import all_hashes, fingerprints, matching_lines
 from grader.insights.similarity import BEYOND_CHANCE, LEAST_SHARE, find_matches
 from grader.intake import Submission
 
 NOTHING = np.array([], np.uint32)
+
+HW05 = load_course().assignment("hw05")
 
 
 def original(seed, lines=12):
@@ -52,7 +55,7 @@ def test_a_notebook_matches_the_script_that_it_was_copied_from():
     cells = [{"cell_type": "code", "source": part} for part in (lines[:10], lines[10:])]
     cells.insert(1, {"cell_type": "markdown", "source": "My own words."})
     notebook = Submission({"work.ipynb": json.dumps({"nbformat": 4, "cells": cells}).encode()})
-    assert found([original(0), original(1), as_text(code_lines(notebook, {}))]) == [[1, 2]]
+    assert found([original(0), original(1), as_text(code_lines(notebook, HW05))]) == [[1, 2]]
 
 
 def test_the_starter_is_discounted():
@@ -118,6 +121,6 @@ def test_the_index_finds_what_comparing_every_pair_does(spans):
 
 @given(st.lists(st.sampled_from(['"""', "'", "f'{", "\\", "\r", "\n", "#", "class ", "名", "x+1"])))
 def test_any_text_can_be_fingerprinted_and_marked(pieces):
-    lines = code_lines(Submission({"solution.py": ("".join(pieces) + original(0)).encode()}), {})
+    lines = code_lines(Submission({"solution.py": ("".join(pieces) + original(0)).encode()}), HW05)
     marked = matching_lines(as_text(lines), fingerprints(as_text(lines)).tolist())
     assert marked <= set(range(len(lines)))
