@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-import yaml
-
 from grader.errors import Location, SubmissionError
 from grader.intake.answer import Answer
 from grader.intake.bounds import MAX_ANSWER_LINES, MAX_ANSWERS_BYTES
@@ -63,10 +61,7 @@ def _tidied(lines: list[str]) -> list[Line]:
 
 
 def _compose(composer: Composer, lines: list[Line]) -> Node | None:
-    try:
-        return composer.compose("\n".join(text for _number, text in lines), lines[0][0])
-    except yaml.YAMLError:
-        return None
+    return composer.compose("\n".join(text for _number, text in lines), lines[0][0])
 
 
 def _read_block(composer: Composer, lines: list[Line], depth: int) -> Node:

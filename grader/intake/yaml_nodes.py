@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from functools import partial
 
 import yaml
 
@@ -49,84 +49,47 @@ def tidy_line(line: str, tab_width: int) -> str:
 
 
 class Composer:
-    """Builds the trees of one file. They share anchors, and one allowance of values."""
+    """Builds the trees of one file, which share one allowance of values."""
 
     def __init__(self) -> None:
-        self._anchors: dict[str, tuple[Node, int, int]] = {}
-        self._events: Iterator[yaml.Event] = iter(())
-        self._first_line = 1
-        self._deepest = 0
         self._spent = 0
 
-    def compose(self, text: str, first_line: int) -> Node:
-        """Raises yaml.YAMLError if `text` is not YAML."""
-        self._events, self._first_line = yaml.parse(text, yaml.BaseLoader), first_line
-        spent = self._spent
+    def compose(self, text: str, first_line: int) -> Node | None:
+        """None if `text` is not YAML."""
         try:
-            trees = [
-                self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)
-            ]
-        except (yaml.YAMLError, ValueError, OverflowError) as error:  # The last two: "\UFFFFFFFF"
-            self._spent = spent
-            raise yaml.YAMLError from error
-        if len(trees) > 1:
-            raise yaml.YAMLError
-        return trees[0] if trees else Pairs(first_line)
+            root = yaml.compose(text, yaml.BaseLoader)
+        except RecursionError:
+            raise _too_deep(first_line) from None
+        except (yaml.YAMLError, ValueError, OverflowError):  # The last two: "\UFFFFFFFF"
+            return None
+        return self._tree(root, first_line, []) if root else Pairs(first_line)
 
-    def _node(self, event: yaml.Event, depth: int) -> Node:
-        assert isinstance(event, yaml.NodeEvent) and event.start_mark is not None
-        line = event.start_mark.line + self._first_line
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                return Unreadable(line, _("A value cannot begin with `*`."))
-            node, size, height = self._anchors[event.anchor]
-            self._spend(size, depth + height, line)
-            return node
-        spent, deepest, self._deepest = self._spent, self._deepest, depth
-        if isinstance(event, yaml.ScalarEvent):
-            self._spend(1 + len(event.value) // 50, depth, line)
-            text = event.value.translate(_SHOW).encode(errors="replace").decode()
-            node = Scalar(line, " ".join(text.split()))
-        else:
-            self._spend(1, depth, line)
-            is_list = isinstance(event, yaml.SequenceStartEvent)
-            node = Items(line, self._items(depth)) if is_list else self._pairs(line, depth)
-        if (getattr(event, "tag", None) or "tag:").startswith("!"):
-            node = Unreadable(line, _("A value cannot begin with `!`."))
-        if event.anchor:
-            self._anchors[event.anchor] = node, self._spent - spent, self._deepest - depth
-        self._deepest = max(deepest, self._deepest)
-        return node
-
-    def _items(self, depth: int) -> list[Node]:
-        items = []
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            items.append(self._node(event, depth + 1))
-        return items
-
-    def _pairs(self, line: int, depth: int) -> Pairs:
+    def _tree(self, node: yaml.Node, first_line: int, parents: list[yaml.Node]) -> Node:
+        line = node.start_mark.line + first_line
+        self._spend(node, len(parents), line)
+        if node in parents or _is_tagged(node):
+            return Unreadable(line, _("A value cannot begin with `!` or `*`."))
+        if isinstance(node, yaml.ScalarNode):
+            text = node.value.translate(_SHOW).encode(errors="replace").decode()
+            return Scalar(line, " ".join(text.split()))
+        tree = partial(self._tree, first_line=first_line, parents=[*parents, node])
+        if isinstance(node, yaml.SequenceNode):
+            return Items(line, list(map(tree, node.value)))
         pairs: list[tuple[str, Node]] = []
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            key = self._node(event, depth + 1)
-            value_event = next(self._events)
-            value = self._node(value_event, depth + 1)
-            name = as_typed(key)
-            before = pairs[-1][1] if pairs else None
-            if isinstance(before, Scalar) and _is_bare_number(event):
+        for key_node, value_node in node.value:
+            key, value = tree(key_node), tree(value_node)
+            if pairs and isinstance(before := pairs[-1][1], Scalar) and _is_bare_number(key_node):
                 # YAML splits `{slope: 0,5}` and `{X: 3, 2}` at the comma. Join them again.
-                pairs[-1] = pairs[-1][0], Scalar(before.line, f"{before.text},{name}")
-                continue
-            if not isinstance(value_event, yaml.AliasEvent) and not isinstance(value, Unreadable):
+                before.text += f",{as_typed(key)}"
+            else:
                 value.line = key.line
-            pairs.append((name, value))
+                pairs.append((as_typed(key), value))
         return Pairs(line, pairs)
 
-    def _spend(self, size: int, depth: int, line: int) -> None:
-        self._spent += size
-        self._deepest = max(self._deepest, depth)
+    def _spend(self, node: yaml.Node, depth: int, line: int) -> None:
+        self._spent += 1 + (len(node.value) // 50 if isinstance(node, yaml.ScalarNode) else 0)
         if depth > MAX_ANSWER_DEPTH:
-            reason = _("Values may be nested {limit} levels deep at most.", limit=MAX_ANSWER_DEPTH)
-            raise TooMuchError(reason, line)
+            raise _too_deep(line)
         if self._spent > MAX_ANSWER_VALUES:
             reason = _(
                 "The file may hold {limit} values at most, counting each use of an alias.",
@@ -135,10 +98,19 @@ class Composer:
             raise TooMuchError(reason, line)
 
 
-def _is_bare_number(event: yaml.Event) -> bool:
+def _too_deep(line: int) -> TooMuchError:
+    reason = _("Values may be nested {limit} levels deep at most.", limit=MAX_ANSWER_DEPTH)
+    return TooMuchError(reason, line)
+
+
+def _is_tagged(node: yaml.Node) -> bool:
+    """YAML would read `! true` as `true`."""
+    mark = node.start_mark
+    is_bare = isinstance(node, yaml.ScalarNode) and mark.buffer.startswith("! ", mark.pointer)
+    return is_bare or node.tag.startswith("!")
+
+
+def _is_bare_number(key: yaml.Node) -> bool:
     """Whether a key starts like a number and has no colon after it."""
-    if not isinstance(event, yaml.ScalarEvent) or not re.match(r"[-+.0-9]", event.value):
-        return False
-    mark = event.end_mark
-    assert isinstance(mark, yaml.Mark) and mark.buffer is not None
-    return not _COLON.match(mark.buffer, mark.pointer or 0)
+    is_number = isinstance(key, yaml.ScalarNode) and re.match(r"[-+.0-9]", key.value)
+    return bool(is_number) and not _COLON.match(key.end_mark.buffer, key.end_mark.pointer)
