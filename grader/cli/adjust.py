@@ -79,7 +79,7 @@ def _override(
     keep: bool,
     why: str,
 ) -> None:
-    from grader.gradebook.sheets import read_number
+    from grader.intake.values import read_number
     from grader.operations import marks
 
     if keep:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from grader.gradebook.sheets import read_number
+from grader.intake.values import read_number
 
 _FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]")
 

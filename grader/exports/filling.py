@@ -10,8 +10,8 @@ from grader.exports.cells import as_text, from_text, number_cell, write_csv
 from grader.exports.outcome import Omission, Outcome
 from grader.exports.zeros import Zeros
 from grader.gradebook import Grade, Gradebook
-from grader.gradebook.sheets import read_number
 from grader.gradebook.teams import team_id
+from grader.intake.values import read_number
 from grader.lms import GradeSheet, Person, Platform
 from grader.lms.identity import Directory
 from grader.text import Text, _

@@ -6,7 +6,6 @@ import re
 
 from grader.errors import Location, UserError
 from grader.intake.tables import HeaderTest, Table, read_rows
-from grader.intake.values import plain_keyboard
 from grader.text import Text, _
 
 
@@ -44,17 +43,3 @@ def require_intact(student_id: str) -> None:
             id=student_id,
         )
         raise UserError(message)
-
-
-def read_number(cell: str) -> float | None:
-    """`7.5` or `7,5`. None for anything else, and for `1,000`, which could be one or a thousand."""
-    cell = plain_keyboard(cell).strip()
-    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+\.[0-9]+", cell):
-        cell = cell.replace(",", "")
-    elif re.fullmatch(r"[1-9][0-9]{0,2}(\.[0-9]{3})+,[0-9]+", cell):
-        cell = cell.replace(".", "")
-    elif re.fullmatch(r"[1-9],000", cell):
-        return None
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+)(E[-+]0[0-9])?", cell):
-        return None
-    return float(cell.replace(",", "."))

@@ -9,7 +9,16 @@ from typing import TypeVar
 
 from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake import values
-from grader.intake.nodes import Cell, Items, Node, Pairs, Scalar, Unreadable, as_typed, is_unfilled
+from grader.intake.nodes import (
+    Items,
+    Node,
+    Pairs,
+    Scalar,
+    TableCell,
+    Unreadable,
+    as_typed,
+    is_unfilled,
+)
 from grader.text import Text, _, listed
 
 T = TypeVar("T")
@@ -92,7 +101,7 @@ class Answer:
 
     def real(self) -> float:
         """A measured figure, which may be `nan` or `inf`. pandas writes `nan` as an empty cell."""
-        if isinstance(self._node, Cell) and not self._node.text:
+        if isinstance(self._node, TableCell) and not self._node.text:
             return math.nan
         return self._read(values.real, _("one number"))
 

@@ -80,7 +80,7 @@ def _read_block(composer: Composer, lines: list[Line], depth: int) -> Node:
     return block
 
 
-def _broken_entry(composer: Composer, entry: _Entry, depth: int) -> Node:
+def _broken_entry(composer: Composer, entry: _KeyLines, depth: int) -> Node:
     number, value = entry.lines[0][0], entry.value
     below = [text for _number, text in entry.lines[1:] if text]
     if not value and below and depth < _MAX_RECOVERY_DEPTH and not _is_dashed(below[0]):
@@ -101,7 +101,7 @@ def _broken_entry(composer: Composer, entry: _Entry, depth: int) -> Node:
 
 
 @dataclass
-class _Entry:
+class _KeyLines:
     """A `key:` line, what follows the colon, and the lines that belong to it."""
 
     key: str
@@ -130,16 +130,18 @@ class _Entry:
             self.is_list = self.is_list or _is_dashed(text)
 
 
-def _entries(lines: list[Line]) -> tuple[list[_Entry], int | None]:
+def _entries(lines: list[Line]) -> tuple[list[_KeyLines], int | None]:
     """Group lines by the `key:` that they belong to. Also the first line that belongs to none."""
-    entries: list[_Entry] = []
+    entries: list[_KeyLines] = []
     stray_line = None
     for number, text in lines:
         if entries and (not text or entries[-1].takes(text)):
             entries[-1].add(number, text)
         elif key := _KEY.match(text):
             goes_on = text.endswith(_UNFINISHED)
-            entry = _Entry(key[1].strip(), key[2], [(number, text)], _open_brackets(text), goes_on)
+            entry = _KeyLines(
+                key[1].strip(), key[2], [(number, text)], _open_brackets(text), goes_on
+            )
             entries.append(entry)
         elif text:
             stray_line = stray_line or number

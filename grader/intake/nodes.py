@@ -24,7 +24,7 @@ class Scalar:
         return bool(_PLACEHOLDER.fullmatch(self.text))
 
 
-class Cell(Scalar):
+class TableCell(Scalar):
     """A value in a table."""
 
 

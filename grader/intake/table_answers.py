@@ -10,7 +10,7 @@ from grader.intake.answer import Answer
 from grader.intake.bounds import MAX_TABLE_BYTES, MAX_TABLE_ROWS
 from grader.intake.lookup import require_file
 from grader.intake.names import canonical
-from grader.intake.nodes import Cell, Node, Pairs, Unreadable
+from grader.intake.nodes import Node, Pairs, TableCell, Unreadable
 from grader.intake.submission import Submission
 from grader.intake.tables import Row, column_key, read_rows, unclosed_quote
 from grader.intake.values import decimal_marks, plain_keyboard, with_decimal_point
@@ -104,7 +104,7 @@ def _cell(row: Row, index: int, marks: set[str]) -> Node:
             text=text,
         )
         return Unreadable(row.line, reason)
-    return Cell(row.line, plain)
+    return TableCell(row.line, plain)
 
 
 def _overfull(row: Row) -> Unreadable:

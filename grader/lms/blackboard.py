@@ -11,10 +11,10 @@ from datetime import datetime
 
 from grader.errors import Location, SubmissionError, UserError
 from grader.gradebook import Outline, Student
-from grader.gradebook.sheets import read_number, read_sheet
+from grader.gradebook.sheets import read_sheet
 from grader.intake.tables import Table
 from grader.intake.tree import Node
-from grader.intake.values import fold
+from grader.intake.values import fold, read_number
 from grader.lms.columns import assignment_column, decimal_mark, reader
 from grader.lms.listing import Delivery, Listing
 from grader.lms.platform import GradeSheet, Person, Platform

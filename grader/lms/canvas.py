@@ -10,11 +10,11 @@ from itertools import takewhile
 
 from grader.errors import Location, UserError
 from grader.gradebook import Alias, Outline, Student
-from grader.gradebook.sheets import read_number, read_sheet
+from grader.gradebook.sheets import read_sheet
 from grader.intake.names import canonical
 from grader.intake.tables import Table
 from grader.intake.tree import Node
-from grader.intake.values import fold
+from grader.intake.values import fold, read_number
 from grader.lms.columns import assignment_column, decimal_mark, reader
 from grader.lms.listing import Delivery, Listing
 from grader.lms.platform import GradeSheet, Person, Platform

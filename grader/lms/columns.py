@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 
 from grader.errors import Location, UserError
 from grader.gradebook import Outline
-from grader.gradebook.sheets import read_number
 from grader.intake.tables import Row, Table
-from grader.intake.values import fold, plain_keyboard
+from grader.intake.values import fold, plain_keyboard, read_number
 from grader.text import LANGUAGES, _, listed
 
 

@@ -10,9 +10,9 @@ from datetime import datetime
 
 from grader.errors import Location, UserError
 from grader.gradebook import Alias, Outline
-from grader.gradebook.sheets import read_number, read_sheet
+from grader.gradebook.sheets import read_sheet
 from grader.intake.tables import Row, Table
-from grader.intake.values import fold, plain_keyboard
+from grader.intake.values import fold, plain_keyboard, read_number
 from grader.lms.columns import decimal_mark, reader
 from grader.lms.listing import Delivery, Listing
 from grader.lms.platform import GradeSheet, Person, Platform

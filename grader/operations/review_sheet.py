@@ -8,9 +8,9 @@ from grader.errors import Location, MachineError, UserError
 from grader.exports.cells import from_text
 from grader.exports.review_sheet import KEY, column_title, marks_digest
 from grader.gradebook import Conflict, Gradebook, ItemOutline, valid_scores
-from grader.gradebook.sheets import read_number, read_sheet, without_zeros
+from grader.gradebook.sheets import read_sheet, without_zeros
 from grader.intake.tables import Row, Table
-from grader.intake.values import fold
+from grader.intake.values import fold, read_number
 from grader.operations.context import Context, Permission
 from grader.text import Text, _
 

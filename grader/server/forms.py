@@ -9,8 +9,8 @@ from starlette.datastructures import FormData, UploadFile
 
 from grader.errors import UserError
 from grader.gradebook import parse_deadline
-from grader.gradebook.sheets import read_number
 from grader.gradebook.times import time_zone
+from grader.intake.values import read_number
 from grader.text import _
 
 

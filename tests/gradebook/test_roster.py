@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from grader.errors import UserError
 from grader.gradebook import Alias, Student
-from grader.gradebook.sheets import read_number
+from grader.intake.values import read_number
 from grader.operations import Context
 from grader.operations.roster_file import RosterFile
 from grader.operations.roster_import import import_roster
