@@ -15,7 +15,7 @@ from grader.intake.finding import MAX_WRAPPERS, find_work
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import canonical, is_code
 from grader.intake.tree import Node, open_class_zip, open_download, raw_files
-from grader.lms import BY_ALIAS, FOLDERS, PLATFORMS, Delivery, Listing, Platform, detect
+from grader.lms import BY_ALIAS, FOLDERS, PLATFORMS, Delivery, DownloadListing, Platform, detect
 from grader.lms.folders import unknown_name
 from grader.text import Text, _, listed
 
@@ -66,11 +66,13 @@ def _is_platforms(name: str) -> bool:
     return any(platform.gives_name(name) for platform in PLATFORMS.values())
 
 
-def _list(node: Node, assignment_id: str, expected: set[str], archives: ExitStack) -> Listing:
+def _list(
+    node: Node, assignment_id: str, expected: set[str], archives: ExitStack
+) -> DownloadListing:
     escaping: list[str] = []
     if node.is_zip:
         node, escaping = open_class_zip(node, archives, _is_platforms)
-    listing = Listing(node.name, [], assignment_id, expected)
+    listing = DownloadListing(node.name, [], assignment_id, expected)
     listing.left_out += [(name, _("Its path leads out of the zip file.")) for name in escaping]
     for child in node.children(_is_platforms):
         if _is_output(child):
@@ -90,7 +92,9 @@ def _only_leads_to_output(node: Node) -> bool:
     return bool(above) and not any(is_code(entry.name) for entry in node.entries())
 
 
-def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) -> Listing | None:
+def _unwrapped(
+    listing: DownloadListing, assignment: Assignment, archives: ExitStack
+) -> DownloadListing | None:
     """What is inside the only folder or zip, if that is a class and not a class of one."""
     students = listing.students
     if _by_assignment(listing, assignment):
@@ -115,13 +119,13 @@ def _unwrapped(listing: Listing, assignment: Assignment, archives: ExitStack) ->
     return inner
 
 
-def _by_assignment(listing: Listing, assignment: Assignment) -> bool:
+def _by_assignment(listing: DownloadListing, assignment: Assignment) -> bool:
     """Whether every name that could be a student's is an assignment's."""
     names = {node.stem.lower() for node in listing.students}
     return bool(names) and names <= {id.lower() for id in assignment.course.ids}
 
 
-def _is_one_submission(listing: Listing) -> bool:
+def _is_one_submission(listing: DownloadListing) -> bool:
     return any(map(listing.is_work, listing.nodes)) and not any(
         node.is_zip or (node.is_folder and node.holds(is_code)) for node in listing.nodes
     )

@@ -12,7 +12,7 @@ from grader.exports.zeros import Zeros
 from grader.gradebook import Grade, Gradebook
 from grader.gradebook.teams import team_id
 from grader.intake.values import read_number
-from grader.lms import GradeSheet, Person, Platform
+from grader.lms import GradeSheet, Platform, StudentRow
 from grader.lms.identity import Directory
 from grader.text import Text, _
 
@@ -68,7 +68,7 @@ def write_sheet(sheet: GradeSheet, out: IO[bytes], *, bom: bool) -> None:
     )
 
 
-def _fill_cell(person: Person, grade: Grade, sheet: GradeSheet, outcome: Outcome) -> None:
+def _fill_cell(person: StudentRow, grade: Grade, sheet: GradeSheet, outcome: Outcome) -> None:
     old = person.row.cells[sheet.column]
     old = "" if old in sheet.no_grade else old
     if grade.is_final:
@@ -98,9 +98,9 @@ def _match(
     sheet: GradeSheet,
     file: str,
     outcome: Outcome,
-) -> dict[str, list[Person]]:
+) -> dict[str, list[StudentRow]]:
     directory = Directory(book, assignment_id)
-    owners: dict[str, list[Person]] = defaultdict(list)
+    owners: dict[str, list[StudentRow]] = defaultdict(list)
     for person in sheet.people:
         student = directory.identify(person)
         if isinstance(student, Text):

@@ -11,19 +11,19 @@ from grader.lms.canvas import Canvas
 from grader.lms.chaoxing import Chaoxing
 from grader.lms.folders import Folders
 from grader.lms.github import GitHub
-from grader.lms.listing import Delivery, Listing
+from grader.lms.listing import Delivery, DownloadListing
 from grader.lms.moodle import Moodle
-from grader.lms.platform import GradeSheet, Person, Platform
+from grader.lms.platform import GradeSheet, Platform, StudentRow
 
 __all__ = [
     "BY_ALIAS",
     "FOLDERS",
     "PLATFORMS",
     "Delivery",
+    "DownloadListing",
     "GradeSheet",
-    "Listing",
-    "Person",
     "Platform",
+    "StudentRow",
     "detect",
     "is_roster_header",
     "read_people",
@@ -39,7 +39,7 @@ PLATFORMS: dict[str, Platform] = {
 BY_ALIAS = {platform.alias_name: platform for platform in PLATFORMS.values()}
 
 
-def detect(listing: Listing) -> Platform:
+def detect(listing: DownloadListing) -> Platform:
     return next(platform for platform in PLATFORMS.values() if platform.recognises(listing))
 
 
@@ -47,7 +47,7 @@ def is_roster_header(cells: list[str], assignment_id: str = "") -> bool:
     return any(platform.is_header(cells, assignment_id) for platform in PLATFORMS.values())
 
 
-def read_people(table: Table, assignment_id: str) -> tuple[Platform, list[Person]] | None:
+def read_people(table: Table, assignment_id: str) -> tuple[Platform, list[StudentRow]] | None:
     """The students in a platform's roster or grade sheet. None for any other table."""
     for platform in PLATFORMS.values():
         if platform.is_roster(table, assignment_id):

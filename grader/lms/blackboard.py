@@ -16,8 +16,8 @@ from grader.intake.tables import Table
 from grader.intake.tree import Node
 from grader.intake.values import fold, read_number
 from grader.lms.columns import assignment_column, decimal_mark, reader
-from grader.lms.listing import Delivery, Listing
-from grader.lms.platform import GradeSheet, Person, Platform
+from grader.lms.listing import Delivery, DownloadListing
+from grader.lms.platform import GradeSheet, Platform, StudentRow
 from grader.text import _
 
 # `<title>_<user name>_attempt_<time>`, then `.txt` for the receipt or `_<file>` for the work.
@@ -43,12 +43,12 @@ class Blackboard(Platform):
     roster_columns = ("blackboard", "blackboard username")
     has_accounts = ignores_case = has_grade_sheet = holds_only_last_upload = True
 
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         found = [match for _node, match in listing.matching(_FILE)]
         is_its_own = any(match["word"] == "attempt" or not match["file"] for match in found)
         return is_its_own and listing.is_most(len(found))
 
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         attempts: dict[tuple[str, str], list[Node]] = defaultdict(list)
         receipts = {}
         for node, match in listing.matching(_FILE):
@@ -91,18 +91,18 @@ class Blackboard(Platform):
 
     def may_be_teamwork(self, original_names: Sequence[str], author: Student) -> bool:
         """A group's name stands in place of the user name, and no receipt names a person."""
-        return not (author.on_roster or author.dropped or author.name)
+        return author.is_stranger and not author.name
 
     def is_header(self, cells: list[str], assignment_id: str) -> bool:
         names = set(map(fold, cells))
         has_own = {"last-access", "availability"} & names or any(map(_ASSIGNMENT.fullmatch, cells))
         return bool(has_own) and bool({"username", "用户名"} & names)
 
-    def people(self, table: Table, assignment_id: str) -> list[Person]:
+    def people(self, table: Table, assignment_id: str) -> list[StudentRow]:
         user, number = reader(table, "username", "用户名"), reader(table, "student id", "学生 id")
         family, given = reader(table, "last name", "姓氏"), reader(table, "first name", "名字")
         return [
-            Person(
+            StudentRow(
                 row=row,
                 alias=self.alias(user(row)),
                 label=user(row),

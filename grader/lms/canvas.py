@@ -16,8 +16,8 @@ from grader.intake.tables import Table
 from grader.intake.tree import Node
 from grader.intake.values import fold, read_number
 from grader.lms.columns import assignment_column, decimal_mark, reader
-from grader.lms.listing import Delivery, Listing
-from grader.lms.platform import GradeSheet, Person, Platform
+from grader.lms.listing import Delivery, DownloadListing
+from grader.lms.platform import GradeSheet, Platform, StudentRow
 from grader.text import _
 
 # Canvas keeps combining marks in a name, which `\w` leaves out.
@@ -43,10 +43,10 @@ class Canvas(Platform):
         "Canvas may name each report after the student's own file. It opens as `.html`."
     )
 
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         return listing.is_most(sum(not node.is_folder for node, _name in listing.matching(_FILE)))
 
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         by_student = defaultdict(list)
         for node, match in listing.matching(_FILE):
             alias = Alias(self.name, match["id"])
@@ -78,7 +78,7 @@ class Canvas(Platform):
         groups = {fold("canvas_user_id"), fold("group_name")} <= set(map(fold, cells))
         return groups or _is_gradebook(cells)
 
-    def people(self, table: Table, assignment_id: str) -> list[Person]:
+    def people(self, table: Table, assignment_id: str) -> list[StudentRow]:
         canvas_id = reader(table, "canvas_user_id", "id")
         name, given = reader(table, "student", "name", otherwise=0), reader(table, "firstname")
         number = reader(table, "sis user id", "user_id")
@@ -88,7 +88,7 @@ class Canvas(Platform):
         if has_groups and not assignment_id:
             raise UserError(_("Groups hold for one assignment. Name it with `--assignment`."))
         return [
-            Person(
+            StudentRow(
                 row=row,
                 alias=Alias(self.name, canvas_id(row)),
                 label=f"{name(row)} ({canvas_id(row)})",
@@ -134,7 +134,7 @@ def _author(original_names: Sequence[str]) -> str:
 
 
 def _delivery(
-    alias: Alias, name: str, files: list[tuple[Node, re.Match[str]]], listing: Listing
+    alias: Alias, name: str, files: list[tuple[Node, re.Match[str]]], listing: DownloadListing
 ) -> Delivery:
     newest: dict[str, tuple[Node, re.Match[str]]] = {}
     for node, match in sorted(files, key=lambda file: int(file[1]["upload"] or 0)):
@@ -149,7 +149,7 @@ def _delivery(
     return Delivery(names[0], alias, nodes, name, late, names)
 
 
-def _before_canvas(name: str, listing: Listing) -> str:
+def _before_canvas(name: str, listing: DownloadListing) -> str:
     """Canvas numbers a file that is uploaded again. A picture's number may be the student's."""
     plain = _COPY.sub("", name)
     if canonical(plain) in listing.expected:

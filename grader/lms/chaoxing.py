@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from grader.gradebook import Alias
 from grader.lms.folders import Folders
-from grader.lms.listing import Delivery, Listing
+from grader.lms.listing import Delivery, DownloadListing
 from grader.lms.platform import Platform
 from grader.text import _
 
@@ -21,12 +21,12 @@ class Chaoxing(Platform):
     download = _("a Chaoxing download")
     roster_columns = ("chaoxing", "学习通")
 
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         found = (_NAME.fullmatch(node.stem) for node in listing.students)
         numbers = {match["id"] for match in found if match and _is_number(match, listing)}
         return listing.is_most(len(numbers))
 
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         """Students who name their own files this way do not all keep to it."""
         deliveries, others = [], []
         for node in listing.nodes:
@@ -40,7 +40,7 @@ class Chaoxing(Platform):
         return deliveries + Folders().deliveries(replace(listing, nodes=others))
 
 
-def _is_number(match: re.Match[str], listing: Listing) -> bool:
+def _is_number(match: re.Match[str], listing: DownloadListing) -> bool:
     """`2027001-张三` is such a name. `hw01-张三` and `s1-final` are not."""
     if match["id"].lower() == listing.assignment_id.lower():
         return False

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from grader.gradebook import Alias
 from grader.intake.names import is_code, is_work
-from grader.lms.listing import Delivery, Listing
+from grader.lms.listing import Delivery, DownloadListing
 from grader.lms.platform import Platform
 from grader.text import _
 
@@ -27,10 +27,10 @@ class Folders(Platform):
     def alias_name(self) -> str:
         return "folder"
 
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         return True
 
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         """`s001/`, `s001.zip`, or `s001.py` with perhaps `s001.yaml` and `s001.md` beside it."""
         companions = defaultdict(list)
         for node in listing.nodes:
@@ -45,7 +45,7 @@ class Folders(Platform):
         return deliveries
 
 
-def unknown_name(listing: Listing) -> str | None:
+def unknown_name(listing: DownloadListing) -> str | None:
     """An example, if most names were given by a platform that we do not know.
 
     Such a name holds a time, or the student's own file name after some prefix.

@@ -13,8 +13,8 @@ from grader.intake.tables import Table
 from grader.intake.tree import Node
 from grader.intake.values import fold
 from grader.lms.columns import reader
-from grader.lms.listing import Delivery, Listing
-from grader.lms.platform import Person, Platform
+from grader.lms.listing import Delivery, DownloadListing
+from grader.lms.platform import Platform, StudentRow
 from grader.text import _
 
 _CLONES = re.compile(r"(?P<prefix>.+)(?:-submissions|_submissions_[0-9_T]+)")
@@ -31,12 +31,12 @@ class GitHub(Platform):
     mixes_assignments = True
     added_files = ("result.json", "results.json")
 
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         prefix = _clone_prefix(listing)
         count = sum(node.name.lower().startswith(prefix) for node in listing.students)
         return bool(prefix) and listing.is_most(count)
 
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         prefix = _clone_prefix(listing) or _shared_prefix(listing.nodes)
         deliveries = [
             Delivery(
@@ -59,14 +59,14 @@ class GitHub(Platform):
         names = [fold(cell) for cell in cells]
         return names[:1] == ["username"] and fold("github_id") in names
 
-    def people(self, table: Table, assignment_id: str) -> list[Person]:
+    def people(self, table: Table, assignment_id: str) -> list[StudentRow]:
         user, given, family, email, section, role = (
             reader(table, header)
             for header in ("username", "first name", "last name", "email", "section", "role")
         )
         number = reader(table, "student id", "学号")
         return [
-            Person(
+            StudentRow(
                 row=row,
                 alias=self.alias(user(row)),
                 label=user(row),
@@ -81,7 +81,7 @@ class GitHub(Platform):
         ]
 
 
-def _clone_prefix(listing: Listing) -> str:
+def _clone_prefix(listing: DownloadListing) -> str:
     """User names hold hyphens too, so the part before them must come from elsewhere."""
     if named := _CLONES.fullmatch(listing.name):
         prefix = f"{named['prefix'].lower()}-"

@@ -13,7 +13,7 @@ from grader.errors import UserError
 from grader.gradebook import Alias, Allowance, Gradebook, Student
 from grader.gradebook.sheets import without_zeros
 from grader.gradebook.teams import team_id
-from grader.lms import BY_ALIAS, FOLDERS, Delivery, Person, Platform
+from grader.lms import BY_ALIAS, FOLDERS, Delivery, Platform, StudentRow
 from grader.text import Text, _, listed
 
 _WORD = re.compile(r"[a-z0-9]+")
@@ -44,7 +44,7 @@ class Directory:
         self._by_email: dict[str, list[str]] = defaultdict(list)
         for student in self._by_id.values():
             self._by_email[(student.email or student.id).casefold()].append(student.id)
-            if is_known(student):
+            if not student.is_stranger:
                 self._by_folded_id[folded(student.id)].append(student.id)
 
     def ids_in(self, name: str) -> list[str]:
@@ -69,7 +69,7 @@ class Directory:
         alias = delivery.alias
         platform = BY_ALIAS[alias.platform]
         owner = self._book.roster.owner(alias)
-        known = self._by_id[owner] if owner and is_known(self._by_id[owner]) else None
+        known = self._by_id[owner] if owner and not self._by_id[owner].is_stranger else None
         team = platform.team_of(delivery.original_names, self._teams, known.name if known else "")
         if team is not None:
             id = team_id(self._assignment_id, team)
@@ -84,7 +84,7 @@ class Directory:
             return Claim(delivery, student_id)
         return Claim(delivery, alias.value, is_new=True)
 
-    def identify(self, person: Person) -> Student | Text:
+    def identify(self, person: StudentRow) -> Student | Text:
         """The student whose row this is, or why there is none."""
         ids = [id for id in (person.number, person.login) if id in self._by_id]
         by_email = self._by_email.get(person.email.casefold(), [])
@@ -92,7 +92,7 @@ class Directory:
         named = dict.fromkeys(filter(None, [owner, *(ids[:1] or by_email)]))
         found = [self._by_id[id] for id in named]
         working = [student for student in found if student.id in self._authors]
-        enrolled = list(filter(is_known, found))
+        enrolled = [student for student in found if not student.is_stranger]
         # A platform id that nobody has joined to the roster yet is the same person, if only one
         # of the two has work.
         if len(working) > 1 or len(enrolled) > 1:
@@ -111,7 +111,7 @@ class Directory:
                 return _("`{id}` may be `{full}` without its leading zeros", id=id, full=full)
         return _("not in the gradebook")
 
-    def roster_id(self, person: Person) -> str:
+    def roster_id(self, person: StudentRow) -> str:
         """The id under which to enrol them: the one they have, or else the sheet's best."""
         owner = self._book.roster.owner(person.alias)
         candidates = [
@@ -120,7 +120,7 @@ class Directory:
             *self._by_email.get(person.email.casefold(), []),
             person.login,
         ]
-        known = (id for id in candidates if id in self._by_id and is_known(self._by_id[id]))
+        known = (id for id in candidates if id in self._by_id and not self._by_id[id].is_stranger)
         own = "" if person.alias.assignment else person.alias.value
         return next(known, None) or person.number or person.login or person.email or own
 
@@ -194,11 +194,6 @@ def newcomer_id(alias: Alias) -> str:
     if not BY_ALIAS[alias.platform].has_own_ids:
         return alias.value
     return "-".join(filter(None, (alias.platform, alias.assignment, alias.value)))
-
-
-def is_known(student: Student) -> bool:
-    """Whether a roster has said who they are."""
-    return student.on_roster or student.dropped
 
 
 def folded(name: str) -> str:

@@ -29,7 +29,7 @@ class Delivery:
 
 
 @dataclass
-class Listing:
+class DownloadListing:
     """The top level of a download. Reading it fills `left_out`."""
 
     name: str

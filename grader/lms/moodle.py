@@ -14,8 +14,8 @@ from grader.gradebook.sheets import read_sheet
 from grader.intake.tables import Row, Table
 from grader.intake.values import fold, plain_keyboard, read_number
 from grader.lms.columns import decimal_mark, reader
-from grader.lms.listing import Delivery, Listing
-from grader.lms.platform import GradeSheet, Person, Platform
+from grader.lms.listing import Delivery, DownloadListing
+from grader.lms.platform import GradeSheet, Platform, StudentRow
 from grader.text import _, listed
 
 # The number is a participant's or a group's. The default group has none.
@@ -51,13 +51,13 @@ class Moodle(Platform):
         _require_assignment(assignment_id)
         return alias
 
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         return listing.is_most(len(listing.matching(_FOLDER)))
 
     def gives_name(self, name: str) -> bool:
         return bool(_FOLDER.fullmatch(name)) and not name.startswith("._")  # macOS adds those
 
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         """Any of them may be late: only the worksheet tells."""
         deliveries: dict[tuple[str, str], Delivery] = {}
         found = listing.matching(_FOLDER)
@@ -104,7 +104,7 @@ class Moodle(Platform):
             and not re.fullmatch("[A-Za-z]{0,5}[-_]?", words.pop())
         )
 
-    def people(self, table: Table, assignment_id: str) -> list[Person]:
+    def people(self, table: Table, assignment_id: str) -> list[StudentRow]:
         _require_assignment(assignment_id)
         identifier = reader(table, "identifier", otherwise=0)
         name = reader(table, "full name", "姓名", "全名", "name")
@@ -113,9 +113,9 @@ class Moodle(Platform):
         status_at, group_at, date_at = _hand_in_columns(table)
         status, date = reader(table, otherwise=status_at), reader(table, otherwise=date_at)
 
-        def person(row: Row) -> Person:
+        def person(row: Row) -> StudentRow:
             has_handed_in = _has_number(date(row)) or status(row).startswith("Submitted")
-            return Person(
+            return StudentRow(
                 row=row,
                 alias=Alias(self.name, _participant(identifier(row)), assignment_id),
                 label=identifier(row),

@@ -13,12 +13,12 @@ from grader.gradebook import Alias, Outline, Student
 from grader.gradebook.sheets import require_intact
 from grader.intake.tables import Row, Table
 from grader.intake.values import plain_keyboard
-from grader.lms.listing import Delivery, Listing
+from grader.lms.listing import Delivery, DownloadListing
 from grader.text import Text, _
 
 
 @dataclass(frozen=True, kw_only=True)
-class Person:
+class StudentRow:
     """A student's row in a platform's sheet."""
 
     row: Row
@@ -39,7 +39,7 @@ class GradeSheet:
     """A platform's own sheet, and how a grade is written in it."""
 
     table: Table
-    people: list[Person]
+    people: list[StudentRow]
     column: int
     maximum: float
     decimal_mark: str
@@ -92,11 +92,11 @@ class Platform(ABC):
     # The download
 
     @abstractmethod
-    def recognises(self, listing: Listing) -> bool:
+    def recognises(self, listing: DownloadListing) -> bool:
         """Whether it gave these names."""
 
     @abstractmethod
-    def deliveries(self, listing: Listing) -> list[Delivery]:
+    def deliveries(self, listing: DownloadListing) -> list[Delivery]:
         """Every name becomes part of a delivery, or goes in `listing.left_out`."""
 
     def gives_name(self, name: str) -> bool:
@@ -130,7 +130,7 @@ class Platform(ABC):
     def is_roster(self, table: Table, assignment_id: str) -> bool:
         return self.is_header(table.header, assignment_id)
 
-    def people(self, table: Table, assignment_id: str) -> list[Person]:
+    def people(self, table: Table, assignment_id: str) -> list[StudentRow]:
         return []
 
     def grade_sheet(self, data: bytes, name: str, outline: Outline, column: str) -> GradeSheet:

@@ -12,8 +12,8 @@ from grader.exports.outcome import Outcome
 from grader.gradebook import Gradebook, Student
 from grader.gradebook.stale import Stale
 from grader.gradebook.teams import team_id
-from grader.lms import FOLDERS, PLATFORMS, Person, Platform
-from grader.lms.identity import Directory, is_known
+from grader.lms import FOLDERS, PLATFORMS, Platform, StudentRow
+from grader.lms.identity import Directory
 from grader.operations.context import Context, Permission
 from grader.text import _
 
@@ -42,7 +42,11 @@ def fill_sheet(
 
 
 def record_teams(
-    context: Context, stale: Stale, platform: Platform, people: Sequence[Person], assignment_id: str
+    context: Context,
+    stale: Stale,
+    platform: Platform,
+    people: Sequence[StudentRow],
+    assignment_id: str,
 ) -> None:
     """Add a sheet's teams, and give them their work. Call it before enrolling its people.
 
@@ -59,7 +63,7 @@ def record_teams(
     rows = {book.roster.owner(person.alias): person.name for person in people}
     for author in book.attempts.authors(assignment_id) - {team_id(assignment_id, k) for k in keys}:
         student = book.roster.get(author)
-        own_name = rows.get(author) or (student.name if is_known(student) else "")
+        own_name = rows.get(author) or (student.name if not student.is_stranger else "")
         by_team = defaultdict(list)
         for attempt in book.attempts.history(assignment_id, author):
             found = platform.team_of(attempt.original_names, keys, own_name)
@@ -73,7 +77,11 @@ def record_teams(
 
 
 def record_members(
-    context: Context, stale: Stale, platform: Platform, people: Sequence[Person], assignment_id: str
+    context: Context,
+    stale: Stale,
+    platform: Platform,
+    people: Sequence[StudentRow],
+    assignment_id: str,
 ) -> None:
     """Who is in which team, and when each handed in. Call it after enrolling a sheet's people."""
     book, directory = context.book, Directory(context.book, assignment_id)
@@ -106,7 +114,7 @@ def match_named_work(context: Context, why: str = "") -> None:
     strangers = defaultdict(list)
     for name in sorted(book.roster.alias_values(FOLDERS.alias_name)):
         student, ids = book.roster.find(name), directory.ids_in(name)
-        if student and not is_known(student) and len(ids) == 1:
+        if student and student.is_stranger and len(ids) == 1:
             strangers[ids[0]].append(name)
     authors = [book.attempts.authors(id) for id in book.rules.assignments()] if strangers else []
     for student_id, names in strangers.items():
@@ -116,7 +124,7 @@ def match_named_work(context: Context, why: str = "") -> None:
             book.roster.join(name, student_id, who=context.who, why=why)
 
 
-def _team_names(platform: Platform, people: Sequence[Person]) -> dict[str, str]:
+def _team_names(platform: Platform, people: Sequence[StudentRow]) -> dict[str, str]:
     names: dict[str, str] = {}
     for team in filter(None, (person.team for person in people)):
         if (other := names.setdefault(platform.team_key(team), team)) != team:
@@ -130,7 +138,7 @@ def _team_names(platform: Platform, people: Sequence[Person]) -> dict[str, str]:
 
 
 def _require_same_assignment(
-    book: Gradebook, platform: Platform, people: Sequence[Person], assignment_id: str
+    book: Gradebook, platform: Platform, people: Sequence[StudentRow], assignment_id: str
 ) -> None:
     """Addresses would match in any assignment's sheet. Ids that hold for one do not."""
     known = book.roster.alias_values(platform.alias_name, assignment_id)

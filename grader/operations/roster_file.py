@@ -65,7 +65,7 @@ class RosterRow:
     line: int
     student: Student
     aliases: list[Alias]
-    person: lms.Person | None = None  # in a platform's sheet
+    person: lms.StudentRow | None = None  # in a platform's sheet
 
 
 def read_roster(book: Gradebook, file: RosterFile) -> list[RosterRow]:

@@ -10,7 +10,7 @@ from grader.batch.discovery import discover, read_work
 from grader.errors import UserError
 from grader.intake.sources import Entry
 from grader.intake.tree import Node
-from grader.lms import PLATFORMS, Listing, detect
+from grader.lms import PLATFORMS, DownloadListing, detect
 from grader.lms.identity import settle
 
 packed_or_not = pytest.mark.parametrize("name", ["download", "download.zip"])
@@ -254,7 +254,7 @@ def test_every_name_is_either_somebodys_or_listed(is_folder, layout):
         else Node(name, Entry(name, 0, [name.encode()].copy))
         for name in is_folder
     ]
-    listing = Listing("class", nodes, "lab1", {"solution.py"})
+    listing = DownloadListing("class", nodes, "lab1", {"solution.py"})
     deliveries = (PLATFORMS[layout] if layout else detect(listing)).deliveries(listing)
     taken = [e.read().decode() for d in deliveries for node in d.nodes for e in node.entries()]
     assert sorted([*taken, *(name for name, _why in listing.left_out)]) == sorted(is_folder)
