@@ -10,8 +10,6 @@ from grader.intake.submission import Submission
 from grader.result import Note
 from grader.text import Text
 
-_Stored = tuple[dict[str, bytes], tuple[Note, ...], dict[str, Text]]
-
 
 class Uploads:
     """An attempt has several uploads if the same work came again."""
@@ -61,7 +59,8 @@ class Uploads:
             *(assignment_id, student_id, key),
         )
         for work, arrived in rows:
-            return Submission(*unpack(work, _Stored)), datetime.fromisoformat(arrived)
+            fields = unpack(work, tuple[dict[str, bytes], tuple[Note, ...], dict[str, Text]])
+            return Submission(*fields), datetime.fromisoformat(arrived)
         return None
 
     def discard_held(self, assignment_id: str, student_id: str) -> None:

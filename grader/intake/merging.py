@@ -11,9 +11,10 @@ from msgspec import Struct
 from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.intake import bounds
+from grader.intake.handed_file import File, Likeness
 from grader.intake.main_file import SCRIPT
 from grader.intake.names import Tree
-from grader.intake.parts import File, Likeness, Parts, parts_of
+from grader.intake.parts import Parts, parts_of
 from grader.intake.submission import Submission
 from grader.text import Text, _, listed
 

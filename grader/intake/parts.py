@@ -7,15 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from grader.course import Assignment
-from grader.errors import SubmissionError
-from grader.intake.bounds import MAX_CODE_BYTES, MAX_TABLE_BYTES
-from grader.intake.decoding import decode_text
+from grader.intake.bounds import MAX_CODE_BYTES
+from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import canonical, fits_pattern, is_code
@@ -23,100 +20,15 @@ from grader.intake.submission import Submission
 from grader.text import LANGUAGES
 
 ANSWERS = "answers.yaml"
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic")
 _DOCUMENTS = (".md", ".docx", ".doc", ".odt", ".rtf", ".pages")
 _MAYBE_DOCUMENTS = (".pdf", ".txt")  # as often a lecture or a log
-_TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
-_CHECKPOINTS = (".pt", ".pth", ".ckpt", ".safetensors")
 _SAYS_WRITEUP = re.compile("writeup|report|报告")
 _NEVER_WORK = re.compile(r"(handout|readme|licen[cs]e|requirements)(?![a-z])")
-# What tells one assignment's file of a kind from another's.
-_TRAITS = {
-    ".py": re.compile(r"(?:def|class)[ \t]+(\w+)"),
-    ".yaml": re.compile(r"^(\w+) *:", re.MULTILINE),
-    ".csv": re.compile(r"\b[^\W\d]\w*"),
-    ".md": re.compile(r"^#+ ++(.*\S)", re.MULTILINE),
-}
-
-
-class Likeness(IntEnum):
-    """How surely a file holds work on its part. It never replaces one that is surer."""
-
-    BLANK = 0  # empty, or the untouched starter
-    DOUBTFUL = 1  # only its name fits
-    WORK = 2
-
-
-@dataclass
-class File:
-    """With no `part`, it supports one: a helper module, a picture or data."""
-
-    name: str
-    data: bytes
-    part: str | None = None
-    likeness: Likeness = Likeness.WORK
-
-    @cached_property
-    def kind(self) -> str:
-        return _kind(self.name)
-
-    @cached_property
-    def text(self) -> str:
-        name = canonical(self.name)
-        is_data = len(self.data) > MAX_TABLE_BYTES and not name.endswith(".ipynb")
-        if is_data or not name.endswith(_TEXT):
-            return ""
-        try:
-            return decode_text(self.data, self.name).casefold()
-        except SubmissionError:
-            return ""
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        text = self.text.replace("\\n", " ").replace("\\t", " ")  # as a notebook stores them
-        return frozenset(re.findall(r"\w+", text))
-
-    @cached_property
-    def traits(self) -> frozenset[str]:
-        pattern = _TRAITS.get(self.kind)
-        return frozenset(pattern.findall(self.text) if pattern else ())
-
-    @property
-    def is_picture(self) -> bool:
-        return self.kind in PICTURES
-
-    @property
-    def is_checkpoint(self) -> bool:
-        return self.kind in _CHECKPOINTS
-
-    def refers_to(self, other: File) -> bool:
-        """Whether it imports `other` or names it."""
-        if other._module:
-            return other._module in self._imported
-        name, words = other._mention
-        return words <= self.words and name in self.text
-
-    @cached_property
-    def _module(self) -> str:
-        path = PurePosixPath(self.name.casefold())
-        if path.suffix != ".py":
-            return ""
-        return path.parent.name if path.stem == "__init__" else path.stem
-
-    @cached_property
-    def _mention(self) -> tuple[str, frozenset[str]]:
-        """Its name, and the words in that, which rule most texts out without a search."""
-        name = PurePosixPath(self.name.casefold()).name
-        return name, frozenset(re.findall(r"\w+", name))
-
-    @cached_property
-    def _imported(self) -> frozenset[str]:
-        lines = self.text.replace("\\n", "\n") if self.kind == ".py" else ""
-        statements = re.findall(r"(?:\bfrom +[\w.]+ +import|\bimport|%run) +(?:\([^()]*|.*)", lines)
-        return frozenset(re.findall(r"\w+", " ".join(statements)))
 
 
 class Parts:
+    """What one assignment expects, as its starter, rubric and checks show it."""
+
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         reviews = [item.review for item in assignment.rubric.items if item.review]
@@ -174,7 +86,7 @@ class Parts:
 
     def owner(self, file: File) -> Parts:
         """The course's assignment that a file was written for. In any doubt, this one."""
-        if file.kind not in _TRAITS or not file.traits:
+        if not file.traits:
             return self
         own, course = self.traits(file.kind), self.assignment.course
         best, best_fit = self, self._fit(file)
@@ -202,7 +114,7 @@ class Parts:
         """Words of which work on this part has some, however broken it is."""
         if part == SCRIPT:
             return frozenset(name.casefold() for name in self.assignment.graded_names)
-        if _kind(part) in (".yaml", ".csv"):
+        if kind_of(part) in (".yaml", ".csv"):
             return frozenset().union(*(starter.traits for starter in self._starters.get(part, [])))
         return frozenset()
 
@@ -225,7 +137,7 @@ class Parts:
             if file.kind != ".py" or any(o.refers_to(file) for o in files if o is not file):
                 return False
             return not signs or not signs.isdisjoint(file.traits or file.words)
-        is_of_kind = file.kind == _kind(part) or canonical(file.name) == "answers.txt"
+        is_of_kind = file.kind == kind_of(part) or canonical(file.name) == "answers.txt"
         if part == ANSWERS and not signs:
             return is_of_kind
         return is_of_kind and 2 * len(signs & file.words) > len(signs) > 0
@@ -246,11 +158,6 @@ def writeup_stand_ins(submission: Submission, name: str) -> dict[str, bytes]:
         and not _NEVER_WORK.match(canonical(file.name))
         and not _is_named(file.name, name)
     }
-
-
-def _kind(name: str) -> str:
-    suffix = PurePosixPath(canonical(name)).suffix
-    return {".ipynb": ".py", ".tsv": ".csv"}.get(suffix, suffix)
 
 
 def _holds(files: list[File], part: str) -> bool:
