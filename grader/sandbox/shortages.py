@@ -6,11 +6,13 @@ What the process says went wrong only prompts a look. The evidence is always our
 from __future__ import annotations
 
 import mmap
+import os
 import shutil
 import sys
 import tempfile
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -18,7 +20,7 @@ from grader.errors import MachineError, machine_error
 from grader.limits import Limits
 from grader.sandbox.channel import Raised
 from grader.sandbox.confinement.policy import OPEN_FILES
-from grader.sandbox.scratch import Scratch
+from grader.sandbox.scratch import MAX_NEW_FILES, Scratch
 from grader.sandbox.watchdog import MEGABYTE
 from grader.text import Text, _
 
@@ -45,7 +47,8 @@ class Shortages:
         """What the student has written already counts as room that they were given."""
         promised = self._limits.disk_mb * MEGABYTE
         lacking = promised - shutil.disk_usage(self._scratch.path.parent).free - deleted_bytes
-        if self._file_size >= promised and (lacking <= 0 or self._scratch.has_grown_past(lacking)):
+        has_bytes = lacking <= 0 or self._scratch.has_grown_past(lacking)
+        if has_bytes and self._file_size >= promised and _has_inodes(self._scratch.path.parent):
             return None
         message = _(
             "There is no room for {size} MB of files in `{folder}`. Free some space, or set "
@@ -56,7 +59,7 @@ class Shortages:
         return MachineError(message)
 
     def of_files(self) -> MachineError | None:
-        """Only making a file shows a spent quota, or the lack of inodes or descriptors."""
+        """Only making a file shows a spent quota, or a lack of descriptors."""
         try:
             with tempfile.TemporaryFile(dir=self._scratch.path.parent, buffering=0) as file:
                 file.write(b".")
@@ -86,6 +89,13 @@ class Shortages:
 def _inherited(kind: int) -> float:
     soft = psutil.Process().rlimit(kind)[0]
     return float("inf") if soft == psutil.RLIM_INFINITY else soft
+
+
+def _has_inodes(folder: Path) -> bool:
+    if sys.platform == "win32":
+        return True
+    disk = os.statvfs(folder)
+    return not disk.f_files or disk.f_favail >= MAX_NEW_FILES  # some file systems count none
 
 
 def _can_start_thread() -> bool:

@@ -46,7 +46,7 @@ def image(tmp_path_factory, grade, registry, run, checkout):
         archive.extractall(home / "source")
         mode = archive.getinfo("run_autograder").external_attr >> 16
     Path(shutil.copy(home / "source/run_autograder", home)).chmod(mode)
-    shared = [sys.prefix, sys.base_prefix, registry.folder]
+    shared = [sys.prefix, Path(sys.prefix, "lib").resolve(), sys.base_prefix, registry.folder]
     script = Path(__file__).with_name("container.sh")
     enter = ["unshare", "--mount", "bash", script, home.parent, *shared, "--"]
     variables = {**registry.variables, "PATH": f"{sys.prefix}/bin:/usr/sbin:/usr/bin:/bin"}

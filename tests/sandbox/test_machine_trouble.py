@@ -138,7 +138,7 @@ def test_a_full_disk_is_an_error_until_there_is_room(arena, small_disk, graded):
     assert hog.item("act").status == "limit"
 
 
-@pytest.mark.parametrize("inodes", [1, 4, 7])
+@pytest.mark.parametrize("inodes", [1, 4, 6, 7])
 def test_a_disk_without_inodes_is_an_error(small_disk, graded, inodes):
     small_disk(f"nr_inodes={inodes}")
     result = graded(SAVES.replace('"model"', "tempfile.mkdtemp() + '/m'") + "\nimport tempfile")
