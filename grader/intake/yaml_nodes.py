@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from typing import Any
 
 import yaml
 
@@ -16,6 +17,7 @@ from grader.text import Text, _
 # and from taking `- 2` for a list.
 _HIDE = str.maketrans(",[]", "\ue000\ue001\ue002")
 _SHOW = str.maketrans("\ue000\ue001\ue002\ue003", ",[] ")
+_BARE_TAG = re.compile("! ")
 _COLON = re.compile(r"\s*+:")
 _SEPARATOR_LINE = re.compile(r"(---+|\.\.\.|```\w*|%YAML.*)$")
 
@@ -105,12 +107,15 @@ def _too_deep(line: int) -> TooMuchError:
 
 def _is_tagged(node: yaml.Node) -> bool:
     """YAML would read `! true` as `true`."""
-    mark = node.start_mark
-    is_bare = isinstance(node, yaml.ScalarNode) and mark.buffer.startswith("! ", mark.pointer)
+    is_bare = isinstance(node, yaml.ScalarNode) and _is_at(node.start_mark, _BARE_TAG)
     return is_bare or node.tag.startswith("!")
 
 
 def _is_bare_number(key: yaml.Node) -> bool:
     """Whether a key starts like a number and has no colon after it."""
     is_number = isinstance(key, yaml.ScalarNode) and re.match(r"[-+.0-9]", key.value)
-    return bool(is_number) and not _COLON.match(key.end_mark.buffer, key.end_mark.pointer)
+    return bool(is_number) and not _is_at(key.end_mark, _COLON)
+
+
+def _is_at(mark: Any, pattern: re.Pattern[str]) -> bool:
+    return bool(pattern.match(mark.buffer, mark.pointer))

@@ -1,6 +1,7 @@
 """Receipts, retries, limits and deadlines."""
 
 import io
+import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -92,6 +93,13 @@ def test_an_upload_with_no_work_in_it_does_not_replace_a_grade(site, files):
 def test_part_of_the_work_is_taken(site, work):
     student = site.student()
     assert student.result(student.hand_in({"solution.py": work()["solution.py"]}))["score"] == 50
+
+
+def test_saved_outputs_do_not_stop_an_upload(site, work):
+    source, outputs = work()["solution.py"].decode(), [{"text": "x" * 45_000_000}]
+    cells = [{"cell_type": "code", "source": source, "outputs": outputs}]
+    student, notebook = site.student(), json.dumps({"cells": cells}).encode()
+    assert student.result(student.hand_in({"hw.ipynb": notebook}))["score"] == 50
 
 
 def test_size_limits(site, monkeypatch):
