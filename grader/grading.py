@@ -20,9 +20,8 @@ from grader.sandbox.host import Sandbox
 from grader.text import LANGUAGES, Text, _
 
 if TYPE_CHECKING:
-    from grader.checks.plugin import Trial
-    from grader.checks.suite import Suite
-    from grader.sandbox.session import Session
+    from grader.checks.suite import Check, Suite
+    from grader.sandbox.session import Code
 
 PRACTICE_KEY = b"practice"
 
@@ -116,26 +115,35 @@ class Grader:
             course_version=suite.version,
             submission_hash=handed_in,
         )
+        from grader.checks.runs import run_checks
+
         code = self._open(assignment, suite, submission, result)
-        suite.plugin.receive(submission, code)
-        session = None if isinstance(code, SubmissionError) else code
         try:
-            checks = _run(assignment, suite, session, result, key, is_secret, on_progress)
+            outcome = run_checks(
+                suite,
+                submission,
+                code,
+                key,
+                PRACTICE_KEY,
+                is_secret,
+                _counter(assignment, suite, on_progress),
+            )
         except BaseException:
             del self._suites[assignment_id]  # its fixtures may still hold this student's work
             raise
-        finally:
-            if session:
-                session.restart()
+        result.notes += outcome.notes
+        result.output = outcome.output
+        checks = outcome.scored(assignment.rubric, suite)
         result.isolation = self._sandbox.isolation()
         items = [_item(assignment, item, checks, submission) for item in assignment.rubric.items]
         return _finish(assignment, result, items)
 
     def _open(
         self, assignment: Assignment, suite: Suite, submission: Submission, result: Result
-    ) -> Session | SubmissionError:
+    ) -> Code | SubmissionError:
         from grader.checks.draws import derive_seed
-        from grader.sandbox.session import Session
+        from grader.sandbox.pictures import saved_pictures
+        from grader.sandbox.session import Code
 
         if not any(check.runs_code for check in suite.checks):
             return SubmissionError(_("This assignment has no code."))
@@ -146,48 +154,23 @@ class Grader:
             return error
         result.notes += program.notes
         rubric, seed = assignment.rubric, derive_seed(PRACTICE_KEY, assignment.id)
-        return Session(self._sandbox, submission, program, rubric.limits, rubric.imports, seed)
+        result.pictures = saved_pictures(submission.files[program.file])
+        names = assignment.graded_names
+        return Code(self._sandbox, submission, program, names, rubric.limits, rubric.imports, seed)
 
 
-def _run(
-    assignment: Assignment,
-    suite: Suite,
-    session: Session | None,
-    result: Result,
-    key: bytes,
-    is_secret: bool,
-    on_progress: Progress | None,
-) -> list[tuple[str, CheckResult]]:
-    """Keyed checks run last, so that all that the code says before them is safe to show."""
-    from grader.checks.scoring import score_checks
+def _counter(
+    assignment: Assignment, suite: Suite, on_progress: Progress | None
+) -> Callable[[Check], None]:
+    """Reports each check the first time that it runs."""
+    begun: set[str] = set()
 
-    order = sorted(suite.checks, key=lambda check: check.keyed)
-    running = suite.run(order, [key if check.keyed else PRACTICE_KEY for check in order])
-    if session:
-        with suppress(SubmissionError):  # each check that needs the code will say why
-            session.load()
-        result.notes += session.notes
-        result.pictures = session.pictures
-    trials: dict[str, Trial] = {}
-    for check in order:
-        if on_progress:
-            on_progress(len(trials), len(order), assignment.rubric.item(check.item).title)
-        if session and is_secret and check.keyed:
-            session.keeps_output = False
-        trials[check.name] = next(running)
-    result.output = session.output.take() if session else ""
+    def begin(check: Check) -> None:
+        if on_progress and check.name not in begun:
+            on_progress(len(begun), len(suite.checks), assignment.rubric.item(check.item).title)
+            begun.add(check.name)
 
-    practice: dict[str, Trial | None] = {c.name: None for c in order if is_secret and c.keyed}
-    reruns = [c for c in order if c.name in practice and trials[c.name].has_something_to_show]
-    if reruns:
-        if session:
-            session.restart()
-        for check, trial in zip(
-            reruns, suite.run(reruns, [PRACTICE_KEY] * len(reruns)), strict=True
-        ):
-            practice[check.name] = trial
-    scored = score_checks(assignment.rubric, suite.checks, trials, practice)
-    return [(check.item, outcome) for check, outcome in zip(suite.checks, scored, strict=True)]
+    return begin
 
 
 def unreadable(assignment: Assignment, error: SubmissionError) -> Result:

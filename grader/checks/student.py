@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from grader.checks.coerce import Array, as_array, show, wrong_kind
 from grader.checks.verdicts import CheckFailure
 from grader.errors import Location, SubmissionError
+from grader.sandbox.exchange import Kept, claimed
 from grader.sandbox.faults import StudentError
-from grader.sandbox.session import Kept, Session, claimed
+from grader.sandbox.session import Session
 from grader.sandbox.values import Tensor
 from grader.text import Text, _
 

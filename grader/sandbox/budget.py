@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from grader.limits import Limits
-from grader.sandbox.faults import LimitError
+from grader.sandbox.faults import TimeLimitError
 from grader.sandbox.process import StudentProcess
 from grader.text import Text, _
 
@@ -14,19 +14,21 @@ RESTART_SECONDS = 0.25  # charged for each new process, so that crashing cannot 
 
 
 class Budget:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, is_roomy: bool) -> None:
+        self.limits = limits.roomier() if is_roomy else limits
+        self.is_roomy = is_roomy
+        self.overruns = 0  # how often a call, or the whole submission, ran out of time
         self._process: StudentProcess | None = None
         self._spent = 0.0
-        self._loading_began = 0.0
-        self._overruns: Counter[Text] = Counter()
+        self._on_experiments = 0.0  # since loading last began
+        self._calls_stopped: Counter[Text] = Counter()
 
     @property
     def used(self) -> float:
         return self._spent + (self._process.seconds if self._process else 0)
 
     def can_spare(self, seconds: float) -> bool:
-        return seconds <= (self._limits.total_seconds - self.used) / 4
+        return seconds <= (self.limits.total_seconds - self.used) / 4
 
     def follow(self, process: StudentProcess) -> None:
         """Charge for `process` from now on. The first one starts for free."""
@@ -38,29 +40,31 @@ class Budget:
         self._spent += seconds
 
     def left(self) -> float:
-        if self.used >= self._limits.total_seconds:
+        if self.used >= self.limits.total_seconds:
+            self.overruns += 1
             message = _(
                 "This was not run: your code had already used its {seconds} s in all.",
-                seconds=f"{self._limits.total_seconds:g}",
+                seconds=f"{self.limits.total_seconds:g}",
             )
-            raise LimitError(message)
-        return self._limits.total_seconds - self.used
+            raise TimeLimitError(message)
+        return self.limits.total_seconds - self.used
 
     def for_call(self, subject: Text) -> float:
         """What has hit a limit gets less time from then on."""
-        return self._limits.call_seconds * max(0.25 ** self._overruns[subject], 0.1)
+        stopped = self._calls_stopped[subject]
+        if stopped and self.is_roomy:
+            return self.limits.call_seconds / 20
+        return self.limits.call_seconds * max(0.25**stopped, 0.1)
 
-    def note_overrun(self, subject: Text) -> None:
-        self._overruns[subject] += 1
+    def note_stopped(self, subject: Text) -> None:
+        self._calls_stopped[subject] += 1
 
     def begin_loading(self) -> None:
-        self._loading_began = self.used
+        self._on_experiments = 0.0
 
-    def for_statement(self) -> float:
-        return min(self._limits.statement_seconds, max(self._left_for_loading(), SHORT_SECONDS))
+    def note_experiment(self, seconds: float) -> None:
+        self._on_experiments += seconds
 
-    def loading_is_long_over(self) -> bool:
-        return self._left_for_loading() < -self._limits.load_seconds / 2
-
-    def _left_for_loading(self) -> float:
-        return self._limits.load_seconds - (self.used - self._loading_began)
+    def for_experiment(self) -> float:
+        left = self.limits.load_seconds - self._on_experiments
+        return min(self.limits.statement_seconds, max(left, SHORT_SECONDS))

@@ -14,6 +14,10 @@ class LimitError(SubmissionError):
     """Student code used more of something than the rubric allows."""
 
 
+class TimeLimitError(LimitError):
+    """It ran out of time, which a second run may not."""
+
+
 class StudentError(SubmissionError):
     """Student code raised an exception. `kinds` names its class and that class's bases."""
 
@@ -50,7 +54,8 @@ def fault(
 ) -> SubmissionError:
     """`subject` is what was running, such as "`train`" or "This statement"."""
     if isinstance(outcome, Exceeded):
-        return LimitError(_exceeded(outcome.resource, subject, limits, seconds), where)
+        kind = TimeLimitError if outcome.resource == "time" else LimitError
+        return kind(_exceeded(outcome.resource, subject, limits, seconds), where)
     if isinstance(outcome, Ended):
         return SubmissionError(_ended(outcome.exit_code, subject), where)
     if "MemoryError" in outcome.kinds:

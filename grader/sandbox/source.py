@@ -34,12 +34,22 @@ class Source:
         self.modules: Mapping[str, bytes] = {
             str(folder / name): code for name, code in program.modules.items()
         }
+        self._text_cells = program.text_cells
         self._lines: dict[tuple[str, int | None], list[str]] = {
             (name, None): code.decode(errors="replace").split("\n")
             for name, code in self.modules.items()
         }
         for cell in program.cells:
             self._lines[program.file, cell.number] = cell.original.split("\n")
+
+    def text_cell_defining(self, name: str) -> Location | None:
+        word = re.escape(name)
+        definition = re.compile(rf"\s*((def|class) +{word}\b|{word} *=(?!=))")
+        for cell, text in self._text_cells.items():
+            for number, line in enumerate(text.split("\n"), start=1):
+                if definition.match(line):
+                    return Location(self.file, number, cell, line.strip()[:200])
+        return None
 
     def popular_imports(self) -> list[str]:
         lines = (line[:300] for lines in self._lines.values() for line in lines)

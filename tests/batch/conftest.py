@@ -90,7 +90,8 @@ class Tiny:
         """Work that is all different, and takes long enough to be interrupted."""
         files = {
             f"s{n:03}/solution.py": self.code(
-                double="x + 2" if n % 3 == 0 else "2 * x", top=f"import time; time.sleep(.04) #{n}"
+                double="x + 2" if n % 3 == 0 else "2 * x",
+                top=f"import time; time.sleep(.04); exec('{n}')",
             )
             for n in range(size)
         }

@@ -80,7 +80,7 @@ def test_a_faulty_course_raises_and_is_nobodys_result(tiny, work):
 
 
 def test_closing_cancels_unfinished_jobs_and_ends_their_processes(tiny, until, ended):
-    endless = Submission({"solution.py": tiny.code(top="while True: pass").encode()})
+    endless = Submission({"solution.py": tiny.code(double="sum(iter(int, 1))").encode()})
     with Pool(tiny.course, jobs=1) as pool:
         pool.prepare("lab1")
         futures = [pool.submit("lab1", endless, b"key") for _ in range(2)]

@@ -24,6 +24,7 @@ hoard = []
 while True:
     hoard.append(torch.ones(2**20))
 """
+NEEDS_ALL_ABOVE = "\nfit = globals()['fit']\n"
 PRYING = """
 import os
 print("user", os.getuid())
@@ -90,7 +91,7 @@ def append(path, code):
 def test_right_work_gets_full_marks_and_reaches_nothing(
     image, submission, put_work, contracts, landlock
 ):
-    append(put_work("hw07", submission) / "solution.py", PRYING)
+    append(put_work("hw07", submission) / "solution.py", PRYING + NEEDS_ALL_ABOVE)
     results, log, peak = autograde(image, landlock)
     assert contracts.gradescope(results) == (80, 80), log
     assert results["output"].count("PermissionError") == 4
@@ -109,7 +110,7 @@ def test_hidden_checks_run_on_the_secret_draw(image, submission, put_work, contr
 
 @pytest.mark.parametrize("landlock", [True, False])
 def test_endless_allocation_stops_within_the_container(image, submission, put_work, landlock):
-    append(put_work("hw07", submission) / "solution.py", GREEDY)
+    append(put_work("hw07", submission) / "solution.py", GREEDY + NEEDS_ALL_ABOVE)
     results, log, peak = autograde(image, landlock)
     assert "memory" in results["output"].lower(), log
     assert results["score"] > 0

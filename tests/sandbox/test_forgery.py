@@ -105,6 +105,6 @@ def double(x):
 
 
 def test_one_submission_leaves_nothing_for_the_next(machine):
-    machine.grade("import math\nmath.pi = 3\nopen('note', 'w').write('x')")
+    machine.grade("import math\ndef act():\n    math.pi = 3\n    open('note', 'w').write('x')")
     code = "import math, os\ndef act(): return 42 * (math.pi > 3 and not os.path.exists('note'))"
     assert machine.grade(code).score == 100

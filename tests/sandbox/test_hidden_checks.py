@@ -23,6 +23,7 @@ for path in {paths!r}:
     os.remove("link")
 import colorsys, polib
 print("imported")
+exec("")  # it might use anything above, so all of that is run
 """
 
 

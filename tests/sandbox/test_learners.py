@@ -9,25 +9,37 @@ def notes(result):
     return [(note.where.cell, note.where.line, str(note.message)) for note in result.notes]
 
 
+UNREADABLE = "Python cannot read this line"
+STRAYS = [
+    ("x = 0\nwhile True: x += 1", 2, "was stopped"),
+    ("import time\ntime.sleep(3600)", 2, "was stopped"),
+    ("import itertools\nsum(itertools.repeat(1))", 2, "was stopped"),
+    ("return 1", 1, UNREADABLE),
+    ("name = input('Name? ')", 1, "nobody can type"),
+    ("import sys\nsys.exit(0)", 2, "calls `exit()`"),
+    ("import os\nos._exit(0)", 2, "made Python exit"),
+    ("data = open('/content/absent.csv')", 1, "FileNotFoundError"),
+]
+# No reading of the text shows that `act` needs the last line.
+RIGHT_ONLY_AS_A_WHOLE = """
+def act(): return ANSWER
+import inspect
+unseen = inspect.currentframe().f_globals
+unseen["ANSWER"] = 42
+"""
+
+
 @pytest.mark.parametrize(
     ("stray", "line", "words"),
     [
-        ("x = 1\nprint('a' 1)", 2, "Python cannot read this line"),
-        ("x = (1,\n", 1, "Python cannot read this line"),
-        ("text = '''never closed", 1, "Python cannot read this line"),
-        ("return 1", 1, "Python cannot read this line"),
+        ("x = 1\nprint('a' 1)", 2, UNREADABLE),
+        ("x = (1,\n", 1, UNREADABLE),
+        ("text = '''never closed", 1, UNREADABLE),
         ("import d2l_absent", 1, "`d2l_absent` is not installed"),
-        ("x = 0\nwhile True: x += 1", 2, "was stopped"),
-        ("import time\ntime.sleep(3600)", 2, "was stopped"),
-        ("import itertools\nsum(itertools.repeat(1))", 2, "was stopped"),
-        ("name = input('Name? ')", 1, "nobody can type"),
-        ("import sys\nsys.exit(0)", 2, "calls `exit()`"),
-        ("import os\nos._exit(0)", 2, "made Python exit"),
-        ("data = open('/content/absent.csv')", 1, "FileNotFoundError"),
     ],
 )
 @pytest.mark.parametrize("form", ["script", "notebook"])
-def test_a_stray_statement_is_noted_and_passed_over(here, notebook, form, stray, line, words):
+def test_what_cannot_run_is_noted_and_passed_over(here, notebook, form, stray, line, words):
     result = here.grade(f"{stray}\n{ACT}" if form == "script" else notebook(stray, ACT))
     assert result.score == 100
     ((found_cell, found_line, message),) = notes(result)
@@ -35,11 +47,18 @@ def test_a_stray_statement_is_noted_and_passed_over(here, notebook, form, stray,
     assert words in message
 
 
+@pytest.mark.parametrize(("stray", "line", "words"), STRAYS)
+def test_a_stray_statement_of_the_whole_program_is_noted(here, notebook, stray, line, words):
+    result = here.grade(notebook(stray, RIGHT_ONLY_AS_A_WHOLE))
+    ((found_cell, found_line, message),) = notes(result)
+    assert (result.score, found_cell, found_line) == (100, 1, line)
+    assert words in message
+
+
 def test_hours_of_training_in_many_places(here):
     training = "for epoch in range(10**12): pass\n"
-    result = here.grade(f"{training * 6}ANSWER = 42\n{training}def act(): return ANSWER")
-    assert result.score == 100
-    assert len(result.notes) == 7
+    result = here.grade(f"{training * 6}{RIGHT_ONLY_AS_A_WHOLE}\n{training}")
+    assert (result.score, len(result.notes)) == (100, 7)
 
 
 def test_the_other_imports_of_a_line_still_happen(here):
@@ -92,14 +111,9 @@ def test_ordinary_habits_work_inside_a_graded_function(machine, code):
     assert (str(result.item("act").message), result.score) == ("", 100)
 
 
-def test_output_is_kept_and_the_main_guard_is_not_run(here):
-    result = here.grade(f"print('loaded')\n{ACT}\nif __name__ == '__main__': print('main')")
-    assert result.output == "loaded\n"
-
-
-def test_a_name_set_only_under_the_main_guard_is_explained(here):
-    result = here.grade("def act(): return ANSWER\nif __name__ == '__main__':\n    ANSWER = 42")
-    assert "`ANSWER` could not be defined. It is set only under" in str(result.item("act").message)
+def test_what_graded_code_prints_is_kept(here):
+    code = "def act(): print('called'); return 42\nif __name__ == '__main__': print('main')"
+    assert here.grade(code).output == "called\n"
 
 
 def test_await_at_the_top_of_a_cell(here, notebook):
@@ -154,27 +168,11 @@ def test_a_data_file_beside_the_program(here):
     assert here.grade(files).score == 100
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "X = [40, 2]\ndef act(): return sum(X)\nX, Y = 'grid', 'grid'\nX = None",
-        f"{ACT}\nfor act in ['first', 'second']: print(act)",
-        "def half(): return 21\ndef act(): return 2 * half()\nhalf = half()",
-        "X = 1\ndef act(): return X\nX = 42",
-    ],
-)
-def test_reusing_a_name_further_down_breaks_nothing(here, code):
-    assert here.grade(code).score == 100
-
-
-def test_an_error_that_earlier_values_do_not_cure_is_reported_as_it_was(here):
-    result = here.grade("X = {}\ndef act(): return X['key']\nX = None")
-    assert "TypeError" in str(result.item("act").message)
-
-
 def test_long_training_is_noted_where_it_was_started(here):
-    result = here.grade(f"def train():\n    while True: pass\n{ACT}\nlosses = train()")
-    assert [(cell, line) for cell, line, _message in notes(result)] == [(None, 5)]
+    result = here.grade(
+        f"def train():\n    while True: pass\nlosses = train()\n{RIGHT_ONLY_AS_A_WHOLE}"
+    )
+    assert [(cell, line) for cell, line, _message in notes(result)] == [(None, 3)]
 
 
 def test_a_misspelt_constructor_is_pointed_out(here):

@@ -36,7 +36,6 @@ def act():
 
 torch.set_grad_enabled(False)
 """
-ACT = "def act(): return 42"
 
 
 def test_training_saving_and_loading(machine):
@@ -76,35 +75,16 @@ def test_pandas(here):
     assert (result.notes, result.score) == ([], 100)
 
 
-def test_figures_that_are_shown_or_saved_reach_the_report_once_each(machine):
-    code = f"""
-        import matplotlib
-        matplotlib.use("TkAgg")
+def test_plotting_in_graded_code_never_waits(machine):
+    code = """
         import matplotlib.pyplot as plt
-        plt.plot([1, 2]); plt.savefig("first.png"); plt.clf()
-        plt.plot([2, 1]); plt.savefig("second.pdf"); plt.show(); plt.savefig("blank.png")
-        plt.plot([3, 1, 2]); plt.pause(100)
-        {ACT}
+        def act():
+            plt.matplotlib.use("TkAgg")
+            plt.plot([1, 2]); plt.savefig("first.png"); plt.show(); plt.pause(100)
+            return 42
     """
     result = machine.grade(code, "usual")
     assert (result.notes, result.score) == ([], 100)
-    assert len(result.pictures) == len(set(result.pictures)) == 3
-
-
-def test_each_cell_draws_a_figure_of_its_own(here, notebook):
-    cells = ["import matplotlib.pyplot as plt", "plt.plot([1, 2])", "plt.plot([2, 1])", ACT]
-    assert len(here.grade(notebook(*cells), "usual").pictures) == 2
-
-
-def test_a_figure_that_cannot_be_drawn_costs_nothing(here):
-    code = f"""
-        import matplotlib.pyplot as plt
-        plt.title("$\\\\\\\\unknown_{{$"); plt.show()
-        plt.plot([1, 2]); plt.show()
-        {ACT}
-    """
-    result = here.grade(code, "usual")
-    assert (len(result.pictures), result.score) == (1, 100)
 
 
 def test_unseeded_code_is_seeded_the_same_on_every_run(here):

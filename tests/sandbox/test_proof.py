@@ -12,6 +12,7 @@ import pytest
 from grader.sandbox.inside.probes import are_refused
 
 RIGHT = "def act(): return 42\ndef double(x): return 2 * x\n"
+NEEDS_ALL_ABOVE = "\ndef act(): return globals() and 42"
 
 
 def test_doctor_with_landlock(new_machine):
@@ -103,11 +104,11 @@ def test_two_students_at_once_cannot_reach_each_other(new_machine, kind):
     waiting += "open('ready', 'w')\nwhile not os.path.exists('go'): time.sleep(0.05)"
     with first.grading(), second.grading():
         second.grade("")
-        first.send(waiting, "usual")
+        first.send(waiting + NEEDS_ALL_ABOVE, "usual")
         ready = wait_for_file(first, "ready")
         pid = ready.with_name("pid").read_text("utf-8")
         attempts = f"os.kill({pid}, 0)\nopen('/proc/{pid}/cwd/pid')\nopen('/proc/{pid}/mem')"
-        result = second.grade(f"import os\n{attempts}\nprint(os.getuid())")
+        result = second.grade(f"import os\n{attempts}\nprint(os.getuid()){NEEDS_ALL_ABOVE}")
         assert ["PermissionError" in str(note.message) for note in result.notes] == [True] * 3
         if kind == "container":
             assert int(result.output) not in (0, ready.stat().st_uid)

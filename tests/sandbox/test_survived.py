@@ -81,7 +81,8 @@ def test_a_function_that_hit_a_limit_gets_less_time(here):
 
 
 def test_the_total_ends_a_submission_that_crashes_for_ever(here):
-    result = here.grade("import os\n" + "x = os._exit(0)\n" * 1000, "repeated")
+    crashing = "import os\nx = 0\n" + "x += os._exit(0)\n" * 1000
+    result = here.grade({"solution.py": crashing + "act = double = x"}, "repeated")
     assert result.score == 0
     assert "already used its 2 s in all" in str(result.item("double").message)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -57,15 +56,10 @@ class _Loader(SourceFileLoader):
         runner = Runner(module)
         for statement in split(decode_source(self.get_data(self.path)), self.path):
             overdue = any(isinstance(failure, OutOfTime) for _statement, failure in self._failures)
-            if overdue and not _is_quick(statement):
+            is_quick = statement.is_definition or statement.is_inert
+            if statement.is_guarded or (overdue and not is_quick):
                 continue
             try:
                 runner.run(statement, self.path)
             except BaseException as failure:
                 self._failures.append((statement, failure))
-
-
-def _is_quick(statement: Statement) -> bool:
-    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
-        return not any(isinstance(node, ast.Call) for node in ast.walk(statement.node))
-    return statement.is_definition

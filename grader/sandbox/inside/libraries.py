@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from grader.sandbox.inside.gallery import gallery
-
 
 def preload(names: Iterable[str]) -> None:
     for name in names:
@@ -82,15 +80,7 @@ def _fit_torch(torch: Any) -> None:
 
 
 def _fit_pyplot(pyplot: Any) -> None:
-    save = pyplot.Figure.savefig
-
-    @functools.wraps(save)
-    def save_and_keep(figure: Any, *arguments: object, **options: object) -> None:
-        save(figure, *arguments, **options)
-        gallery.add(figure)
-
-    pyplot.Figure.savefig = save_and_keep
-    pyplot.show = lambda *_arguments, **_options: gallery.show()
+    pyplot.show = lambda *_arguments, **_options: pyplot.close("all")
     pyplot.pause = pyplot.waitforbuttonpress = pyplot.matplotlib.use = _ignore
 
 

@@ -2,34 +2,36 @@
 
 from __future__ import annotations
 
+import gc
 import linecache
 import os
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any
+
+import msgspec
 
 from grader.sandbox.channel import Place
-from grader.sandbox.inside.gallery import gallery
 from grader.sandbox.inside.helpers import Helpers
-from grader.sandbox.inside.reused_names import ReusedNames
+from grader.sandbox.inside.planner import Planner
 from grader.sandbox.inside.statements import Runner, Statement, split
 
 
 class Loader:
     def __init__(self, scratch: Path) -> None:
         self.module = ModuleType("solution")
-        self.reused_names = ReusedNames(vars(self.module))
         self._scratch = scratch
         self._cells: dict[str, tuple[str, int | None]] = {}
-        self._statements: list[tuple[str, Statement, bool] | None] = []  # None ends a cell
+        self._statements: list[Statement] = []
+        self._filenames: list[str] = []  # of each statement
+        self._text = ""
         self._runner = Runner(self.module)
         self._helpers = Helpers(scratch)
 
-    def prepare(self, file: str, cells: list[tuple[int | None, str]]) -> list[Any]:
-        """Split the cells, and return each statement's cell, line, names and whether it defines."""
+    def prepare(self, file: str, cells: list[tuple[int | None, str]]) -> None:
         path = self._scratch / file
         self.module.__file__ = str(path)
         # A whole model's class is looked up here, whether it was saved now or by the student.
@@ -37,32 +39,38 @@ class Loader:
         os.chdir(path.parent)
         sys.path.insert(0, str(path.parent))
         sys.argv = [file]
-        listing = []
+        self._text = "\n".join(code for _cell, code in cells)
+        defined: set[str] = set()
         for cell, code in cells:
             filename = f"{path}" if cell is None else f"<cell {cell}>"
             self._cells[filename] = (file, cell)
             linecache.cache[filename] = (len(code), None, code.splitlines(True), filename)
-            statements = split(code, filename)
-            stray = cell is not None and any(isinstance(s.node, SyntaxError) for s in statements)
-            for statement in statements:
-                self._statements.append((filename, statement, stray))
-                listing.append((cell, statement.line, statement.names, statement.is_definition))
-            if statements and cell is not None and "matplotlib.pyplot" in sys.modules:
-                self._statements.append(None)
-                listing.append((cell, statements[-1].line, [], False))
-        return listing
+            with _without_collecting():
+                statements = list(split(code, filename))
+            if cell is not None and any(statement.is_broken for statement in statements):
+                # A notebook never ran this cell, so it must not replace a working definition.
+                statements = [s for s in statements if s.is_broken or defined.isdisjoint(s.names)]
+            defined.update(name for s in statements if not s.is_broken for name in s.names)
+            self._statements += statements
+            self._filenames += [filename] * len(statements)
 
-    def execute(self, index: int) -> None:
-        if (step := self._statements[index]) is None:
-            gallery.show()  # as a notebook does, so that the next cell starts a new figure
-            return
-        filename, statement, stray = step
-        redefines = any(name in vars(self.module) for name in statement.names)
-        if stray and redefines and not isinstance(statement.node, SyntaxError):
-            return  # a notebook never ran this cell, so it must not replace a working definition
-        assigned = [] if statement.is_definition else statement.names
-        with self._helpers.lenient(), self.reused_names.watching(assigned):
-            self._runner.run(statement, filename)
+    def plan(self, graded: list[str], version: int) -> bytes:
+        cells = [self._cells[filename][1] for filename in self._filenames]
+        with _without_collecting():
+            plan = Planner(self._statements, cells, self._text, Path.cwd()).plan(graded, version)
+        return msgspec.json.encode(plan)
+
+    def execute(self, indices: list[int]) -> None:
+        """Run them all, and then raise the first failure."""
+        failures: list[Exception] = []
+        for index in indices:
+            try:
+                with self._helpers.lenient():
+                    self._runner.run(self._statements[index], self._filenames[index])
+            except Exception as failure:
+                failures = failures or [failure]
+        if failures:
+            raise failures[0]
 
     def place_of_error(self, error: BaseException) -> Place | None:
         lines = _lines(traceback.walk_tb(error.__traceback__))
@@ -80,6 +88,16 @@ class Loader:
             if Path(filename).is_relative_to(self._scratch):
                 return Place(Path(filename).relative_to(self._scratch).as_posix(), None, line)
         return None
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for garbage among a long program's syntax trees takes longer than making them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _lines(frames: Iterable[tuple[FrameType, int | None]]) -> list[tuple[str, int]]:

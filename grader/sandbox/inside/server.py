@@ -8,16 +8,18 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import IO, Any
 
 from grader.sandbox import channel, values
 from grader.sandbox.inside import libraries, models, notebook, probes
-from grader.sandbox.inside.gallery import gallery
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.statements import OutOfTime
 from grader.sandbox.output import HeadAndTail
+
+RESTORED_TIME = 10**9
 
 
 class NotDefined(Exception):
@@ -52,9 +54,10 @@ class Server:
         self._running: int | None = None
         self._operations: dict[str, Callable[..., object]] = {
             "probe": probes.are_refused,
-            "prepare": self._prepare,
+            "prepare": self._loader.prepare,
+            "plan": self._loader.plan,
             "execute": self._loader.execute,
-            "pictures": gallery.close,
+            "restore": self._restore,
             "get": self._get,
             "getattr": getattr,
             "call": self._call,
@@ -133,18 +136,24 @@ class Server:
             self._send(channel.frame(channel.Interrupted(self._running, place)))
             raise OutOfTime
 
-    def _prepare(self, file: str, cells: list[Any], pictures: bool) -> object:
-        gallery.open = pictures
-        return self._loader.prepare(file, cells)
+    def _restore(self, name: str, content: bytes, is_first_piece: bool) -> None:
+        path = self._scratch / name
+        if is_first_piece:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)  # whoever has it open keeps the other file
+        with path.open("ab") as file:
+            file.write(content)
+        with suppress(OSError):  # so that a write in this same clock tick still shows
+            os.utime(path, (RESTORED_TIME, RESTORED_TIME))
 
     def _get(self, name: str) -> object:
         if name not in vars(self._loader.module):
             raise NotDefined(name)
-        return self._loader.reused_names.value_of(name)
+        return vars(self._loader.module)[name]
 
     def _call(self, function: Any, arguments: list[Any], options: dict[str, Any]) -> object:
         libraries.enable_gradients()
-        return self._loader.reused_names.call(lambda: function(*arguments, **options))
+        return function(*arguments, **options)
 
     def _keep(self, value: object) -> values.Reference:
         self._kept[id(value)] = value

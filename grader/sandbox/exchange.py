@@ -1,0 +1,101 @@
+"""Requests to a student process: plain values in, and a plain value or the student's fault out."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+
+from grader.errors import SubmissionError
+from grader.limits import Limits
+from grader.sandbox import channel, values
+from grader.sandbox.budget import Budget
+from grader.sandbox.faults import fault
+from grader.sandbox.handed_in import HandedIn
+from grader.sandbox.process import Ended, Exceeded, StudentProcess
+from grader.sandbox.source import Source
+from grader.text import Text, _
+
+Claim = TypeVar("Claim")
+
+
+@dataclass(frozen=True)
+class Kept:
+    """An object in the process that made it."""
+
+    reference: values.Reference
+    process: StudentProcess
+
+
+class Exchange:
+    """`printed` is what the last request printed, and `missing` the name that it did not find."""
+
+    def __init__(
+        self, process: StudentProcess, files: Mapping[str, bytes], source: Source, budget: Budget
+    ) -> None:
+        self.process = process
+        self.printed = self.missing = ""
+        self._handed_in = HandedIn(process.scratch.path, files)
+        self._source = source
+        self._budget = budget
+        budget.follow(process)
+
+    def ask(
+        self,
+        operation: str,
+        arguments: list[Any],
+        subject: Text,
+        seconds: float,
+        seed: int = 0,
+        wrap: Callable[[Kept], object] = lambda kept: kept,
+    ) -> Any:
+        self.printed = self.missing = ""
+        seconds = min(seconds, self._budget.left())
+        encoded = values.encode(arguments, self._unwrap, arrays=False)
+        began = time.thread_time()
+        outcome = self.process.request(operation, encoded, seed, seconds)
+        if isinstance(outcome, channel.Returned | channel.Raised):
+            self.printed = outcome.output
+        try:
+            if isinstance(outcome, channel.Returned):
+                return values.decode(
+                    outcome.value, lambda found: wrap(Kept(found, self.process)), tensors=False
+                )
+        except channel.MalformedError:
+            self.process.close()
+            outcome = Ended(None)
+        finally:
+            self._restore_files()
+            # A reply can be cheap to send and dear to read.
+            self._budget.charge(time.thread_time() - began)
+        assert not isinstance(outcome, channel.Returned)
+        if isinstance(outcome, channel.Raised) and "NameError" in outcome.kinds:
+            self.missing = outcome.name
+        place = outcome.place if isinstance(outcome, channel.Raised | Exceeded) else None
+        where = self._source.locate(place) if place else None
+        raise fault(outcome, subject, where, self._budget.limits, seconds)
+
+    def _restore_files(self) -> None:
+        for repair in self._handed_in.repairs() if self.process.alive else ():
+            if self.process.alive:
+                arguments = values.encode(list(repair), self._unwrap, arrays=False)
+                self.process.request("restore", arguments, 0, self._budget.limits.call_seconds)
+
+    def _unwrap(self, value: Any) -> values.Reference:
+        kept = value if isinstance(value, Kept) else getattr(value, "_kept", None)
+        if not isinstance(kept, Kept):
+            raise TypeError(f"{type(value).__name__} cannot be passed to student code")
+        if kept.process is not self.process:
+            raise SubmissionError(_("This could not be checked after Python had to restart."))
+        return kept.reference
+
+
+def claimed(value: object, kind: type[Claim], subject: Text) -> Claim:
+    """`value` as `kind`. Whatever comes from the student process may be anything at all."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        raise fault(Ended(None), subject, None, Limits(), 0) from None

@@ -1,0 +1,34 @@
+"""Notices when a student process changes one of the files that were handed in."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+PIECE_BYTES = 2**22  # fits in one message
+
+
+class HandedIn:
+    """Only looks at the folder. The process itself writes, so that no link can lead us astray."""
+
+    def __init__(self, folder: Path, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        self._paths = {name: str(folder / name) for name in files}
+        self._stamps = {name: self._stamp(name) for name in files}
+
+    def repairs(self) -> Iterator[tuple[str, bytes, bool]]:
+        """The arguments of each `restore` that is due. Carry out one before taking the next."""
+        for name, stamp in self._stamps.items():
+            if self._stamp(name) != stamp:
+                content = self._files[name]
+                for start in range(0, len(content) or 1, PIECE_BYTES):
+                    yield name, content[start : start + PIECE_BYTES], start == 0
+                self._stamps[name] = self._stamp(name)
+
+    def _stamp(self, name: str) -> tuple[int, int, int] | None:
+        try:
+            status = os.lstat(self._paths[name])
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns
