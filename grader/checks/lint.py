@@ -86,7 +86,7 @@ def _why_unfit(function: Function, collected: Collection[int] | None) -> Text | 
     yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in _own_nodes(function))
     if yields or isinstance(function, ast.AsyncFunctionDef):
         return _("A check must be a plain function, without `async` or `yield`.")
-    first = min(node.lineno for node in (function, *function.decorator_list))
+    first = min([function.lineno, *(mark.lineno for mark in function.decorator_list)])
     if collected is not None and first not in collected:
         return _(
             "`{name}` would never run. A check needs a name of its own that begins with `test_`, "
