@@ -52,7 +52,7 @@ class Blocked(Exception):
 def check(item: str, *, guessable: bool = False) -> pytest.MarkDecorator:
     """Tie a check to a rubric item. Its docstring is the goal that the student reads.
 
-    A `guessable` check, such as true or false, gets no verdict while attempts remain.
+    A `guessable` check, such as true or false, shows no verdict until staff release it.
     """
     if not isinstance(item, str):
         raise TypeError('`@check` needs the id of its item: `@check("item-id")`')

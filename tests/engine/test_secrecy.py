@@ -74,3 +74,24 @@ def test_a_true_false_answer_gets_no_verdict_while_attempts_remain(run_checks):
     assert views[0] == views[1]
     assert (views[0]["score"], views[0]["hidden"]) == (10, 10)
     assert to_json(right, Audience.STUDENT, "en")["score"] == 20
+
+
+def test_nothing_that_a_guessable_check_causes_is_shown(run_checks):
+    checks = """
+        @check("first", guessable=True)
+        def test_claim(student, report):
+            "Calls the code only if the claim is wrong."
+            if not student.CLAIM:
+                report.note("Wrong.")
+                with depends_on("second"):
+                    student.tattle()
+
+        @check("second")
+        def test_later(student):
+            "Comes later in the file."
+            expect(student.calls, None)
+    """
+    code = "calls = []\ndef tattle(): print('Wrong'); calls.append(1); 1 / 0\nCLAIM = "
+    right, wrong = (run_checks(checks, f"{code}{claim}") for claim in (True, False))
+    wrong.submission_hash = right.submission_hash
+    assert len({disclose(r, Audience.STUDENT_WITH_ATTEMPTS).dump() for r in (right, wrong)}) == 1
