@@ -121,13 +121,16 @@ class Ledger:
         candidates = self.attempts if counts == "best" else self.attempts[-1:]
         if counts == "latest" and any(self.works[-1] not in w for w in self.decided_on.values()):
             return set()
+        most = max(self.score(*each, key, unread=20) for each in candidates)
+        best = [each[0] for each in candidates if self.score(*each, key, unread=20) == most]
+        if list(self.overrides) == [WHOLE] and not set(best) & set(self.decided_on[WHOLE]):
+            return set()
         if WHOLE in self.overrides:
             return {self.overrides[WHOLE]}
         if "double" in self.overrides:
             points = self.overrides["double"]
             seen = [each for each in candidates if each[0] in self.decided_on["double"]]
             return {self.score(*each, key, code_points=points) for each in seen} - {None}
-        most = max(self.score(*each, key, unread=20) for each in candidates)
         return {self.score(*each, key) for each in candidates} & {most}
 
 
@@ -210,7 +213,7 @@ class RandomClass(RuleBasedStateMachine):
         work=uploads,
         hours=st.sampled_from([30, 1]),
         accept_late=st.sampled_from([True, True, False]),
-        then=st.sampled_from(["mark", "mark", "grade", "wait"]),
+        then=st.sampled_from(["override", "mark", "mark", "grade", "wait"]),
     )
     def upload(self, who, work, hours, accept_late, then):
         self.clock += timedelta(hours=hours)
@@ -237,8 +240,10 @@ class RandomClass(RuleBasedStateMachine):
             self.is_graded = False
         if then != "wait":
             self.work_the_queue()
-        if then == "mark":
+        if then in ("mark", "override"):
             self.mark(who, points=20)
+        if then == "override":
+            self.override(who, WHOLE if work.claim else "double", points=45)
 
     @rule(who=somebody, files=st.sampled_from(NOT_WORK))
     def upload_the_wrong_thing(self, who, files):
@@ -268,8 +273,9 @@ class RandomClass(RuleBasedStateMachine):
     def override(self, who, item, points):
         """With no points, confirm the override that there is."""
         person = self.people[who]
-        if not (person.attempts and self.is_graded):
+        if not person.attempts:
             return
+        self.work_the_queue()
         if points is not None:
             marks.set_override(self.staff, "toy", person.id, item, points)
             person.overrides[item] = points
