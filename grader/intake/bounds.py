@@ -12,7 +12,7 @@ MAX_FOLDER_DEPTH = 16
 MAX_ZIP_DEPTH = 2
 MAX_ZIPS = 5
 MAX_PACKED_BYTES = 4_096 * MB
-"""A zip inside a class's download, which is copied to disk to be opened."""
+"""A class's zip inside another zip, which is copied to disk to be opened."""
 MAX_NAME_BYTES = 150
 MAX_PATH_LENGTH = 190
 """Windows allows 260 characters, the scratch folder's own included."""

@@ -8,10 +8,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course import Assignment
+from grader.course import Assignment, FileRules
 from grader.errors import SubmissionError
 from grader.intake.names import is_code, is_work
-from grader.intake.reading import assemble
+from grader.intake.reading import DEFAULT_RULES, assemble
 from grader.intake.submission import Submission
 from grader.intake.tree import Node, open_download
 from grader.text import _, listed
@@ -22,14 +22,14 @@ MAX_WRAPPERS = 3
 class _Wanted(NamedTuple):
     id: str
     course_ids: Sequence[str] = ()
-    files: Sequence[str] = ()
+    rules: FileRules = DEFAULT_RULES
 
 
 def find_work(nodes: Sequence[Node], assignment: Assignment, *, is_mixed: bool) -> Submission:
     """Unless `is_mixed`, the files are for this assignment whatever their folder is called."""
     with ExitStack() as archives:
         if len(nodes) == 1:
-            wanted = _Wanted(assignment.id, assignment.course.ids, assignment.rubric.files)
+            wanted = _Wanted(assignment.id, assignment.course.ids, assignment.rubric.file_rules)
             nodes = [_own_folder(nodes[0], wanted, is_mixed, archives) or nodes[0]]
         entries = (entry for node in nodes for entry in node.entries())
         return assemble(entries, assignment.rubric.file_rules)
@@ -44,10 +44,10 @@ def work_path(path: Path, assignment_id: str) -> Path:
 
 def _own_folder(node: Node, wanted: _Wanted, is_mixed: bool, archives: ExitStack) -> Node | None:
     """The assignment's own folder, where a student keeps one for each."""
-    packages = {pattern.partition("/")[0] for pattern in wanted.files}
+    packages = {pattern.partition("/")[0] for pattern in wanted.rules.files}
     for _wrapper in range(MAX_WRAPPERS):
         try:
-            children = node.opened(archives).children()
+            children = node.opened(archives, wanted.rules.upload_bytes).children()
             is_release = any(map(_holds_a_course, children))
         except OSError:
             return None  # reading it says why

@@ -79,11 +79,11 @@ class Node:
     def renamed(self, name: str) -> Node:
         return replace(self, name=name, file=self.file and replace(self.file, name=name))
 
-    def opened(self, archives: ExitStack) -> Node:
+    def opened(self, archives: ExitStack, limit: int) -> Node:
         """A zip as a folder. Anything else, and a zip that cannot be opened, as it is."""
         with suppress(SubmissionError):
             if self.file and self.is_zip:
-                archive = archives.enter_context(_archive(self.file, MAX_LISTED))
+                archive = archives.enter_context(_archive(self.file, limit, MAX_LISTED))
                 return Node(self.stem, inside=list(archive_entries(archive, "")))
         return self
 
@@ -101,7 +101,7 @@ def open_class_zip(
 ) -> tuple[Node, list[str]]:
     """Its content, and the names that lead out of it. One such name must not stop the class."""
     assert node.file
-    archive = archives.enter_context(_archive(node.file, MAX_NAMES, keeps))
+    archive = archives.enter_context(_archive(node.file, MAX_PACKED_BYTES, MAX_NAMES, keeps))
     escaping, archive.escaping = archive.escaping, []
     return Node(node.stem, inside=list(archive_entries(archive, ""))), escaping
 
@@ -125,9 +125,11 @@ def raw_files(nodes: Sequence[Node], rules: FileRules) -> Submission:
     return Submission({})
 
 
-def _archive(file: Entry, max_names: int, keeps: Callable[[str], bool] | None = None) -> Archive:
-    if file.path is None and file.size > MAX_PACKED_BYTES:
-        raise SubmissionError(too_large(MAX_PACKED_BYTES))
+def _archive(
+    file: Entry, limit: int, max_names: int, keeps: Callable[[str], bool] | None = None
+) -> Archive:
+    if file.path is None and file.size > limit:
+        raise SubmissionError(too_large(limit))
     return file.as_archive(max_names, keeps)
 
 
