@@ -85,6 +85,7 @@ class _CheckGroup:
     is_secret: bool
     on_check: Callable[[Check], object]
     endless: frozenset[int] = frozenset()  # statements that a second run could not finish either
+    hopeless: set[tuple[object, ...]] = field(default_factory=set)  # the same of checks, by `_case`
 
     def grade(self, code: Code | SubmissionError) -> Trials:
         session: Session | SubmissionError
@@ -135,11 +136,13 @@ class _CheckGroup:
             or check.name in run.timed_out
             or (run.timed_out and _was_cut(trials[check.name]))
         ]
+        doubted = [check for check in doubted if _case(check, run.session) not in self.hopeless]
         if not doubted:
             self.endless |= stalled  # nothing hangs on them, so they are not waited for again
             return run
         again = self._run(Session(code, version, True, self.endless), doubted)
         self.endless |= again.session.overran
+        self.hopeless |= {_case(c, again.session) for c in doubted if c.name in again.timed_out}
         for name, trial in again.trials.graded.items():
             if _credit(trial) > _credit(trials[name]) or not _was_cut(trial):
                 trials[name] = trial
@@ -188,6 +191,11 @@ class _CheckGroup:
 
     def _points(self, run: _VersionRun) -> float:
         return round(sum(c.points * _credit(run.trials.graded[c.name]) for c in self.checks), 6)
+
+
+def _case(check: Check, session: Session) -> tuple[object, ...]:
+    """Versions with the same definitions have the same endless loop."""
+    return check.name, *map(session.definition_of, sorted(session.code.graded_names))
 
 
 def _credit(trial: Trial) -> float:

@@ -14,7 +14,7 @@ from grader.limits import Limits
 from grader.sandbox import channel, values
 from grader.sandbox.budget import Budget
 from grader.sandbox.faults import fault
-from grader.sandbox.handed_in import HandedIn
+from grader.sandbox.handed_in import FileWatch
 from grader.sandbox.process import Ended, Exceeded, StudentProcess
 from grader.sandbox.source import Source
 from grader.text import Text, _
@@ -38,7 +38,7 @@ class Exchange:
     ) -> None:
         self.process = process
         self.printed = self.missing = ""
-        self._handed_in = HandedIn(process.scratch.path, files)
+        self._handed_in = FileWatch(process.scratch.path, files)
         self._source = source
         self._budget = budget
         budget.follow(process)

@@ -9,7 +9,7 @@ from pathlib import Path
 PIECE_BYTES = 2**22  # fits in one message
 
 
-class HandedIn:
+class FileWatch:
     """Only looks at the folder. The process itself writes, so that no link can lead us astray."""
 
     def __init__(self, folder: Path, files: Mapping[str, bytes]) -> None:

@@ -10,7 +10,7 @@ from grader.sandbox.budget import Budget
 from grader.sandbox.channel import Place
 from grader.sandbox.exchange import Exchange
 from grader.sandbox.faults import LimitError, TimeLimitError, UndefinedError
-from grader.sandbox.plan import Plan, Step
+from grader.sandbox.plan import LoadStep, Plan
 from grader.sandbox.source import Source
 from grader.text import _
 
@@ -75,7 +75,7 @@ class Loading:
     def why_undefined(self, name: str) -> SubmissionError | None:
         return UndefinedError(name, self._causes[name]) if name in self._causes else None
 
-    def _execute(self, exchange: Exchange, index: int, step: Step) -> None:
+    def _execute(self, exchange: Exchange, index: int, step: LoadStep) -> None:
         budget, process = self._budget, exchange.process
         has_whole_time, began = self._has_whole_time(step), process.seconds
         seconds = budget.left() if has_whole_time else budget.for_experiment()
@@ -100,14 +100,14 @@ class Loading:
         if step.kind == "experiment" and took > SLOW_SECONDS and index not in self._passed_over:
             self._slow[index] = took
 
-    def _has_whole_time(self, step: Step) -> bool:
+    def _has_whole_time(self, step: LoadStep) -> bool:
         """Only until one has used it all, so that endless loops do not add up."""
         if self.overran or not self._endless.isdisjoint(step.statements):
             return False
         # An import may run a module's experiments, so at first it is not waited for.
         return step.kind == "needed" or (step.kind == "definition" and self._budget.is_roomy)
 
-    def _record(self, index: int, step: Step, error: SubmissionError) -> None:
+    def _record(self, index: int, step: LoadStep, error: SubmissionError) -> None:
         # A statement that runs too long is at fault itself, wherever it happened to be stopped.
         overran = isinstance(error, LimitError) and step.kind != "definition"
         error.where = (None if overran else error.where) or self._where_is(step)
@@ -116,5 +116,5 @@ class Loading:
             self._causes.update(dict.fromkeys(step.names, error))
             self.needed_step_failed |= step.kind == "needed" and not overran
 
-    def _where_is(self, step: Step) -> Location | None:
+    def _where_is(self, step: LoadStep) -> Location | None:
         return self._source.locate(Place(self._source.file, step.cell, step.line))

@@ -16,7 +16,7 @@ ON_DEMAND = {
 }
 
 
-class Step(Struct, array_like=True):
+class LoadStep(Struct, array_like=True):
     statements: list[int]
     cell: int | None
     line: int
@@ -27,11 +27,11 @@ class Step(Struct, array_like=True):
 class Plan(Struct):
     """One version of a program: what its graded names need, up to a point where they are whole."""
 
-    steps: list[Step] = []
+    steps: list[LoadStep] = []
     versions: int = 1  # how many such points are worth grading
     is_whole: bool = True
     whole_may_differ: bool = False
     may_be_unfinished: bool = False  # later code goes on building what this version gives
-    later_changes: list[Step] = []  # left out, though they change these names of the graded code
-    too_early: Step | None = None  # moved down, below what defines its names
+    later_changes: list[LoadStep] = []  # left out, though graded code reads their names
+    too_early: LoadStep | None = None  # moved down, below what defines its names
     to_preload: list[str] = []  # slow imports that the steps may make, and the process lacks

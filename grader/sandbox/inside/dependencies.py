@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from grader.sandbox.inside.effects import Effects, Trait
+from grader.sandbox.inside.effects import Effects, Passing, Trait
 
 RANDOM, FILES, SETTINGS, HELPERS, EVERYTHING = "<random>", "<files>", "<settings>", "<own>", "<all>"
 MAX_WORK = 3_000_000  # names visited; a program more tangled than this is run whole
@@ -27,7 +27,7 @@ class TooTangledError(Exception):
 
 
 @dataclass(slots=True)
-class Access:
+class NameUse:
     reads: tuple[str, ...] = ()
     changes: tuple[str, ...] = ()
     replaces: tuple[str, ...] = ()  # whatever these were before does not matter afterwards
@@ -36,7 +36,7 @@ class Access:
     writes: tuple[str, ...] = ()
 
 
-class Flow:
+class DataFlow:
     """`is_own` says whether a package is one of the student's modules."""
 
     def __init__(self, is_own: Callable[[str], bool]) -> None:
@@ -46,6 +46,7 @@ class Flow:
         self._imported: dict[str, str] = {}
         self._classes: set[str] = set()
         self._stateful = {HELPERS}
+        self._flat: set[str] = set()  # lists of constants, whose elements cannot change
         self._parts: defaultdict[str, set[str]] = defaultdict(set)
         self._holders: defaultdict[str, set[str]] = defaultdict(set)
         self._is_seeded = False
@@ -57,7 +58,7 @@ class Flow:
         used = self._using(names)
         return used.reads | self._surroundings(used.traits)
 
-    def step(self, node: ast.stmt, own: Effects) -> Access:
+    def step(self, node: ast.stmt, own: Effects) -> NameUse:
         if isinstance(node, ast.Import | ast.ImportFrom):
             return self._import(node)
         is_plain_def = isinstance(node, ast.FunctionDef | ast.ClassDef)
@@ -70,7 +71,9 @@ class Flow:
         done.include(own)
         done.writes = {name for name in done.writes if not self._is_display(name)}
         if done.traits & Trait.WRITES_ARGUMENTS:
-            done.writes |= self._data(own.passes | done.passes)
+            done.writes |= self._data(
+                p.argument for p in own.passes | done.passes if self._may_write(p)
+            )
         state = done.reads & self._stateful
         self._link(own)
         changes = done.binds | self._written(done, state if own.traits & Trait.CALLS else set())
@@ -83,9 +86,9 @@ class Flow:
         self._bind(node, own, done, state)
         updated = own.binds & own.reads if isinstance(node, ast.Assign | ast.AugAssign) else set()
         seen = own.binds - updated, (own.writes & done.writes) | updated
-        return Access(*map(tuple, (reads, changes, replaces, *seen)))
+        return NameUse(*map(tuple, (reads, changes, replaces, *seen)))
 
-    def _import(self, node: ast.Import | ast.ImportFrom) -> Access:
+    def _import(self, node: ast.Import | ast.ImportFrom) -> NameUse:
         changes = set()
         for name, source in imported_names(node):
             package = source.partition(".")[0]
@@ -103,7 +106,7 @@ class Flow:
                 self._hold(name, HELPERS)
                 self._has_unseen_names |= name == "*"
         self.bound |= changes
-        return Access(changes=tuple(changes))
+        return NameUse(changes=tuple(changes))
 
     def _written(self, done: Effects, used_state: set[str]) -> set[str]:
         if not (done.writes or used_state):
@@ -115,6 +118,10 @@ class Flow:
         if any(name in self._imported for name in done.writes):
             written.add(SETTINGS)
         return written
+
+    def _may_write(self, passing: Passing) -> bool:
+        is_known = passing.to_method or passing.callee in self._bodies
+        return is_known and bool(self._using([passing.callee]).traits & Trait.WRITES_ARGUMENTS)
 
     def _is_display(self, name: str) -> bool:
         return self._imported.get(name, "").partition(".")[0] in _DISPLAY
@@ -144,6 +151,9 @@ class Flow:
 
     def _bind(self, node: ast.stmt, own: Effects, done: Effects, state: set[str]) -> None:
         self.bound |= done.binds
+        self._flat -= done.binds | done.writes
+        if isinstance(node, ast.Assign) and _is_flat(node.value):
+            self._flat |= own.binds
         is_code = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
         libraries = {} if is_code else dict(_nested_imports(node, own))
         self._imported |= libraries
@@ -166,6 +176,8 @@ class Flow:
 
     def _link(self, own: Effects) -> None:
         for name, other in own.views:
+            if other in self._flat and (name, other) in own.elements:
+                continue
             if other not in self._imported:
                 self._hold(other, name)
             self._hold(name, other)
@@ -223,6 +235,15 @@ def imported_names(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str
             yield alias.asname or alias.name, f"{node.module or ''}.{alias.name}"
         else:
             yield alias.asname or alias.name.partition(".")[0], alias.name
+
+
+def _is_flat(value: ast.expr) -> bool:
+    match value:
+        case ast.List(parts) | ast.Tuple(parts):
+            return all(isinstance(part, ast.Constant) for part in parts)
+        case ast.Call(ast.Name("list"), [inner]):
+            return _is_flat(inner)
+    return isinstance(value, ast.Call) and getattr(value.func, "id", "") == "range"
 
 
 def _nested_imports(node: ast.stmt, own: Effects) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
+from typing import NamedTuple
 
 
 class Trait(IntEnum):
@@ -41,11 +42,22 @@ _GIVES_VIEW = re.compile(
     r"view\w*|reshape|ravel|flatten|(un)?squeeze|t|transpose|permute|detach|numpy|from_numpy|to|cpu"
     r"|float|double|contiguous|as_?(tensor|array)|get|setdefault|values|items|zip|enumerate"
 )
-_ONLY_LOOKS = re.compile(r"sleep|p?print|display|flush|collect|empty_cache|synchronize|assert_\w+")
+# These draw, wait, or change only a model, which any use is taken to do.
+_HARMLESS = re.compile(
+    r"sleep|exit|p?print|display|flush|collect|empty_cache|synchronize|assert_\w+|savefig"
+    r"|plot|scatter|contourf?|imshow|legend|grid|axis|semilogy|ax[hv]line|set_(title|[xy]\w+)"
+    r"|train|eval|to|backward|step|zero_grad"
+)
 _OPAQUE = {"exec", "eval", "globals", "locals", "vars", "__import__", "__builtins__"}
 _MAGICS = ("run_cell_magic", "run_line_magic")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+class Passing(NamedTuple):
+    argument: str
+    callee: str  # the function, or the object whose method it is
+    to_method: bool
 
 
 @dataclass(slots=True)
@@ -54,8 +66,9 @@ class Effects:
     binds: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)  # changed in place
     writes_within: set[str] = field(default_factory=set)  # something that they hold is changed
-    passes: set[str] = field(default_factory=set)  # given to a function
+    passes: set[Passing] = field(default_factory=set)
     views: set[tuple[str, str]] = field(default_factory=set)  # two names, perhaps for one thing
+    elements: set[tuple[str, str]] = field(default_factory=set)  # views that are loop variables
     holds: set[tuple[str, str]] = field(default_factory=set)  # a container and a part of it
     traits: int = 0
     later: Effects | None = None  # of the functions that it defines, once they are called
@@ -126,6 +139,8 @@ class _Scope:
                 self._assign(target, value, unpacks=False)
             case ast.For(target, value) | ast.comprehension(target, value):
                 self._assign(target, value, unpacks=True)
+                names = (*_roots(target), *_parts(target))
+                found.elements.update((name, root) for name in names for root in _roots(value))
             case ast.alias(name, alias):
                 found.binds.add(alias or name.partition(".")[0])
                 if name in ("__main__", "solution", "builtins"):
@@ -159,7 +174,9 @@ class _Scope:
     def _call(self, call: ast.Call) -> None:
         found, name = self.found, _called(call)
         found.traits |= Trait.CALLS | _traits(name)
-        found.passes.update(_parts(call))
+        to_method = isinstance(call.func, ast.Attribute)
+        for callee in _roots(call.func):
+            found.passes.update(Passing(part, callee, to_method) for part in _parts(call))
         options = {option.arg: option.value for option in call.keywords}
         if "requires_grad" in options:
             found.traits |= Trait.MAKES_STATE
@@ -202,7 +219,7 @@ class _Scope:
             outer.include(body.later)
         if outer.writes & (parameters - {"self"}):
             outer.traits |= Trait.WRITES_ARGUMENTS
-        outer.passes = body.passes - local
+        outer.passes = {passing for passing in body.passes if passing.argument not in local}
         for names in (outer.reads, outer.writes, outer.writes_within):
             names -= local
         outer.binds -= local - (body.later.binds if body.later else set())
@@ -222,7 +239,7 @@ class _Scope:
             targets = [loop.target for loop in node.generators]
             own = {name for target in targets for name in (*_roots(target), *_parts(target))}
             body.writes |= {other for name, other in body.views if name in body.writes}
-            for names in (body.reads, body.binds, body.writes, body.writes_within, body.passes):
+            for names in (body.reads, body.binds, body.writes, body.writes_within):
                 names -= own
             self.visit([node.generators[0].iter])
         self.found.include(body)
@@ -260,8 +277,8 @@ def _traits(name: str) -> int:
 
 def _is_command(name: str) -> bool:
     """Whether dropping the result of this method shows an effect that is not known otherwise."""
-    known = (_SEEDS, _WRITES_FILES, _WRITES_FIRST_ARGUMENT, _ONLY_LOOKS)
-    return name != "savefig" and not any(pattern.fullmatch(name) for pattern in known)
+    known = (_SEEDS, _WRITES_FILES, _WRITES_FIRST_ARGUMENT, _HARMLESS)
+    return not any(pattern.fullmatch(name) for pattern in known)
 
 
 def _roots(node: ast.expr) -> Iterator[str]:

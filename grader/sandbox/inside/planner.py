@@ -15,7 +15,7 @@ from pathlib import Path
 from grader.sandbox.inside.dependencies import TooTangledError, imported_names
 from grader.sandbox.inside.slicing import Slicer
 from grader.sandbox.inside.statements import Statement
-from grader.sandbox.plan import ON_DEMAND, WHOLE, Plan, Step
+from grader.sandbox.plan import ON_DEMAND, WHOLE, LoadStep, Plan
 
 MAX_STEPS = 2_000  # a longer program runs several statements to a step
 MAX_LATER_CHANGES = 3
@@ -50,11 +50,11 @@ class Planner:
         plan.may_be_unfinished = found.may_be_unfinished
         changes = groupby(found.later_changes.items(), lambda change: self._place(change[1]))
         plan.later_changes = [
-            Step([], *self._where(names[0][1]), [name for name, _index in names], "experiment")
+            LoadStep([], *self._where(names[0][1]), [name for name, _index in names], "experiment")
             for names in [list(group) for _place, group in changes][:MAX_LATER_CHANGES]
         ]
         if moved := sorted(needed & slicer.too_early.keys()):
-            plan.too_early = Step(
+            plan.too_early = LoadStep(
                 [], *self._where(moved[0]), [slicer.too_early[moved[0]]], "needed"
             )
         return plan
@@ -89,10 +89,10 @@ class Planner:
             ],
         )
 
-    def _step(self, group: list[int], needed: set[int]) -> Step:
+    def _step(self, group: list[int], needed: set[int]) -> LoadStep:
         statements = [self._statements[index] for index in group]
         names = [name for statement in statements for name in statement.names]
-        step = Step(group, *self._where(group[0]), names, "experiment")
+        step = LoadStep(group, *self._where(group[0]), names, "experiment")
         if all(statement.is_definition for statement in statements):
             step.kind = "definition"
         elif not needed.isdisjoint(group):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 
-from grader.sandbox.inside.dependencies import BUILT_IN, EVERYTHING, SETTINGS, Access, Flow
+from grader.sandbox.inside.dependencies import BUILT_IN, EVERYTHING, SETTINGS, DataFlow, NameUse
 from grader.sandbox.inside.effects import Effects, Trait, effects_of
 from grader.sandbox.inside.statements import Statement
 
@@ -36,7 +36,7 @@ class Slice:
 class _Versions:
     """The points at which some graded names, and all that they read, were defined."""
 
-    def __init__(self, names: set[str], flow: Flow, ever_bound: set[str]) -> None:
+    def __init__(self, names: set[str], flow: DataFlow, ever_bound: set[str]) -> None:
         self._names, self._flow, self._ever_bound = names, flow, ever_bound
         self.wanted = frozenset(names)
         self.complete: list[Point] = []
@@ -44,11 +44,11 @@ class _Versions:
         self._is_due = True  # one of the names was defined since the last complete point
         self._is_growing = False  # nothing that they read was replaced since that point
 
-    def follow(self, position: int, access: Access) -> None:
-        if self.wanted.isdisjoint(access.changes):
+    def follow(self, position: int, use: NameUse) -> None:
+        if self.wanted.isdisjoint(use.changes):
             return
-        self._is_growing &= self.wanted.isdisjoint(access.rebinds)
-        self._is_due |= not self._names.isdisjoint(access.replaces)
+        self._is_growing &= self.wanted.isdisjoint(use.rebinds)
+        self._is_due |= not self._names.isdisjoint(use.replaces)
         self.wanted = frozenset(self._flow.needed_by(self._names))
         if self._is_due and self.wanted & self._ever_bound <= self._flow.bound:
             self.complete.append(Point(position, self.wanted))
@@ -67,7 +67,7 @@ class Slicer:
         self, statements: Mapping[int, Statement], graded: set[str], is_own: Callable[[str], bool]
     ) -> None:
         self.too_early: dict[int, str] = {}  # statements that were put off, and a name they lacked
-        self._flow = Flow(is_own)
+        self._flow = DataFlow(is_own)
         self._ever_bound = {
             name
             for statement in statements.values()
@@ -75,7 +75,7 @@ class Slicer:
             for name in statement.names
         } - (BUILT_IN - graded)
         self._order: list[int] = []
-        self._accesses: list[Access] = []
+        self._uses: list[NameUse] = []
         self._together = _Versions(graded, self._flow, self._ever_bound)
         self._apart = [_Versions({name}, self._flow, self._ever_bound) for name in sorted(graded)]
         self._follow(statements)
@@ -105,21 +105,21 @@ class Slicer:
         live: set[str] = set()
         chosen = set()
         for position in range(max(wanted_at, default=-1), -1, -1):
-            access = self._accesses[position]
+            use = self._uses[position]
             live.update(wanted_at.get(position, ()))
-            if EVERYTHING in live or not live.isdisjoint(access.changes):
+            if EVERYTHING in live or not live.isdisjoint(use.changes):
                 chosen.add(position)
-                live.difference_update(access.replaces)
-                live.update(access.reads)
+                live.difference_update(use.replaces)
+                live.update(use.reads)
         found = Slice([self._order[position] for position in sorted(chosen)])
         watched: set[str] = set()
-        for position, access in enumerate(self._accesses):
-            matters = EVERYTHING in watched or not watched.isdisjoint(access.changes)
+        for position, use in enumerate(self._uses):
+            matters = EVERYTHING in watched or not watched.isdisjoint(use.changes)
             if matters and position not in chosen:
                 if not found.whole_may_differ:
-                    found.may_be_unfinished = watched.isdisjoint(access.rebinds)
+                    found.may_be_unfinished = watched.isdisjoint(use.rebinds)
                 found.whole_may_differ = True
-                for name in sorted(watched.intersection(access.rebinds + access.writes)):
+                for name in sorted(watched.intersection(use.rebinds + use.writes)):
                     found.later_changes.setdefault(name, self._order[position])
             watched.update(wanted_at.get(position, ()))
         found.whole_may_differ |= not self.too_early.keys().isdisjoint(found.statements)
@@ -151,8 +151,8 @@ class Slicer:
         names = (effects.reads & self._ever_bound) - effects.binds
         return min(names - self._flow.bound, default=None)
 
-    def _take(self, index: int, access: Access) -> None:
+    def _take(self, index: int, use: NameUse) -> None:
         self._order.append(index)
-        self._accesses.append(access)
+        self._uses.append(use)
         for versions in (self._together, *self._apart):
-            versions.follow(len(self._order) - 1, access)
+            versions.follow(len(self._order) - 1, use)
