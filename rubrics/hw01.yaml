@@ -35,23 +35,28 @@ items:
 mistakes:
   weights-transposed:
     title: The weight matrix is transposed
+    lesson: layers
     hint: >-
       A weight matrix is `[out, in]`, with one row for each unit of the layer. The constructor takes
       them the other way round: `nn.Linear(in, out)`.
     items: [shapes, layer-table, build-mlp]
   bias-not-counted:
     title: The biases were not counted
+    lesson: layers
     hint: Each unit has one bias, and it is trained just as the weights are.
     items: [parameter-count, layer-table]
   batch-counted:
     title: The batch size got into the parameters
+    lesson: batches
     hint: Every sample goes through the same weights and biases, so the batch size changes neither.
     items: [shapes, parameter-count, batch-axis, layer-table]
   no-activation:
     title: There is no activation between the layers
+    lesson: merging
     hint: Without ReLU between them, the layers collapse into a single affine map.
     items: [build-mlp]
   activation-on-output:
     title: There is an activation after the last layer
+    lesson: logits
     hint: The output must be free to take any value, so nothing follows the last linear layer.
     items: [build-mlp]

@@ -54,18 +54,22 @@ items:
 mistakes:
   bias-not-propagated:
     title: The hidden bias did not go through the output layer
+    lesson: merging
     hint: The second layer multiplies all that the first one gives it, bias included.
     items: [intervals, merge-affine, local-affine]
   relu-mask-ignored:
     title: Inactive units were counted
+    lesson: relu
     hint: An inactive unit gives 0, so neither its weights nor its bias reach the output.
     items: [intervals, local-affine]
   interval-crosses-kink:
     title: The interval has a kink inside it
+    lesson: relu
     hint: One formula holds only while no unit switches on or off. Stay on one side of each breakpoint.
     items: [intervals]
   interval-not-saturated:
     title: A unit is not saturated on the whole interval
+    lesson: tanh
     hint: Each unit needs `|z| >= 3` at every input of the interval, and not only at its ends.
     items: [intervals]
   interval-reversed:

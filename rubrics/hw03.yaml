@@ -33,31 +33,37 @@ items:
 mistakes:
   breakpoint-sign:
     title: A breakpoint has the wrong sign
+    lesson: relu
     hint: Solve `w1[j] * x + b1[j] = 0` for `x`. The bias changes sign as it crosses the equals sign.
     items: [breakpoints, enumerate]
   breakpoint-missed:
     title: A breakpoint is missing
+    lesson: relu
     hint: >-
       Every unit whose `w1` is not 0 switches somewhere. That is a breakpoint even if the slope
       stays the same.
     items: [breakpoints, pieces, enumerate, edge-cases]
   active-side-flipped:
     title: A unit is active on the wrong side
+    lesson: relu
     hint: >-
       A unit is active where `w1[j] * x + b1[j] > 0`. Dividing by a negative weight turns that
       inequality round.
     items: [pieces, enumerate]
   duplicate-breakpoint:
     title: A breakpoint is listed twice
+    lesson: relu
     hint: Units that switch at the same input share one breakpoint, so no piece has zero width.
     items: [breakpoints, edge-cases]
   zero-weight-division:
     title: A weight of 0 was divided by
+    lesson: relu
     hint: >-
       A unit whose `w1` is 0 ignores `x`. It has no breakpoint, and its bias alone decides whether
       it is active.
     items: [edge-cases]
   output-bias-dropped:
     title: The output bias was left out
+    lesson: relu
     hint: "`b2` is added whichever units are active, so it is part of every intercept."
     items: [pieces, boundaries, enumerate, edge-cases]

@@ -46,27 +46,33 @@ items:
 mistakes:
   failure-taken-as-proof:
     title: A cause was claimed without its evidence
+    lesson: causes
     hint: >-
       All three causes make runs fail, so failures cannot tell them apart. A check that was never
       run rules nothing out.
     items: [causes]
   certificate-invalid:
     title: The certificate does not hold
+    lesson: causes
     hint: The weights must not be negative, and must average both classes to the same point.
     items: [capacity-case]
   witness-does-not-fit:
     title: The witness does not fit the data
+    lesson: causes
     hint: Until some network of this width fits, the cause could still be capacity.
     items: [optimisation-case]
   start-converges:
     title: Descent succeeds from this start
+    lesson: dead-units
     hint: Look for a start at which the gradients that are needed vanish, or the steps overshoot.
     items: [optimisation-case]
   bug-not-detectable:
     title: The bug does not show at `W0`
+    lesson: causes
     hint: A wrong formula can be right by accident, often at 0, at 1 or at a minimum. Try another `W0`.
     items: [implementation-case]
   fixed-gradient-wrong:
     title: The fixed gradient is not the gradient
+    lesson: causes
     hint: Differentiate `loss` exactly as you wrote it, with every constant factor and the chain rule.
     items: [implementation-case]

@@ -48,59 +48,71 @@ items:
 mistakes:
   sigmoid-before-logits-loss:
     title: The sigmoid is applied twice
+    lesson: logits
     hint: >-
       `BCEWithLogitsLoss` applies the sigmoid itself. Give it the model's output as it is, and use
       `torch.sigmoid` only to report probabilities.
     items: [training]
   model-returns-probabilities:
     title: The model returns probabilities, not logits
+    lesson: logits
     hint: End the model with its last linear layer. The sigmoid belongs to the loss.
     items: [model]
   no-activation:
     title: There is no activation between the layers
+    lesson: merging
     hint: Two linear layers with nothing between them are one affine map, which cannot fit XOR.
     items: [model]
   unseeded-init:
     title: The seed does not decide the starting weights
+    lesson: initialisation
     hint: >-
       A layer draws its weights when it is created. Call `torch.manual_seed(seed)` inside
       `build_model`, before you create the first layer.
     items: [reproducible]
   symmetric-init:
     title: The hidden units start out equal
+    lesson: initialisation
     hint: >-
       Equal units get equal gradients, so they stay equal and act as one. Give each its own random
       weights, as `nn.Linear` does if you leave it alone.
     items: [reproducible]
   same-init-every-seed:
     title: Every seed gives the same start
+    lesson: initialisation
     hint: Seed with the argument `seed`, not with a fixed number, or five runs are one run five times.
     items: [reproducible]
   missing-zero-grad:
     title: The gradients are never cleared
+    lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
     items: [training]
   wrong-labels:
     title: The labels are not XOR
+    lesson: xor
     hint: The label is 1 where the two inputs differ, and 0 where they are equal.
     items: [training]
   wrong-loss:
     title: The loss is not the mean binary cross-entropy
+    lesson: logits
     hint: Use `nn.BCEWithLogitsLoss()`, and leave its `reduction` at `"mean"`.
     items: [training]
   wrong-learning-rate:
     title: The learning rate is not 0.05
+    lesson: training
     hint: Pass `lr=0.05` to Adam. Left out, the rate is 0.001.
     items: [training]
   runs-dropped:
     title: Some runs are missing from the table
+    lesson: experiments
     hint: >-
       A failed run is a result, and reporting it costs nothing. Keep a row for every width and seed.
     items: [run-table]
   table-not-reproduced:
     title: The table does not reproduce here
+    lesson: experiments
     hint: >-
       If the code has changed since the table was made, make the table again. Each row needs a newly
       built model and 600 steps, and the `p` columns are probabilities, not logits.

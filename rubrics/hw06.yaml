@@ -58,42 +58,50 @@ items:
 mistakes:
   output-layer-varies:
     title: The output layer is not held fixed
+    lesson: experiments
     hint: >-
       The hidden gradients depend on the output weights too. Set every output weight to 0.5 and the
       output bias to 0, whatever the scheme and the seed.
     items: [controlled]
   unseeded-init:
     title: The seed does not decide the starting weights
+    lesson: initialisation
     hint: Call `torch.manual_seed(seed)` inside `build_model`, before you draw the hidden weights.
     items: [controlled]
   pre-activation-recorded:
     title: The values were taken before Tanh
+    lesson: tanh
     hint: "`hidden` is what the hidden layer passes on, so every entry is between -1 and 1."
     items: [probe]
   stale-gradients:
     title: Old gradients are mixed in
+    lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `model.zero_grad()` at the
       start of `probe`.
     items: [probe]
   probe-updates-weights:
     title: Measuring changes the model
+    lesson: training
     hint: "`probe` needs `backward()` to get the gradients, but no optimiser and no `step()`."
     items: [probe]
   missing-zero-grad:
     title: The gradients are never cleared
+    lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
     items: [training]
   symmetry-saturation-confused:
     title: Symmetry and saturation are mixed up
+    lesson: initialisation
     hint: >-
       Symmetry compares units with each other. Saturation is about one unit by itself, and how near
       its output is to -1 or 1.
     items: [conclusions]
   table-not-reproduced:
     title: The table does not reproduce here
+    lesson: experiments
     hint: >-
       If the code has changed since the table was made, make the table again. Use `SEED`, the fixed
       batch, and models that have not been trained.

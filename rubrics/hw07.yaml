@@ -61,12 +61,14 @@ items:
 mistakes:
   train-point-in-evaluation:
     title: A training point is used for evaluation
+    lesson: generalisation
     hint: >-
       The model has been shown the corners, so getting them right says nothing about new points.
       List each corner once, as `train`, and nowhere else.
     items: [sample-design]
   region-mislabelled:
     title: A point is in the wrong split
+    lesson: generalisation
     hint: >-
       Only the corners are `train`. Any other point with both coordinates from 0 to 1, edges
       included, is `interpolation`. One coordinate outside that range makes it `extrapolation`.
@@ -79,24 +81,28 @@ mistakes:
     items: [sample-design]
   logit-threshold:
     title: The logits are cut at the wrong place
+    lesson: logits
     hint: >-
       A probability of 0.5 is a logit of 0. Predict 1 when `logit >= 0`: do not compare with 0.5,
       and do not leave out 0 itself.
     items: [evaluate]
   splits-pooled:
     title: The splits are counted together
+    lesson: generalisation
     hint: >-
       One overall figure lets easy points hide the hard ones. Count the samples and the right
       predictions within each split.
     items: [evaluate]
   overclaim:
     title: A claim goes beyond the evidence
+    lesson: generalisation
     hint: >-
       The training loss speaks of four points and of one run. A claim may turn out to be true and
       still not follow from that.
     items: [claims]
   table-not-reproduced:
     title: An accuracy does not reproduce here
+    lesson: experiments
     hint: >-
       Restart Python, and measure `fit()` again on the `samples.csv` that you hand in. Take each
       split by itself, and predict 1 for a logit of 0 or more.

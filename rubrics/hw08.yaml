@@ -47,36 +47,43 @@ items:
 mistakes:
   witness-does-not-fit:
     title: The witness does not fit the data
+    lesson: causes
     hint: Compute `Y` from the witness itself, and do not round it.
     items: [data-and-witness]
   target-is-affine:
     title: A straight line fits the data
+    lesson: merging
     hint: Such data needs no hidden layer. Put a clear bend between your smallest input and your largest.
     items: [data-and-witness]
   dead-not-dead:
     title: The dead start is not dead
+    lesson: dead-units
     hint: >-
       Each unit needs `w * x + b < 0` at every sample. A bias below `-abs(w) * max(abs(X))` makes
       sure of it.
     items: [starts]
   active-not-active:
     title: The active start has a dead unit
+    lesson: dead-units
     hint: Each unit needs `w * x + b > 0` at one sample at least. Raise its bias, or turn its weight round.
     items: [starts]
   active-does-not-learn:
     title: The active run does not learn
+    lesson: dead-units
     hint: >-
       Look at its loss curve. If it is still falling, raise `LR`; if it jumps or blows up, lower it.
       If it is flat, start with the units' bends spread over your inputs.
     items: [records]
   label-broadcast:
     title: The targets are broadcast against the outputs
+    lesson: training
     hint: >-
       `[8, 1]` minus `[8]` has shape `[8, 8]`, and the best fit to that is a constant. Give the
       outputs and the targets the same shape.
     items: [records]
   missing-zero-grad:
     title: The gradients are never cleared
+    lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
@@ -87,10 +94,12 @@ mistakes:
     items: [conclusions]
   failure-taken-as-proof:
     title: A cause is claimed without its evidence
+    lesson: causes
     hint: A failed run proves nothing by itself. Ask what your witness and your active run rule out.
     items: [conclusions]
   table-not-reproduced:
     title: A reported loss does not reproduce here
+    lesson: experiments
     hint: >-
       If the code has changed since you ran it, run it again. Report the last loss of
       `train(build_model(state), 500)`.

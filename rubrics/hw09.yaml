@@ -71,42 +71,50 @@ items:
 mistakes:
   task-is-linear:
     title: A straight line nearly solves the task
+    lesson: xor
     hint: >-
       Such a task cannot tell one hidden layer from three. Make the classes surround each other, or
       alternate as in XOR.
     items: [task]
   splits-overlap:
     title: The splits share points
+    lesson: experiments
     hint: >-
       A point that was trained on, or selected on, is no test. Drawing each split from the same seed
       repeats the points: draw them all at once, and cut them up.
     items: [task]
   budgets-unmatched:
     title: The two networks differ too much in size
+    lesson: experiments
     hint: >-
       Otherwise a win may come from size and not from shape. Change the wide network's width until
       the parameter counts, biases included, differ by at most 10% of the larger.
     items: [protocol]
   bias-not-counted:
     title: The biases were not counted
+    lesson: layers
     hint: Each unit has one bias. It costs no multiplication, but it is a parameter.
     items: [cost, protocol]
   macs-confused-with-parameters:
     title: Multiply-adds are mixed up with parameters
+    lesson: experiments
     hint: Each weight costs one multiply-add for a sample. A bias is a parameter, but costs none.
     items: [cost, protocol]
   selected-on-test:
     title: The choice follows the test accuracy
+    lesson: experiments
     hint: >-
       Once the test split has guided a choice, it no longer measures that choice fairly. Choose by
       `val_loss` alone, and look at the test accuracy afterwards.
     items: [selection]
   runs-dropped:
     title: Runs are missing from the table
+    lesson: experiments
     hint: A run that went badly is a result too. Report both networks for every seed that you chose.
     items: [run-table]
   table-not-reproduced:
     title: The table does not reproduce here
+    lesson: experiments
     hint: >-
       Restart Python and write the table again, with the widths, seeds and steps in `answers.yaml`.
       Measure the loss on `val`, and the accuracy on `test` as a share from 0 to 1.

@@ -44,27 +44,33 @@ items:
 mistakes:
   differ-inside-interval:
     title: The networks differ inside the interval
+    lesson: relu
     hint: Whatever tells them apart must contribute nothing from `lo` to `hi`, both included.
     items: [counterexample, twin]
   same-everywhere:
     title: The networks are the same function
+    lesson: generalisation
     hint: Reordering or rescaling units changes the parameters, but not what they compute.
     items: [counterexample, twin]
   sampled-not-proved:
     title: Sampling missed a narrow difference
+    lesson: generalisation
     hint: >-
       However fine a grid is, a bump fits between two of its points. Let the networks say where to
       look.
     items: [agree]
   endpoints-only:
     title: Only the ends of the interval were compared
+    lesson: relu
     hint: Two straight lines that meet at both ends are equal. A network may bend in between.
     items: [agree]
   parameters-compared:
     title: Parameters were compared, not functions
+    lesson: generalisation
     hint: Many different sets of parameters compute the same function on an interval.
     items: [agree]
   overclaim:
     title: The claim goes beyond the evidence
+    lesson: generalisation
     hint: What a network does where you looked says nothing of what it does where you did not.
     items: [conclusions]

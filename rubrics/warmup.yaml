@@ -39,16 +39,19 @@ items:
 mistakes:
   zip-truncates:
     title: Lists of different lengths were cut to fit
+    lesson: layers
     hint: >-
       `zip` stops at the end of its shortest list and says nothing, and a loop over one list's
       indices skips the rest of another. Compare the lengths first, or use `zip(..., strict=True)`.
     items: [dense]
   bias-not-counted:
     title: The biases were not counted
+    lesson: layers
     hint: Each unit has one bias, the output unit too, and it is trained just as the weights are.
     items: [by-hand]
   no-activation:
     title: The activation is missing
+    lesson: merging
     hint: >-
       The hidden values go through an activation before the next layer sees them. Without it, two
       layers are one affine map, and no affine map gives XOR.

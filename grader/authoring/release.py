@@ -26,17 +26,18 @@ Files = dict[str, bytes]
 
 
 def released_course(assignments: Sequence[Assignment]) -> Files:
-    """Handouts, starters, rubrics, public checks and their translations, for one course."""
+    """The lesson, handouts, starters, rubrics, public checks and their translations."""
     course = assignments[0].course
     files = {"assignments/course.yaml": _plain_yaml(course.folder / "course.yaml", released=True)}
     files |= _translations("assignments", texts_in_record(course.outline), course.catalogue)
-    copied: list[Path] = []
+    copied = list(course.lesson.values())
     for assignment in assignments:
         code = public_code(assignment)
         copied += [*code, *source_files(assignment.folder / "starter")]
         copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
         files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
         texts = [*texts_in_record(assignment.rubric), *texts_in_python(code)]
+        texts += assignment.starter_instructions
         files |= _translations(f"assignments/{assignment.id}", texts, assignment.catalogue)
     for path in copied:
         name = path.relative_to(course.root).as_posix()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.authoring.tree import write_tree
 from grader.course import Assignment
+from grader.course.lesson import relinked
 from grader.errors import SubmissionError
 from grader.intake import Submission, find_file
 
@@ -14,11 +15,12 @@ SCRIPT, NOTEBOOK = "solution.py", "solution.ipynb"
 
 
 def starter_files(
-    assignment: Assignment, language: str, notebook: bool = False
+    assignment: Assignment, language: str, notebook: bool = False, lesson_page: str = ""
 ) -> dict[str, bytes]:
+    """The handout's links to the lesson lead to `lesson_page`, and are plain words without one."""
     files = assignment.starter(language)
     if (handout := assignment.handout(language)).is_file():
-        files["handout.md"] = handout.read_bytes()
+        files["handout.md"] = relinked(handout.read_bytes(), lesson_page)
     if notebook and SCRIPT in files:
         script, introduction = files.pop(SCRIPT), files.get("handout.md", b"")
         files[NOTEBOOK] = _as_notebook(script.decode("utf-8-sig"), introduction.decode("utf-8-sig"))

@@ -40,7 +40,8 @@ def texts_of_course(course: Course) -> list[str]:
 def texts_of_assignment(assignment: Assignment) -> list[str]:
     folder = assignment.folder
     code = [path for path in _python_files(folder) if not path.is_relative_to(folder / "starter")]
-    return [*texts_in_record(assignment.rubric), *texts_in_python(code)]
+    starter = assignment.starter_instructions
+    return [*texts_in_record(assignment.rubric), *starter, *texts_in_python(code)]
 
 
 def untranslated(texts: Iterable[str], messages: Mapping[str, str]) -> list[str]:

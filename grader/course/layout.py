@@ -14,8 +14,10 @@ from msgspec import Struct
 import grader
 from grader.course.documents import read_document
 from grader.course.graded_names import names_in_starter, names_read
+from grader.course.lesson import GUIDE_FILE, LESSON_FILE, guide_entries, section_titles
 from grader.course.rubric import Id, Rubric, load_rubric
 from grader.course.sources import sources_of
+from grader.course.starter_text import instructions, translated
 from grader.errors import CourseError, UserError
 from grader.text import LANGUAGES, Catalogue, Text, _, listed
 
@@ -26,6 +28,7 @@ SHARED_PACKAGES = ("common", "oracles")
 class KnowledgePoint(Struct, frozen=True, forbid_unknown_fields=True):
     title: Text
     summary: Text | None = None
+    lesson: Id | None = None  # the section that teaches it
 
 
 class CourseOutline(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,6 +57,15 @@ class Course:
     def ids(self) -> list[str]:
         found = sorted(path.stem for path in (self.root / "rubrics").glob("*.yaml"))
         return list(dict.fromkeys([*(id for id in self.outline.first if id in found), *found]))
+
+    @cached_property
+    def lesson(self) -> dict[str, Path]:
+        """The lesson's file for each language, or nothing in a course without one."""
+        return _in_each_language(self.folder / LESSON_FILE)
+
+    @cached_property
+    def lesson_sections(self) -> dict[str, Text]:
+        return section_titles(self.lesson)
 
     @property
     def private_folders(self) -> list[Path]:
@@ -110,19 +122,39 @@ class Assignment:
         """The starter's files by name. `writeup.zh.md` stands in for `writeup.md` in Chinese."""
         return dict(self._starters[language])
 
+    @property
+    def starter_instructions(self) -> list[str]:
+        """What the catalogue translates: the comments and docstrings of files with no stand-in."""
+        return [
+            text
+            for path in self._starter_paths
+            if all(in_language(path, language) == path for language in LANGUAGES)
+            for text in instructions(path.name, path.read_bytes())
+        ]
+
+    @cached_property
+    def _starter_paths(self) -> list[Path]:
+        paths = source_files(self.folder / "starter")
+        return [path for path in paths if Path(path.stem).suffix[1:] not in LANGUAGES]
+
     @cached_property
     def _starters(self) -> dict[str, dict[str, bytes]]:
-        folder = self.folder / "starter"
-        paths = [
-            path for path in source_files(folder) if Path(path.stem).suffix[1:] not in LANGUAGES
-        ]
         return {
             language: {
-                path.relative_to(folder).as_posix(): in_language(path, language).read_bytes()
-                for path in paths
+                path.relative_to(self.folder / "starter").as_posix(): translated(
+                    path.name,
+                    in_language(path, language).read_bytes(),
+                    self.catalogue.messages(language),
+                )
+                for path in self._starter_paths
             }
             for language in LANGUAGES
         }
+
+    @cached_property
+    def marking_guide(self) -> dict[str, Text]:
+        """What a good answer covers, by criterion. It is for markers and for studying alone."""
+        return guide_entries(_in_each_language(self.folder / GUIDE_FILE))
 
     @property
     def check_files(self) -> list[Path]:
@@ -195,6 +227,10 @@ def is_hidden(check_file: Path) -> bool:
 def in_language(path: Path, language: str) -> Path:
     translated = path.with_suffix(f".{language}{path.suffix}")
     return translated if translated.is_file() else path
+
+
+def _in_each_language(path: Path) -> dict[str, Path]:
+    return {language: in_language(path, language) for language in LANGUAGES if path.is_file()}
 
 
 def source_files(folder: Path) -> list[Path]:

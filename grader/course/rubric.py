@@ -73,6 +73,7 @@ class KnownMistake(Struct, frozen=True, forbid_unknown_fields=True):
     title: Text
     hint: Text
     items: Annotated[list[Id], Meta(min_length=1)]  # the items that it may cost
+    lesson: Id | None = None  # the section that explains it
 
 
 class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -18,7 +18,7 @@ def sources_of(folder: Path) -> list[Path]:
         if file.suffix == ".py":
             for name in _named_in(file, list(others)):
                 found += _files(others.pop(name))
-    return sorted(file for file in found if not _is_handout(file))
+    return sorted(file for file in found if not is_prose(file, folder.parent))
 
 
 def _is_assignment(folder: Path) -> bool:
@@ -26,8 +26,10 @@ def _is_assignment(folder: Path) -> bool:
     return any(any(folder.glob(sign)) for sign in ("test_*.py", "starter", "handout.md"))
 
 
-def _is_handout(file: Path) -> bool:
-    return file.name.startswith("handout.") and file.suffix == ".md"
+def is_prose(file: Path, course: Path) -> bool:
+    """Handouts, marking guides and the lesson can be edited without a regrade."""
+    place = file.relative_to(course).as_posix()
+    return bool(re.fullmatch(r"(.*/handout|[^/]+/marking|lesson)(\.\w+)?\.md", place))
 
 
 def _counts(name: str) -> bool:

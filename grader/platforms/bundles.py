@@ -14,6 +14,7 @@ from msgspec import Struct
 from grader.authoring.release import Files, released_course, under
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
+from grader.course.sources import is_prose
 from grader.errors import CourseError, UserError
 from grader.files import write_privately
 from grader.grading import PRACTICE_KEY, Grader, crashed, new_key
@@ -67,7 +68,8 @@ def write_gradescope_zip(
         attempts=attempts,
     )
     # One assignment's checks may import another's modules.
-    sources = [*source_files(course.folder), assignment.rubric_path]
+    sources = [path for path in source_files(course.folder) if not is_prose(path, course.folder)]
+    sources.append(assignment.rubric_path)
     files = {
         "setup.sh": platform_file("setup.sh"),
         "run_autograder": platform_file("run_autograder"),
