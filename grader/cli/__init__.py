@@ -24,7 +24,7 @@ EXIT_GRADER_FAILED = 3
 SECTIONS = {
     "Students": "list start submit progress mark login logout",
     "Instructors": "demo batch roster policy adjust review gradebook report export audit doctor",
-    "The class server": "serve token",
+    "The class server": "serve staff token",
     "Course authors": "new validate release bundle",
 }
 

@@ -24,11 +24,14 @@ reopen_option = click.option(
 
 
 def current_user() -> str:
-    """The name that goes into the audit record."""
+    """The name that goes into the audit record. An account that all machines have names nobody."""
     try:
-        return os.environ.get("GRADE_USER") or getpass.getuser()
+        account = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
-        return "unknown"
+        account = "root"
+    if account == "root":
+        account = os.environ.get("SUDO_USER", "root")
+    return os.environ.get("GRADE_USER") or ("instructor" if account == "root" else account)
 
 
 def acting_on(book: Gradebook) -> Context:

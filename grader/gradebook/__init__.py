@@ -15,6 +15,7 @@ Each change is on disk when its call returns. `with book.transaction():` makes s
 Changes by people take `who` and `why` for the audit record. Bad input raises `UserError`.
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
+    book.staff      all, find, appoint, rename, remove
     book.rules      register, assignments, outline, item, settings, change, allowance, allow
     book.attempts   add, find, history, authors, queue, submission, set_time
     book.teams      add, place, owner, members; a member's grade is read from the team's work

@@ -1,4 +1,7 @@
-"""Who may use the server. Tokens and browser sessions are stored only as hashes."""
+"""The ways in which a person signs in: a token, or an identity that an LMS vouches for.
+
+Either begins a session. Tokens and sessions are stored only as hashes.
+"""
 
 from __future__ import annotations
 
@@ -16,37 +19,41 @@ from grader.gradebook.database import now, pack, stamp
 from grader.gradebook.records import Student
 from grader.text import _
 
-Role = Literal["student", "staff"]
+Kind = Literal["student", "staff"]
 
 SESSION_LENGTH = timedelta(days=14)
-MAX_STAFF_NAME = 60
 
-_HOLDER = """SELECT student, staff FROM tokens LEFT JOIN students ON students.id = student
-             WHERE (staff IS NOT NULL OR on_roster) AND hash = """
+_HOLDER = """SELECT student, staff FROM {} LEFT JOIN students ON students.id = student
+             WHERE (staff IS NOT NULL OR on_roster) AND {}"""
 
 
 class Person(Struct, frozen=True):
-    role: Role
+    """Whoever signs in. What they may do follows from the roster, or from the staff list."""
+
+    kind: Kind
     name: str  # a student's id, or the name of a member of staff in the audit record
 
 
 class Access:
-    """Each person has one token. A new one ends the old one, and the sessions begun with it."""
+    """Each person has one token. A new one ends the old one, and the person's sessions."""
 
     def __init__(self, book: Gradebook) -> None:
         self._book = book
         self._db = book.db
 
     def issue(self, person: Person, *, who: str, request: str = "") -> str:
+        """A new name among the staff is an instructor, unless they were appointed first."""
         token = self._token(person, request or secrets.token_hex())
         with self._db.transaction():
+            if person.kind == "staff" and not self._book.staff.find(person.name):
+                self._book.staff.appoint(person.name, "instructor", who=who)
             self._require_eligible(person)
             self.end(person)
             self._db.execute(
-                f"INSERT INTO tokens (hash, {person.role}, issued_at) VALUES (?, ?, ?)",
+                f"INSERT INTO tokens (hash, {person.kind}, issued_at) VALUES (?, ?, ?)",
                 *(_digest(token), person.name, stamp(now())),
             )
-            if person.role == "student":
+            if person.kind == "student":
                 self._db.execute("DELETE FROM revocations WHERE student = ?", person.name)
             self._record("issued", person, who)
         return token
@@ -62,15 +69,16 @@ class Access:
         return token if self.by_token(token) else None
 
     def end(self, person: Person) -> bool:
-        """End the person's token and sessions. False if they had none."""
-        query = f"DELETE FROM tokens WHERE {person.role} = ?"
+        """End the person's token and sessions. False if they had no token."""
+        self._db.execute(f"DELETE FROM sessions WHERE {person.kind} = ?", person.name)
+        query = f"DELETE FROM tokens WHERE {person.kind} = ?"
         return bool(self._db.execute(query, person.name).rowcount)
 
     def revoke(self, person: Person, *, who: str) -> bool:
         """As `end`, and a student then gets a token only when staff name them."""
         with self._db.transaction():
             if had_one := self.end(person):
-                if person.role == "student":
+                if person.kind == "student":
                     self._db.execute("REPLACE INTO revocations VALUES (?)", person.name)
                 self._record("revoked", person, who)
         return had_one
@@ -87,55 +95,77 @@ class Access:
         students = self._book.roster.students()
         return [each for each in students if each.on_roster and each.id not in settled]
 
-    def holders(self, role: Role) -> dict[str, datetime]:
+    def holders(self, kind: Kind) -> dict[str, datetime]:
         """When each one's token was issued, by name."""
-        query = f"SELECT {role}, issued_at FROM tokens WHERE {role} IS NOT NULL ORDER BY 1"
+        query = f"SELECT {kind}, issued_at FROM tokens WHERE {kind} IS NOT NULL ORDER BY 1"
         return {name: datetime.fromisoformat(at) for name, at in self._db.rows(query)}
 
+    def link(self, person: Person, issuer: str, subject: str, *, who: str) -> None:
+        """Let the person sign in as whom `issuer`, an LMS, calls `subject`."""
+        with self._db.transaction():
+            self._require_eligible(person)
+            query = (
+                "SELECT coalesce(student, staff) FROM identities WHERE (issuer, subject) = (?, ?)"
+            )
+            if self.by_identity(issuer, subject) == person:
+                return
+            if owner := self._db.value(query, issuer, subject):
+                raise UserError(_("That account of the LMS belongs to `{name}`.", name=owner))
+            query = f"INSERT INTO identities (issuer, subject, {person.kind}) VALUES (?, ?, ?)"
+            self._db.execute(query, issuer, subject, person.name)
+            self._record("linked", person, who)
+
     def by_token(self, token: str) -> Person | None:
-        return self._person("?", _digest(token))
+        return self._person("tokens", "hash = ?", _digest(token))
+
+    def by_identity(self, issuer: str, subject: str) -> Person | None:
+        return self._person("identities", "issuer = ? AND subject = ?", issuer, subject)
 
     def by_session(self, session: str) -> Person | None:
-        token = "(SELECT token FROM sessions WHERE hash = ? AND expires_at > ?)"
-        return self._person(token, _digest(session), stamp(now()))
+        condition = "hash = ? AND expires_at > ?"
+        return self._person("sessions", condition, _digest(session), stamp(now()))
 
-    def begin_session(self, token: str, session: str = "") -> str:
-        """`session` is one to carry over from the person's last token."""
+    def begin_session(self, proof: str | tuple[str, str], session: str = "") -> str:
+        """`proof` is a token, or an issuer and a subject that have been verified.
+
+        `session` is one to carry over from the person's last token.
+        """
         session = session or secrets.token_hex(20)
         with self._db.transaction():
-            query = "DELETE FROM sessions WHERE token = ? AND expires_at <= ?"
-            self._db.execute(query, _digest(token), stamp(now()))
-            self._db.execute(
-                "INSERT INTO sessions SELECT ?, hash, ? FROM tokens WHERE hash = ?",
-                *(_digest(session), stamp(now() + SESSION_LENGTH), _digest(token)),
-            )
+            self._db.execute("DELETE FROM sessions WHERE expires_at <= ?", stamp(now()))
+            # Looked up here, so that a proof that has just been revoked begins nothing.
+            person = self.by_token(proof) if isinstance(proof, str) else self.by_identity(*proof)
+            if person:
+                self._db.execute(
+                    f"INSERT INTO sessions (hash, {person.kind}, expires_at) VALUES (?, ?, ?)",
+                    *(_digest(session), person.name, stamp(now() + SESSION_LENGTH)),
+                )
         return session
 
     def end_session(self, session: str) -> None:
         with self._db.transaction():
             self._db.execute("DELETE FROM sessions WHERE hash = ?", _digest(session))
 
-    def _person(self, token_hash: str, *values: object) -> Person | None:
-        for student, staff in self._db.rows(_HOLDER + token_hash, *values):
+    def _person(self, table: str, condition: str, *values: object) -> Person | None:
+        for student, staff in self._db.rows(_HOLDER.format(table, condition), *values):
             return Person("student", student) if staff is None else Person("staff", staff)
         return None
 
     def _token(self, person: Person, request: str) -> str:
         """Whoever repeats a secret request can be shown its tokens again, though none is stored."""
-        message = pack(["token", request, person.role, person.name])
+        message = pack(["token", request, person.kind, person.name])
         return f"grade_{hmac.new(self._book.key, message, 'sha256').hexdigest()[:40]}"
 
     def _require_eligible(self, person: Person) -> None:
         name = person.name
-        if person.role == "student":
-            if not self._book.roster.get(name).on_roster:
-                raise UserError(_("`{id}` is not on the roster, so cannot have a token.", id=name))
-        elif not (name.strip() and name.isprintable() and len(name) <= MAX_STAFF_NAME):
-            raise UserError(_("A name is one line of 1 to {most} characters.", most=MAX_STAFF_NAME))
+        if person.kind == "staff":
+            self._book.staff.get(name)
+        elif not self._book.roster.get(name).on_roster:
+            raise UserError(_("`{id}` is not on the roster, so cannot have a token.", id=name))
 
     def _record(self, change: str, person: Person, who: str) -> None:
-        student = person.name if person.role == "student" else ""
-        what = f"{change}: {person.role} {person.name}"
+        student = person.name if person.kind == "student" else ""
+        what = f"{change}: {person.kind} {person.name}"
         self._book.audit.add("token", what, student=student, who=who)
 
 

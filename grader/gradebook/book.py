@@ -21,6 +21,7 @@ from grader.gradebook.records import Allowance, ItemScore, Override, Student
 from grader.gradebook.results import Move, Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
+from grader.gradebook.staff import StaffList
 from grader.gradebook.teams import Teams
 from grader.gradebook.uploads import Uploads
 from grader.text import _
@@ -46,6 +47,7 @@ class Gradebook:
         self.db = Database(self.path)
         self.audit = Audit(self.db)
         self.roster = Roster(self.db, self.audit)
+        self.staff = StaffList(self.db, self.audit)
         self.rules = Rules(self.db, self.audit, self.roster)
         self.attempts = Attempts(self.db, self.audit)
         self.uploads = Uploads(self.db)

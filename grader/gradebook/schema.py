@@ -242,6 +242,35 @@ CREATE TABLE regrades (
 );
 """
 
+# Version 1 knew staff only by their tokens, and let them all do everything.
+_ROLES = """
+CREATE TABLE staff (name TEXT PRIMARY KEY, role TEXT NOT NULL, sections BLOB NOT NULL);
+INSERT INTO staff SELECT staff, 'instructor', '[]' FROM tokens WHERE staff IS NOT NULL;
+
+CREATE TABLE identities (
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    student TEXT REFERENCES students ON DELETE CASCADE,
+    staff TEXT REFERENCES staff ON DELETE CASCADE ON UPDATE CASCADE,
+    PRIMARY KEY (issuer, subject),
+    CHECK ((student IS NULL) != (staff IS NULL))
+);
+
+ALTER TABLE sessions RENAME TO token_sessions;
+CREATE TABLE sessions (
+    hash TEXT PRIMARY KEY,
+    student TEXT REFERENCES students ON DELETE CASCADE,
+    staff TEXT REFERENCES staff ON DELETE CASCADE ON UPDATE CASCADE,
+    expires_at TEXT NOT NULL,
+    CHECK ((student IS NULL) != (staff IS NULL))
+);
+CREATE INDEX sessions_by_student ON sessions (student);
+CREATE INDEX sessions_by_expiry ON sessions (expires_at);
+INSERT INTO sessions SELECT old.hash, student, staff, expires_at
+FROM token_sessions AS old JOIN tokens ON tokens.hash = token;
+DROP TABLE token_sessions;
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -251,6 +280,7 @@ _VERSION_2: Step = [
     _TEAMS,
     _HAND_INS,
     _REGRADES,
+    _ROLES,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

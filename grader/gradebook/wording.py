@@ -20,6 +20,8 @@ STATES: dict[State, Text] = {
     "excused": _("excused"),
 }
 
+ROLES = {"marker": _("marker"), "instructor": _("instructor")}
+
 
 def describe_settings(outline: Outline, settings: Settings) -> list[tuple[Text, object]]:
     yes, no, none = _("yes"), _("no"), _("none")

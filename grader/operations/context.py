@@ -10,6 +10,7 @@ from enum import Flag, auto
 
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.gradebook.access import Person
 from grader.gradebook.database import pack
 from grader.gradebook.stale import Later, Stale, at_once, changing
 from grader.text import _
@@ -17,8 +18,15 @@ from grader.text import _
 
 class Permission(Flag):
     HAND_IN = auto()
-    MARK = auto()
+    MARK = auto()  # read work and grades, and review
     MANAGE = auto()  # rules, people, overrides and exports
+
+
+ROLES = {
+    "student": Permission.HAND_IN,
+    "marker": Permission.MARK,
+    "instructor": Permission.MARK | Permission.MANAGE,
+}
 
 
 class Forbidden(UserError):
@@ -35,8 +43,26 @@ class Context:
 
     book: Gradebook
     who: str
-    permissions: Permission = Permission.MARK | Permission.MANAGE
+    permissions: Permission = ROLES["instructor"]
     later: Later = at_once
+    sections: tuple[str, ...] = ()  # the only ones that a marker may see; with none, all
+
+    @classmethod
+    def of(cls, book: Gradebook, person: Person, later: Later = at_once) -> Context:
+        """For someone who has signed in, in whatever way."""
+        if person.kind == "student":
+            return cls(book, person.name, ROLES["student"], later)
+        member = book.staff.get(person.name)
+        return cls(book, person.name, ROLES[member.role], later, member.sections)
+
+    def may_see(self, student_id: str) -> bool:
+        """Whether staff may see this student, or this team: one of its members is enough."""
+        if Permission.MARK not in self.permissions:
+            return False
+        if not self.sections:
+            return True
+        students = map(self.book.roster.find, self.book.teams.members(student_id) or [student_id])
+        return any(each and each.section in self.sections for each in students)
 
     def require(self, permission: Permission) -> None:
         if permission not in self.permissions:

@@ -6,6 +6,8 @@ and returns those of the first time's tokens that still work.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from grader.errors import UserError
 from grader.gradebook import Student
 from grader.gradebook.access import Access, Person
@@ -30,11 +32,21 @@ def issue_missing(context: Context, request: str = "") -> list[tuple[Student, st
 
 
 def issue_token(
-    context: Context, person: Person, *, replace: bool, request: str = "", session: str = ""
+    context: Context,
+    person: Person,
+    *,
+    replace: bool,
+    role: str = "",
+    sections: Iterable[str] = (),
+    request: str = "",
+    session: str = "",
 ) -> str:
-    """Staff who replace their own token keep the `session` in which they did it."""
+    """With a `role`, it appoints them too.
+
+    Staff who replace their own token keep the `session` in which they did it.
+    """
     access = Access(context.book)
-    request = request and f"{request} {person.role} {person.name}"
+    request = request and f"{request} {person.kind} {person.name}"
     with context.change(Permission.MANAGE):
         if access.is_repeat(request):
             if token := access.issued_by(request, person):
@@ -44,8 +56,10 @@ def issue_token(
                 "the page afresh."
             )
             raise UserError(message)
-        if not replace and person.name in access.holders(person.role):
+        if not replace and person.name in access.holders(person.kind):
             raise UserError(_("`{name}` has a token already.", name=person.name))
+        if role:
+            context.book.staff.appoint(person.name, role, sections, who=context.who)
         is_own = access.by_session(session) == person
         token = access.issue(person, who=context.who, request=request)
         if is_own:

@@ -1,9 +1,8 @@
 """Who is asking, whether they may, and whether the request really comes from our own page."""
 
-from __future__ import annotations
-
 import hmac
 from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -17,14 +16,13 @@ from grader.intake.bounds import MB
 from grader.operations import Context, Permission
 from grader.server.classroom import Classroom, Room
 from grader.server.middleware import BODY_LIMIT
-from grader.server.refusal import Refusal
+from grader.server.refusal import Refusal, not_found
 from grader.text import _
 
 SESSION_COOKIE = "grade_session"
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 _READING = ("GET", "HEAD")
-_PERMISSIONS = {"student": Permission.HAND_IN, "staff": Permission.MARK | Permission.MANAGE}
 
 
 def holder_of(room: Classroom, request: Request, token: str) -> Person:
@@ -77,33 +75,57 @@ async def _person(request: Request, room: Room, bearer: _Bearer) -> Person:
 Anyone = Annotated[Person, Depends(_person)]
 
 
-async def _context(room: Room, person: Anyone, later: BackgroundTasks) -> Context:
+async def _context(request: Request, room: Room, person: Anyone, later: BackgroundTasks) -> Context:
     def persist(task: Callable[[], None]) -> None:
         later.add_task(room.queue.retries.persist, task)
 
-    return Context(room.book, person.name, _PERMISSIONS[person.role], persist)
+    context = Context.of(room.book, person, persist)
+    request.state.permissions = context.permissions
+    return context
 
 
 Acting = Annotated[Context, Depends(_context)]
 """What a route passes to an operation."""
 
 
-async def _student(person: Anyone) -> str:
-    if person.role != "student":
-        raise Refusal(HTTPStatus.FORBIDDEN, _("This is for students."))
-    return person.name
+@dataclass(frozen=True)
+class Needs:
+    """The permission that a route asks for. It gives the name of whoever has it.
+
+    A route names a student by `?id=`, or by `{attempt_id}`. To a marker, one who is outside their
+    sections does not exist.
+    """
+
+    permission: Permission
+
+    async def __call__(self, request: Request, context: Acting) -> str:
+        if self.permission not in context.permissions:
+            raise Refusal(HTTPStatus.FORBIDDEN, _ONLY_FOR[self.permission])
+        if context.sections and not all(map(context.may_see, _students_named(request, context))):
+            raise not_found()
+        return context.who
 
 
-async def _staff(person: Anyone) -> str:
-    if person.role != "staff":
-        raise Refusal(HTTPStatus.FORBIDDEN, _("This is for staff."))
-    return person.name
+def _students_named(request: Request, context: Context) -> list[str]:
+    named = request.query_params.getlist("id")
+    if (number := request.path_params.get("attempt_id")) is not None:
+        is_id = number.isdecimal() and len(number) < 19
+        attempt = context.book.attempts.find(int(number)) if is_id else None
+        named.append(attempt.student if attempt else "")
+    return named
 
 
-Student = Annotated[str, Depends(_student)]
-Staff = Annotated[str, Depends(_staff)]
-STUDENTS_ONLY = [Depends(_student)]
-STAFF_ONLY = [Depends(_staff)]
+_ONLY_FOR = {
+    Permission.HAND_IN: _("This is for students."),
+    Permission.MARK: _("This is for staff."),
+    Permission.MANAGE: _("This is for instructors."),
+}
+
+STUDENTS_ONLY = [Depends(Needs(Permission.HAND_IN))]
+STAFF_ONLY = [Depends(Needs(Permission.MARK))]
+INSTRUCTORS_ONLY = [Depends(Needs(Permission.MANAGE))]
+Student = Annotated[str, STUDENTS_ONLY[0]]
+Staff = Annotated[str, STAFF_ONLY[0]]
 
 
 def form_of_size(size: int, files: int) -> Callable[..., AsyncIterator[FormData]]:

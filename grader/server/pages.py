@@ -14,6 +14,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.disclosure import Audience
 from grader.gradebook import STATES, Student, View, show_time
+from grader.operations import Permission
 from grader.reports import render_report
 from grader.reports.templates import environment
 from grader.server.auth import form_secret
@@ -38,6 +39,7 @@ def page(
         template,
         course=request.app.state.room.course,
         person=getattr(request.state, "person", None),
+        manages=Permission.MANAGE in getattr(request.state, "permissions", Permission(0)),
         csrf=form_secret(request),
         nonce=secrets.token_hex(16),  # tells a form that is sent twice from a new one
         content_policy=CONTENT_POLICY,

@@ -118,6 +118,7 @@ def _greeting(room: Classroom, host: str, port: int, who: str) -> Iterator[Text]
             folder=folder,
         )
     else:
-        token = issue_token(Context(room.book, who), Person("staff", who), replace=False)
+        first = Person("staff", who)
+        token = issue_token(Context(room.book, who), first, replace=False, role="instructor")
         yield _("Sign in there as staff with this token. Keep it: it is shown only once.")
         yield Text.verbatim(f"  {token}")

@@ -100,10 +100,12 @@ def test_tokens_and_sessions_still_work(book):
     access = Access(book)
     for name, token in LOGINS["tokens"].items():
         person = access.by_token(token)
-        assert (person.role, person.name) == ("staff" if name == "marker" else "student", name)
+        assert (person.kind, person.name) == ("staff" if name == "marker" else "student", name)
     for name, session in LOGINS["sessions"].items():
         assert access.by_session(session).name == name
     assert access.by_token(LOGINS["revoked"]) is None
+    roles = {each.name: each.role for each in book.staff.all()}
+    assert roles == {"marker": "instructor", "teacher": "instructor"}
 
 
 def test_all_else_is_there(book, tmp_path):

@@ -128,14 +128,19 @@ class Site:
         self._stack.callback(user.close)
         return user
 
-    def student(self):
+    def student(self, section=""):
         number = next(self._numbers)
-        student = Student(f"s{number:03}", f"Student {number:03}")
+        student = Student(f"s{number:03}", f"Student {number:03}", section=section)
         self.book.roster.enrol(student, who="test")
         return self._holder("student", student.id)
 
     def staff(self):
         return self._holder("staff", f"marker-{next(self._numbers)}")
+
+    def marker(self, *sections):
+        marker = self.staff()
+        self.book.staff.appoint(marker.name, "marker", sections, who="test")
+        return marker
 
     def rules(self, **changes):
         self.book.rules.change("tiny", who="test", **changes)
@@ -158,6 +163,7 @@ def running_site(tmp_path_factory):
         thread.start()
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
+        room.book.staff.appoint("head", "instructor", who="test")
         yield Site(room, app, f"http://127.0.0.1:{listener.getsockname()[1]}", stack)
 
 

@@ -6,6 +6,8 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from grader.gradebook.access import Person
+from grader.operations.context import ROLES, Permission
+from grader.server.auth import Needs
 
 PUBLIC = {"/signin", "/openapi.json"}
 SIGNED_IN = {"/", "/signout", "/api/me"}
@@ -31,7 +33,67 @@ def role_for(path):
     return "staff" if path.startswith(("/staff", "/api/staff")) else "student"
 
 
+def permissions_asked(dependant):
+    asked = dependant.call.permission if isinstance(dependant.call, Needs) else Permission(0)
+    for each in dependant.dependencies:
+        asked |= permissions_asked(each)
+    return asked
+
+
+def needs(site):
+    return {
+        (method, route.path): permissions_asked(route.dependant)
+        for route in iter_route_contexts(site.app.routes)
+        for method in getattr(route, "methods", None) or ()
+        if route.path not in PUBLIC
+    }
+
+
+def test_every_route_asks_for_a_permission(site):
+    for (method, path), asked in needs(site).items():
+        assert asked or path in SIGNED_IN, f"{method} {path} is open to all who sign in"
+        assert (Permission.HAND_IN in asked) == (role_for(path) == "student"), (method, path)
+        if re.search(r"/(tokens|team|settings|allowance|override|export|downloads)\b", path):
+            assert asked not in ROLES["marker"], (method, path)
+
+
+def test_a_marker_sees_only_their_sections(site):
+    theirs, other = site.student("A"), site.student("B")
+    marker = site.marker("A")
+    attempts = {student: student.hand_in() for student in (theirs, other)}
+    asked = needs(site)
+    for student, attempt in attempts.items():
+        for method, path, url in routes(site, attempt):
+            if asked[method, path] != Permission.MARK:
+                continue
+            is_about_one = "{attempt_id}" in path or path.endswith("/student")
+            query = {"id": student.name} if path.endswith("/student") else {}
+            response = marker.request(method, url, params=query)
+            if is_about_one:
+                assert (response.status_code == 404) == (student is other), (method, path)
+            assert not re.search(rf"\b{other.name}\b", response.text) or query, path
+    assert theirs.name in marker.get("/staff/assignments/tiny").text
+
+
+def test_staff_change_roles_and_names_on_the_page(site):
+    site.student("A")
+    instructor = site.staff()
+    form = {"staff": "Ana", "role": "marker", "section": "A"}
+    page = instructor.post("/staff/tokens/issue", data=form)
+    ana = site.user(re.search(r"grade_\w{40}", page.text)[0])
+    ana.sign_in()
+    assert ana.get("/staff/team").status_code == 403
+    seen = re.search(r'"Ana"><[^>]*"seen" value="(\w+)"', instructor.get("/staff/team").text)[1]
+    form |= {"role": "instructor", "name": "Ana Li", "seen": seen}
+    assert instructor.post("/staff/team/change", data=form).status_code == 303
+    assert instructor.post("/staff/team/change", data=form).status_code == 409
+    assert "Ana Li" in ana.get("/staff/team").text
+    instructor.post("/staff/team/remove", data={"staff": "Ana Li"})
+    assert ana.get("/api/me").status_code == site.user(ana.token).get("/api/me").status_code == 401
+
+
 def test_every_route_with_every_role(site):
+    marker, asked = site.marker(), needs(site)
     owner, other, staff, revoked = site.student(), site.student(), site.staff(), site.staff()
     site.room.access.revoke(Person("staff", revoked.name), who="test")
     attempt = owner.hand_in()
@@ -45,9 +107,9 @@ def test_every_route_with_every_role(site):
             site.room.wrong_tokens._rested_at.clear()
             response = send(stranger)
             assert response.status_code == 401 or response.headers["location"].startswith("/signin")
-        for role, user in (("student", owner), ("staff", staff)):
+        for role, user in (("student", owner), ("marker", marker), ("instructor", staff)):
             status = send(user).status_code
-            if role_for(path) not in (role, None):
+            if asked[method, path] not in ROLES[role]:
                 assert status == 403, (role, method, path)
             elif method == "GET" and "{key}" not in path:
                 assert status == (303 if path == "/" else 200), (role, path)

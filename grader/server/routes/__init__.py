@@ -1,6 +1,7 @@
 """Each router names who may use it, so that a route added to it is guarded from the start."""
 
 from grader.server.routes import (
+    access,
     account,
     exports,
     review,
@@ -9,7 +10,6 @@ from grader.server.routes import (
     staff_student,
     student_api,
     student_pages,
-    tokens,
 )
 
 API = [account.api, student_api.api, review.api]
@@ -19,7 +19,7 @@ PAGES = [
     staff_class.pages,
     staff_student.pages,
     roster.pages,
-    tokens.pages,
+    access.pages,
     review.pages,
     exports.pages,
 ]

@@ -25,12 +25,12 @@ async def account(room: Room, person: Anyone) -> Account:
     """Whose token this is, and what can be handed in."""
     title = room.course.outline.title.source
     rules = {each.id: each.rubric.file_rules for each in room.course.assignments()}
-    return Account(VERSION, person.role, person.name, title, room.course.ids, rules)
+    return Account(VERSION, person.kind, person.name, title, room.course.ids, rules)
 
 
 @pages.get("/")
 async def front_door(person: Anyone) -> Response:
-    return go_to("/staff" if person.role == "staff" else "/assignments")
+    return go_to("/staff" if person.kind == "staff" else "/assignments")
 
 
 @pages.get("/signin")
@@ -61,8 +61,8 @@ def _is_for(room: Classroom, person: Person, address: str) -> bool:
         return False
     if number := re.match(r"/attempts/(\d{1,18})", address):
         attempt = room.book.attempts.find(int(number[1]))
-        return attempt is not None and (person.role, person.name) == ("student", attempt.student)
-    return address.startswith("/staff") == (person.role == "staff")
+        return attempt is not None and (person.kind, person.name) == ("student", attempt.student)
+    return address.startswith("/staff") == (person.kind == "staff")
 
 
 @pages.post("/signout")

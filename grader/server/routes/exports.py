@@ -15,13 +15,13 @@ from grader.lms import FOLDERS, PLATFORMS
 from grader.operations.exports import export_grades, export_reports
 from grader.operations.platform_sheets import fill_sheet
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Acting, Form, SheetForm
+from grader.server.auth import INSTRUCTORS_ONLY, Acting, Form, SheetForm
 from grader.server.classroom import Chosen, Classroom, Room
 from grader.server.pages import page
 from grader.server.refusal import not_found
 from grader.text import _
 
-pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
+pages = APIRouter(prefix="/staff", dependencies=INSTRUCTORS_ONLY)
 
 _SHEETS = [name for name, platform in PLATFORMS.items() if platform.has_grade_sheet]
 _PACKS = {"reports": FOLDERS.name} | {

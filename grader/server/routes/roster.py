@@ -14,12 +14,12 @@ from grader.operations import Context, Forbidden, roster
 from grader.operations.roster_file import ENCODINGS, AssignmentNeededError, RosterFile
 from grader.operations.roster_import import RosterChangedError, import_roster, preview_roster
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Acting, Form, SheetForm
+from grader.server.auth import INSTRUCTORS_ONLY, Acting, Form, SheetForm
 from grader.server.classroom import Classroom, Room
 from grader.server.pages import go_to, listing, page, student_url
 from grader.text import Text, _
 
-pages = APIRouter(prefix="/staff/students", dependencies=STAFF_ONLY)
+pages = APIRouter(prefix="/staff/students", dependencies=INSTRUCTORS_ONLY)
 
 _DETAILS = ("id", "name", "email", "section")
 

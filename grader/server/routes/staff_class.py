@@ -9,14 +9,14 @@ from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
 from grader.exports.packs import takes_reports
-from grader.gradebook import Settings
+from grader.gradebook import Grade, Settings
 from grader.gradebook.times import time_zone
 from grader.insights import render_class_report
 from grader.lms import PLATFORMS
-from grader.operations import fingerprint
+from grader.operations import Context, Permission, fingerprint
 from grader.operations.rules import change_rules
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Acting, Form
+from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
 from grader.server.classroom import Chosen, Room
 from grader.server.pages import PAGE_SIZE, go_to, listing, page, student_url
 from grader.text import current_language
@@ -25,7 +25,7 @@ pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
 
 
 @pages.get("")
-def overview(request: Request, room: Room) -> Response:
+def overview(request: Request, room: Room, context: Acting) -> Response:
     book = room.book
     dropped = set(book.roster.dropped())
     rows = [
@@ -33,12 +33,11 @@ def overview(request: Request, room: Room) -> Response:
         for id in room.course.ids
     ]
     enrolled = sum(student.on_roster for student in book.roster.students())
-    unconfirmed = [grade for id in room.course.ids for grade in book.unconfirmed(id)]
     return page(
         request,
         "staff.html",
         rows=rows,
-        unconfirmed=unconfirmed,
+        unconfirmed=[grade for id in room.course.ids for grade in _unconfirmed(context, id)],
         enrolled=enrolled,
         queue=room.queue.snapshot(),
     )
@@ -46,10 +45,11 @@ def overview(request: Request, room: Room) -> Response:
 
 @pages.get("/assignments/{assignment_id}")
 def assignment_page(
-    request: Request, room: Room, assignment: Chosen, q: str = "", p: int = 1
+    request: Request, context: Acting, assignment: Chosen, q: str = "", p: int = 1
 ) -> Response:
-    book = room.book
-    found = listing([each for each in book.roster.people() if not each.dropped], q, p)
+    book = context.book
+    students = [e for e in book.roster.people() if not e.dropped and context.may_see(e.id)]
+    found = listing(students, q, p)
     settings = book.rules.settings(assignment.id)
     return page(
         request,
@@ -57,7 +57,7 @@ def assignment_page(
         outline=book.rules.outline(assignment.id),
         settings=settings,
         seen=fingerprint(settings),
-        unconfirmed=book.unconfirmed(assignment.id),
+        unconfirmed=_unconfirmed(context, assignment.id),
         platforms=PLATFORMS.values(),
         report_platforms=takes_reports(book, assignment.id),
         found=found,
@@ -65,14 +65,14 @@ def assignment_page(
     )
 
 
-@pages.post("/assignments/{assignment_id}/settings")
+@pages.post("/assignments/{assignment_id}/settings", dependencies=INSTRUCTORS_ONLY)
 def change_settings(context: Acting, assignment: Chosen, form: Form) -> Response:
     typed = _rules(form, context.book.rules.settings(assignment.id))
     change_rules(context, assignment.id, reopen="reopen" in form, **forms.grounds(form), **typed)
     return go_to(f"/staff/assignments/{assignment.id}", saved="1")
 
 
-@pages.get("/assignments/{assignment_id}/report")
+@pages.get("/assignments/{assignment_id}/report", dependencies=INSTRUCTORS_ONLY)
 def class_report(room: Room, assignment: Chosen) -> Response:
     html = render_class_report(
         room.book,
@@ -88,7 +88,7 @@ def class_report(room: Room, assignment: Chosen) -> Response:
     return HTMLResponse(html)
 
 
-@pages.get("/queue")
+@pages.get("/queue", dependencies=INSTRUCTORS_ONLY)
 def queue_page(request: Request, room: Room) -> Response:
     ungraded = room.book.attempts.queue(with_errors=True)
     stuck = [
@@ -99,10 +99,16 @@ def queue_page(request: Request, room: Room) -> Response:
     return page(request, "queue.html", queue=room.queue.snapshot(), stuck=stuck, most=PAGE_SIZE)
 
 
-@pages.post("/queue/retry")
+@pages.post("/queue/retry", dependencies=INSTRUCTORS_ONLY)
 def retry(room: Room, _form: Form) -> Response:
     room.queue.refill()
     return go_to("/staff/queue")
+
+
+def _unconfirmed(context: Context, assignment_id: str) -> list[Grade]:
+    """Only an instructor can settle them."""
+    manages = Permission.MANAGE in context.permissions
+    return context.book.unconfirmed(assignment_id) if manages else []
 
 
 def _rules(form: FormData, old: Settings) -> dict[str, Any]:

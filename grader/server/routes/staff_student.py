@@ -14,7 +14,7 @@ from grader.gradebook.derivation import derivation
 from grader.gradebook.feedback import has_seen_verdicts
 from grader.operations import fingerprint, marks, rules
 from grader.server import forms
-from grader.server.auth import STAFF_ONLY, Acting, Form
+from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.pages import go_to, page, report_page, student_url
 from grader.server.refusal import not_found
@@ -52,7 +52,7 @@ def history(request: Request, room: Room, assignment: Chosen, id: str) -> Respon
     )
 
 
-@pages.post("/assignments/{assignment_id}/allowance")
+@pages.post("/assignments/{assignment_id}/allowance", dependencies=INSTRUCTORS_ONLY)
 def allow(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
     terms = context.book.grade(assignment.id, id).terms
     rules.allow(
@@ -68,7 +68,7 @@ def allow(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
     return go_to(student_url(id, assignment.id), saved="1")
 
 
-@pages.post("/assignments/{assignment_id}/override")
+@pages.post("/assignments/{assignment_id}/override", dependencies=INSTRUCTORS_ONLY)
 def set_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
     item_id, comment = forms.text(form, "item"), forms.text(form, "comment")
     score = forms.number(form, "score")
@@ -76,13 +76,13 @@ def set_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Re
     return go_to(student_url(id, assignment.id), saved="1")
 
 
-@pages.post("/assignments/{assignment_id}/override/keep")
+@pages.post("/assignments/{assignment_id}/override/keep", dependencies=INSTRUCTORS_ONLY)
 def keep_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
     marks.keep_override(context, assignment.id, id, forms.text(form, "item"), **forms.grounds(form))
     return go_to(student_url(id, assignment.id), saved="1")
 
 
-@pages.post("/assignments/{assignment_id}/override/remove")
+@pages.post("/assignments/{assignment_id}/override/remove", dependencies=INSTRUCTORS_ONLY)
 def remove_override(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
     item_id = forms.text(form, "item")
     marks.remove_override(context, assignment.id, id, item_id, **forms.grounds(form))

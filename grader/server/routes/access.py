@@ -1,4 +1,4 @@
-"""Staff pages for tokens."""
+"""Staff pages for tokens, and for the staff and their roles."""
 
 from __future__ import annotations
 
@@ -12,14 +12,15 @@ from grader.errors import UserError
 from grader.exports.plain import write_tokens
 from grader.gradebook import Student
 from grader.gradebook.access import Person
-from grader.operations import tokens
+from grader.gradebook.wording import ROLES
+from grader.operations import fingerprint, staff, tokens
 from grader.server import forms
-from grader.server.auth import SESSION_COOKIE, STAFF_ONLY, Acting, Form
+from grader.server.auth import INSTRUCTORS_ONLY, SESSION_COOKIE, Acting, Form
 from grader.server.classroom import Room
 from grader.server.pages import go_to, page, student_url
 from grader.text import _
 
-pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
+pages = APIRouter(prefix="/staff", dependencies=INSTRUCTORS_ONLY)
 
 
 @pages.post("/tokens/missing")
@@ -35,11 +36,13 @@ def issue(request: Request, context: Acting, form: Form) -> Response:
         context,
         person,
         replace="replace" in form,
+        role=forms.text(form, "role") if person.kind == "staff" else "",
+        sections=_sections(form),
         request=_request_key(request, form),
         session=request.cookies.get(SESSION_COOKIE, ""),
     )
     roster = context.book.roster
-    holder = roster.get(person.name) if person.role == "student" else Student(person.name)
+    holder = roster.get(person.name) if person.kind == "student" else Student(person.name)
     return _tokens_page(request, [(holder, token)], _home_of(person))
 
 
@@ -53,8 +56,36 @@ def revoke(context: Acting, form: Form) -> Response:
 
 
 @pages.get("/team")
-def team(request: Request, room: Room) -> Response:
-    return page(request, "team.html", holders=room.access.holders("staff"))
+def staff_list(request: Request, room: Room) -> Response:
+    return page(
+        request,
+        "staff_list.html",
+        members=[(member, fingerprint(member)) for member in room.book.staff.all()],
+        holders=room.access.holders("staff"),
+        sections=room.book.staff.sections(),
+        ROLES=ROLES,
+    )
+
+
+@pages.post("/team/change")
+def change_staff(context: Acting, form: Form) -> Response:
+    name, role, seen = (forms.text(form, field) for field in ("staff", "role", "seen"))
+    with context.together() as as_one:
+        staff.appoint(as_one, name, role, _sections(form), seen=seen)
+        staff.rename_staff(as_one, name, forms.text(form, "name"))
+    has_stepped_down = name == context.who and role != "instructor"
+    return go_to("/staff" if has_stepped_down else "/staff/team", saved="1")
+
+
+@pages.post("/team/remove")
+def remove_staff(context: Acting, form: Form) -> Response:
+    staff.remove_staff(context, forms.text(form, "staff"))
+    return go_to("/staff/team", saved="1")
+
+
+def _sections(form: FormData) -> list[str]:
+    """The boxes are hidden for an instructor, but are still sent."""
+    return list(map(str, form.getlist("section"))) if form.get("role") == "marker" else []
 
 
 def _tokens_page(request: Request, issued: list[tuple[Student, str]], back: str) -> Response:
@@ -79,4 +110,4 @@ def _person(form: FormData) -> Person:
 
 
 def _home_of(person: Person) -> str:
-    return student_url(person.name) if person.role == "student" else "/staff/team"
+    return student_url(person.name) if person.kind == "student" else "/staff/team"
