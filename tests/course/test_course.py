@@ -15,7 +15,7 @@ IDS = load_course().ids
 SPOIL = """
 import torch as _torch
 _junk = {junk}
-{name} = (lambda *arguments, **options: _junk) if callable({name}) else _junk
+{name} = lambda *arguments, **options: _junk
 """
 JUNK = [
     "None",
@@ -75,7 +75,9 @@ def test_junk_from_student_code_loses_points_and_crashes_no_check(
     asked_for = [node.name for node in starter.body if isinstance(node, ast.FunctionDef)]
     for number, name in enumerate(asked_for):
         for junk in JUNK[number % 2 :: 2]:
-            spoilt = code + SPOIL.format(name=name, junk=junk)
+            spoilt = code.replace(f"def {name}(", "def _replaced(") + SPOIL.format(
+                name=name, junk=junk
+            )
             result = graded(assignment_id, files={"solution.py": spoilt})
             assert crashes(result) == [], (name, junk)
             assert result.lost_automatic_points, (name, junk)

@@ -52,7 +52,8 @@ def test_a_diverged_model_has_no_finite_loss():
 @pytest.mark.parametrize(("logit", "score"), [(0.04, 15), (-0.04, 15), (0.06, 9)])
 def test_undecided_samples_count_either_way(graded, logit, score):
     model = ("solution.py", "def evaluate(", FLAT_INSIDE.format(logit=logit) + "def evaluate(")
-    assert item(graded("hw07", edits=[model]), "results").score == score
+    renamed = ("solution.py", "def fit(", "def _fit(")
+    assert item(graded("hw07", edits=[renamed, model]), "results").score == score
 
 
 def test_an_evaluate_that_is_right_elsewhere_cannot_vouch_for_made_up_figures(graded):

@@ -124,8 +124,8 @@ def test_the_students_lines_are_annotated(action, repository):
 
 
 def test_student_text_stays_text(action, repository, forged_text):
-    code = f"print({forged_text!r})\nraise ValueError({forged_text!r})\n"
-    code += f"def __getattr__(name):\n    raise ValueError({forged_text!r})\n"
+    code = f"def forge():\n    print({forged_text!r})\n    raise ValueError({forged_text!r})\n"
+    code += "pieces = forge()\n"
     (repository / "hw03/solution.py").write_text(code, "utf-8")
     job = action({"assignment": "hw03"})
     assert "add-mask" in job.log

@@ -80,7 +80,8 @@ def test_nonsense_fails_without_a_diagnosis(graded, losses, value):
 
 def test_torch_is_not_imported(course, checkout):
     code = (checkout / "reference/hw03/solution.py").read_bytes()
-    code += b"import sys\nif 'torch' in sys.modules: del pieces\n"
+    code = code.replace(b"def pieces(", b"def _pieces(")
+    code += b"import sys\npieces = None if 'torch' in sys.modules else _pieces\n"
     with Grader(course) as grader:  # the shared one has loaded torch for other assignments
         assert grader.grade("hw03", submission_from_files({"solution.py": code})).score == 50
 

@@ -58,6 +58,7 @@ def test_a_wrong_rate_is_measured(edited, lost, said):
 
 def test_a_probe_that_measures_nothing_does_not_vouch_for_the_table(graded, checkout):
     code = (checkout / "reference/hw06/solution.py").read_text("utf-8")
+    code = code.replace("def probe(", "def _replaced(")
     code += "probe = lambda m, x, y: dict(hidden=[[0] * 4] * 6, grad_weight=[[0, 0]] * 4, "
     code += "grad_bias=[0] * 4, loss=0)"
     rows = [
