@@ -23,7 +23,8 @@ EXIT_GRADER_FAILED = 3
 
 SECTIONS = {
     "Students": "list start submit progress mark login logout",
-    "Instructors": "demo batch roster policy adjust review gradebook report export audit doctor",
+    "Instructors": "demo batch roster term policy adjust review "
+    "gradebook report export audit doctor",
     "The class server": "serve staff token",
     "Course authors": "new validate release bundle",
 }

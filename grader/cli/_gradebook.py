@@ -23,6 +23,16 @@ reopen_option = click.option(
 )
 
 
+class _Percentage(click.types.FloatParamType):
+    name = "percent"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(str(value).rstrip("%％ "), param, ctx)
+
+
+PERCENT = _Percentage()
+
+
 def current_user() -> str:
     """The name that goes into the audit record. An account that all machines have names nobody."""
     try:

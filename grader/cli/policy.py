@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from grader.cli._gradebook import (
+    PERCENT,
     acting_on,
     given,
     gradebook_folder,
     open_for,
     reason_option,
     reopen_option,
+    say,
     say_table,
 )
 from grader.cli._options import common_options
@@ -24,13 +27,16 @@ from grader.text import _
 @gradebook_folder
 @click.argument("assignment", metavar="ID")
 @click.option("--due", metavar="TIME", help="The deadline, such as '2027-03-01 23:59', or `none`.")
+@click.option("--opens", metavar="TIME", help="When students first see it, or `none`.")
 @click.option("--zone", metavar="ZONE", help="The deadline's time zone, such as Asia/Shanghai.")
-@click.option(
-    "--late-penalty", type=float, metavar="PERCENT", help="Of the maximum, for each day begun."
-)
-@click.option("--late-cap", type=float, metavar="PERCENT", help="The most that lateness costs.")
+@click.option("--late-penalty", type=PERCENT, help="Of the maximum, for each day begun.")
+@click.option("--late-cap", type=PERCENT, help="The most that lateness costs.")
 @click.option("--count", type=click.Choice(["latest", "best"]), help="The attempt that counts.")
 @click.option("--optional/--required", default=None, help="Optional work is not in the total.")
+@click.option("--weight", metavar="POINTS", help="In the total, or `none` for the rubric's points.")
+@click.option("--category", metavar="NAME", help="One that `grade term` has made, or `none`.")
+@click.option("--extra-credit", type=PERCENT, help="What full marks add to the total; 0 for none.")
+@click.option("--late-days", metavar="N", help="The most that it takes, or `none` for no limit.")
 @click.option("--drop", multiple=True, metavar="ITEM", help="Take an item out of every grade.")
 @click.option("--restore", multiple=True, metavar="ITEM", help="Put a dropped item back.")
 @click.option(
@@ -44,11 +50,16 @@ def command(
     folder: Path,
     assignment: str,
     due: str | None,
+    opens: str | None,
     zone: str | None,
     late_penalty: float | None,
     late_cap: float | None,
     count: str | None,
     optional: bool | None,
+    weight: str | None,
+    category: str | None,
+    extra_credit: float | None,
+    late_days: str | None,
     drop: tuple[str, ...],
     restore: tuple[str, ...],
     attempts: int | None,
@@ -60,9 +71,9 @@ def command(
 
     Grades follow at once, with no regrading.
     """
-    from grader.gradebook import parse_deadline
+    from grader.gradebook import parse_deadline, parse_time
     from grader.gradebook.times import time_zone
-    from grader.gradebook.wording import describe_settings
+    from grader.gradebook.wording import describe_settings, term_warnings
     from grader.operations.rules import change_rules
 
     changes = given(
@@ -70,18 +81,30 @@ def command(
         late_cap=late_cap,
         counts=count,
         optional=optional,
+        extra_credit=extra_credit,
+        category="" if category == "none" else category,
         released=release,
     )
-    if due == "none":
-        changes["due"] = None
-    elif due is not None and zone is not None:
-        changes |= {"due": parse_deadline(due, zone), "zone": time_zone(zone).key}
-    elif due is not None or zone is not None:
-        raise UserError(_("Give `--due` and `--zone` together, so that no zone is assumed."))
+    times = {name: text for name, text in given(due=due, opens=opens).items() if text != "none"}
+    if bool(times) != bool(zone):
+        message = _("Give `--due` and `--zone` together, so that no zone is assumed.")
+        raise UserError(_("Give `--zone` with `--opens`.") if "opens" in times else message)
+    if zone:
+        changes["zone"] = time_zone(zone).key
+    readers: dict[str, Callable[[str], object]] = {
+        "due": lambda text: parse_deadline(text, zone or ""),
+        "opens": lambda text: parse_time(text, zone or ""),
+        "weight": click.FLOAT,
+        "late_day_limit": click.INT,
+    }
+    for name, text in given(due=due, opens=opens, weight=weight, late_day_limit=late_days).items():
+        changes[name] = None if text == "none" else readers[name](text)
     if attempts is not None:
         changes["attempt_limit"] = attempts or None
 
     with open_for(folder, assignment) as book:
+        if due is None and book.rules.settings(assignment).due:
+            changes.pop("zone", None)  # days late go on following the deadline's clocks
         new = change_rules(
             acting_on(book),
             assignment,
@@ -92,3 +115,4 @@ def command(
             **changes,
         )
         say_table(describe_settings(book.rules.outline(assignment), new))
+        say(*term_warnings(book.rules))

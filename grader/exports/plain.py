@@ -10,6 +10,7 @@ from grader.exports.cells import as_text, number_cell, write_csv
 from grader.exports.outcome import Outcome
 from grader.exports.zeros import Zeros
 from grader.gradebook import Grade, Gradebook, Student, course_total
+from grader.gradebook.wording import term_warnings
 from grader.text import _
 
 _WHO = ["id", "name", "email", "section"]
@@ -37,7 +38,8 @@ def plain_csv(
     if len(assignment_ids) == 1:
         rows = _assignment_rows(book, ids[0], lines)
     else:
-        rows = _course_rows(ids, lines, by_name)
+        rows = _course_rows(book, ids, lines, by_name)
+        outcome.notes += term_warnings(book.rules)
     write_csv(([as_text(cell) for cell in row] for row in rows), out)
     outcome.notes += [note for each in zeros.values() for note in each.notes()]
     return outcome
@@ -105,23 +107,16 @@ def _details(grade: Grade) -> dict[str, str]:
 
 
 def _course_rows(
-    ids: list[str], lines: Iterator[tuple[Student, list[Grade]]], by_name: bool
+    book: Gradebook, ids: list[str], lines: Iterator[tuple[Student, list[Grade]]], by_name: bool
 ) -> Iterator[list[str]]:
-    now = datetime.now(UTC)
-
-    def is_in_total(grade: Grade) -> bool:
-        """Work that is not due yet counts once it is final, and holds up no total."""
-        if grade.due:
-            return grade.is_final or grade.terms.is_overdue(now)
-        return by_name or grade.state != "missing"
+    now, rules = datetime.now(UTC), book.rules.term()
 
     yield [*_WHO, *ids, "total", "max_total", "percent", "not_final"]
     for student, grades in lines:
         scores = [number_cell(g.out_of(g.weight)) if g.is_final else "" for g in grades]
-        total = course_total(filter(is_in_total, grades))
-        sums = (
-            map(number_cell, (total.score, total.max_score, total.percent)) if total else [""] * 3
-        )
+        total = course_total(grades, rules, now, by_name=by_name)
+        figures = total.score, total.max_score, total.percent
+        sums = map(number_cell, figures) if total.is_final else [""] * 3
         reasons = " ".join(f"{g.assignment}:{g.state}" for g in grades if not g.is_final)
         yield [*_who(student), *scores, *sums, reasons]
 

@@ -16,7 +16,7 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
     book.staff      all, find, appoint, rename, remove
-    book.rules      register, assignments, outline, item, settings, change, allowance, allow
+    book.rules      register, assignments, outline, item, settings, change, allowance, allow, term
     book.attempts   add, find, history, authors, queue, submission, set_time
     book.teams      add, place, owner, members; a member's grade is read from the team's work
     book.hand_ins   times from a platform's sheet, and the names left out of its downloads
@@ -38,7 +38,7 @@ from grader.gradebook.applied_marks import valid_scores
 from grader.gradebook.book import Gradebook
 from grader.gradebook.feedback import View, student_view
 from grader.gradebook.marks import Conflict
-from grader.gradebook.policy import CourseTotal, Grade, Standing, State, course_total
+from grader.gradebook.policy import Grade, Standing, State
 from grader.gradebook.records import (
     WHOLE,
     Alias,
@@ -56,6 +56,7 @@ from grader.gradebook.records import (
 from grader.gradebook.report_files import report_folder, write_report
 from grader.gradebook.results import Move
 from grader.gradebook.times import parse_deadline, parse_time, show_time
+from grader.gradebook.totals import CourseTotal, course_total
 from grader.gradebook.wording import STATES
 
 __all__ = [

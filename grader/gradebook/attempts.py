@@ -74,6 +74,20 @@ class Attempts:
         clause = "WHERE assignment = ? AND student BETWEEN ? AND ?"
         return self._select(clause, assignment_id, first, last)
 
+    def new_after(self, assignment_id: str, due: datetime, first: str, last: str) -> list[Attempt]:
+        """Readable work of a range of ids and of their teams, where it first came after `due`."""
+        found = self._select(
+            """WHERE assignment = ?1 AND problem = ?2
+               AND student IN (SELECT id FROM students WHERE id BETWEEN ?3 AND ?4
+                   UNION SELECT team FROM team_members WHERE student BETWEEN ?3 AND ?4)
+               AND (submitted_at > ?5 OR submitted_at NOT LIKE '%+00:00')
+               AND NOT EXISTS (SELECT 1 FROM attempts AS same WHERE same.assignment = ?1
+                   AND (same.student, same.hash) = (attempts.student, attempts.hash)
+                   AND same.submitted_at < attempts.submitted_at)""",
+            *(assignment_id, pack(None), first, last, stamp(due)),
+        )
+        return [each for each in found if each.submitted_at and each.submitted_at > due]
+
     def authors(self, assignment_id: str) -> set[str]:
         """The ids of those who handed something in."""
         query = "SELECT DISTINCT student FROM attempts WHERE assignment = ?"

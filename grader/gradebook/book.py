@@ -6,8 +6,11 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
 from typing import Self
+
+from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.applied_marks import untied
@@ -15,6 +18,8 @@ from grader.gradebook.attempts import Attempts
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
 from grader.gradebook.hand_ins import HandIns
+from grader.gradebook.joining import most_generous
+from grader.gradebook.late_days import LateDays, spend
 from grader.gradebook.marks import Marks
 from grader.gradebook.policy import Grade, decide
 from grader.gradebook.records import Allowance, ItemScore, Override, Student
@@ -23,6 +28,7 @@ from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
 from grader.gradebook.staff import StaffList
 from grader.gradebook.teams import Teams
+from grader.gradebook.terms import Terms
 from grader.gradebook.uploads import Uploads
 from grader.text import _
 
@@ -131,7 +137,8 @@ class Gradebook:
         with self.db.snapshot():
             outline = self.rules.outline(assignment_id)
             settings = self.rules.settings(assignment_id)
-            allowances = self.rules.allowances(*span)
+            allowances = self._allowances(*span)
+            late_days = self.late_days(*span[1:])
             scores = self.results.scores(*span)
             marks = self.marks.between(*span)
             for attempt in self.attempts.between(*span):
@@ -148,7 +155,6 @@ class Gradebook:
                     for mark in self.marks.between(*shared).get(team, [])
                     if not (isinstance(mark, Override) and mark.item in adjusted)
                 ]
-                allowances.setdefault(member, self.rules.allowance(assignment_id, team))
             if seen_as:
                 scores = {id: seen_as(id, items) for id, items in scores.items()}
                 if settings.counts == "best":
@@ -163,6 +169,39 @@ class Gradebook:
                 scores,
                 marks.get(student.id, []),
                 teams.get(student.id, ""),
+                late_days.get(student.id),
             )
             for student in students
         ]
+
+    def late_days(self, first: str, last: str) -> dict[str, LateDays]:
+        """For a range of student ids. It is empty if the term has none."""
+        bank = self.rules.term().late_days
+        if not bank:
+            return {}
+        query = "SELECT id FROM students WHERE id BETWEEN ? AND ?"
+        late: dict[str, list[tuple[datetime, str, Terms]]]
+        late = {id: [] for (id,) in self.db.rows(query, first, last)}
+        for id in self.rules.assignments():
+            settings = self.rules.settings(id)
+            attempts = (
+                self.attempts.new_after(id, settings.due, first, last) if settings.due else []
+            )
+            allowances = self._allowances(id, first, last) if attempts else {}
+            for attempt in attempts:
+                for student in late.keys() & (
+                    self.teams.members(attempt.student) or [attempt.student]
+                ):
+                    terms = Terms(settings, allowances.get(student, Allowance()))
+                    late[student].append((attempt.submitted_at or attempt.recorded_at, id, terms))
+        return {student: spend(bank, hand_ins) for student, hand_ins in late.items()}
+
+    def _allowances(self, assignment_id: str, first: str, last: str) -> dict[str, Allowance]:
+        """A team hands in as one, so time and attempts that one member was given hold for all."""
+        allowances = self.rules.allowances(assignment_id, first, last)
+        for member, team in self.teams.between(assignment_id, first, last).items():
+            shared = self.rules.allowance(assignment_id, team)
+            mates = [self.rules.allowance(assignment_id, id) for id in self.teams.members(team)]
+            excused = allowances.get(member, shared).excused
+            allowances[member] = replace(most_generous([shared, *mates]), excused=excused)
+        return allowances

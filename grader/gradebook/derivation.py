@@ -26,6 +26,8 @@ def derivation(book: Gradebook, grade: Grade) -> Iterator[tuple[Text, Rows]]:
         terms.append([name, show_time(grade.due, settings.zone)])
     if grade.attempt_limit != settings.attempt_limit:
         terms.append([_("Attempts on the server"), grade.attempt_limit])
+    if grade.terms.free_days and grade.due:
+        terms.append([_("Late days that can cover it"), grade.terms.free_days])
     yield title, terms
 
     if grade.standings:

@@ -51,9 +51,13 @@ def _join_allowances(db: Database, stranger_id: str, student_id: str) -> None:
     for (id,) in db.rows("SELECT assignment FROM allowances WHERE student = ?", stranger_id):
         rows = db.rows(f"SELECT content {both}", id, stranger_id, student_id)
         given = [unpack(content, Allowance) for (content,) in rows]
-        joined = Allowance(
-            due=max((each.due for each in given if each.due), default=None),
-            extra_attempts=max(each.extra_attempts for each in given),
-            excused=any(each.excused for each in given),
-        )
+        joined = most_generous(given)
         db.execute("REPLACE INTO allowances VALUES (?, ?, ?)", id, student_id, pack(joined))
+
+
+def most_generous(given: list[Allowance]) -> Allowance:
+    return Allowance(
+        due=max((each.due for each in given if each.due), default=None),
+        extra_attempts=max(each.extra_attempts for each in given),
+        excused=any(each.excused for each in given),
+    )

@@ -1,4 +1,4 @@
-"""From attempts, marks and deadlines to a grade. Pure, and the only place that does such sums."""
+"""From attempts, marks and deadlines to a grade. Pure. `totals` adds grades up."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from grader.gradebook.applied_marks import (
     standing_override,
     unsettled,
 )
+from grader.gradebook.late_days import LateDays
 from grader.gradebook.records import (
     UPLOAD,
     WHOLE,
@@ -78,7 +79,7 @@ class Grade(Struct, frozen=True, kw_only=True):
     state: State
     score: float
     max_score: float
-    weight: float  # the rubric's points, which dropping an item does not change
+    weight: float  # its points in the total, which dropping an item does not change
     optional: bool
     terms: Terms
     attempts_used: int  # on the server; one on which the grader failed is given back
@@ -143,6 +144,8 @@ class Grade(Struct, frozen=True, kw_only=True):
 
     def why_closed(self, at: datetime) -> Text | None:
         """Why the server takes no upload from this student then."""
+        if not self.terms.settings.has_opened(at):
+            return _("This assignment has not opened yet.")
         if self.terms.is_closed(at):
             if self.due is None:
                 return _("Your teacher has released the results, so no more work is taken.")
@@ -152,19 +155,14 @@ class Grade(Struct, frozen=True, kw_only=True):
         return None
 
     def with_missing_as_zero(self, now: datetime, *, by_name: bool = False) -> Grade:
-        """Required work that is missing after its deadline, as a final 0.
+        """Required work that is missing after its deadline and any late days, as a final 0.
 
         With no deadline, only if staff asked for this one assignment `by_name`.
         """
-        overdue = self.state == "missing" and (self.due < now if self.due else by_name)
+        can_come = self.terms.is_in_time(now) and not self.terms.is_released(now)
+        overdue = self.state == "missing" and (not can_come if self.due else by_name)
         expected = self.student.on_roster and not self.optional
         return replace(self, state="final") if overdue and expected else self
-
-
-class CourseTotal(Struct, frozen=True):
-    score: float
-    max_score: float
-    percent: float
 
 
 def decide(
@@ -176,11 +174,14 @@ def decide(
     scores: Mapping[int, list[ItemScore]],
     marks: Sequence[Review | Override],
     team: str = "",
+    late_days: LateDays | None = None,
 ) -> Grade:
     """`scores` has the items of each attempt that is graded, by the attempt's id."""
     kept = [item for item in outline.items if item.id not in settings.dropped]
     max_score = total(item.points for item in kept)
     terms = Terms(settings, allowance)
+    if late_days:
+        terms = replace(terms, free_days=late_days.usable_on(outline.id, terms))
     marks = [mark for mark in marks if isinstance(mark, Review) or mark.score is not None]
     overrides = [mark for mark in marks if isinstance(mark, Override)]
 
@@ -218,8 +219,8 @@ def decide(
         state=state,
         score=score,
         max_score=max_score,
-        weight=outline.points,
-        optional=outline.optional if settings.optional is None else settings.optional,
+        weight=settings.weight or outline.points,
+        optional=settings.is_optional(outline),
         terms=terms,
         attempts_used=used,
         standings=standings,
@@ -228,16 +229,6 @@ def decide(
         overrides=overrides,
         unconfirmed=unconfirmed,
     )
-
-
-def course_total(grades: Iterable[Grade]) -> CourseTotal | None:
-    """Over required assignments that are not excused. None unless all of those are final."""
-    counted = [grade for grade in grades if not grade.optional and grade.state != "excused"]
-    if not counted or not all(grade.is_final for grade in counted):
-        return None
-    score = total(grade.out_of(grade.weight) for grade in counted)
-    max_score = total(grade.weight for grade in counted)
-    return CourseTotal(score, max_score, scaled(score, max_score, 100))
 
 
 def _counted(

@@ -8,8 +8,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.errors import UserError
 from grader.result import Criterion, Status, total
-from grader.text import Text
+from grader.text import Text, _, listed
 
 WHOLE = ""
 """The item of an override that sets the whole grade."""
@@ -79,6 +80,45 @@ class Settings(Struct, frozen=True):
     dropped: tuple[str, ...] = ()
     attempt_limit: int | None = 10  # on the server; None: no limit
     released: bool = False
+    opens: datetime | None = None  # until then, students do not see the assignment
+    weight: float | None = None  # its points in the total; None: the rubric's
+    category: str = ""
+    extra_credit: float = 0  # if so, the percentage points that full marks add to the total
+    late_day_limit: int | None = None  # the most of a student's late days that it takes
+
+    def is_optional(self, outline: Outline) -> bool:
+        chosen = outline.optional if self.optional is None else self.optional
+        return chosen or bool(self.extra_credit)
+
+    def has_opened(self, at: datetime) -> bool:
+        return self.opens is None or self.opens <= at
+
+
+class Category(Struct, frozen=True):
+    name: str
+    weight: float = 0  # in percent of the total; 0: its work is added to the rest by its points
+    drop_lowest: int = 0
+
+
+class TermRules(Struct, frozen=True):
+    """The rules that span assignments."""
+
+    categories: tuple[Category, ...] = ()
+    drop_lowest: int = 0  # of the work in no category
+    late_days: int = 0  # each student's bank
+
+    @property
+    def weight_left(self) -> float:
+        return total([100, *(-each.weight for each in self.categories)])
+
+    def category(self, name: str) -> Category:
+        for each in self.categories:
+            if each.name == name:
+                return each
+        names = listed([each.name for each in self.categories] or [_("none")])
+        raise UserError(
+            _("The term has no category `{name}`. It has: {names}.", name=name, names=names)
+        )
 
 
 class Allowance(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Each assignment's rubric and settings, and each student's exceptions to them."""
+"""The term's rules, each assignment's rubric and settings, and each student's exceptions."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook.audit import Audit, differences
 from grader.gradebook.database import Database, now, pack, stamp, unpack
-from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings
+from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings, TermRules
 from grader.gradebook.roster import Roster
-from grader.gradebook.times import time_zone
+from grader.gradebook.rule_checks import check_settings, check_term
 from grader.text import LANGUAGES, _, listed
 
 
@@ -55,6 +55,23 @@ class Rules:
             if self._db.value(query, id) or ((due := self.settings(id).due) and due < now())
         ]
 
+    def opened(self, at: datetime) -> list[str]:
+        """The assignments that students see then."""
+        return [id for id in self.assignments() if self.settings(id).has_opened(at)]
+
+    def term(self) -> TermRules:
+        return unpack(self._db.value("SELECT rules FROM term"), TermRules)
+
+    def change_term(self, *, who: str, why: str = "", **changes: Any) -> TermRules:
+        with self._db.transaction():
+            old = self.term()
+            new = replace(old, **changes)
+            check_term(new, {id: self.settings(id) for id in self.assignments()})
+            if what := differences(old, new):
+                self._db.execute("UPDATE term SET rules = ?", pack(new))
+                self._audit.add("term", what, who=who, why=why)
+        return new
+
     def outline(self, assignment_id: str) -> Outline:
         return unpack(self._stored("outline", assignment_id), Outline)
 
@@ -79,7 +96,10 @@ class Rules:
             old = self.settings(assignment_id)
             new = replace(old, **changes)
             new = replace(new, due=_in_utc(new.due), dropped=tuple(sorted(set(new.dropped))))
-            self._check(assignment_id, old, new)
+            new = replace(new, opens=_in_utc(new.opens))
+            for item_id in set(new.dropped) - set(old.dropped):
+                self.item(assignment_id, item_id)
+            check_settings(new, self.outline(assignment_id), self.term())
             if what := differences(old, new):
                 query = "UPDATE assignments SET settings = ? WHERE id = ?"
                 self._db.execute(query, pack(new), assignment_id)
@@ -140,19 +160,6 @@ class Rules:
             )
             raise UserError(message)
         return stored
-
-    def _check(self, assignment_id: str, old: Settings, new: Settings) -> None:
-        time_zone(new.zone)
-        if not (0 <= new.late_percent <= 100 and 0 <= new.late_cap <= 100):
-            raise UserError(_("A late penalty is a percentage, from 0 to 100."))
-        if new.attempt_limit is not None and new.attempt_limit < 1:
-            raise UserError(_("The attempt limit must be at least 1."))
-        if new.counts not in ("latest", "best"):
-            raise UserError(_("The attempt that counts is `latest` or `best`."))
-        for item_id in set(new.dropped) - set(old.dropped):
-            self.item(assignment_id, item_id)
-        if all(item.id in new.dropped for item in self.outline(assignment_id).items):
-            raise UserError(_("One item must remain. Make the assignment optional instead."))
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:

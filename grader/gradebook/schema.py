@@ -271,6 +271,11 @@ FROM token_sessions AS old JOIN tokens ON tokens.hash = token;
 DROP TABLE token_sessions;
 """
 
+_TERM = """
+CREATE TABLE term (rules BLOB NOT NULL);
+INSERT INTO term VALUES ('{}');
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -281,6 +286,7 @@ _VERSION_2: Step = [
     _HAND_INS,
     _REGRADES,
     _ROLES,
+    _TERM,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -72,6 +72,7 @@ class Stale:
             for student, assignment_id, _ids in self._roster_before ^ self._who_did_what():
                 self.remove(assignment_id, student)
         self._spread_to_teammates()
+        self._spread_to_late_work()
         for assignment_id, student in self._leaving:
             remove_report(self._book, assignment_id, student)
         for grade in self._existing():
@@ -86,6 +87,12 @@ class Stale:
                 self.grades.update((assignment_id, member) for member in members)
                 if holder := self._book.roster.find(team):
                     self._leaving.append((assignment_id, holder))
+
+    def _spread_to_late_work(self) -> None:
+        """Late days that one assignment takes, or gives back, move the penalty on others."""
+        if ids := {student_id for _assignment, student_id in self.grades}:
+            for id, days in self._book.late_days(min(ids), max(ids)).items():
+                self.grades.update((each, id) for each in days.spent if id in ids)
 
     def _rewrite(self) -> None:
         for grade in self._existing():

@@ -15,6 +15,7 @@ class Terms(Struct, frozen=True):
 
     settings: Settings
     allowance: Allowance
+    free_days: int = 0  # by which the work may be late at no cost, from the student's late days
 
     @property
     def due(self) -> datetime | None:
@@ -38,14 +39,25 @@ class Terms(Struct, frozen=True):
         due, arrived = (each.astimezone(clocks).replace(tzinfo=None) for each in (self.due, at))
         return max(1, -((due - arrived) // timedelta(days=1)))
 
+    def most_late_days(self, available: int) -> int:
+        limit = self.settings.late_day_limit
+        return (
+            0 if self.allowance.excused else available if limit is None else min(available, limit)
+        )
+
+    def is_in_time(self, at: datetime) -> bool:
+        """Whether work that arrives then is on time, or covered by late days."""
+        return self.days_late(at) <= self.free_days
+
     def late_percent(self, at: datetime) -> float:
         """What work that arrives then loses, in percent of the maximum."""
-        return min(self.days_late(at) * self.settings.late_percent, self.settings.late_cap)
+        days = max(0, self.days_late(at) - self.free_days)
+        return min(days * self.settings.late_percent, self.settings.late_cap)
 
     def is_released(self, at: datetime) -> bool:
         """A release waits for this student's deadline, so that it cuts nobody's time short."""
         return self.settings.released and (self.due is None or self.is_overdue(at))
 
     def is_closed(self, at: datetime) -> bool:
-        """Late work is taken only at a penalty, while it can still earn, and until release."""
-        return self.is_released(at) or (self.is_overdue(at) and not 0 < self.late_percent(at) < 100)
+        """Late work is taken until release: on late days, or at a penalty while it can earn."""
+        return self.is_released(at) or not (self.is_in_time(at) or 0 < self.late_percent(at) < 100)

@@ -15,7 +15,7 @@ from grader.gradebook.feedback import has_seen_verdicts
 from grader.operations.context import Context, Permission, require_unchanged
 from grader.text import _, listed
 
-_NOT_IN_REPORTS = {"attempt_limit", "optional"}
+_NOT_IN_REPORTS = {"attempt_limit", "optional", "opens", "weight", "category", "extra_credit"}
 
 
 def register(context: Context, assignment: Assignment) -> None:

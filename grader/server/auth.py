@@ -12,6 +12,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import FormData
 
 from grader.gradebook.access import Person
+from grader.gradebook.database import now
 from grader.intake.bounds import MB
 from grader.operations import Context, Permission
 from grader.server.classroom import Classroom, Room
@@ -92,8 +93,8 @@ Acting = Annotated[Context, Depends(_context)]
 class Needs:
     """The permission that a route asks for. It gives the name of whoever has it.
 
-    A route names a student by `?id=`, or by `{attempt_id}`. To a marker, one who is outside their
-    sections does not exist.
+    It also hides what the address names, by `{assignment_id}`, `{attempt_id}` or `?id=`: from a
+    student, an assignment that has not opened, and from a marker, students of other sections.
     """
 
     permission: Permission
@@ -101,18 +102,23 @@ class Needs:
     async def __call__(self, request: Request, context: Acting) -> str:
         if self.permission not in context.permissions:
             raise Refusal(HTTPStatus.FORBIDDEN, _ONLY_FOR[self.permission])
-        if context.sections and not all(map(context.may_see, _students_named(request, context))):
+        if _is_hidden(request, context):
             raise not_found()
         return context.who
 
 
-def _students_named(request: Request, context: Context) -> list[str]:
-    named = request.query_params.getlist("id")
+def _is_hidden(request: Request, context: Context) -> bool:
+    book, students = context.book, request.query_params.getlist("id")
+    assignment_id = request.path_params.get("assignment_id")
     if (number := request.path_params.get("attempt_id")) is not None:
         is_id = number.isdecimal() and len(number) < 19
-        attempt = context.book.attempts.find(int(number)) if is_id else None
-        named.append(attempt.student if attempt else "")
-    return named
+        if not (attempt := book.attempts.find(int(number)) if is_id else None):
+            return True
+        assignment_id, students = attempt.assignment, [*students, attempt.student]
+    if Permission.MARK in context.permissions:
+        return not all(map(context.may_see, students))
+    is_known = assignment_id in book.rules.assignments()
+    return is_known and not book.rules.settings(str(assignment_id)).has_opened(now())
 
 
 _ONLY_FOR = {

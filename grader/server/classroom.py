@@ -9,6 +9,7 @@ from fastapi import Depends, Path, Request
 from grader.course import Assignment, Course
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Access
+from grader.gradebook.database import now
 from grader.server.downloads import Downloads
 from grader.server.marking import Presence
 from grader.server.queue import GradingQueue
@@ -27,6 +28,11 @@ class Classroom:
         self.requests = Rate(burst=600, per_minute=600)
         self.uploads = Rate(burst=20, per_minute=10)
         self.wrong_tokens = Rate(burst=30, per_minute=30)
+
+    def opened(self) -> list[Assignment]:
+        """The assignments that students see."""
+        opened = self.book.rules.opened(now())
+        return [each for each in self.course.assignments() if each.id in opened]
 
 
 async def _classroom(request: Request) -> Classroom:

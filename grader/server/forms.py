@@ -8,7 +8,7 @@ from typing import Any
 from starlette.datastructures import FormData, UploadFile
 
 from grader.errors import UserError
-from grader.gradebook import parse_deadline
+from grader.gradebook import parse_deadline, parse_time
 from grader.gradebook.times import time_zone
 from grader.intake.values import read_number
 from grader.text import _
@@ -26,6 +26,11 @@ def number(form: FormData, name: str) -> float | None:
     if typed and value is None:
         raise UserError(_("`{text}` is not a number.", text=typed))
     return value
+
+
+def percent(form: FormData, name: str) -> float | None:
+    """With or without its sign."""
+    return number(FormData({name: text(form, name).rstrip("%％")}), name)
 
 
 def count(form: FormData, name: str) -> int | None:
@@ -46,6 +51,13 @@ def deadline(form: FormData, zone: str, old: datetime | None) -> datetime | None
     if typed == time_field(old, zone):
         return old
     return parse_deadline(typed, zone) if typed else None
+
+
+def opening(form: FormData, zone: str, old: datetime | None) -> datetime | None:
+    typed = text(form, "opens")
+    if typed == time_field(old, zone):
+        return old
+    return parse_time(typed, zone) if typed else None
 
 
 def time_field(moment: datetime | None, zone: str) -> str:

@@ -1,6 +1,7 @@
 """Every route with every role, tokens, and requests from other sites."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -73,6 +74,18 @@ def test_a_marker_sees_only_their_sections(site):
                 assert (response.status_code == 404) == (student is other), (method, path)
             assert not re.search(rf"\b{other.name}\b", response.text) or query, path
     assert theirs.name in marker.get("/staff/assignments/tiny").text
+
+
+def test_an_assignment_is_unseen_until_it_opens(site):
+    student = site.student()
+    attempt = student.hand_in()
+    site.rules(opens=datetime(2999, 1, 1, tzinfo=UTC))
+    for method, path, url in routes(site, attempt):
+        if role_for(path) != "staff" and path != "/signout":
+            response = student.request(method, url)
+            assert not re.search(r"\btiny\b|Doubling", response.text), path
+            assert response.status_code == 404 or "_id}" not in path, path
+    assert site.staff().get("/staff/assignments/tiny").status_code == 200
 
 
 def test_staff_change_roles_and_names_on_the_page(site):

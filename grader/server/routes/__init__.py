@@ -10,6 +10,7 @@ from grader.server.routes import (
     staff_student,
     student_api,
     student_pages,
+    term,
 )
 
 API = [account.api, student_api.api, review.api]
@@ -19,6 +20,7 @@ PAGES = [
     staff_class.pages,
     staff_student.pages,
     roster.pages,
+    term.pages,
     access.pages,
     review.pages,
     exports.pages,

@@ -24,8 +24,9 @@ _OWN_ADDRESS = re.compile(r"/\w[\w/?=&%.+~-]*", re.ASCII)
 async def account(room: Room, person: Anyone) -> Account:
     """Whose token this is, and what can be handed in."""
     title = room.course.outline.title.source
-    rules = {each.id: each.rubric.file_rules for each in room.course.assignments()}
-    return Account(VERSION, person.kind, person.name, title, room.course.ids, rules)
+    seen = room.opened() if person.kind == "student" else room.course.assignments()
+    rules = {each.id: each.rubric.file_rules for each in seen}
+    return Account(VERSION, person.kind, person.name, title, list(rules), rules)
 
 
 @pages.get("/")

@@ -10,7 +10,9 @@ from starlette.datastructures import FormData
 
 from grader.exports.packs import takes_reports
 from grader.gradebook import Grade, Settings
+from grader.gradebook.database import now
 from grader.gradebook.times import time_zone
+from grader.gradebook.wording import term_warnings
 from grader.insights import render_class_report
 from grader.lms import PLATFORMS
 from grader.operations import Context, Permission, fingerprint
@@ -39,6 +41,8 @@ def overview(request: Request, room: Room, context: Acting) -> Response:
         rows=rows,
         unconfirmed=[grade for id in room.course.ids for grade in _unconfirmed(context, id)],
         enrolled=enrolled,
+        opened=book.rules.opened(now()),
+        warnings=term_warnings(book.rules),
         queue=room.queue.snapshot(),
     )
 
@@ -56,6 +60,7 @@ def assignment_page(
         "staff_assignment.html",
         outline=book.rules.outline(assignment.id),
         settings=settings,
+        term=book.rules.term(),
         seen=fingerprint(settings),
         unconfirmed=_unconfirmed(context, assignment.id),
         platforms=PLATFORMS.values(),
@@ -113,12 +118,19 @@ def _unconfirmed(context: Context, assignment_id: str) -> list[Grade]:
 
 def _rules(form: FormData, old: Settings) -> dict[str, Any]:
     typed_zone = forms.text(form, "zone")
-    zone = time_zone(typed_zone).key if typed_zone or forms.text(form, "due") else old.zone
-    cap = forms.number(form, "late_cap")
+    has_times = forms.text(form, "due") or forms.text(form, "opens")
+    zone = time_zone(typed_zone).key if typed_zone or has_times else old.zone
+    cap = forms.percent(form, "late_cap")
     return {
         "due": forms.deadline(form, zone, old.due),
+        "opens": forms.opening(form, zone, old.opens),
         "zone": zone,
-        "late_percent": forms.number(form, "late_percent") or 0,
+        "weight": forms.number(form, "weight"),
+        "category": forms.text(form, "category"),
+        "optional": {"yes": True, "no": False}.get(forms.text(form, "optional"), old.optional),
+        "extra_credit": forms.percent(form, "extra_credit") or 0,
+        "late_day_limit": forms.count(form, "late_day_limit"),
+        "late_percent": forms.percent(form, "late_percent") or 0,
         "late_cap": 100 if cap is None else cap,
         "counts": forms.text(form, "counts"),
         "attempt_limit": forms.count(form, "attempt_limit"),

@@ -12,6 +12,7 @@ from grader.gradebook import Attempt, Gradebook, student_view
 from grader.gradebook.database import now
 from grader.gradebook.derivation import derivation
 from grader.gradebook.feedback import has_seen_verdicts
+from grader.gradebook.term_so_far import term_so_far
 from grader.operations import fingerprint, marks, rules
 from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
@@ -31,6 +32,7 @@ def transcript(request: Request, room: Room, id: str) -> Response:
         "staff_student.html",
         student=book.roster.get(id),
         grades=[book.grade(assignment_id, id) for assignment_id in room.course.ids],
+        term=term_so_far(book, id, now(), for_staff=True),
         issued=room.access.holders("student").get(id),
         audit=list(book.audit.entries(student=id))[::-1],
     )

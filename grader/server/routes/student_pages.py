@@ -29,7 +29,7 @@ pages = APIRouter(dependencies=STUDENTS_ONLY)
 
 @pages.get("/assignments")
 def overview(request: Request, room: Room, student: Student) -> Response:
-    rows = [(each, OwnStanding(room.book, each.id, student)) for each in room.course.assignments()]
+    rows = [(each, OwnStanding(room.book, each.id, student)) for each in room.opened()]
     return page(request, "assignments.html", rows=rows, url=str(request.base_url).rstrip("/"))
 
 
