@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -12,8 +13,10 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from grader.course import Assignment, Course, Item
+from grader.course.requirements import require_installed
 from grader.errors import MachineError, SubmissionError
 from grader.intake import Submission, find_file, read_program, read_text, set_aside_starters
+from grader.intake.given_copies import without_given
 from grader.intake.parts import writeup_stand_ins
 from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
 from grader.sandbox.host import Sandbox
@@ -65,6 +68,7 @@ class Grader:
 
     def suite(self, assignment_id: str) -> Suite:
         if assignment_id not in self._suites:
+            require_installed(assignment_id, self.course.assignment(assignment_id).rubric.requires)
             self.warm_up(assignment_id)
             from grader.checks.suite import Suite  # pytest and NumPy load while torch does
 
@@ -103,6 +107,7 @@ class Grader:
         if not self._own_work:
             self.require_isolation()
         handed_in = submission.hash
+        submission = without_given(submission, assignment.file_rules)
         for language in LANGUAGES:
             submission = set_aside_starters(
                 submission, assignment.starter(language), assignment.graded_names
@@ -156,7 +161,11 @@ class Grader:
         rubric, seed = assignment.rubric, derive_seed(PRACTICE_KEY, assignment.id)
         result.pictures = saved_pictures(submission.files[program.file])
         names = assignment.graded_names
-        return Code(self._sandbox, submission, program, names, rubric.limits, rubric.imports, seed)
+        code = Code(self._sandbox, submission, program, names, rubric.limits, rubric.imports, seed)
+        given = assignment.given
+        if not rubric.files and (folder := program.file.rpartition("/")[0]):
+            given = given.also_in(folder)  # the working folder is that of the main file
+        return dataclasses.replace(code, given=given, forbid=rubric.forbid)
 
 
 def _counter(

@@ -58,7 +58,7 @@ class Sample:
     def submission(self) -> Submission:
         work = read_submission(
             self.path if self.path.is_dir() else self.assignment.reference,
-            self.assignment.rubric.file_rules,
+            self.assignment.file_rules,
         )
         return Submission(self._edits().apply(dict(work.files))) if self.diff else work
 

@@ -35,6 +35,7 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
         code = public_code(assignment)
         copied += [*code, *source_files(assignment.folder / "starter")]
         copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
+        files |= under(f"assignments/{assignment.id}/given", assignment.given.contents())
         files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
         texts = [*texts_in_record(assignment.rubric), *texts_in_python(code)]
         texts += assignment.starter_instructions
@@ -56,7 +57,7 @@ def require_working(assignments: Sequence[Assignment]) -> None:
                 reference = assignment.reference
                 starter = Submission(assignment.starter("en"))
                 work = (
-                    read_submission(reference, assignment.rubric.file_rules)
+                    read_submission(reference, assignment.file_rules)
                     if reference.is_dir()
                     else starter
                 )

@@ -19,6 +19,7 @@ def starter_files(
 ) -> dict[str, bytes]:
     """The handout's links to the lesson lead to `lesson_page`, and are plain words without one."""
     files = assignment.starter(language)
+    files |= assignment.given.contents()
     if (handout := assignment.handout(language)).is_file():
         files["handout.md"] = relinked(handout.read_bytes(), lesson_page)
     if notebook and SCRIPT in files:

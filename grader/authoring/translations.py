@@ -38,8 +38,7 @@ def texts_of_course(course: Course) -> list[str]:
 
 
 def texts_of_assignment(assignment: Assignment) -> list[str]:
-    folder = assignment.folder
-    code = [path for path in _python_files(folder) if not path.is_relative_to(folder / "starter")]
+    code = [path for path in _python_files(assignment.folder) if not assignment.is_handed_out(path)]
     starter = assignment.starter_instructions
     return [*texts_in_record(assignment.rubric), *starter, *texts_in_python(code)]
 

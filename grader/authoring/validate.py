@@ -18,6 +18,7 @@ from grader.checks.lint import unknown_names
 from grader.checks.suite import Suite
 from grader.course import Assignment, Course
 from grader.course.layout import in_language
+from grader.course.requirements import require_installed
 from grader.errors import CourseError, Location, SubmissionError
 from grader.grading import PRACTICE_KEY, Grader
 from grader.samples import Sample, samples_of
@@ -66,6 +67,7 @@ def _before_grading(course: Course, assignment_id: str) -> tuple[list[Text], lis
     """What is wrong with the assignment's files, and the samples that can be graded."""
     try:
         assignment = course.assignment(assignment_id)
+        require_installed(assignment.id, assignment.rubric.requires)
         Suite(assignment)
         public_code(assignment)
     except CourseError as error:

@@ -139,7 +139,7 @@ def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, T
     try:
         work = find_work(delivery.nodes, assignment, is_mixed=platform.mixes_assignments)
     except SubmissionError as error:
-        return raw_files(delivery.nodes, assignment.rubric.file_rules), error.describe()
+        return raw_files(delivery.nodes, assignment.file_rules), error.describe()
     if platform.added_files:
         files = {
             name: data for name, data in work.files.items() if name not in platform.added_files

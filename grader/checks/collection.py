@@ -93,7 +93,7 @@ def _require_sound_text(
 ) -> None:
     collected = set(map(definition_of, functions or []))
     for path in source_files(assignment.folder):
-        if path.suffix != ".py" or path.is_relative_to(assignment.folder / "starter"):
+        if path.suffix != ".py" or assignment.is_handed_out(path):
             continue
         try:
             tree = ast.parse(path.read_bytes())

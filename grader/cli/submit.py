@@ -96,7 +96,7 @@ def _grade_here(assignment: Assignment, path: Path, out: Path, fresh: bool) -> R
         from grader.reports.terminal import progress
 
         try:
-            submission = read_submission(path, assignment.rubric.file_rules, skip=[out])
+            submission = read_submission(path, assignment.file_rules, skip=[out])
         except SubmissionError as error:
             return unreadable(assignment, error)
         with progress(0) as on_progress:

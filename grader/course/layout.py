@@ -13,10 +13,11 @@ from msgspec import Struct
 
 import grader
 from grader.course.documents import read_document
+from grader.course.given import Given, code_print, load_given
 from grader.course.graded_names import names_in_starter, names_read
 from grader.course.lesson import GUIDE_FILE, LESSON_FILE, guide_entries, section_titles
-from grader.course.rubric import Id, Rubric, load_rubric
-from grader.course.sources import sources_of
+from grader.course.rubric import FileRules, Id, Rubric, load_rubric
+from grader.course.sources import digest_of, sources_of
 from grader.course.starter_text import instructions, translated
 from grader.errors import CourseError, UserError
 from grader.text import LANGUAGES, Catalogue, Text, _, listed
@@ -156,6 +157,26 @@ class Assignment:
         """What a good answer covers, by criterion. It is for markers and for studying alone."""
         return guide_entries(_in_each_language(self.folder / GUIDE_FILE))
 
+    @cached_property
+    def given(self) -> Given:
+        own = ["solution.py", "solution.ipynb", *self.rubric.files, *self.starter("en")]
+        return load_given(self.folder / "given", own)
+
+    @cached_property
+    def file_rules(self) -> FileRules:
+        given = self.given
+        prints = {name: code_print(source) for name, source in given.modules.items()}
+        return FileRules(
+            tuple(self.rubric.files),
+            self.rubric.limits.file_mb,
+            dict.fromkeys(given.data, "") | prints,
+            sum(path.stat().st_size for path in given.paths.values()),
+        )
+
+    def is_handed_out(self, path: Path) -> bool:
+        """Whether a file in its folder is for students' code, and so no part of the checks."""
+        return any(path.is_relative_to(self.folder / name) for name in ("starter", "given"))
+
     @property
     def check_files(self) -> list[Path]:
         """Public checks first. Hidden ones have `hidden` in their names."""
@@ -175,12 +196,8 @@ class Assignment:
     @cached_property
     def version(self) -> str:
         """A hash of the sources and of the engine's version."""
-        digest = hashlib.sha256(grader.__version__.encode())
-        for path in self.sources:
-            digest.update(path.relative_to(self.course.root).as_posix().encode())
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()[:16]
+        digest = digest_of(self.sources, self.course.root)
+        return hashlib.sha256(f"{grader.__version__} {digest}".encode()).hexdigest()[:16]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Assignment, (self.course, self.id)

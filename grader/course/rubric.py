@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from grader.course.documents import read_document, refuse
+from grader.course.requirements import is_requirement
 from grader.limits import Limits
 from grader.result import Criterion, total
 from grader.text import Catalogue, Text, _
@@ -25,10 +26,12 @@ _MB = 1024 * 1024
 
 @dataclass(frozen=True)
 class FileRules:
-    """What reading a student's files needs to know of the rubric."""
+    """What reading a student's files needs to know of the assignment."""
 
     files: tuple[str, ...] = ()
     file_mb: int = Limits().file_mb
+    given: dict[str, str] = field(default_factory=dict)  # each name, with a module's `code_print`
+    given_bytes: int = 0
 
     @property
     def file_bytes(self) -> int:
@@ -45,7 +48,7 @@ class FileRules:
 
     @property
     def upload_bytes(self) -> int:
-        return self.total_bytes + self.notebook_bytes
+        return self.total_bytes + self.notebook_bytes + self.given_bytes
 
 
 class ReviewRubric(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,14 +85,12 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     optional: bool = False
     points: float
     files: list[str] = []  # paths or globs; with none, solution.py or a notebook
+    requires: list[str] = []
+    forbid: list[ModuleName] = []
     imports: list[ModuleName] = []
     limits: Limits = Limits()
     items: Annotated[list[Item], Meta(min_length=1)]
     mistakes: dict[Id, KnownMistake] = {}
-
-    @property
-    def file_rules(self) -> FileRules:
-        return FileRules(tuple(self.files), self.limits.file_mb)
 
     def item(self, item_id: str) -> Item:
         return {item.id: item for item in self.items}[item_id]
@@ -104,6 +105,10 @@ def load_rubric(path: Path, catalogue: Catalogue, knowledge: Collection[str]) ->
                 "No name in it may be empty or start with a dot."
             )
             refuse(path, f"files[{index}]", reason)
+    for index, requirement in enumerate(rubric.requires):
+        if not is_requirement(requirement):
+            reason = _("Write a package as pip takes it, such as `einops` or `einops>=0.8`.")
+            refuse(path, f"requires[{index}]", reason)
     ids = [item.id for item in rubric.items]
     for index, item in enumerate(rubric.items):
         key = f"items[{index}]"

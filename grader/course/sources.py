@@ -3,22 +3,62 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+
+from grader.errors import UserError
+from grader.files import replace_file
+from grader.user_data import user_data_folder
+
+_WORTH_REMEMBERING = 4 * 2**20
+_SETTLED_SECONDS = 2  # a file system may not tell two writes this close apart
 
 
 def sources_of(folder: Path) -> list[Path]:
     """The assignment in `folder`, all that assignments share, and any other that these name."""
     entries = [path for path in folder.parent.iterdir() if _counts(path.name)]
     others = {path.name: path for path in entries if path != folder and _is_assignment(path)}
-    found = [file for path in entries if path.name not in others for file in _files(path)]
+    found = [file for path in entries if path.name not in others for file in files_under(path)]
     for file in found:  # grows as names are followed
         if file.suffix == ".py":
             for name in _named_in(file, list(others)):
-                found += _files(others.pop(name))
+                found += files_under(others.pop(name))
     return sorted(file for file in found if not is_prose(file, folder.parent))
+
+
+def digest_of(paths: Sequence[Path], root: Path) -> str:
+    """A hash of the files' names and contents. Large data is read only when a file has changed."""
+    statuses = [path.stat() for path in paths]
+    if sum(status.st_size for status in statuses) < _WORTH_REMEMBERING:
+        return _hashed(paths, root)
+    stamps = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in statuses]
+    stamp = hashlib.sha256(ascii([paths, stamps]).encode()).hexdigest().encode()
+    memo = user_data_folder() / "versions" / hashlib.sha256(bytes(paths[0])).hexdigest()[:32]
+    with suppress(OSError):
+        known, _space, remembered = memo.read_bytes().partition(b" ")
+        if known == stamp:
+            return remembered.decode()
+    changed = max(max(status.st_mtime, status.st_ctime) for status in statuses)
+    is_settled = time.time() - changed > _SETTLED_SECONDS
+    digest = _hashed(paths, root)
+    if is_settled:
+        with suppress(UserError):
+            replace_file(memo, stamp + b" " + digest.encode())
+    return digest
+
+
+def _hashed(paths: Sequence[Path], root: Path) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(path.relative_to(root).as_posix().encode())
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def _is_assignment(folder: Path) -> bool:
@@ -36,7 +76,7 @@ def _counts(name: str) -> bool:
     return name != "__pycache__" and not name.startswith(".")
 
 
-def _files(path: Path) -> Iterator[Path]:
+def files_under(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
     for parent, folders, names in os.walk(path, followlinks=True):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from grader.course import Assignment
 from grader.errors import SubmissionError
 from grader.intake import Submission, read_program, set_aside_starters
+from grader.intake.given_copies import without_given
 from grader.text import LANGUAGES
 
 MAX_CHARACTERS = 60_000
@@ -30,7 +31,9 @@ def code_lines(submission: Submission, assignment: Assignment) -> list[CodeLine]
     """The lines that are not blank: the graded file's, then its helper modules'."""
     try:
         names = assignment.graded_names
-        work = set_aside_starters(submission, assignment.starter("en"), names)
+        work = set_aside_starters(
+            without_given(submission, assignment.file_rules), assignment.starter("en"), names
+        )
         program = read_program(work, names, assignment.rubric.files)
     except SubmissionError:
         return []

@@ -29,10 +29,10 @@ def find_work(nodes: Sequence[Node], assignment: Assignment, *, is_mixed: bool) 
     """Unless `is_mixed`, the files are for this assignment whatever their folder is called."""
     with ExitStack() as archives:
         if len(nodes) == 1:
-            wanted = _Wanted(assignment.id, assignment.course.ids, assignment.rubric.file_rules)
+            wanted = _Wanted(assignment.id, assignment.course.ids, assignment.file_rules)
             nodes = [_own_folder(nodes[0], wanted, is_mixed, archives) or nodes[0]]
         entries = (entry for node in nodes for entry in node.entries())
-        return assemble(entries, assignment.rubric.file_rules)
+        return assemble(entries, assignment.file_rules)
 
 
 def work_path(path: Path, assignment_id: str) -> Path:

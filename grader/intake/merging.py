@@ -204,7 +204,7 @@ def _covers(new: list[File], old: list[File]) -> bool:
 
 
 def _require_room(assignment: Assignment, files: dict[str, bytes]) -> None:
-    room = assignment.rubric.file_rules.total_bytes
+    room = assignment.file_rules.total_bytes
     if len(files) > bounds.MAX_FILES or sum(map(len, files.values())) > room:
         message = _(
             "With the files kept from before, this is over {files} files or {size}, so it was not "

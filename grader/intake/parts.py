@@ -42,7 +42,7 @@ class Parts:
         # A course need have no starter: the checks say what they read.
         checks = b"".join(path.read_bytes() for path in assignment.check_files)
         self._checks = checks.decode(errors="replace")
-        self.patterns = assignment.rubric.file_rules.files
+        self.patterns = assignment.file_rules.files
         if assignment.graded_names or not (self.patterns or any(map(is_code, self._starters))):
             self._starters.setdefault(SCRIPT, [])
         if re.search(r"[(,]\s*answers\s*[,):]", self._checks):

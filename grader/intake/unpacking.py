@@ -13,6 +13,7 @@ from grader.course import FileRules
 from grader.errors import Location, SubmissionError
 from grader.intake import bounds
 from grader.intake.archives import too_large, too_many_names
+from grader.intake.given_copies import without_copies
 from grader.intake.names import canonical, fits_pattern, folders_of, is_code, is_work
 from grader.intake.sources import ENVIRONMENT_MARKS, FEEDBACK, Entry, archive_entries, refused
 from grader.result import Note
@@ -32,7 +33,7 @@ class Unpacker:
 
     def unpack(self, entries: list[Entry], level: int = 1) -> list[Entry]:
         """A zip of work joins the work beside it. Beside code, any other archive is its data."""
-        entries = _unwrapped(_inputs_only(entries), self._rules.files)
+        entries = self._from_the_top(_inputs_only(entries))
         has_code = any(is_code(entry.name) or self._is_listed(entry) for entry in entries)
         has_work = any(map(self._is_work, entries))
         packed = [
@@ -60,7 +61,17 @@ class Unpacker:
                 result += [replace(each, name=folder + each.name) for each in inside]
             if len(result) > bounds.MAX_LISTED:
                 raise SubmissionError(too_many_names(bounds.MAX_LISTED))
-        return result if has_code else _unwrapped(result, self._rules.files)
+        return result if has_code else self._from_the_top(result)
+
+    def _from_the_top(self, entries: list[Entry]) -> list[Entry]:
+        entries = self._own(_unwrapped(entries, self._rules))
+        names = _in_their_package([entry.name for entry in entries], self._rules.files)
+        return self._own([replace(e, name=name) for e, name in zip(entries, names, strict=True)])
+
+    def _own(self, entries: list[Entry]) -> list[Entry]:
+        entries, notes = without_copies(entries, self._rules)
+        self.notes += notes
+        return entries
 
     def _inside(self, entry: Entry, level: int, position: int) -> list[Entry]:
         if not entry.name.lower().endswith(".zip"):
@@ -148,14 +159,23 @@ def _inputs_only(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _unwrapped(entries: list[Entry], patterns: Sequence[str]) -> list[Entry]:
+def _unwrapped(entries: list[Entry], rules: FileRules) -> list[Entry]:
     """The top is where the rubric's paths fit, or else the deepest folder with all of the work."""
     names = [entry.name for entry in entries]
-    wrapper = _where_paths_fit(names, patterns)
+    wrapper = _where_paths_fit(names, rules.files)
     if wrapper is None:
         wrapper = _shared_folder(list(filter(is_work, names)) or names)
-    names = _in_their_package([name.removeprefix(wrapper) for name in names], patterns)
-    return [replace(entry, name=name) for entry, name in zip(entries, names, strict=True)]
+        # Given files say where the top is, even if the only work is in a folder beside them.
+        while wrapper and rules.given and any(_lies_above(name, wrapper, rules) for name in names):
+            wrapper = wrapper[: wrapper.rfind("/", 0, -1) + 1]
+    return [replace(entry, name=entry.name.removeprefix(wrapper)) for entry in entries]
+
+
+def _lies_above(name: str, wrapper: str, rules: FileRules) -> bool:
+    """Whether this is a given file whose own path begins above the wrapper folder."""
+    tops = ("", *(f"{folder}/" for folder in folders_of(wrapper)))
+    fits = [top for top in tops if name.startswith(top) and name[len(top) :] in rules.given]
+    return bool(fits) and wrapper not in fits
 
 
 def _shared_folder(names: list[str]) -> str:

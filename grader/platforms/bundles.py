@@ -13,8 +13,6 @@ from msgspec import Struct
 
 from grader.authoring.release import Files, released_course, under
 from grader.course import Assignment, Course
-from grader.course.layout import source_files
-from grader.course.sources import is_prose
 from grader.errors import CourseError, UserError
 from grader.files import write_privately
 from grader.grading import PRACTICE_KEY, Grader, crashed, new_key
@@ -48,7 +46,7 @@ def classroom50_files(assignment: Assignment, language: str) -> Files:
         "autograder.py": platform_file("autograder.py"),
         SETTINGS: msgspec.json.encode(BundleSettings(assignment=assignment.id, language=language)),
         **under("course", released_course([assignment])),
-        **under("engine", engine_files()),
+        **under("engine", engine_files([assignment])),
     }
 
 
@@ -67,16 +65,16 @@ def write_gradescope_zip(
         memory_mb=memory_mb,
         attempts=attempts,
     )
-    # One assignment's checks may import another's modules.
-    sources = [path for path in source_files(course.folder) if not is_prose(path, course.folder)]
-    sources.append(assignment.rubric_path)
     files = {
         "setup.sh": platform_file("setup.sh"),
         "run_autograder": platform_file("run_autograder"),
         "failed.json": platform_json("gradescope", crashed(assignment, ""), language),
         SETTINGS: msgspec.json.encode(settings),
-        **{f"course/{p.relative_to(course.root).as_posix()}": p.read_bytes() for p in sources},
-        **under("engine", engine_files()),
+        **{
+            f"course/{p.relative_to(course.root).as_posix()}": p.read_bytes()
+            for p in assignment.sources
+        },
+        **under("engine", engine_files([assignment])),
     }
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, data in files.items():

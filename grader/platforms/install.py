@@ -15,7 +15,8 @@ import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
-REQUIREMENTS = PROJECT / "pyproject.toml"
+COURSE_NEEDS = PROJECT / "course-requirements.txt"
+REQUIREMENTS = [path for path in [PROJECT / "pyproject.toml", COURSE_NEEDS] if path.exists()]
 PINS = [path for path in [PROJECT / "constraints.txt"] if path.exists()]
 UV = "uv>=0.9"
 UV_NEEDS_PYTHON = (3, 8)
@@ -23,7 +24,7 @@ UV_NEEDS_PYTHON = (3, 8)
 
 def cache_key() -> str:
     digest = hashlib.sha256(f"{sys.executable} {sys.version} {platform.libc_ver()}".encode())
-    for path in (Path(__file__), REQUIREMENTS, *PINS):
+    for path in (Path(__file__), *REQUIREMENTS, *PINS):
         digest.update(path.read_bytes())
     return f"grade-{sys.platform}-{platform.machine()}-{digest.hexdigest()[:20]}"
 
@@ -38,12 +39,13 @@ def install(home: Path, python_version: str) -> None:
         base = [python_version, "--managed-python"] if python_version else [sys.executable]
         _run(home, *uv, "venv", "--clear", "--no-project", "venv", "--python", *base)
         # Copies, because uv also reads the folders above a project, and those are the checkout.
-        for path in (REQUIREMENTS, *PINS):
+        for path in (*REQUIREMENTS, *PINS):
             shutil.copyfile(path, home / path.name)
         _run(
             home,
             *(*uv, "pip", "install", "--python", python, "--torch-backend", "cpu"),
-            *("--compile-bytecode", "--requirements", REQUIREMENTS.name),
+            "--compile-bytecode",
+            *(f"--requirements={path.name}" for path in REQUIREMENTS),
             *(f"--constraints={path.name}" for path in PINS),
         )
         stamp.write_text(cache_key(), "ascii")

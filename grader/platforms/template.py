@@ -9,6 +9,7 @@ from grader.authoring.starter import starter_files
 from grader.course import Assignment
 from grader.errors import CourseError
 from grader.platforms.engine import engine_files, platform_file
+from grader.platforms.install import COURSE_NEEDS
 from grader.text import Text, _
 
 _IGNORED = b"feedback/\n__pycache__/\n.ipynb_checkpoints/\n.venv/\n"
@@ -17,7 +18,7 @@ _IGNORED = b"feedback/\n__pycache__/\n.ipynb_checkpoints/\n.venv/\n"
 def template_files(assignments: Sequence[Assignment], language: str, notebook: bool) -> Files:
     files = {
         **released_course(assignments),
-        **under(".grader", engine_files()),
+        **under(".grader", engine_files(assignments)),
         ".gitignore": _IGNORED,
         "README.md": _readme(assignments, language).encode(),
     }
@@ -32,6 +33,8 @@ def template_files(assignments: Sequence[Assignment], language: str, notebook: b
 
 
 def _readme(assignments: Sequence[Assignment], language: str) -> str:
+    has_needs = any(each.rubric.requires for each in assignments)
+    needs = f" -r .grader/{COURSE_NEEDS.name}" if has_needs else ""
     parts: list[str | Text] = [
         f"# {assignments[0].course.outline.title.render(language)}",
         "\n".join(
@@ -43,7 +46,7 @@ def _readme(assignments: Sequence[Assignment], language: str) -> str:
             "virtual environment with Python 3.11 or later, and run it from this folder:"
         ),
         "```sh\npip install uv\n"
-        "uv pip install --torch-backend cpu -c .grader/constraints.txt ./.grader\n"
+        f"uv pip install --torch-backend cpu -c .grader/constraints.txt ./.grader{needs}\n"
         f"grade submit {assignments[0].id} --course .\n```",
         _(
             "On GitHub, each push is checked too: see the Actions tab. Only the public checks run "

@@ -33,6 +33,7 @@ class Start(Struct, tag=True):
     scratch: str
     limits: Limits
     imports: list[str]
+    given: str | None = None  # a folder that it may read
 
 
 class Stop(Struct, tag=True):

@@ -38,7 +38,7 @@ class Exchange:
     ) -> None:
         self.process = process
         self.printed = self.missing = ""
-        self._handed_in = FileWatch(process.scratch.path, files)
+        self._handed_in = FileWatch(process.scratch, files)
         self._source = source
         self._budget = budget
         budget.follow(process)

@@ -1,10 +1,11 @@
-"""Notices when a student process changes one of the files that were handed in."""
+"""Notices when a student process changes one of the files that were handed in or given."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+
+from grader.sandbox.scratch import Scratch
 
 PIECE_BYTES = 2**22  # fits in one message
 
@@ -12,19 +13,24 @@ PIECE_BYTES = 2**22  # fits in one message
 class FileWatch:
     """Only looks at the folder. The process itself writes, so that no link can lead us astray."""
 
-    def __init__(self, folder: Path, files: Mapping[str, bytes]) -> None:
+    def __init__(self, scratch: Scratch, files: Mapping[str, bytes]) -> None:
         self._files = files
-        self._paths = {name: str(folder / name) for name in files}
-        self._stamps = {name: self._stamp(name) for name in files}
+        self._links = scratch.links
+        self._paths = {name: f"{scratch.path}/{name}" for name in (*files, *scratch.links)}
+        self._stamps = {name: self._stamp(name) for name in self._paths}
 
-    def repairs(self) -> Iterator[tuple[str, bytes, bool]]:
+    def repairs(self) -> Iterator[tuple[str, bytes | str, bool]]:
         """The arguments of each `restore` that is due. Carry out one before taking the next."""
         for name, stamp in self._stamps.items():
-            if self._stamp(name) != stamp:
+            if self._stamp(name) == stamp:
+                continue
+            if name in self._links:
+                yield name, str(self._links[name]), True
+            else:
                 content = self._files[name]
                 for start in range(0, len(content) or 1, PIECE_BYTES):
                     yield name, content[start : start + PIECE_BYTES], start == 0
-                self._stamps[name] = self._stamp(name)
+            self._stamps[name] = self._stamp(name)
 
     def _stamp(self, name: str) -> tuple[int, int, int] | None:
         try:

@@ -15,7 +15,7 @@ from grader.limits import Limits
 from grader.sandbox import channel
 from grader.sandbox.launch import Spawner, Template
 from grader.sandbox.machine import Machine
-from grader.sandbox.scratch import Scratch, remove
+from grader.sandbox.scratch import Scratch, SharedData, remove
 from grader.text import _
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Sandbox:
         self._private = [path.resolve() for path in private]
         self._launcher: Template | Spawner | None = None
         self._proof: Proof | None = None
+        self._shared: dict[frozenset[Path], SharedData] = {}
 
     def preload(self, imports: list[str]) -> None:
         """Start importing in the template, and return at once."""
@@ -38,11 +39,16 @@ class Sandbox:
             self._ready().preload(imports)
 
     def start(
-        self, files: Mapping[str, bytes], limits: Limits, imports: list[str]
+        self,
+        files: Mapping[str, bytes],
+        limits: Limits,
+        imports: list[str],
+        data: Mapping[str, Path] | None = None,
     ) -> StudentProcess:
+        """`data` has the course's files that lie among `files`, read-only."""
         if self.proof().missing:
             self.require_isolation()  # right work would fail here, even one's own
-        return self._start(files, limits, imports)
+        return self._start(files, limits, imports, data or {})
 
     def proof(self) -> Proof:
         from grader.sandbox.selftest.proof import Proof, prove
@@ -50,7 +56,7 @@ class Sandbox:
         if self._proof is None and sys.platform == "win32":
             self._proof = Proof("none")
         if self._proof is None:
-            process = self._start({}, Limits(), [])
+            process = self._start({}, Limits(), [], {})
             with self.machine.watching(), ExitStack() as stack:
                 stack.callback(process.close)
                 neighbour = Scratch(self._root, {"canary": b"canary"}).path
@@ -77,10 +83,15 @@ class Sandbox:
         if self._launcher is not None:
             self._launcher.close()
             self._launcher = None
+            self._shared.clear()
             remove(self._root)
 
     def _start(
-        self, files: Mapping[str, bytes], limits: Limits, imports: list[str]
+        self,
+        files: Mapping[str, bytes],
+        limits: Limits,
+        imports: list[str],
+        data: Mapping[str, Path],
     ) -> StudentProcess:
         import psutil
 
@@ -88,9 +99,12 @@ class Sandbox:
 
         with self.machine.watching(), ExitStack() as undo:
             launcher = self._ready()
-            scratch = Scratch(self._root, files)
+            shared = self._share(frozenset(data.values())) if data else None
+            links = {name: shared.copies[path] for name, path in data.items()} if shared else {}
+            scratch = Scratch(self._root, files, links)
             undo.callback(remove, scratch.path)
-            child = launcher.start(channel.Start(str(scratch.path), limits, imports))
+            readable = str(shared.path) if shared else None
+            child = launcher.start(channel.Start(str(scratch.path), limits, imports, readable))
             undo.callback(child.stop)
             try:
                 process = StudentProcess(child, scratch, limits, self.machine)
@@ -100,6 +114,11 @@ class Sandbox:
                 ) from None
             undo.pop_all()
             return process
+
+    def _share(self, originals: frozenset[Path]) -> SharedData:
+        if originals not in self._shared:
+            self._shared[originals] = SharedData(self._root, sorted(originals))
+        return self._shared[originals]
 
     def _ready(self) -> Template | Spawner:
         if self._launcher is None or not self._launcher.alive:

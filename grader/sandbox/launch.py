@@ -150,7 +150,7 @@ class Spawner(_Launcher):
             "grader.sandbox.spawned",
             msgspec.json.encode(order).decode(),
             Path(order.scratch),
-            launcher(Path(order.scratch), self._private),
+            launcher(Path(order.scratch), self._private, order.given),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

@@ -1,4 +1,4 @@
-"""The folder that one student process may write to."""
+"""The folder that one student process may write to, and the given data that it only reads."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,20 +15,53 @@ from grader.errors import is_machines
 MAX_NEW_FILES = 5_000
 
 
-class Scratch:
-    def __init__(self, root: Path, files: Mapping[str, bytes]) -> None:
+class SharedData:
+    """One copy of an assignment's given data for all students, outside the closed course."""
+
+    def __init__(self, root: Path, originals: Iterable[Path]) -> None:
         self.path = Path(tempfile.mkdtemp(dir=root))
-        folders = {folder for name in files for folder in Path(name).parents[:-1]}
+        # Libraries tell a file's kind by the name that its link leads to.
+        self.copies = {
+            path: self.path / f"{number}{''.join(path.suffixes)}"
+            for number, path in enumerate(originals)
+        }
+        try:
+            for original, copy in self.copies.items():
+                shutil.copyfile(original, copy)
+                if sys.platform != "win32":  # which could then not delete it
+                    copy.chmod(0o444)
+            self.path.chmod(0o755)
+        except OSError:
+            remove(self.path)
+            raise
+
+
+def lay(link: Path, target: Path) -> None:
+    """Windows lets few users make links. It grades only one's own work, so a copy will do."""
+    (shutil.copyfile if sys.platform == "win32" else os.symlink)(target, link)
+
+
+class Scratch:
+    """`links` has the shared file that each name leads to."""
+
+    def __init__(
+        self, root: Path, files: Mapping[str, bytes], links: Mapping[str, Path] | None = None
+    ) -> None:
+        self.path = Path(tempfile.mkdtemp(dir=root))
+        self.links = links = links or {}
+        folders = {folder for name in (*files, *links) for folder in Path(name).parents[:-1]}
         try:
             for folder in sorted(folders):
                 (self.path / folder).mkdir(exist_ok=True)
             for name, content in files.items():
                 (self.path / name).write_bytes(content)
+            for name, target in links.items():
+                lay(self.path / name, target)
         except OSError:
             remove(self.path)
             raise
-        self._given_bytes = sum(map(len, files.values()))
-        self._given_entries = len(folders) + len(files)
+        self._given_bytes = sum((self.path / name).lstat().st_size for name in (*files, *links))
+        self._given_entries = len(folders) + len(files) + len(links)
 
     def has_grown_past(self, size: int) -> bool:
         """Whether the student has added more than `size` bytes, or too many files."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
 import msgspec
 
+from grader.course.given import Given
 from grader.errors import Location, SubmissionError
 from grader.intake import Program, Submission
+from grader.intake.given_copies import uncovered
 from grader.limits import Limits
 from grader.result import Note
 from grader.sandbox.budget import Budget
@@ -41,6 +43,14 @@ class Code:
     limits: Limits
     imports: list[str]
     seed: int
+    given: Given = field(default_factory=Given)
+    forbid: Sequence[str] = ()
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """What each process finds in its folder, beside the given data."""
+        own = {**self.submission.files, **self.source.modules}
+        return {name: own[name] for name in uncovered(own, self.given.paths)} | self.given.modules
 
     @cached_property
     def plans(self) -> dict[int, Plan]:
@@ -68,8 +78,8 @@ class Session:
         self.keeps_output = True  # switched off before the code sees a secret draw
         self.unforeseen: set[str] = set()  # asked for, though not among the graded names
         self._source = code.source
-        self._files = {**code.submission.files, **self._source.modules}
-        self._popular = self._source.popular_imports()
+        self._files = code.files
+        self._popular = self._source.popular_imports(code.given.modules.values())
         self._imports = [*code.imports, *(name for name in self._popular if name not in ON_DEMAND)]
         self._endless = endless
         self._exchange: Exchange | None = None
@@ -147,7 +157,9 @@ class Session:
             if self._unloadable:
                 raise self._unloadable
             self.budget.left()
-            process = self.code.sandbox.start(self._files, self.code.limits, self._imports)
+            process = self.code.sandbox.start(
+                self._files, self.code.limits, self._imports, self.code.given.data
+            )
             self._exchange = Exchange(process, self._files, self._source, self.budget)
             self._prepare(self._exchange)
             if not self._loading.is_done:
@@ -159,7 +171,7 @@ class Session:
     def _prepare(self, exchange: Exchange) -> None:
         subject, seconds = Text.verbatim(self._source.file), self.budget.limits.total_seconds
         try:
-            program = [self._source.file, self._source.cells]
+            program = [self._source.file, self._source.cells, list(self.code.given.modules)]
             exchange.ask("prepare", program, subject, seconds, self.code.seed)
             if self.version in self.code.plans:
                 return

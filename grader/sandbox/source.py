@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from grader.errors import Location
@@ -51,8 +51,9 @@ class Source:
                     return Location(self.file, number, cell, line.strip()[:200])
         return None
 
-    def popular_imports(self) -> list[str]:
-        lines = (line[:300] for lines in self._lines.values() for line in lines)
+    def popular_imports(self, given: Iterable[bytes] = ()) -> list[str]:
+        theirs = (module.decode(errors="replace").split("\n") for module in given)
+        lines = (line[:300] for lines in (*self._lines.values(), *theirs) for line in lines)
         code = "\n".join(line for line in lines if "import" in line or "optim" in line)
         return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
 

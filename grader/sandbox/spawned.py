@@ -33,7 +33,7 @@ def main() -> None:
     confinement = Confinement(Path(setup.scratch_root), [Path(path) for path in setup.private])
     # Confined first, because a library may start a thread or read a file of the student's.
     memory_mb = start.limits.memory_mb + (LIBRARIES_MB if start.imports else 0)
-    confinement.enter(Path(start.scratch), replace(start.limits, memory_mb=memory_mb))
+    confinement.enter(Path(start.scratch), replace(start.limits, memory_mb=memory_mb), start.given)
     sys.dont_write_bytecode = True
     libraries.preload(start.imports)
     os.dup2(1, 2)

@@ -61,7 +61,7 @@ def main() -> NoReturn:
 
 def _serve(start: channel.Start, confinement: Confinement, descriptor: int) -> NoReturn:
     try:
-        confinement.enter(Path(start.scratch), start.limits)
+        confinement.enter(Path(start.scratch), start.limits, start.given)
         os.dup2(1, 2)  # standard error was the template's log
         gc.enable()
         with open(descriptor, "rb") as requests, open(descriptor, "wb", closefd=False) as replies:

@@ -22,7 +22,7 @@ from grader.text import _
 
 async def _admit_upload(request: Request, room: Room, student: Student, assignment: Chosen) -> None:
     room.uploads.spend(student)
-    request.state.body_limit = assignment.rubric.file_rules.upload_bytes
+    request.state.body_limit = assignment.file_rules.upload_bytes
 
 
 UploadRate = Depends(_admit_upload)
@@ -36,7 +36,7 @@ def uploaded(form: FormData, assignment: Assignment) -> Submission:
             if upload.filename in files:
                 raise UserError(_("Two files are called `{name}`.", name=upload.filename))
             files[upload.filename] = upload.file
-    return submission_from_files(files, assignment.rubric.file_rules)
+    return submission_from_files(files, assignment.file_rules)
 
 
 def enqueue(room: Classroom, handed_in: HandedIn) -> Receipt:

@@ -30,7 +30,7 @@ def test_a_package_and_a_large_checkpoint_are_graded(tiny_course, tmp_path):
     (work / "lm/model.py").write_text("import os\ndef size(): return os.path.getsize('model.pt')")
     with (work / "model.pt").open("wb") as checkpoint:
         checkpoint.truncate(70_000_000)
-    submission = read_submission(work.parent, course.assignment("hw").rubric.file_rules)
+    submission = read_submission(work.parent, course.assignment("hw").file_rules)
     with Grader(course) as grader:
         result = grader.grade("hw", submission)
     assert result.score == 10

@@ -16,7 +16,6 @@ from distributed import Reschedule, WorkerPlugin, get_worker
 
 from grader.batch.workers.pool import Pool
 from grader.course import Assignment, Course
-from grader.course.layout import source_files
 from grader.errors import UserError, machine_error
 from grader.intake import Submission
 from grader.text import _
@@ -41,7 +40,7 @@ class GradingPlugin(WorkerPlugin):
         self._assignment_id, self._version = assignment.id, assignment.version
         self._files = {
             path.relative_to(course.root).as_posix(): path.read_bytes()
-            for path in [assignment.rubric_path, *source_files(course.folder)]
+            for path in assignment.sources
         }
         # A worker may share a disk with the batch after all.
         self._private = [str(path) for path in [*private, *course.private_folders]]

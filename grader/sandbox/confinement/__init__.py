@@ -31,15 +31,15 @@ class Confinement:
         elif macos.available():
             self.mechanism = "sandbox-exec"
 
-    def enter(self, scratch: Path, limits: Limits) -> None:
+    def enter(self, scratch: Path, limits: Limits, given: str | None = None) -> None:
         """Confine this process, which must have one thread, for good."""
         if sys.platform != "win32":
             os.umask(0o077)
             limit_resources(limits)
         if sys.platform == "linux":
-            self._linux.enter(scratch)
+            self._linux.enter(scratch, given)
 
 
-def launcher(scratch: Path, private: Sequence[Path]) -> list[str]:
+def launcher(scratch: Path, private: Sequence[Path], given: str | None) -> list[str]:
     """What goes before the command of a spawned student process."""
-    return macos.command(scratch, private) if macos.available() else []
+    return macos.command(scratch, private, given) if macos.available() else []

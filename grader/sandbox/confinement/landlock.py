@@ -75,12 +75,12 @@ class Landlock:
         self._shared.allow(["/proc"], READ_FILE)
         self._shared.allow([os.devnull, scratch_root], OWN)
 
-    def enter(self, scratch: Path) -> None:
+    def enter(self, scratch: Path, given: str | None) -> None:
         for path in _OWN_FACTS:
             # Left open: /proc forgets an unused file, and a rule for it would go with it.
             os.open(path, os.O_PATH)
         own = Ruleset(self._abi)
-        own.allow([*self._outside_scratch, *_OWN_FACTS], READ)
+        own.allow([*self._outside_scratch, *_OWN_FACTS, *filter(None, [given])], READ)
         own.allow([os.devnull, scratch], OWN)
         self._shared.enforce()
         own.enforce()

@@ -23,13 +23,13 @@ class LinuxConfinement:
         parts = {"landlock": self._landlock, "user": self._own_user, "seccomp": self._filter}
         self.mechanism = "+".join(name for name, used in parts.items() if used) or "none"
 
-    def enter(self, scratch: Path) -> None:
+    def enter(self, scratch: Path, given: str | None) -> None:
         parent = os.getppid()
         if self._own_user:
             account.become_own_user(scratch)
         libc.prctl(libc.PR_SET_NO_NEW_PRIVS, 1)
         if self._landlock:
-            self._landlock.enter(scratch)
+            self._landlock.enter(scratch, given)
         # Root may need these to reach Python in somebody's home. Landlock applies regardless.
         libc.drop_capabilities(keep=0 if self._own_user else _PAST_FILE_PERMISSIONS)
         # A change of user clears this, and the filter forbids changing it.

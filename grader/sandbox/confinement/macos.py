@@ -39,10 +39,10 @@ def available() -> bool:
     return sys.platform == "darwin" and PROGRAM.exists()
 
 
-def command(scratch: Path, private: Sequence[Path]) -> list[str]:
+def command(scratch: Path, private: Sequence[Path], given: str | None = None) -> list[str]:
     """The last rule that matches decides, so deeper folders come later."""
     installed = grants.existing([sys.prefix, sys.base_prefix, *_SYSTEM, *_PACKAGE_MANAGERS])
-    readable = [*grants.readable_roots(), *installed]
+    readable = [*grants.readable_roots(), *installed, *([Path(given)] if given else [])]
     package = Path(grader.__file__).resolve().parent
     # The profile applies before Python starts, so our own modules must be readable in it.
     hidden = [*(path for path in grants.secrets(private) if path != package), package / "bundled"]

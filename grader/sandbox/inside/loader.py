@@ -28,10 +28,12 @@ class Loader:
         self._statements: list[Statement] = []
         self._filenames: list[str] = []  # of each statement
         self._text = ""
+        self._given: set[str] = set()  # staff's modules
         self._runner = Runner(self.module)
         self._helpers = Helpers(scratch)
 
-    def prepare(self, file: str, cells: list[tuple[int | None, str]]) -> None:
+    def prepare(self, file: str, cells: list[tuple[int | None, str]], given: list[str]) -> None:
+        self._given = {str(self._scratch / name) for name in given}
         path = self._scratch / file
         self.module.__file__ = str(path)
         # A whole model's class is looked up here, whether it was saved now or by the student.
@@ -85,7 +87,7 @@ class Loader:
         for filename, line in lines:
             if filename in self._cells:
                 return Place(*self._cells[filename], line)
-            if Path(filename).is_relative_to(self._scratch):
+            if filename not in self._given and Path(filename).is_relative_to(self._scratch):
                 return Place(Path(filename).relative_to(self._scratch).as_posix(), None, line)
         return None
 

@@ -18,6 +18,7 @@ from grader.sandbox.inside import libraries, models, notebook, probes
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.statements import OutOfTime
 from grader.sandbox.output import HeadAndTail
+from grader.sandbox.scratch import lay
 
 RESTORED_TIME = 10**9
 
@@ -136,11 +137,15 @@ class Server:
             self._send(channel.frame(channel.Interrupted(self._running, place)))
             raise OutOfTime
 
-    def _restore(self, name: str, content: bytes, is_first_piece: bool) -> None:
+    def _restore(self, name: str, content: bytes | str, is_first_piece: bool) -> None:
+        """`content` is a piece of a file, or the place of given data."""
         path = self._scratch / name
         if is_first_piece:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.unlink(missing_ok=True)  # whoever has it open keeps the other file
+        if isinstance(content, str):
+            lay(path, Path(content))
+            return
         with path.open("ab") as file:
             file.write(content)
         with suppress(OSError):  # so that a write in this same clock tick still shows

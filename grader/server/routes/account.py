@@ -25,7 +25,7 @@ async def account(room: Room, person: Anyone) -> Account:
     """Whose token this is, and what can be handed in."""
     title = room.course.outline.title.source
     seen = room.opened() if person.kind == "student" else room.course.assignments()
-    rules = {each.id: each.rubric.file_rules for each in seen}
+    rules = {each.id: each.file_rules for each in seen}
     return Account(VERSION, person.kind, person.name, title, list(rules), rules)
 
 
