@@ -14,10 +14,12 @@ from msgspec.structs import replace
 
 from grader.course import Assignment, Course, Item
 from grader.course.requirements import require_installed
+from grader.course.variants import UnknownVariantError
 from grader.errors import MachineError, SubmissionError
 from grader.intake import Submission, find_file, read_program, read_text, set_aside_starters
 from grader.intake.given_copies import without_given
-from grader.intake.parts import writeup_stand_ins
+from grader.intake.parts import parts_of, writeup_stand_ins
+from grader.intake.variants import markers_in
 from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
 from grader.sandbox.host import Sandbox
 from grader.text import LANGUAGES, Text, _
@@ -108,17 +110,23 @@ class Grader:
             self.require_isolation()
         handed_in = submission.hash
         submission = without_given(submission, assignment.file_rules)
-        for language in LANGUAGES:
-            submission = set_aside_starters(
-                submission, assignment.starter(language), assignment.graded_names
-            )
+        markers = markers_in(assignment, submission)
+        try:
+            variant = assignment.variants.named(markers.variant)
+        except UnknownVariantError as error:
+            return _all_items(assignment, "error", error.describe(), None)
+        suite.plugin.numbers = variant.numbers
+        for starter in parts_of(assignment).starters_for(submission.files):
+            submission = set_aside_starters(submission, starter, assignment.graded_names)
         is_secret = key != PRACTICE_KEY and not show_draw
         result = replace(
             _blank(assignment),
-            notes=list(submission.notes),
+            notes=[*submission.notes, *markers.notes],
             draw="practice" if key == PRACTICE_KEY else "secret" if is_secret else "fresh",
             course_version=suite.version,
             submission_hash=handed_in,
+            variant=variant.name,
+            other_variants=markers.others,
         )
         from grader.checks.runs import run_checks
 
@@ -158,6 +166,7 @@ class Grader:
             result.code_problem = error.describe()
             return error
         result.notes += program.notes
+        result.code_hash = program.hash
         rubric, seed = assignment.rubric, derive_seed(PRACTICE_KEY, assignment.id)
         result.pictures = saved_pictures(submission.files[program.file])
         names = assignment.graded_names

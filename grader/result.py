@@ -142,6 +142,9 @@ class Result(Struct, kw_only=True):
     draw: Literal["practice", "secret", "fresh"] = "practice"
     course_version: str = ""
     submission_hash: str = ""
+    code_hash: str = ""  # of the code alone, whatever its comments and spacing
+    variant: str = ""  # the name of the numbers that it was graded on; empty for the defaults
+    other_variants: list[str] = []  # any others that its files name
 
     def item(self, item_id: str) -> ItemResult:
         return {item.id: item for item in self.items}[item_id]

@@ -11,12 +11,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NoReturn
 
-from grader.course import Assignment
+from grader.course import Assignment, Variant
+from grader.course.placeholders import without_comment
+from grader.course.variants import marked
 from grader.errors import CourseError, Location
 from grader.intake import Submission, read_submission
 from grader.text import Text, _
@@ -55,12 +60,26 @@ class Sample:
         """The automatic points that it should get on the practice draw, if it says."""
         return self._edits().score
 
-    def submission(self) -> Submission:
+    @property
+    def follows_variants(self) -> bool:
+        return self.assignment.variants.exist and self._edits().follows_variants
+
+    def submission(self, variant: Variant | None = None) -> Submission:
+        """The work as someone who was given this variant would have handed it in."""
+        assignment, variants = self.assignment, self.assignment.variants
         work = read_submission(
-            self.path if self.path.is_dir() else self.assignment.reference,
-            self.assignment.file_rules,
+            self.path if self.path.is_dir() else assignment.reference, assignment.file_rules
         )
-        return Submission(self._edits().apply(dict(work.files))) if self.diff else work
+        if self.diff:
+            work = Submission(self._edits().apply(dict(work.files)))
+        if not variant or not variant.name:
+            return replace(work, files=variants.fill(work.files, None, self.place))
+        helpers = variants.load(assignment.course.reference / "variants" / f"{assignment.id}.py")
+        files = variants.fill(work.files, variant, self.place, helpers)
+        if "derive" in helpers and self.kind != "starter":
+            derived = helpers["derive"](dict(files), variant.numbers)
+            files |= {name: text.encode() for name, text in derived.items() if name in files}
+        return replace(work, files=marked(files, variant, "en"))
 
     def _edits(self) -> Edits:
         text = self.diff.read_text("utf-8-sig", errors="replace") if self.diff else ""
@@ -88,6 +107,25 @@ def samples_of(assignment: Assignment, *kinds: Kind) -> list[Sample]:
     return [s for s in samples if s.kind in (kinds or [s.kind]) and (s.path.is_dir() or s.diff)]
 
 
+def written_by(files: Mapping[str, bytes], *names: str) -> dict[str, str]:
+    """Run a sample's `solution.py` as its author would, and return the files that it writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in files.keys() - set(names):
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(files[name])
+        run = subprocess.run(
+            [sys.executable, "solution.py"], cwd=folder, capture_output=True, check=False
+        )
+        if missing := [name for name in names if not Path(folder, name).is_file()]:
+            message = _(
+                "The sample's `solution.py` did not write `{file}`.\n{output}",
+                file=missing[0],
+                output=run.stderr.decode(errors="replace")[-2000:],
+            )
+            raise CourseError(message)
+        return {name: Path(folder, name).read_text("utf-8") for name in names}
+
+
 @dataclass
 class Hunk:
     """Lines to find in a file, and lines to put in their place. With none to find, all of it."""
@@ -103,6 +141,7 @@ class Edits:
 
     def __init__(self, text: str, place: str) -> None:
         self.score: float | None = None
+        self.follows_variants = True
         self._place = place
         self._removed: dict[str, int] = {}
         self._hunks: list[Hunk] = []
@@ -116,6 +155,8 @@ class Edits:
                 continue
             elif score := re.fullmatch(r"score:\s*(\d+(?:\.\d+)?)\s*", line):
                 self.score = float(score[1])
+            elif line.split() == ["variants:", "no"]:
+                self.follows_variants = False
             elif line.startswith("without:"):
                 self._removed[line.partition(":")[2].strip()] = number
             elif file and line[0] in " -+":
@@ -151,8 +192,10 @@ class Edits:
 
     def _replaced(self, content: bytes, hunk: Hunk) -> list[str]:
         lines = [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
-        size = len(hunk.old)
-        starts = [at for at in range(len(lines)) if lines[at : at + size] == hunk.old]
+        # A diff need not repeat the reference's `vary:` comments, and lines that stay keep theirs.
+        bare, old = list(map(without_comment, lines)), list(map(without_comment, hunk.old))
+        size = len(old)
+        starts = [at for at in range(len(lines)) if bare[at : at + size] == old]
         if len(starts) != 1:
             reason = _(
                 "These lines should occur once in `{file}`, but occur {count} times.",
@@ -160,7 +203,9 @@ class Edits:
                 count=len(starts),
             )
             self._refuse(hunk.line, reason)
-        return [*lines[: starts[0]], *hunk.new, *lines[starts[0] + size :]]
+        start, end = starts[0], starts[0] + size
+        whole = dict(zip(old, lines[start:end], strict=True))
+        return [*lines[:start], *(whole.get(line, line) for line in hunk.new), *lines[end:]]
 
     def _require(self, name: str, files: dict[str, bytes], line: int) -> None:
         if name not in files:

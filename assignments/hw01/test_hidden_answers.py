@@ -1,11 +1,14 @@
-"""`answers.yaml`: a batch of 3 through 2→4→1."""
+"""`answers.yaml`: the handout's batch through its network."""
 
 from contextlib import suppress
 from math import prod
 
+import pytest
+
 from common.by_hand import expect_typed
-from grader.checks import Answer, Part, Report, SubmissionError, Text, _, check
+from grader.checks import Answer, Numbers, Part, Report, SubmissionError, Text, _, check
 from grader.figures import Flow, Step, Tone
+from hw01.variant import DEFAULTS
 
 Sizes = tuple[int, ...]
 
@@ -13,27 +16,72 @@ ROWS_ARE_SAMPLES = _("It has one row for each sample, and one column for each fe
 ROWS_ARE_UNITS = _("It has one row for each unit, and one column for each input to the layer.")
 ONE_PER_UNIT = _("It is a vector with one entry for each unit of the layer.")
 
-# For each name: its shape, how to see that, and what known mistakes would give.
-SHAPES: dict[str, tuple[Sizes, Text, dict[str, list[Sizes]]]] = {
-    "X": ((3, 2), ROWS_ARE_SAMPLES, {}),
-    "W1": ((4, 2), ROWS_ARE_UNITS, {"weights-transposed": [(2, 4)], "batch-counted": [(3, 4, 2)]}),
-    "b1": ((4,), ONE_PER_UNIT, {"batch-counted": [(3, 4)]}),
-    "Z1": ((3, 4), ROWS_ARE_SAMPLES, {}),
-    "H": ((3, 4), _("An activation works on each entry by itself."), {}),
-    "W2": ((1, 4), ROWS_ARE_UNITS, {"weights-transposed": [(4, 1)], "batch-counted": [(3, 1, 4)]}),
-    "b2": ((1,), ONE_PER_UNIT, {"batch-counted": [(3, 1)]}),
-    "Y": ((3, 1), ROWS_ARE_SAMPLES, {}),
-}
+
+def shapes_of(
+    batch: int, inputs: int, hidden: int, outputs: int
+) -> dict[str, tuple[Sizes, Text, dict[str, list[Sizes]]]]:
+    """For each name: its shape, how to see that, and what known mistakes would give."""
+
+    def weight(out: int, into: int) -> tuple[Sizes, Text, dict[str, list[Sizes]]]:
+        mistakes = {"weights-transposed": [(into, out)], "batch-counted": [(batch, out, into)]}
+        return (out, into), ROWS_ARE_UNITS, mistakes
+
+    return {
+        "X": ((batch, inputs), ROWS_ARE_SAMPLES, {}),
+        "W1": weight(hidden, inputs),
+        "b1": ((hidden,), ONE_PER_UNIT, {"batch-counted": [(batch, hidden)]}),
+        "Z1": ((batch, hidden), ROWS_ARE_SAMPLES, {}),
+        "H": ((batch, hidden), _("An activation works on each entry by itself."), {}),
+        "W2": weight(outputs, hidden),
+        "b2": ((outputs,), ONE_PER_UNIT, {"batch-counted": [(batch, outputs)]}),
+        "Y": ((batch, outputs), ROWS_ARE_SAMPLES, {}),
+    }
+
+
+def layers_of(variant: Numbers) -> list[tuple[int, int]]:
+    """How many weights and how many biases each layer has."""
+    inputs, hidden, outputs = variant["inputs"], variant["hidden"], variant["outputs"]
+    return [(hidden * inputs, hidden), (outputs * hidden, outputs)]
+
+
+def totals_of(variant: Numbers) -> tuple[int, int]:
+    weights, biases = map(sum, zip(*layers_of(variant), strict=True))
+    return weights, biases
+
+
+class Own:
+    """The student's earlier answers. A value that follows from a slip is not charged again."""
+
+    def __init__(self, answers: Answer | None) -> None:
+        self.answers = answers
+
+    def shape(self, name: str) -> Sizes:
+        with suppress(SubmissionError):
+            return () if self.answers is None else self.answers["shapes"][name].shape()
+        return ()
+
+    def count(self, name: str) -> int:
+        with suppress(SubmissionError):
+            return 0 if self.answers is None else self.answers["parameters"][name].integer()
+        return 0
+
+
+@pytest.fixture(scope="session")
+def own(answers: Answer, variant: Numbers) -> Own:
+    """Answers about somebody else's network are no slip, however well they fit each other."""
+    sizes = [size for name in shapes_of(**variant) for size in Own(answers).shape(name)]
+    given = [size for size in sizes if size in variant.values()]
+    return Own(answers if variant == DEFAULTS or len(given) > 0.7 * len(sizes) else None)
 
 
 @check("shapes")
-def test_shapes(answers: Answer, part: Part, report: Report) -> None:
+def test_shapes(answers: Answer, variant: Numbers, own: Own, part: Part, report: Report) -> None:
     """Every shape in the forward pass is right."""
     steps = []
-    for name, (shape, why, mistakes) in SHAPES.items():
+    for name, (shape, why, mistakes) in shapes_of(**variant).items():
         with part():
             answer = answers["shapes"][name]
-            right = [shape, own_shape(answers, "Z1")] if name == "H" else [shape]
+            right = [shape, own.shape("Z1")] if name == "H" else [shape]
             tone: Tone = "good" if answer.shape() in right else "bad"
             steps.append(Step(Text.verbatim(name), [str(list(answer.shape()))], tone))
             expect_typed(answer, answer.shape(), right, why, mistakes)
@@ -42,17 +90,19 @@ def test_shapes(answers: Answer, part: Part, report: Report) -> None:
 
 
 @check("parameter-count")
-def test_parameter_counts(answers: Answer, part: Part, report: Report) -> None:
+def test_parameter_counts(
+    answers: Answer, variant: Numbers, own: Own, part: Part, report: Report
+) -> None:
     """Each layer's count fits its shapes, and the total is their sum."""
-    counts = answers["parameters"]
-    for layer, weights, biases in ((1, 8, 4), (2, 4, 1)):
+    counts, batch = answers["parameters"], variant["batch"]
+    for layer, (weights, biases) in enumerate(layers_of(variant), 1):
         with part():
             answer = counts[f"layer{layer}"]
-            own = [own_shape(answers, f"W{layer}"), own_shape(answers, f"b{layer}")]
-            right = [weights + biases, sum(map(prod, own)) if all(own) else None]
+            shapes = [own.shape(f"W{layer}"), own.shape(f"b{layer}")]
+            right = [weights + biases, sum(map(prod, shapes)) if all(shapes) else None]
             mistakes = {
                 "bias-not-counted": [weights],
-                "batch-counted": [3 * (weights + biases), weights + 3 * biases],
+                "batch-counted": [batch * (weights + biases), weights + batch * biases],
             }
             why = _("Count every number that this layer learns.")
             expect_typed(answer, answer.integer(), right, why, mistakes)
@@ -62,22 +112,23 @@ def test_parameter_counts(answers: Answer, part: Part, report: Report) -> None:
                 )
                 report.note(follows)
     with part():
-        layers = [own_count(answers, "layer1"), own_count(answers, "layer2")]
-        right = [17, sum(layers) if all(layers) else None]
-        mistakes = {"bias-not-counted": [12], "batch-counted": [3 * 17]}
+        weights, biases = totals_of(variant)
+        layers = [own.count("layer1"), own.count("layer2")]
+        right = [weights + biases, sum(layers) if all(layers) else None]
+        mistakes = {"bias-not-counted": [weights], "batch-counted": [batch * (weights + biases)]}
         why = _("It is the sum over the layers.")
         expect_typed(counts["total"], counts["total"].integer(), right, why, mistakes)
 
 
 @check("batch-axis")
-def test_single_sample(answers: Answer, part: Part) -> None:
+def test_single_sample(answers: Answer, variant: Numbers, part: Part) -> None:
     """A single sample keeps its batch axis all the way through."""
     keeps_axis = _("A batch of one sample still has a batch axis.")
     for name, shape, why in (
-        ("alone", (2,), _("By itself, a sample is a vector of features.")),
-        ("batched", (1, 2), keeps_axis),
-        ("hidden", (1, 4), keeps_axis),
-        ("output", (1, 1), keeps_axis),
+        ("alone", (variant["inputs"],), _("By itself, a sample is a vector of features.")),
+        ("batched", (1, variant["inputs"]), keeps_axis),
+        ("hidden", (1, variant["hidden"]), keeps_axis),
+        ("output", (1, variant["outputs"]), keeps_axis),
     ):
         with part():
             answer = answers["single_sample"][name]
@@ -85,30 +136,16 @@ def test_single_sample(answers: Answer, part: Part) -> None:
 
 
 @check("batch-axis")
-def test_larger_batch(answers: Answer, part: Part) -> None:
+def test_larger_batch(answers: Answer, variant: Numbers, own: Own, part: Part) -> None:
     """You know which axis holds the batch, and what a larger batch changes."""
     with part():
         axis = answers["batch_axis"]
         why = _("Which axis of `X` grows when you add a sample?")
         expect_typed(axis, axis.integer(), [0, -2], why)
     with part():
-        answer, own = answers["total_with_batch_300"], own_count(answers, "total")
-        scaled = [total * factor for total in (17, own or 17) for factor in (100, 300)]
+        answer, (weights, biases) = answers["total_with_batch_300"], totals_of(variant)
+        totals = [weights + biases, own.count("total") or weights + biases]
+        scaled = [total * 300 // size for total in totals for size in (variant["batch"], 1)]
         why = _("Which weights or biases would the added samples need?")
-        mistakes = {"batch-counted": [*scaled, 12 + 5 * 300]}
-        expect_typed(answer, answer.integer(), [17, own or None], why, mistakes)
-
-
-# An earlier slip is not charged twice: a value that follows from it counts as right.
-
-
-def own_shape(answers: Answer, name: str) -> Sizes:
-    with suppress(SubmissionError):
-        return answers["shapes"][name].shape()
-    return ()
-
-
-def own_count(answers: Answer, name: str) -> int:
-    with suppress(SubmissionError):
-        return answers["parameters"][name].integer()
-    return 0
+        mistakes = {"batch-counted": [*scaled, weights + biases * 300]}
+        expect_typed(answer, answer.integer(), totals, why, mistakes)

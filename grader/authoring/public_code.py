@@ -16,6 +16,7 @@ def public_code(assignment: Assignment) -> list[Path]:
     """Refuses a public check that imports, however indirectly, anything that holds answers."""
     course = assignment.course
     found = [path for path in assignment.check_files if not is_hidden(path)]
+    found += filter(Path.is_file, [assignment.variants.path])
     for path in found:  # grows as imports are followed
         for imported in _imported_files(path, course.folder):
             package, *rest = imported.relative_to(course.folder).parts

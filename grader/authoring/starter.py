@@ -6,26 +6,49 @@ import ast
 from pathlib import Path
 
 from grader.authoring.tree import write_tree
-from grader.course import Assignment
+from grader.course import Assignment, Variant
 from grader.course.lesson import relinked
+from grader.course.variants import marked
 from grader.errors import SubmissionError
 from grader.intake import Submission, find_file
+from grader.intake.variants import HANDOUT
+from grader.text import _
 
 SCRIPT, NOTEBOOK = "solution.py", "solution.ipynb"
 
 
 def starter_files(
-    assignment: Assignment, language: str, notebook: bool = False, lesson_page: str = ""
+    assignment: Assignment,
+    language: str,
+    notebook: bool = False,
+    lesson_page: str = "",
+    variant: Variant | None = None,
 ) -> dict[str, bytes]:
     """The handout's links to the lesson lead to `lesson_page`, and are plain words without one."""
-    files = assignment.starter(language)
-    files |= assignment.given.contents()
-    if (handout := assignment.handout(language)).is_file():
-        files["handout.md"] = relinked(handout.read_bytes(), lesson_page)
+    files = assignment.starter(language, variant)
+    if assignment.handout(language).is_file():
+        files[HANDOUT] = relinked(_handout(assignment, language, variant), lesson_page)
     if notebook and SCRIPT in files:
-        script, introduction = files.pop(SCRIPT), files.get("handout.md", b"")
+        script, introduction = files.pop(SCRIPT), files.get(HANDOUT, b"")
         files[NOTEBOOK] = _as_notebook(script.decode("utf-8-sig"), introduction.decode("utf-8-sig"))
-    return files
+    return marked(files, variant, language) | assignment.given.contents()
+
+
+def _handout(assignment: Assignment, language: str, variant: Variant | None) -> bytes:
+    """A variant is named under the title."""
+    path = assignment.handout(language)
+    place = f"assignments/{assignment.id}"
+    text = assignment.variants.fill({path.name: path.read_bytes()}, variant, place)[path.name]
+    if not variant or not variant.name:
+        return text
+    notice = _(
+        "> This handout has numbers of its own. Your files say so with the line "
+        "`variant: {name}`. Keep that line, and put it as a comment in any file that you start "
+        "from nothing.",
+        name=variant.name,
+    )
+    title, _separator, rest = text.partition(b"\n")
+    return b"%b\n\n%b\n%b" % (title, notice.render(language).encode(), rest)
 
 
 def write_new_files(files: dict[str, bytes], folder: Path) -> dict[str, bool]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import atexit
+import json
 import multiprocessing
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +15,7 @@ from grader.authoring import translations
 from grader.authoring.public_code import public_code
 from grader.authoring.release import write_new_folder
 from grader.authoring.surprises import lost_items, surprises, wrong_score
+from grader.authoring.variants import require_sound_variants
 from grader.checks.lint import unknown_names
 from grader.checks.suite import Suite
 from grader.course import Assignment, Course
@@ -36,7 +38,7 @@ def course_problems(course: Course) -> Iterator[Text]:
 
 
 def problems_by_assignment(
-    course: Course, ids: Sequence[str], key_count: int, jobs: int
+    course: Course, ids: Sequence[str], key_count: int, jobs: int, variant_count: int = 1
 ) -> Iterator[tuple[str, list[Text]]]:
     """Each assignment's problems, in order. `jobs` processes share out all the samples."""
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
@@ -44,7 +46,8 @@ def problems_by_assignment(
         started = []
         for assignment_id in ids:
             problems, samples = _before_grading(course, assignment_id)
-            graded = pool.map(partial(_in_worker, key_count=key_count), samples)
+            grade = partial(_in_worker, key_count=key_count, variant_count=variant_count)
+            graded = pool.map(grade, samples)
             started.append((assignment_id, problems, graded))
         for assignment_id, problems, graded in started:
             yield assignment_id, [*problems, *(problem for found in graded for problem in found)]
@@ -70,6 +73,7 @@ def _before_grading(course: Course, assignment_id: str) -> tuple[list[Text], lis
         require_installed(assignment.id, assignment.rubric.requires)
         Suite(assignment)
         public_code(assignment)
+        require_sound_variants(assignment)
     except CourseError as error:
         return [error.describe()], []
     samples = samples_of(assignment)
@@ -89,17 +93,19 @@ def _workers_grader(root: Path) -> Grader:
     return grader
 
 
-def _in_worker(sample: Sample, key_count: int) -> list[Text]:
+def _in_worker(sample: Sample, key_count: int, variant_count: int) -> list[Text]:
     try:
         problems = _sample_problems(
-            _workers_grader(sample.assignment.course.root), sample, key_count
+            _workers_grader(sample.assignment.course.root), sample, key_count, variant_count
         )
     except CourseError as error:
         return [error.describe()]
     return [_("{place}: {message}", place=sample.place, message=problem) for problem in problems]
 
 
-def _sample_problems(grader: Grader, sample: Sample, key_count: int) -> list[Text]:
+def _sample_problems(
+    grader: Grader, sample: Sample, key_count: int, variant_count: int
+) -> list[Text]:
     assignment = sample.assignment
     if sample.mistake not in (None, *assignment.rubric.mistakes):
         return [_("The rubric has no mistake `{id}`.", id=sample.mistake)]
@@ -111,13 +117,22 @@ def _sample_problems(grader: Grader, sample: Sample, key_count: int) -> list[Tex
     if problems := [*surprises(sample, practice)] or [*wrong_score(sample, practice)]:
         return problems
     is_keyed = any(check.keyed for check in grader.suite(assignment.id).checks)
-    for number in range(1, key_count if is_keyed else 1):
+    variant_count *= sample.follows_variants
+    # The first draws are on variants too, so that trying them takes no longer.
+    for number in range(1, max(key_count if is_keyed else 1, variant_count + 1)):
+        variant = assignment.variants.numbered(number) if number <= variant_count else None
         # The last draw is kept secret, as a class's is, so that the reruns are tried too.
         key, is_shown = f"validate {number}".encode(), number < key_count - 1
-        result = grader.grade(assignment.id, submission, key, show_draw=is_shown)
+        work = sample.submission(variant) if variant else submission
+        result = grader.grade(assignment.id, work, key, show_draw=is_shown)
         problems = list(surprises(sample, result))
         if not problems and lost_items(result).keys() != lost_items(practice).keys():
             problems = [_("It loses other items than it does on the practice draw.")]
+        if variant:
+            numbers = json.dumps(variant.numbers, ensure_ascii=False)
+            problems = [
+                _("With {numbers}: {problem}", numbers=numbers, problem=p) for p in problems
+            ]
         if problems:
             return [_("On draw {draw}: {problem}", draw=number + 1, problem=p) for p in problems]
     return []

@@ -6,7 +6,7 @@
         probabilities = as_array(student.softmax(draw.normal(5)), shape=(5,))
         expect(probabilities.sum(), 1.0, "sum(result)")
 
-Its fixtures are `student`, `answers`, `files`, `draw`, `part` and `report`.
+Its fixtures are `student`, `answers`, `files`, `variant`, `draw`, `part` and `report`.
 """
 
 from grader.checks.coerce import (
@@ -25,6 +25,7 @@ from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
 from grader.checks.verdicts import Blocked, CheckFailure, Located, check, depends_on, fail
+from grader.course import Numbers
 from grader.errors import NotStartedError, SubmissionError
 from grader.intake import Answer
 from grader.result import Example
@@ -43,6 +44,7 @@ __all__ = [
     "Located",
     "Model",
     "NotStartedError",
+    "Numbers",
     "Parameter",
     "Part",
     "Report",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any, TypeVar
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from grader.checks.draws import Draw, derive_seed
 from grader.checks.plugin import PLUGIN, Plugin
 from grader.checks.student import Student
+from grader.course import Numbers
 from grader.errors import SubmissionError
 from grader.figures import Figure
 from grader.intake import Answer, Submission, read_answers, read_table, read_text
@@ -98,6 +100,12 @@ def files(pytestconfig: pytest.Config) -> Files:
 @pytest.fixture(scope="session")
 def answers(files: Files) -> Answer:
     return files.answers()
+
+
+@pytest.fixture(scope="session")
+def variant(pytestconfig: pytest.Config) -> Numbers:
+    """The numbers in this learner's handout, as plain data."""
+    return deepcopy(pytestconfig.stash[PLUGIN].numbers)
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from grader.checks.draws import derive_seed
 from grader.checks.lint import returns_a_value
 from grader.checks.student import Link
 from grader.checks.verdicts import Blocked, CheckFailure
+from grader.course import Numbers
 from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
@@ -73,6 +74,7 @@ class Plugin:
     code: CourseCode
     trial: Trial
     submission: Submission
+    numbers: Numbers  # those of the submission's variant
     link: Link | SubmissionError
 
     def receive(self, submission: Submission, code: Session | SubmissionError) -> None:

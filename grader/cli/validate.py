@@ -19,13 +19,20 @@ from grader.text import Text, _
     help="How many draws of random inputs each verdict must hold on.",
 )
 @click.option(
+    "--variants",
+    type=click.IntRange(0),
+    default=3,
+    show_default=True,
+    help="How many variants each verdict must hold on.",
+)
+@click.option(
     "--write-samples",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="Test nothing, but write each sample as a folder in DIR, to try with `grade submit`.",
 )
 @common_options
-def command(ids: tuple[str, ...], keys: int, write_samples: Path | None) -> None:
+def command(ids: tuple[str, ...], keys: int, variants: int, write_samples: Path | None) -> None:
     """Test a course's rubrics, checks and texts against its sample submissions."""
     from grader.authoring import validate
     from grader.batch.workers.pool import usable_cores
@@ -39,7 +46,8 @@ def command(ids: tuple[str, ...], keys: int, write_samples: Path | None) -> None
         click.echo(_("The samples are in {folder}.", folder=write_samples))
         return
     found = _report("course.yaml", validate.course_problems(course))
-    for name, problems in validate.problems_by_assignment(course, chosen, keys, usable_cores()):
+    results = validate.problems_by_assignment(course, chosen, keys, usable_cores(), variants)
+    for name, problems in results:
         found += _report(name, problems)
     raise SystemExit(1 if found else 0)
 

@@ -2,6 +2,7 @@
 
 from grader.course.layout import Assignment, Course, id_named_by, load_course
 from grader.course.rubric import FileRules, Item, KnownMistake, Rubric
+from grader.course.variants import Numbers, Variant
 
 __all__ = [
     "Assignment",
@@ -9,7 +10,9 @@ __all__ = [
     "FileRules",
     "Item",
     "KnownMistake",
+    "Numbers",
     "Rubric",
+    "Variant",
     "id_named_by",
     "load_course",
 ]

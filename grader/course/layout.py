@@ -19,6 +19,7 @@ from grader.course.lesson import GUIDE_FILE, LESSON_FILE, guide_entries, section
 from grader.course.rubric import FileRules, Id, Rubric, load_rubric
 from grader.course.sources import digest_of, sources_of
 from grader.course.starter_text import instructions, translated
+from grader.course.variants import Variant, Variants, marked
 from grader.errors import CourseError, UserError
 from grader.text import LANGUAGES, Catalogue, Text, _, listed
 
@@ -116,12 +117,18 @@ class Assignment:
             self.rubric_path, self.catalogue, course.outline.knowledge
         )
 
+    @cached_property
+    def variants(self) -> Variants:
+        return Variants(self.id, self.course.root)
+
     def handout(self, language: str) -> Path:
         return in_language(self.folder / "handout.md", language)
 
-    def starter(self, language: str) -> dict[str, bytes]:
+    def starter(self, language: str, variant: Variant | None = None) -> dict[str, bytes]:
         """The starter's files by name. `writeup.zh.md` stands in for `writeup.md` in Chinese."""
-        return dict(self._starters[language])
+        place = f"assignments/{self.id}/starter"
+        files = self.variants.fill(self._starters[language], variant, place)
+        return marked(files, variant, language)
 
     @property
     def starter_instructions(self) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from inspect import cleandoc
 from pathlib import PurePath
 
-_COMMENT = r"(?P<lead>^[ \t]*|[ ]{2})# (?P<comment>.+(?:\n(?P=lead)# .+)*)"
+_COMMENT = r"(?P<lead>^[ \t]*|[ ]{2})# (?!vary:)(?P<comment>.+(?:\n(?P=lead)# (?!vary:).+)*)"
 _DOCSTRING = r'^(?P<indent>[ \t]*)"""(?P<docstring>(?s:.+?))"""'
 _INSTRUCTIONS = {
     ".py": re.compile(f"{_DOCSTRING}|{_COMMENT}", re.MULTILINE),

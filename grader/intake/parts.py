@@ -7,10 +7,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from grader.course import Assignment
+from grader.course import Assignment, Variant
+from grader.course.placeholders import without_comment
+from grader.course.variants import UnknownVariantError
 from grader.intake.bounds import MAX_CODE_BYTES
 from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
@@ -80,6 +83,17 @@ class Parts:
                     self._assign(file, part)
         return files
 
+    def starters_for(self, contents: Mapping[str, bytes]) -> list[dict[str, bytes]]:
+        """The starters that these files may have come from: the default, and those they name."""
+        variants = self.assignment.variants
+        given: list[Variant | None] = [None]
+        if variants.exist:
+            own = (File(name, data) for name, data in contents.items() if name in self._starters)
+            for name in sorted({variants.name_in(file.text) for file in own} - {""}):
+                with suppress(UnknownVariantError):
+                    given.append(variants.named(name))
+        return [self.assignment.starter(language, each) for each in given for language in LANGUAGES]
+
     def is_named_by_checks(self, file: File) -> bool:
         name = re.escape(PurePosixPath(file.name).name)
         return bool(re.search(rf"""["'/]{name}["']""", self._checks))
@@ -121,7 +135,11 @@ class Parts:
     def _assign(self, file: File, part: str) -> None:
         file.part = part
         starters = self._starters.get(part, [])
-        words = file.text.split() if len(file.data) <= MAX_CODE_BYTES else []
+        if starters and self.assignment.variants.exist:
+            name = starters[0].name
+            given = self.starters_for({part: file.data})
+            starters = [File(name, each[name]) for each in given if name in each]
+        words = without_comment(file.text).split() if len(file.data) <= MAX_CODE_BYTES else []
         if (
             not file.data.strip()
             or any(file.data == each.data for each in starters)

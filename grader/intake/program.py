@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
@@ -44,6 +45,14 @@ class Program:
     notes: list[Note] = field(default_factory=list)
     modules: dict[str, bytes] = field(default_factory=dict)
     text_cells: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def hash(self) -> str:
+        """The same for code that differs only in its comments, docstrings and spacing."""
+        modules = (self.modules[name].decode(errors="replace") for name in sorted(self.modules))
+        text = "\n".join([*(cell.code for cell in self.cells), *modules])
+        bare = re.sub(r"#.*|\s", "", "".join(text.split('"""')[::2]))
+        return hashlib.sha256(bare.encode(errors="replace")).hexdigest()[:16]
 
 
 def read_program(

@@ -1,3 +1,4 @@
+# vary: batch, inputs, hidden, outputs
 # A batch of 3 samples goes through a 2→4→1 network. Replace every TODO.
 # Write a shape as [10, 7], or as [7] for a vector.
 

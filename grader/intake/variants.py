@@ -1,0 +1,77 @@
+"""Which variant a submission says that it is for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from grader.course import Assignment
+from grader.errors import Location
+from grader.intake.handed_file import File
+from grader.intake.main_file import SCRIPT
+from grader.intake.parts import ANSWERS, parts_of
+from grader.intake.submission import Submission
+from grader.result import Note
+from grader.text import _
+
+HANDOUT = "handout.md"
+
+
+@dataclass(frozen=True)
+class Markers:
+    """The variant named in each file of answers or code, or "". The first one decides."""
+
+    by_file: dict[str, str]
+    elsewhere: str = ""  # in the handout or another copy, for work whose own lines were deleted
+
+    @property
+    def variant(self) -> str:
+        return next(filter(None, self.by_file.values()), self.elsewhere)
+
+    @property
+    def others(self) -> list[str]:
+        return sorted(set(self.by_file.values()) - {"", self.variant})
+
+    @property
+    def notes(self) -> list[Note]:
+        """Code often suits any numbers, so it need not name them. Typed answers never do."""
+        return [
+            Note(
+                _(
+                    "This file does not say `variant: {name}` as the rest of your work does, but "
+                    "it was graded on those numbers.",
+                    name=self.variant,
+                ),
+                Location(file),
+            )
+            for file, name in self.by_file.items()
+            if name != self.variant and (name or not file.endswith((".py", ".ipynb")))
+        ]
+
+
+def markers_in(assignment: Assignment, submission: Submission) -> Markers:
+    variants = assignment.variants
+    if not variants.exist:
+        return Markers({})
+    files = parts_of(assignment).sort(submission.files, is_attempt=True)
+    parts = [f for f in files if f.part and (f.part == ANSWERS or f.kind == ".py")]
+    # An untouched starter beside real work says nothing of that work.
+    parts = [file for file in parts if file.likeness] or parts
+    parts.sort(key=_rank)
+    # A spare copy or an old notebook is not graded, so only the likeliest for each part is heard.
+    heard = {file.part: file for file in reversed(parts)}.values()
+    by_file = {file.name: variants.name_in(file.text) for file in sorted(heard, key=_rank)}
+    unheard = (file.text for file in (*parts, File(HANDOUT, submission.files.get(HANDOUT, b""))))
+    return Markers(by_file, next(filter(None, map(variants.name_in, unheard)), ""))
+
+
+def _rank(file: File) -> tuple[bool, int, bool, int, bool, str]:
+    is_usual = file.name.rpartition(".")[0] == (file.part or SCRIPT).rpartition(".")[0]
+    depth = file.name.count("/")
+    return (
+        file.part != ANSWERS,
+        -file.likeness,
+        not is_usual,
+        depth,
+        file.name != file.part,
+        file.name,
+    )
