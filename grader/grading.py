@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import secrets
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,13 +15,14 @@ from grader.course import Assignment, Course, Item
 from grader.course.requirements import require_installed
 from grader.course.variants import UnknownVariantError
 from grader.errors import MachineError, SubmissionError
-from grader.intake import Submission, find_file, read_program, read_text, set_aside_starters
+from grader.intake import Submission, read_program, read_text, set_aside_starters
 from grader.intake.given_copies import without_given
-from grader.intake.parts import parts_of, writeup_stand_ins
+from grader.intake.parts import parts_of
 from grader.intake.variants import markers_in
+from grader.intake.writeup import expected_writeup, find_writeup, passed_over_writeup
 from grader.result import CheckResult, Feedback, Finding, ItemResult, Mistake, Result, Status
 from grader.sandbox.host import Sandbox
-from grader.text import LANGUAGES, Text, _
+from grader.text import Text, _
 
 if TYPE_CHECKING:
     from grader.checks.suite import Check, Suite
@@ -262,21 +262,12 @@ def _item(
 
 
 def _review_status(assignment: Assignment, name: str, work: Submission) -> tuple[Status, Text]:
-    status, message = _writeup_status(assignment, name, work)
-    if status == "failed" and (others := writeup_stand_ins(work, name)):
-        return "pending", _("A person will read `{file}`.", file=next(iter(others)))
-    return status, message
-
-
-def _writeup_status(assignment: Assignment, name: str, work: Submission) -> tuple[Status, Text]:
+    if writeup := find_writeup(work, expected_writeup(assignment, name)):
+        return "pending", _("A person will read `{file}`.", file=writeup.files[0])
+    if lost := passed_over_writeup(work):
+        return "pending", lost  # it was handed in, so a person decides
     try:
-        words = read_text(work, name).split()
+        read_text(work, name)
     except SubmissionError as error:
-        with suppress(SubmissionError):
-            if find_file(work, name) is None:
-                return "failed", error.describe()
-        return "pending", error.describe()  # it is there, so a person can still judge it
-    starters = (assignment.starter(language).get(name, b"") for language in LANGUAGES)
-    if not words or any(words == starter.decode("utf-8-sig").split() for starter in starters):
-        return "failed", _("`{file}` is not written yet.", file=name)
-    return "pending", _("A person will read `{file}`.", file=name)
+        return "failed", error.describe()
+    return "failed", _("`{file}` is not written yet.", file=name)

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
-from pathlib import Path, PurePosixPath
+from contextlib import closing
+from pathlib import Path
 
+from jinja2 import Template
 from markupsafe import Markup
 
 from grader.errors import UserError
-from grader.exports.markdown import render_markdown
-from grader.exports.packs import pack_files
 from grader.exports.review_sheet import Task, review_items, tasks, write_sheet
-from grader.files import draft_of, replace_file
+from grader.files import draft_of, write_privately
 from grader.gradebook import Gradebook
-from grader.gradebook.writeups import read_writeup
-from grader.reports.markup import as_html
 from grader.reports.templates import environment
 from grader.text import _
+from grader.writeups.anonymise import neutral_name
+from grader.writeups.conversion import Converter
+from grader.writeups.listings import style_sheet
+from grader.writeups.views import Addresses, Views
 
 SHEET_FILE = "review.csv"
 PAGE_FILE = "writeups.html"
+FILES_PAGE = "attempt.html"
 
 
 def write_review_folder(
@@ -38,41 +39,43 @@ def write_review_folder(
         raise UserError(message)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     outline = book.rules.outline(assignment_id)
-    template = environment(language, Path(__file__).parent / "templates").get_template(PAGE_FILE)
-    parts = template.generate(
-        outline=outline,
-        automatic={item.id: item.title for item in outline.items if not item.criteria},
-        entries=((task, _rendered(book, task, folder, language)) for task in work),
-    )
-    with draft_of(folder / PAGE_FILE) as page:
+    with closing(Converter(book.folder)) as converter, draft_of(folder / PAGE_FILE) as page:
+        parts = _template(PAGE_FILE, language).generate(
+            outline=outline,
+            automatic={item.id: item.title for item in outline.items if not item.criteria},
+            entries=((task, _views(book, task, converter, folder, language)) for task in work),
+            style=style_sheet(),
+        )
         page.writelines(part.encode() for part in parts)
     with draft_of(folder / SHEET_FILE) as sheet:
         write_sheet(review_items(book, assignment_id), work, sheet)
     return len(work)
 
 
-def _rendered(book: Gradebook, task: Task, folder: Path, language: str) -> Markup:
-    submission = book.attempts.submission(task.standing.attempt.id)
-    writeup = read_writeup(submission, task.item)
-    if writeup is None:
-        archive = f"files/{task.standing.attempt.id}.zip"
-        with draft_of(folder / archive) as file:
-            pack_files(submission, file)
-        message = _(
-            "`{file}` cannot be shown. The student's files are in `{archive}`.",
-            file=task.item.file,
-            archive=archive,
-        )
-        return as_html(message, language)
-    text, pictures = writeup
-    addresses = {name: _save_picture(name, content, folder) for name, content in pictures.items()}
-    return render_markdown(text, addresses, addresses.__getitem__)
+def _views(
+    book: Gradebook, task: Task, converter: Converter, folder: Path, language: str
+) -> dict[str, Markup]:
+    attempt = task.standing.attempt
+    submission = book.attempts.submission(attempt.id)
+    downloads = {}
+    for number, (name, content) in enumerate(sorted(submission.files.items())):
+        downloads[name] = f"files/{neutral_name(attempt.id, number, name)}"
+        write_privately(folder / downloads[name], content)
+
+    def copy_picture(name: str) -> str:
+        if path := converter.store.find(name):
+            write_privately(folder / "pictures" / name, path.read_bytes())
+        return f"pictures/{name}"
+
+    views = Views(submission, converter, Addresses(copy_picture, downloads.__getitem__), language)
+    writeup = book.writeups.read(attempt, task.item)
+    shown = {"writeup": views.writeup(writeup), "source": views.source(writeup)}
+    # On a page of their own: a class's code would make the main page too large to open.
+    template = _template(FILES_PAGE, language)
+    page = template.render(student=task.student, files=views.files(), style=style_sheet())
+    write_privately(folder / f"attempt-{attempt.id}.html", page.encode())
+    return shown
 
 
-def _save_picture(name: str, content: bytes, folder: Path) -> str:
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix == ".svg":  # as a file, it could be opened by itself and run its scripts
-        return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
-    address = f"pictures/{hashlib.sha256(content).hexdigest()[:24]}{suffix}"
-    replace_file(folder / address, content)
-    return address
+def _template(name: str, language: str) -> Template:
+    return environment(language, Path(__file__).parent / "templates").get_template(name)

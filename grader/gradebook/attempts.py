@@ -113,6 +113,12 @@ class Attempts:
         notes = self._db.value("SELECT notes FROM attempts WHERE id = ?", attempt_id)
         return Submission(dict(files), *unpack(notes, tuple[tuple[Note, ...], dict[str, Text]]))
 
+    def file_names(self, attempt_id: int) -> list[str]:
+        return [n for (n,) in self._db.rows("SELECT name FROM files WHERE attempt = ?", attempt_id)]
+
+    def after(self, attempt_id: int) -> list[Attempt]:
+        return self._select("WHERE id > ? ORDER BY id", attempt_id)
+
     def set_original_names(self, attempt_id: int, names: Sequence[str]) -> None:
         """The same work came again under other names, and feedback must go back under those."""
         with self._db.transaction():

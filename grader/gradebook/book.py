@@ -30,6 +30,7 @@ from grader.gradebook.staff import StaffList
 from grader.gradebook.teams import Teams
 from grader.gradebook.terms import Terms
 from grader.gradebook.uploads import Uploads
+from grader.gradebook.writeups import Writeups
 from grader.text import _
 
 FILE_NAME = "gradebook.sqlite"
@@ -57,7 +58,8 @@ class Gradebook:
         self.rules = Rules(self.db, self.audit, self.roster)
         self.attempts = Attempts(self.db, self.audit)
         self.uploads = Uploads(self.db)
-        self.results = Results(self.db, self.attempts, self.rules)
+        self.writeups = Writeups(self.db, self.attempts, self.rules)
+        self.results = Results(self.db, self.writeups, self.rules)
         self.teams = Teams(self.db, self.audit, self.roster)
         self.hand_ins = HandIns(self.db, self.attempts, self.rules)
         self.marks = Marks(self.db, self.audit, self.roster, self.rules, self.teams)

@@ -51,7 +51,8 @@ class ItemOutline(Struct, frozen=True):
     points: float
     criteria: list[Criterion] = []
     file: str = ""  # the write-up, if this is a review item
-    starters: list[bytes] = []  # that file as it was handed out, in each language
+    starters: list[bytes] = []  # that file as it was handed out; only version 1 stored these
+    given: list[str] = []  # see `intake.writeup.Expected`
 
 
 class Outline(Struct, frozen=True):

@@ -7,11 +7,10 @@ import zlib
 import msgspec
 from msgspec import Struct
 
-from grader.gradebook.attempts import Attempts
 from grader.gradebook.database import Database, now, pack, stamp
 from grader.gradebook.records import Attempt, ItemScore
 from grader.gradebook.rules import Rules
-from grader.gradebook.writeups import writeup_hash
+from grader.gradebook.writeups import Writeups
 from grader.result import Result, total
 
 _CURRENT = """attempts JOIN assignments ON assignments.id = attempts.assignment
@@ -29,18 +28,16 @@ class Move(Struct, frozen=True):
 
 
 class Results:
-    def __init__(self, db: Database, attempts: Attempts, rules: Rules) -> None:
+    def __init__(self, db: Database, writeups: Writeups, rules: Rules) -> None:
         self._db = db
-        self._attempts = attempts
+        self._writeups = writeups
         self._rules = rules
 
     def save(self, attempt: Attempt, result: Result) -> None:
         """File a result under its `course_version`, or the current version if it names none."""
         outline = self._rules.outline(attempt.assignment)
-        writeups = {}
-        if reviewed := [item for item in outline.items if item.criteria]:
-            submission = self._attempts.submission(attempt.id)
-            writeups = {item.id: writeup_hash(submission, item) for item in reviewed}
+        reviewed = (item for item in outline.items if item.criteria)
+        writeups = {item.id: self._writeups.work_for_result(attempt, item) for item in reviewed}
         items = [
             ItemScore(
                 item.id,

@@ -14,7 +14,8 @@ from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings, TermRules
 from grader.gradebook.roster import Roster
 from grader.gradebook.rule_checks import check_settings, check_term
-from grader.text import LANGUAGES, _, listed
+from grader.intake.writeup import expected_writeup
+from grader.text import _, listed
 
 
 class Rules:
@@ -168,12 +169,11 @@ def _in_utc(moment: datetime | None) -> datetime | None:
 
 def _outline(assignment: Assignment) -> Outline:
     rubric = assignment.rubric
-    starters = [assignment.starter(language) for language in LANGUAGES]
     items = []
     for item in rubric.items:
         outline = ItemOutline(item.id, item.title, item.points)
         if review := item.review:
-            blanks = [starter[review.file] for starter in starters if review.file in starter]
-            outline = replace(outline, criteria=review.criteria, file=review.file, starters=blanks)
+            given = sorted(expected_writeup(assignment, review.file).given)
+            outline = replace(outline, criteria=review.criteria, file=review.file, given=given)
         items.append(outline)
     return Outline(assignment.id, assignment.version, rubric.title, items, rubric.optional)

@@ -1,65 +1,64 @@
-"""What a marker judges: a write-up, and the pictures that it shows."""
+"""Each attempt's write-up, and the key under which its marks are stored."""
 
 from __future__ import annotations
 
-import hashlib
-from contextlib import suppress
-from pathlib import PurePosixPath
-from urllib.parse import unquote
-
-from grader.errors import SubmissionError
-from grader.gradebook.records import ItemOutline
-from grader.intake import Submission, find_file, read_text, set_aside_starters
-from grader.intake.parts import writeup_stand_ins
-
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
-_TYPED = (".md", ".txt")
+from grader.gradebook.attempts import Attempts
+from grader.gradebook.database import Database, unpack
+from grader.gradebook.records import Attempt, ItemOutline, ItemScore
+from grader.gradebook.rules import Rules
+from grader.intake.writeup import Expected, Writeup, find_writeup, given_digests
 
 
-def read_writeup(submission: Submission, item: ItemOutline) -> tuple[str, dict[str, bytes]] | None:
-    """The text, and the pictures that it names or else all of them. None if there is no text."""
-    submission = _without_starter(submission, item)
-    typed = [name for name in _stand_ins(submission, item) if name.lower().endswith(_TYPED)]
-    try:
-        text = "\n\n".join(read_text(submission, name) for name in typed or [item.file])
-    except SubmissionError:
-        return None
-    mentions = f"{text} {unquote(text)}".lower()
-    pictures = {
-        name: content
-        for name, content in submission.files.items()
-        if name.lower().endswith(PICTURE_SUFFIXES)
-    }
-    named = [name for name in pictures if PurePosixPath(name).name.lower() in mentions]
-    return text, {name: pictures[name] for name in named} or pictures
+class Writeups:
+    def __init__(self, db: Database, attempts: Attempts, rules: Rules) -> None:
+        self._db = db
+        self._attempts = attempts
+        self._rules = rules
 
+    def read(self, attempt: Attempt, item: ItemOutline) -> Writeup:
+        return self._read(attempt.id, self._expected(attempt, item))
 
-def writeup_hash(submission: Submission, item: ItemOutline) -> str:
-    """The same for the same words and pictures, however the file was saved."""
-    if stand_ins := _stand_ins(submission, item):
-        return Submission(stand_ins).hash
-    writeup = read_writeup(submission, item)
-    if writeup is None:
-        return submission.hash
-    text, pictures = writeup
-    words = "\n".join(text.strip().splitlines())
-    return hashlib.sha256(f"{Submission(pictures).hash} {words}".encode()).hexdigest()
+    def work(self, attempt: Attempt, item: ItemOutline) -> str:
+        """The key in the attempt's newest result, which is the one that its grade goes by."""
+        return self._stored(attempt, item).get(attempt.id) or self.work_for_result(attempt, item)
 
+    def work_for_result(self, attempt: Attempt, item: ItemOutline) -> str:
+        """The write-up's hash, unless the same write-up was marked under another key.
 
-def _without_starter(submission: Submission, item: ItemOutline) -> Submission:
-    """As in grading, so that the marker reads the same file."""
-    for starter in item.starters:
-        submission = set_aside_starters(submission, {item.file: starter})
-    return submission
+        So a mark outlasts an edit of the handout, and a release that reads more kinds of file.
+        """
+        expected = self._expected(attempt, item)
+        own = self._read(attempt.id, expected).hash
+        rows = self._db.rows(
+            "SELECT work FROM marks WHERE assignment = ? AND student = ? AND item = ?",
+            *(attempt.assignment, attempt.student, item.id),
+        )
+        if not (marked := {work for (work,) in rows}):
+            return own
+        stored = {id: work for id, work in self._stored(attempt, item).items() if work in marked}
+        if attempt.id in stored or own in marked:
+            return stored.get(attempt.id, own)
+        same = (work for id, work in stored.items() if self._read(id, expected).hash == own)
+        return next(same, own)
 
+    def _read(self, attempt_id: int, expected: Expected) -> Writeup:
+        return find_writeup(self._attempts.submission(attempt_id), expected)
 
-def _stand_ins(submission: Submission, item: ItemOutline) -> dict[str, bytes]:
-    """What a marker judges where the expected file is missing, empty or still the starter."""
-    submission = _without_starter(submission, item)
-    with suppress(SubmissionError):
-        if find_file(submission, item.file):
-            blanks = [[], *(starter.decode("utf-8-sig").split() for starter in item.starters)]
-            if read_text(submission, item.file).split() not in blanks:
-                return {}
-        return writeup_stand_ins(submission, item.file)
-    return {}
+    def _expected(self, attempt: Attempt, item: ItemOutline) -> Expected:
+        files = {each.file for each in self._rules.outline(attempt.assignment).items}
+        given = frozenset(item.given) or given_digests((item.file, each) for each in item.starters)
+        return Expected(item.file, given, tuple(files - {"", item.file}))
+
+    def _stored(self, attempt: Attempt, item: ItemOutline) -> dict[int, str]:
+        """The keys of all the student's graded attempts."""
+        rows = self._db.rows(
+            """SELECT attempt, items FROM attempts JOIN results ON attempt = attempts.id
+               WHERE assignment = ? AND student = ? ORDER BY results.id""",
+            *(attempt.assignment, attempt.student),
+        )
+        return {
+            id: score.work
+            for id, items in rows
+            for score in unpack(items, list[ItemScore])
+            if score.id == item.id
+        }

@@ -11,9 +11,9 @@ from pathlib import PurePosixPath
 from grader.errors import SubmissionError
 from grader.intake.bounds import MAX_TABLE_BYTES
 from grader.intake.decoding import decode_text
-from grader.intake.names import canonical
+from grader.intake.names import canonical, suffix_of
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic", ".heif", ".bmp", ".tiff")
 _TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
 _CHECKPOINTS = (".pt", ".pth", ".ckpt", ".safetensors")
 # What tells one assignment's file of a kind from another's.
@@ -69,7 +69,7 @@ class File:
 
     @property
     def is_picture(self) -> bool:
-        return self.kind in _PICTURES
+        return self.kind in PICTURES
 
     @property
     def is_checkpoint(self) -> bool:
@@ -103,5 +103,5 @@ class File:
 
 
 def kind_of(name: str) -> str:
-    suffix = PurePosixPath(canonical(name)).suffix
+    suffix = suffix_of(name)
     return {".ipynb": ".py", ".tsv": ".csv"}.get(suffix, suffix)

@@ -96,6 +96,11 @@ def canonical(name: str) -> str:
     return re.sub(r"(\.\w+)\1$", r"\1", name)
 
 
+def suffix_of(name: str) -> str:
+    _stem, dot, suffix = canonical(name).rpartition(".")
+    return dot and dot + suffix
+
+
 def is_code(name: str) -> bool:
     return canonical(name).endswith((".py", ".ipynb"))
 

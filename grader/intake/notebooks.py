@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,6 +16,8 @@ from grader.intake.decoding import decode_text, with_plain_newlines
 from grader.intake.names import canonical
 from grader.text import Text, _
 
+_RASTER = re.compile("(image/)?(png|jpeg|gif|webp)")
+
 
 class TypedCell(NamedTuple):
     """`number` counts all of a notebook's cells, from 1. A script has none."""
@@ -23,11 +27,27 @@ class TypedCell(NamedTuple):
     is_code: bool = True
 
 
+class SavedCell(NamedTuple):
+    """A cell with what was saved in it. `pictures` are its plots, or its attachments by name."""
+
+    source: str
+    is_code: bool
+    printed: str
+    pictures: dict[str, bytes]
+
+
+def saved_cells(data: bytes, name: str) -> list[SavedCell]:
+    return [
+        SavedCell(typed.source, typed.is_code, *_saved(cell))
+        for typed, cell in _notebook_cells(decode_text(data, name), name)
+    ]
+
+
 def read_cells(data: bytes, name: str) -> list[TypedCell]:
     text = decode_text(data, name)
     cells = [TypedCell(None, text)]
     if canonical(name).endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
-        cells = _notebook_cells(text, name)
+        cells = [typed for typed, _cell in _notebook_cells(text, name)]
     if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE_BYTES:
         raise SubmissionError(
             _("The code is longer than the limit of {limit}.", limit=size_in_words(MAX_CODE_BYTES)),
@@ -36,7 +56,7 @@ def read_cells(data: bytes, name: str) -> list[TypedCell]:
     return cells
 
 
-def _notebook_cells(text: str, name: str) -> list[TypedCell]:
+def _notebook_cells(text: str, name: str) -> list[tuple[TypedCell, dict[str, Any]]]:
     where = Location(name)
     notebook = _parse(text, name)
     version = notebook.get("nbformat", 4)
@@ -62,8 +82,29 @@ def _notebook_cells(text: str, name: str) -> list[TypedCell]:
             source = _source(cell.get(source_key if is_code else "source"), version in (2, 3))
             if source is None and is_code:
                 raise SubmissionError(_damaged(), Location(name, cell=number))
-            typed.append(TypedCell(number, source or "", is_code))
+            typed.append((TypedCell(number, source or "", is_code), cell))
     return typed
+
+
+def _saved(cell: dict[str, Any]) -> tuple[str, dict[str, bytes]]:
+    """Outputs are only ever shown, so a damaged one is passed over."""
+    bundles: dict[str, dict[str, Any]] = {}
+    with suppress(msgspec.ValidationError):
+        bundles |= msgspec.convert(cell.get("attachments", {}), dict[str, dict[str, Any]])
+        for number, output in enumerate(msgspec.convert(cell.get("outputs", []), list[dict])):
+            bundles[str(number)] = msgspec.convert(output.get("data", output), dict[str, Any])
+    printed, pictures = [], {}
+    for name, bundle in bundles.items():
+        raster = (content for kind, content in bundle.items() if _RASTER.fullmatch(kind))
+        if encoded := _source(next(raster, None), False):
+            with suppress(ValueError):
+                pictures[name] = base64.b64decode(encoded)
+        elif drawing := _source(bundle.get("image/svg+xml"), False):
+            pictures[name] = drawing.encode()
+        else:
+            text = bundle.get("text/plain") or bundle.get("text") or bundle.get("evalue")
+            printed.append((_source(text, False) or "").rstrip())
+    return "\n".join(printed).strip("\n"), pictures
 
 
 def _parse(text: str, name: str) -> dict[str, Any]:

@@ -20,12 +20,11 @@ from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import canonical, fits_pattern, is_code
 from grader.intake.submission import Submission
+from grader.intake.writeup import DOCUMENTS, SAYS_WRITEUP, TYPED
 from grader.text import LANGUAGES
 
 ANSWERS = "answers.yaml"
-_DOCUMENTS = (".md", ".docx", ".doc", ".odt", ".rtf", ".pages")
-_MAYBE_DOCUMENTS = (".pdf", ".txt")  # as often a lecture or a log
-_SAYS_WRITEUP = re.compile("writeup|report|报告")
+_MAYBE_DOCUMENTS = (".pdf", ".txt", ".html", ".htm", ".pptx", "")  # as often a lecture or a log
 _NEVER_WORK = re.compile(r"(handout|readme|licen[cs]e|requirements)(?![a-z])")
 
 
@@ -166,18 +165,6 @@ def parts_of(assignment: Assignment) -> Parts:
     return Parts(assignment)
 
 
-def writeup_stand_ins(submission: Submission, name: str) -> dict[str, bytes]:
-    """The documents and photos that may be the write-up, where the file `name` is not written."""
-    files = [File(path, data) for path, data in submission.files.items() if data.strip()]
-    return {
-        file.name: file.data
-        for file in files
-        if (_is_document(file, alone=True) or (file.is_picture and file.kind != ".svg"))
-        and not _NEVER_WORK.match(canonical(file.name))
-        and not _is_named(file.name, name)
-    }
-
-
 def _holds(files: list[File], part: str) -> bool:
     return any(file.part == part and file.likeness for file in files)
 
@@ -194,5 +181,5 @@ def _is_named(name: str, part: str) -> bool:
 
 def _is_document(file: File, alone: bool) -> bool:
     if file.kind in _MAYBE_DOCUMENTS:
-        return alone or bool(_SAYS_WRITEUP.search(canonical(file.name)))
-    return file.kind in _DOCUMENTS
+        return (alone and bool(file.kind)) or bool(SAYS_WRITEUP.search(canonical(file.name)))
+    return file.kind in (*TYPED, *DOCUMENTS)

@@ -10,6 +10,7 @@ from grader.course import Assignment, Course
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Access
 from grader.gradebook.database import now
+from grader.server.documents import Documents
 from grader.server.downloads import Downloads
 from grader.server.marking import Presence
 from grader.server.queue import GradingQueue
@@ -23,6 +24,7 @@ class Classroom:
         self.book = book
         self.queue = queue
         self.access = Access(book)
+        self.documents = Documents(course, book)
         self.downloads = Downloads(book.folder / ".downloads")
         self.presence = Presence()
         self.requests = Rate(burst=600, per_minute=600)

@@ -6,8 +6,6 @@ import time
 from dataclasses import dataclass
 
 from grader.gradebook import Attempt, Gradebook, ItemOutline, Review, valid_scores
-from grader.gradebook.writeups import read_writeup, writeup_hash
-from grader.intake import Submission
 from grader.server.refusal import not_found
 
 _PRESENT_SECONDS = 300
@@ -36,10 +34,7 @@ class Paper:
             raise not_found()
         self.attempt: Attempt = attempt
         self.item = review_item(book, attempt.assignment, item_id)
-        self.submission: Submission = book.attempts.submission(attempt_id)
-        writeup = read_writeup(self.submission, self.item)
-        self.text, self.pictures = writeup if writeup else ("", dict[str, bytes]())
-        work = writeup_hash(self.submission, self.item)
+        work = book.writeups.work(attempt, self.item)
         self.place = attempt.assignment, attempt.student, item_id, work
 
 

@@ -85,6 +85,7 @@ def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> 
         queue.start()
         room = Classroom(course, book, queue)
         stack.callback(room.downloads.clear)
+        stack.enter_context(closing(room.documents)).start()
         yield room
 
 

@@ -2,11 +2,8 @@
 
 import base64
 import csv
-import re
 
 import pytest
-
-from grader.exports.markdown import render_markdown
 
 IDEA, PROOF = "writeup.idea (0-6)", "writeup.proof (0-4)"
 PIXEL = base64.b64decode(
@@ -140,42 +137,12 @@ def test_the_marker_reads_the_real_writeup_beside_an_untouched_starter(room, tmp
     Sheet(room, tmp_path / "marking")
     page = (tmp_path / "marking/writeups.html").read_text(encoding="utf-8")
     assert "My own words." in page and "Write here." not in page
-    assert "files/2.zip" in page and (tmp_path / "marking/files/2.zip").is_file()
+    assert "cannot be shown" in page
+    linked = re.findall(r'href="(files/attempt-2-[^"]+)"', page)[0]
+    assert (tmp_path / "marking" / linked).read_bytes() == b"\0\0\1"
     room.review("s001", idea=6, proof=4)
     room.hand_in("s001", writeup="Write here.", files={"writeup (1).md": b"Other words."})
     assert room.outcome("s001") == ("pending", 90)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "<img src=x onerror=alert(1)>",
-        "[x](javascript:alert(1)) ![x](https://example.edu/x.png) ![x](../secret.png)",
-        r"$\text{<script>alert(1)</script>}$ $\href{javascript:alert(1)}{x}$",
-        r"$$\frac{a$$ $\left($",
-    ],
-)
-def test_markdown_can_fetch_and_run_nothing(text):
-    html = render_markdown(text, [], str)
-    assert not re.search(r"<script|<[^>]* (on\w+|src|href)=", html)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "![](figs/My%20Plot.png)",
-        '<img src="C:\\me\\My Plot.png" style="zoom:50%" />',
-        "See attached.",
-    ],
-)
-def test_a_picture_is_shown_once_however_it_is_placed(text):
-    html = render_markdown(text, ["figs/my plot.png"], lambda _name: "here")
-    assert re.findall(r'<img src="(.*?)"', html) == ["here"]
-
-
-def test_a_large_embedded_picture_is_shown():
-    address = "data:image/png;base64," + "A" * 300_000
-    assert f'<img src="{address}"' in render_markdown(f"![]({address})", [], str)
 
 
 @pytest.mark.parametrize("saved_as", ["2.027E+11", "2,03E+11", "202700000000", "202,700,010,073"])

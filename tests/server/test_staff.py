@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.gradebook import Student
-from grader.server.anonymise import Anonymiser
+from grader.writeups.anonymise import Anonymiser
 
 HERE = "/staff/assignments/tiny"
 
@@ -123,9 +123,7 @@ def test_a_writeup_is_sanitised_and_nameless(site, work):
     for unwanted in (student.name, name, "<script", "x.example"):
         assert unwanted not in hidden.text
     assert "<msup>" in hidden.json()["writeup"]
-    image = staff.get(re.search(r'src="([^"]+)"', hidden.json()["writeup"])[1])
-    assert image.content == files[picture]
-    assert image.headers["content-security-policy"].startswith("sandbox")
+    assert 'src="data:image/svg+xml' in hidden.json()["writeup"]
     assert name in staff.get(url, params={"names": True}).json()["writeup"]
 
 
@@ -134,10 +132,14 @@ def test_a_writeup_is_sanitised_and_nameless(site, work):
     [
         (Student("s001", "Student One"), "<p>one_student, S001</p>", "<p>▒▒▒, ▒▒▒</p>"),
         (Student("20270001", "学生一"), "姓名学生一学号20270001", "姓名▒▒▒学号▒▒▒"),
-        (Student("s001"), '<a href="/s001"><image href="data:,">', '<a><image href="data:,">'),
+        (
+            Student("s001"),
+            '<a href="https://s001.example"><image href="data:,">',
+            '<a><image href="data:,">',
+        ),
         (Student("100"), "after 100 steps", "after 100 steps"),
         (Student("code", "amp"), "<code>a &amp; b</code>", "<code>a &amp; b</code>"),
     ],
 )
 def test_the_veil_covers_names_and_spares_the_work(student, html, shown):
-    assert Anonymiser(student, []).over(html) == shown
+    assert Anonymiser([student], []).over(html) == shown

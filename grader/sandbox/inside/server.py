@@ -14,7 +14,7 @@ from types import FrameType
 from typing import IO, Any
 
 from grader.sandbox import channel, values
-from grader.sandbox.inside import libraries, models, notebook, probes
+from grader.sandbox.inside import documents, libraries, models, notebook, probes
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.statements import OutOfTime
 from grader.sandbox.output import HeadAndTail
@@ -54,6 +54,8 @@ class Server:
         self._kept: dict[int, object] = {}
         self._running: int | None = None
         self._operations: dict[str, Callable[..., object]] = {
+            "convert": documents.convert,
+            "converted_picture": documents.picture,
             "probe": probes.are_refused,
             "prepare": self._loader.prepare,
             "plan": self._loader.plan,

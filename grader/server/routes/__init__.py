@@ -3,6 +3,7 @@
 from grader.server.routes import (
     access,
     account,
+    documents,
     exports,
     review,
     roster,
@@ -23,5 +24,6 @@ PAGES = [
     term.pages,
     access.pages,
     review.pages,
+    documents.pages,
     exports.pages,
 ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mimetypes
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
@@ -11,18 +10,15 @@ from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from grader.disclosure import Audience
-from grader.exports.markdown import render_markdown
 from grader.exports.review_sheet import tasks
 from grader.gradebook import Conflict, Review, student_view, valid_scores
 from grader.gradebook.feedback import label
 from grader.gradebook.stock_comments import StockComments
 from grader.operations import marks
-from grader.server.anonymise import Anonymiser
 from grader.server.auth import STAFF_ONLY, Acting, Staff
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.marking import Mark, Paper, mark_of, review_item
 from grader.server.pages import page, render, student_url
-from grader.server.refusal import not_found
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
 api = APIRouter(prefix="/api/staff", tags=["review"], dependencies=STAFF_ONLY)
@@ -83,17 +79,6 @@ def review_page(request: Request, room: Room, assignment: Chosen, item_id: str) 
     return page(request, "review.html", assignment=assignment, item=item)
 
 
-@pages.get(_PAPER + "/pictures/{number}")
-def picture(paper: ThePaper, number: RowId) -> Response:
-    if number >= len(paper.pictures):
-        raise not_found()
-    name = sorted(paper.pictures)[number]
-    kind = mimetypes.guess_type(f"picture.{name.rpartition('.')[2]}")[0]
-    # An SVG that is opened by itself must not run as one of our pages.
-    headers = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
-    return Response(paper.pictures[name], media_type=kind, headers=headers)
-
-
 @api.get(_QUESTION)
 def review_queue(room: Room, assignment: Chosen, item_id: str) -> list[QueuedPaper]:
     """The write-ups of one question, in an order that has nothing to do with the roster's."""
@@ -115,19 +100,12 @@ def show(room: Room, paper: ThePaper, names: bool = False) -> Shown:
     attempt = paper.attempt
     grade = room.book.grade(attempt.assignment, attempt.student)
     view = student_view(room.book, grade, attempt.id, Audience.STAFF)
-    folder = f"/staff{_PAPER}/pictures".format(attempt_id=attempt.id, item_id=paper.item.id)
-    addresses = {name: f"{folder}/{number}" for number, name in enumerate(sorted(paper.pictures))}
-    body = paper.text and render_markdown(paper.text, addresses, addresses.__getitem__)
-    writeup = render("writeup.html", body=body, item=paper.item)
+    writeup = room.documents.show(attempt, paper.item, names=names)
     evidence = render("evidence.html", result=view and view.result)
     if names:
         url = student_url(attempt.student, attempt.assignment)
         return Shown(writeup, evidence, label(grade.student), url)
-    given = {paper.item.file, *room.course.assignment(attempt.assignment).starter("en")}
-    anonymiser = Anonymiser(
-        grade.student, [name for name in paper.submission.files if name not in given]
-    )
-    return Shown(anonymiser.over(writeup), anonymiser.over(evidence), "", "")
+    return Shown(writeup, room.documents.anonymiser(attempt).over(evidence), "", "")
 
 
 @api.post(_PAPER + "/open")

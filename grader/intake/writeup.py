@@ -1,0 +1,205 @@
+"""Which of an attempt's files are its write-up. Grading, uploads and markers all go by this.
+
+In any doubt a file counts: a marker passes over it in a moment, and a 0 that nobody read is wrong.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from grader.course import Assignment
+from grader.errors import Location, SubmissionError
+from grader.intake.decoding import decode_text
+from grader.intake.handed_file import PICTURES
+from grader.intake.lookup import find_file
+from grader.intake.names import canonical, suffix_of
+from grader.intake.notebooks import SavedCell, read_cells, saved_cells
+from grader.intake.reading import passed_over
+from grader.intake.submission import Submission
+from grader.text import LANGUAGES, Text
+
+TYPED = (".md", ".markdown", ".txt", ".rst", ".rmd", ".qmd", ".tex", ".html", ".htm", "")
+DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".wps", ".pages", ".pptx")
+SAYS_WRITEUP = re.compile("writeup|report|报告")
+
+_NEVER = re.compile(r"(licen[cs]e|requirements|makefile|dockerfile)(?![a-z])|\.")
+_SELDOM = re.compile(r"(handout|readme)(?![a-z])|[^.]*$|.*\.txt$")
+_NOT_PROSE = re.compile(r"^#+ .{0,40}$|<[^<>\n]*>", re.MULTILINE)  # short headings, Colab's badge
+_DATA_SET = 50  # more files than this in one folder were not written for a marker
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The file that an item asks for. `given` has a digest of each text that staff handed out."""
+
+    file: str
+    given: frozenset[str] = frozenset()
+    other_files: tuple[str, ...] = ()  # the write-ups of the assignment's other items
+
+
+@dataclass(frozen=True)
+class Writeup:
+    """What a marker reads. `texts` and `documents` have the likeliest file first."""
+
+    texts: dict[str, str]
+    documents: dict[str, bytes]
+    notebooks: dict[str, list[SavedCell]]  # the student's own text cells, and cells with plots
+    pictures: dict[str, bytes]
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.texts, *self.documents, *self.notebooks, *self.pictures]
+
+    def __bool__(self) -> bool:
+        return any(not name.lower().endswith(".svg") for name in self.files)
+
+    @cached_property
+    def hash(self) -> str:
+        """The same for the same words and pictures, however a text was saved or named."""
+        cells = [cell for notebook in self.notebooks.values() for cell in notebook]
+        texts = [*self.texts.values(), *(cell.source for cell in cells if not cell.is_code)]
+        attached = [*self.documents.values(), *(p for c in cells for p in c.pictures.values())]
+        texts += sorted(hashlib.sha256(content).hexdigest() for content in attached)
+        words = "\n".join(line for text in texts for line in text.strip().splitlines())
+        return hashlib.sha256(f"{Submission(self.pictures).hash} {words}".encode()).hexdigest()
+
+
+@lru_cache(maxsize=256)
+def expected_writeup(assignment: Assignment, file: str) -> Expected:
+    files = dict.fromkeys(item.review.file for item in assignment.rubric.items if item.review)
+    given = [pair for language in LANGUAGES for pair in assignment.starter(language).items()]
+    handouts = {assignment.handout(language) for language in LANGUAGES}
+    given += [(path.name, path.read_bytes()) for path in handouts if path.is_file()]
+    return Expected(file, given_digests(given), tuple(each for each in files if each != file))
+
+
+def given_digests(files: Iterable[tuple[str, bytes]]) -> frozenset[str]:
+    """Of each file, and of each line that a notebook's text cell could have been made from."""
+    digests = set()
+    for name, data in files:
+        kind, texts = suffix_of(name), []
+        digests.add(_digest(data))
+        with suppress(SubmissionError):
+            if kind == ".ipynb":
+                texts = [cell.source for cell in read_cells(data, name) if not cell.is_code]
+            elif kind in TYPED:
+                texts = [decode_text(data, name)]
+        digests.update(map(_digest, texts))
+        if kind in (".md", ".ipynb"):
+            digests.update(_digest(line) for text in texts for line in text.splitlines())
+    return frozenset(digests)
+
+
+def find_writeup(submission: Submission, expected: Expected) -> Writeup:
+    """Prose in any form, with the attempt's pictures. A README or a log is the last resort."""
+    own = dict(_own_files(submission, expected))
+    crowds = Counter(PurePosixPath(name).parent for name in own)
+    texts: dict[str, str] = {}
+    documents: dict[str, bytes] = {}
+    for name in sorted(own, key=lambda name: (_rank(name, expected), name)):
+        kind, rank = suffix_of(name), _rank(name, expected)
+        if rank > 1 and crowds[PurePosixPath(name).parent] > _DATA_SET:
+            continue
+        if kind in DOCUMENTS:
+            documents[name] = own[name]
+        elif kind in TYPED or (rank == 0 and kind != ".ipynb"):
+            try:
+                text = decode_text(own[name], name)
+            except SubmissionError:
+                if rank < 3:  # a Word file that was renamed, perhaps
+                    documents[name] = own[name]
+                continue
+            if text.strip() and _digest(text) not in expected.given and text not in texts.values():
+                texts[name] = text
+
+    sure = [name for name in (*texts, *documents) if _rank(name, expected) < 2]
+    said = " ".join(texts.get(name, "") for name in sure or texts)
+    mentions = f"{said} {unquote(said)}".lower()
+
+    def is_named(name: str) -> bool:
+        return PurePosixPath(name).name.lower() in mentions
+
+    def counts(name: str) -> bool:
+        return not sure or _rank(name, expected) < 3 or is_named(name)
+
+    notebooks = {n: _prose_cells(own[n], n, expected) for n in own if suffix_of(n) == ".ipynb"}
+    return Writeup(
+        {name: text for name, text in texts.items() if counts(name)},
+        {name: data for name, data in documents.items() if counts(name)},
+        {name: cells for name, cells in notebooks.items() if cells},
+        {
+            name: data
+            for name, data in own.items()
+            if suffix_of(name) in PICTURES
+            and (crowds[PurePosixPath(name).parent] <= _DATA_SET or is_named(name))
+        },
+    )
+
+
+def passed_over_writeup(submission: Submission) -> Text | None:
+    """Why a file that may be the write-up was not kept, as when a scan is too large."""
+    for name, reason in submission.unread.items():
+        if suffix_of(name) in (".md", *DOCUMENTS, *PICTURES):
+            return SubmissionError(passed_over(reason), Location(name)).describe()
+    return None
+
+
+def _own_files(submission: Submission, expected: Expected) -> Iterator[tuple[str, bytes]]:
+    readable = (*TYPED, *DOCUMENTS, *PICTURES, ".ipynb")
+    for name, data in sorted(submission.files.items()):
+        is_wanted = _is_meant(name, expected.file) or (
+            suffix_of(name) in readable
+            and not _NEVER.match(canonical(name))
+            and not any(_is_meant(name, other) for other in expected.other_files)
+        )
+        if is_wanted and data.strip() and _digest(data) not in expected.given:
+            yield name, data
+
+
+def _rank(name: str, expected: Expected) -> int:
+    """0 for the file that was asked for, 1 if its name says write-up, 3 if it seldom is one."""
+    if _is_meant(name, expected.file):
+        return 0
+    if SAYS_WRITEUP.search(canonical(name)):
+        return 1
+    return 3 if _SELDOM.match(canonical(name)) else 2
+
+
+@lru_cache(maxsize=4096)
+def _is_meant(name: str, file: str) -> bool:
+    return find_file(Submission({name: b""}), file) is not None
+
+
+def _prose_cells(data: bytes, name: str, expected: Expected) -> list[SavedCell]:
+    """None of them, unless the student wrote more than headings."""
+
+    def added(cell: SavedCell) -> str:
+        lines = [] if cell.is_code else cell.source.splitlines()
+        return "\n".join(line for line in lines if _digest(line) not in expected.given).strip()
+
+    try:
+        cells = saved_cells(data, name)
+    except SubmissionError:
+        return []
+    is_asked_for = _is_meant(name, expected.file)
+    if not any(
+        re.search(r"\w", _NOT_PROSE.sub("", added(cell)))
+        or (cell.pictures and (is_asked_for or not cell.is_code))
+        for cell in cells
+    ):
+        return []
+    return [cell for cell in cells if cell.pictures or added(cell)]
+
+
+def _digest(content: str | bytes) -> str:
+    """Of a text, only the words matter."""
+    data = content if isinstance(content, bytes) else " ".join(content.split()).encode()
+    return hashlib.sha256(data).hexdigest()[:12]
