@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import re
 
 import pytest
 
