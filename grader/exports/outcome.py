@@ -23,6 +23,14 @@ class Outcome:
 
     def count(self, grade: Grade) -> None:
         self.exported += 1
+        if not grade.is_published:
+            note = _(
+                "{assignment} has marks that students cannot see yet, and they count here. Publish "
+                "them with `grade review --publish`, or on the list of write-ups.",
+                assignment=grade.assignment,
+            )
+            if str(note) not in map(str, self.notes):
+                self.notes.append(note)
         if grade.lapsed:
             note = _(
                 "{student}, {assignment}: an override was for other work, and no longer applies.",

@@ -33,6 +33,8 @@ def pack_reports(book: Gradebook, assignment_id: str, layout: str, out: IO[bytes
             name = _entry_name(book, grade, platform)
             if name in names:
                 outcome.omit(grade, _("shares the report of their team"))
+            elif view and not grade.is_published:
+                outcome.omit(grade, _("has marks that are not published"))
             elif view and name:
                 names.add(name)
                 report = render_report(

@@ -11,6 +11,7 @@ from typing import IO
 from grader.errors import UserError
 from grader.exports.cells import as_text, number_cell, write_csv
 from grader.gradebook import (
+    Grade,
     Gradebook,
     ItemOutline,
     Review,
@@ -47,15 +48,20 @@ def review_items(book: Gradebook, assignment_id: str) -> list[ItemOutline]:
 def tasks(book: Gradebook, assignment_id: str, *, marked: bool = False) -> Iterator[Task]:
     """Question by question, the write-ups that grades wait for; with `marked`, the rest too."""
     for item in review_items(book, assignment_id):
-        grades = book.grades(assignment_id)
-        for grade in once_a_team(g for g in grades if g.state != "excused" and not g.override):
-            if grade.counted is None:
-                continue
-            for score in grade.counted.items:
-                wanted = score.status == "pending" or (marked and score.decided_by == "review")
-                if score.id == item.id and wanted:
-                    review = book.marks.review(assignment_id, grade.student.id, item.id, score.work)
-                    yield Task(grade.counted.attempt.student, grade.counted, item, review)
+        yield from tasks_among(book, book.grades(assignment_id), item, marked=marked)
+
+
+def tasks_among(
+    book: Gradebook, grades: Iterable[Grade], item: ItemOutline, *, marked: bool
+) -> Iterator[Task]:
+    for grade in once_a_team(g for g in grades if g.state != "excused" and not g.override):
+        if grade.counted is None:
+            continue
+        for score in grade.counted.items:
+            wanted = score.status == "pending" or (marked and score.decided_by == "review")
+            if score.id == item.id and wanted:
+                review = book.marks.review(grade.assignment, grade.student.id, item.id, score.work)
+                yield Task(grade.counted.attempt.student, grade.counted, item, review)
 
 
 def write_sheet(items: list[ItemOutline], work: Iterable[Task], out: IO[bytes]) -> None:
@@ -68,10 +74,10 @@ def write_sheet(items: list[ItemOutline], work: Iterable[Task], out: IO[bytes]) 
             cells = [
                 points.get(c.id, "") if item.id == task.item.id else "-" for item, c in columns
             ]
-            state = marks_digest(scores, task.review.comment)
+            state = marks_digest(scores, task.review.words)
             attempt = task.standing.attempt.id
             key = f"a{attempt}-{task.review.work[:12]}-r{task.review.revision}-{state}"
-            yield [task.student, task.item.id, *cells, task.review.comment, key]
+            yield [task.student, task.item.id, *cells, task.review.words, key]
 
     write_csv(([as_text(cell) for cell in row] for row in rows()), out)
 

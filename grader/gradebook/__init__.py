@@ -23,6 +23,8 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
     book.uploads    add, by_key, contents, hold, held
     book.results    save, load, moved
     book.marks      review, save_review, override, save_override; a stale revision is a `Conflict`
+    book.deductions the comments that markers share: all, get, add, change, retire
+    book.requests   regrade requests: all, get, add, answer
     book.audit      add, entries
     book.db         execute, rows, value: for the server's tables
     book.grade(assignment_id, student_id), book.grades(assignment_id)     see `policy.decide`
@@ -34,7 +36,7 @@ the reports follow it and a kill leaves none stale.
 `parse_deadline` reads a typed deadline.
 """
 
-from grader.gradebook.applied_marks import valid_scores
+from grader.gradebook.applied_marks import review_score, valid_scores
 from grader.gradebook.book import Gradebook
 from grader.gradebook.feedback import View, student_view
 from grader.gradebook.marks import Conflict
@@ -45,6 +47,7 @@ from grader.gradebook.records import (
     Allowance,
     Attempt,
     AuditEntry,
+    Deduction,
     ItemOutline,
     ItemScore,
     Outline,
@@ -68,6 +71,7 @@ __all__ = [
     "AuditEntry",
     "Conflict",
     "CourseTotal",
+    "Deduction",
     "Grade",
     "Gradebook",
     "ItemOutline",
@@ -85,6 +89,7 @@ __all__ = [
     "parse_deadline",
     "parse_time",
     "report_folder",
+    "review_score",
     "show_time",
     "student_view",
     "valid_scores",

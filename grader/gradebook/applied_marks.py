@@ -15,11 +15,23 @@ ANY_WORK = "*"
 
 def valid_scores(review: Review, item: ItemOutline) -> dict[str, float]:
     """The review's scores for criteria that are still worth what they were."""
+    earned = review.earned
     return {
-        criterion.id: review.scores[criterion.id]
+        criterion.id: earned[criterion.id]
         for criterion in item.criteria
         if review.out_of.get(criterion.id) == criterion.points
     }
+
+
+def review_score(review: Review, item: ItemOutline) -> float | None:
+    """None until every criterion has points."""
+    scores = valid_scores(review, item)
+    return total(scores.values()) if scores and len(scores) == len(item.criteria) else None
+
+
+def without_drafts(marks: Iterable[Review | Override]) -> list[Review | Override]:
+    shown = (mark.published if isinstance(mark, Review) else mark for mark in marks)
+    return [mark for mark in shown if mark]
 
 
 def unsettled(item: ItemScore) -> str | None:
@@ -40,9 +52,8 @@ def reviewed(
     """With the marks that hold for this very work alone: its review, and a lapsed override."""
     own = [mark for mark in marks if (mark.item, mark.work) == (item.id, item.work)]
     for review in (mark for mark in own if isinstance(mark, Review)):
-        scores = valid_scores(review, outline)
-        if scores and len(scores) == len(outline.criteria):
-            item = _decided(item, total(scores.values()), review)
+        if (score := review_score(review, outline)) is not None:
+            item = _decided(item, score, review)
     for override in (mark for mark in own if isinstance(mark, Override) and mark.lapsed):
         item = _overridden(item, override)
     return item
@@ -93,11 +104,12 @@ def _overridden(item: ItemScore, override: Override) -> ItemScore:
 
 
 def _decided(item: ItemScore, score: float, mark: Review | Override) -> ItemScore:
+    words = mark.words if isinstance(mark, Review) else mark.comment
     return replace(
         item,
         score=score,
         status="passed" if score >= item.max_score else "failed",
         hidden=0,
-        comment="\n\n".join(filter(None, [item.comment, mark.comment])),
+        comment="\n\n".join(filter(None, [item.comment, words])),
         decided_by="review" if isinstance(mark, Review) else "override",
     )

@@ -13,16 +13,18 @@ from typing import Self
 from msgspec.structs import replace
 
 from grader.errors import UserError
-from grader.gradebook.applied_marks import untied
+from grader.gradebook.applied_marks import untied, without_drafts
 from grader.gradebook.attempts import Attempts
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
+from grader.gradebook.deductions import Deductions
 from grader.gradebook.hand_ins import HandIns
 from grader.gradebook.joining import most_generous
 from grader.gradebook.late_days import LateDays, spend
 from grader.gradebook.marks import Marks
 from grader.gradebook.policy import Grade, decide
 from grader.gradebook.records import Allowance, ItemScore, Override, Student
+from grader.gradebook.requests import Requests
 from grader.gradebook.results import Move, Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
@@ -63,6 +65,8 @@ class Gradebook:
         self.teams = Teams(self.db, self.audit, self.roster)
         self.hand_ins = HandIns(self.db, self.attempts, self.rules)
         self.marks = Marks(self.db, self.audit, self.roster, self.rules, self.teams)
+        self.deductions = Deductions(self.db, self.audit)
+        self.requests = Requests(self.db, self.audit)
 
     def __enter__(self) -> Self:
         return self
@@ -133,7 +137,10 @@ class Gradebook:
     def grades_of(
         self, assignment_id: str, students: list[Student], seen_as: ScoreFilter | None = None
     ) -> list[Grade]:
-        """For one of `pages()`. `seen_as` stands between each attempt's scores and the policy."""
+        """For one of `pages()`. With `seen_as`, as students see them.
+
+        It stands between each attempt's scores and the policy, and no draft of a review counts.
+        """
         span = assignment_id, students[0].id, students[-1].id
         attempts = defaultdict(list)
         with self.db.snapshot():
@@ -159,6 +166,7 @@ class Gradebook:
                 ]
             if seen_as:
                 scores = {id: seen_as(id, items) for id, items in scores.items()}
+                marks = {id: without_drafts(theirs) for id, theirs in marks.items()}
                 if settings.counts == "best":
                     marks = {id: untied(theirs) for id, theirs in marks.items()}
         return [

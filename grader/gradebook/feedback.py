@@ -53,7 +53,7 @@ def student_view(
     scores = {item.id: item for item in standing.items}
     dropped = [item.title for item in result.items if item.id not in scores]
     items = [_decided(item, scores[item.id]) for item in result.items if item.id in scores]
-    items = [_with_criteria(book, grade, item, scores[item.id]) for item in items]
+    items = [_with_criteria(book, grade, item, scores[item.id], audience) for item in items]
     # Disclosure comes first, so that the adjustment cannot give a withheld score away.
     result = disclose(result.with_items(items), audience)
     remarks = _lateness(book, grade, standing)
@@ -102,10 +102,13 @@ def _uploads(grade: Grade) -> list[int]:
 
 def shown_grade(book: Gradebook, grade: Grade, audience: Audience) -> Grade:
     """The grade from only what is disclosed: its score and counted attempt give verdicts away."""
-    if audience is not Audience.STUDENT_WITH_ATTEMPTS or not grade.standings:
+    withholds = audience is Audience.STUDENT_WITH_ATTEMPTS
+    if audience is Audience.STAFF or not grade.standings or not (withholds or grade.drafts):
         return grade
 
     def disclosed(attempt_id: int, scores: list[ItemScore]) -> list[ItemScore]:
+        if not withholds:
+            return scores
         result = book.results.load(attempt_id)
         stored = {score.id: score for score in scores}
         return [
@@ -159,11 +162,15 @@ def _lateness(book: Gradebook, grade: Grade, standing: Standing) -> list[Text]:
     return [remark]
 
 
-def _with_criteria(book: Gradebook, grade: Grade, item: ItemResult, score: ItemScore) -> ItemResult:
+def _with_criteria(
+    book: Gradebook, grade: Grade, item: ItemResult, score: ItemScore, audience: Audience
+) -> ItemResult:
     """Each criterion says what it earned."""
     if score.decided_by != "review":
         return item
-    earned = book.marks.review(grade.assignment, grade.student.id, item.id, score.work).scores
+    review = book.marks.review(grade.assignment, grade.student.id, item.id, score.work)
+    shown = review if audience is Audience.STAFF else review.published
+    earned = shown.earned if shown else {}
     criteria = [
         replace(
             criterion,

@@ -42,7 +42,7 @@ def _join_marks(db: Database, stranger_id: str, student_id: str) -> None:
 
 def _scores(content: bytes) -> dict[str, float | None]:
     mark: Review | Override = msgspec.json.decode(content, type=Review | Override)
-    return dict(mark.scores) if isinstance(mark, Review) else {mark.item: mark.score}
+    return dict(mark.earned) if isinstance(mark, Review) else {mark.item: mark.score}
 
 
 def _join_allowances(db: Database, stranger_id: str, student_id: str) -> None:

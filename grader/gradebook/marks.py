@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.errors import UserError
 from grader.gradebook.audit import Audit, differences
 from grader.gradebook.database import Database, pack, unpack
-from grader.gradebook.records import WHOLE, Override, Review
+from grader.gradebook.records import WHOLE, Deduction, ItemOutline, Override, Review
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
 from grader.gradebook.teams import Teams
@@ -61,6 +61,12 @@ class Marks:
         rows = self._db.rows(query, assignment_id, student_id, item_id)
         return [unpack(content, Override) for (content,) in rows]
 
+    def reviews(self, assignment_id: str) -> list[tuple[str, Review]]:
+        """Those of every attempt, each with the id that it is filed under."""
+        query = "SELECT student, content FROM marks WHERE assignment = ? AND kind = 'review'"
+        rows = self._db.rows(query, assignment_id)
+        return [(owner, unpack(content, Review)) for owner, content in rows]
+
     def save_review(
         self,
         assignment_id: str,
@@ -73,28 +79,39 @@ class Marks:
         revision: int,
         who: str,
         why: str = "",
+        deductions: Sequence[Deduction] = (),
+        origin: str = "",
+        draft: bool = False,
     ) -> Review:
         """Replace the review. It may score only some criteria. Raises `Conflict`."""
-        criteria = {c.id: c.points for c in self._rules.item(assignment_id, item_id).criteria}
-        if not criteria:
-            raise UserError(_("`{id}` is not a review item.", id=item_id))
-        for name, score in scores.items():
-            if name not in criteria:
-                raise UserError(_("`{item}` has no criterion `{id}`.", item=item_id, id=name))
-            _require_range(name, score, criteria[name])
-        out_of = {name: criteria[name] for name in scores}
+        out_of = _maxima(self._rules.item(assignment_id, item_id), scores)
+        new = Review(item_id, work, dict(scores), out_of, comment, deductions=tuple(deductions))
         with self._db.transaction():
             self._roster.get(student_id)
             old = self.review(assignment_id, student_id, item_id, work)
-            what = differences(old, replace(old, scores=dict(scores), comment=comment))
-            if not what and (out_of == old.out_of or not old.revision):
-                return old  # a repeated request, or two markers who agree
-            if old.revision != revision:
+            same = _content(old) == new
+            # Even a colleague who agrees is a conflict: the next key would overwrite them unseen.
+            continues = (old.who, old.origin) == (who, origin) and (origin or same)
+            if old.revision != revision and not continues:
                 raise Conflict(old)
-            review = Review(item_id, work, dict(scores), out_of, comment, who, revision + 1)
+            if same and (draft or not old.draft):
+                return old
+            public, what = old.published if old.revision else None, _changes(old, new)
+            if draft and public and _content(public) == new:  # undone
+                new, draft = replace(new, who=public.who), False
+            new = replace(new, who=new.who or who, revision=old.revision + 1, origin=origin)
+            new = replace(new, draft=draft, before_draft=public if draft else None)
             owner = self._teams.owner(assignment_id, student_id)
-            self._store(assignment_id, owner, review, what, why)
-        return review
+            self.put_review(assignment_id, owner, new, what or "published", who=who, why=why)
+        return new
+
+    def put_review(
+        self, assignment_id: str, owner: str, review: Review, what: str, *, who: str, why: str = ""
+    ) -> None:
+        """Store it as it is. `what` and `who` go into the audit record."""
+        with self._db.transaction():
+            self._store(assignment_id, owner, review)
+            self._record(assignment_id, owner, replace(review, who=who), what, why)
 
     def save_override(
         self,
@@ -116,7 +133,7 @@ class Marks:
             maximum = total(item.points for item in items if item.id not in dropped)
         else:
             maximum = self._rules.item(assignment_id, item_id).points
-        _require_range(item_id or assignment_id, score, maximum)
+        require_range(item_id or assignment_id, score, maximum)
         with self._db.transaction():
             old = self.override(assignment_id, student_id, item_id, work)
             if old.revision != revision and (old.score, old.comment) != (score, comment):
@@ -137,7 +154,8 @@ class Marks:
                 return old
             override = replace(override, revision=old.revision + 1)
             self._db.execute(f"DELETE FROM {_OVERRIDES}", assignment_id, student_id, override.item)
-            self._store(assignment_id, student_id, override, what or "kept", why)
+            self._store(assignment_id, student_id, override)
+            self._record(assignment_id, student_id, override, what or "kept", why)
         return override
 
     def remove_overrides(
@@ -176,13 +194,12 @@ class Marks:
         )
         return unpack(content, type(blank)) if content else blank
 
-    def _store(self, assignment_id: str, student_id: str, mark: Mark, what: str, why: str) -> None:
+    def _store(self, assignment_id: str, student_id: str, mark: Mark) -> None:
         self._db.execute(
             "REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)",
             *(assignment_id, student_id, mark.__struct_config__.tag),
             *(mark.item, mark.work, pack(mark)),
         )
-        self._record(assignment_id, student_id, mark, what, why)
 
     def _record(self, assignment_id: str, student_id: str, mark: Mark, what: str, why: str) -> None:
         self._audit.add(
@@ -195,7 +212,30 @@ class Marks:
         )
 
 
-def _require_range(name: str, score: float, maximum: float) -> None:
+def _content(review: Review) -> Review:
+    """What the marker decided, without who, when or how."""
+    return replace(review, who="", revision=0, origin="", draft=False, before_draft=None)
+
+
+def _changes(old: Review, new: Review) -> str:
+    """In the points and words that a student would read."""
+    before, after = (Review("", "", each.earned, {}, each.words) for each in (old, new))
+    return differences(before, after) or differences(_content(old), new)
+
+
+def _maxima(item: ItemOutline, scores: Mapping[str, float]) -> dict[str, float]:
+    """What each of the scored criteria is out of. Impossible scores are refused."""
+    criteria = {criterion.id: criterion.points for criterion in item.criteria}
+    if not criteria:
+        raise UserError(_("`{id}` is not a review item.", id=item.id))
+    for name, score in scores.items():
+        if name not in criteria:
+            raise UserError(_("`{item}` has no criterion `{id}`.", item=item.id, id=name))
+        require_range(name, score, criteria[name])
+    return {name: criteria[name] for name in scores}
+
+
+def require_range(name: str, score: float, maximum: float) -> None:
     if not 0 <= score <= maximum:  # NaN fails this too
         message = _(
             "`{name}` takes 0 to {maximum} points, not {score}.",

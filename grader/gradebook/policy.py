@@ -88,6 +88,7 @@ class Grade(Struct, frozen=True, kw_only=True):
     override: Override | None  # of the whole grade
     overrides: list[Override]  # all, also those of dropped items
     unconfirmed: list[Override]  # given for other work than counts: staff keep or remove them
+    drafts: list[Review]  # of any attempt; they count here, but the student has not seen them
 
     @property
     def due(self) -> datetime | None:
@@ -105,6 +106,10 @@ class Grade(Struct, frozen=True, kw_only=True):
     @property
     def is_final(self) -> bool:
         return self.state == "final"
+
+    @property
+    def is_published(self) -> bool:
+        return all(self.work_of(each.item) != each.work for each in self.drafts)
 
     @property
     def is_expected(self) -> bool:
@@ -228,6 +233,7 @@ def decide(
         override=override,
         overrides=overrides,
         unconfirmed=unconfirmed,
+        drafts=[mark for mark in marks if isinstance(mark, Review) and mark.draft],
     )
 
 

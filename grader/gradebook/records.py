@@ -81,6 +81,7 @@ class Settings(Struct, frozen=True):
     dropped: tuple[str, ...] = ()
     attempt_limit: int | None = 10  # on the server; None: no limit
     released: bool = False
+    requests_until: datetime | None = None  # when regrade requests close; None: none is taken
     opens: datetime | None = None  # until then, students do not see the assignment
     weight: float | None = None  # its points in the total; None: the rubric's
     category: str = ""
@@ -167,8 +168,23 @@ class ItemScore(Struct, frozen=True, array_like=True):
     lacks_code: bool = False  # it lost points, and the student's code could not be read
 
 
+class Deduction(Struct, frozen=True):
+    """A comment that markers share, and the points that it takes off a criterion, if any."""
+
+    id: int
+    text: str
+    criterion: str = ""
+    points: float = 0
+    key: str = ""  # on the review page
+
+    @property
+    def line(self) -> str:
+        """As the student reads it."""
+        return f"{self.text} (\N{MINUS SIGN}{self.points:g})" if self.points else self.text
+
+
 class Review(Struct, frozen=True, tag="review"):
-    """Points by criterion. The item is pending until every criterion has some."""
+    """Points by criterion, less deductions. The item is pending until every criterion has some."""
 
     item: str
     work: str
@@ -177,6 +193,31 @@ class Review(Struct, frozen=True, tag="review"):
     comment: str = ""
     who: str = ""
     revision: int = 0
+    deductions: tuple[Deduction, ...] = ()
+    origin: str = ""  # the browser tab or sheet that saved it, which may go on to correct it
+    draft: bool = False
+    before_draft: Review | None = None  # what was last published
+
+    @property
+    def published(self) -> Review | None:
+        """What its student may see."""
+        return self.before_draft if self.draft else self
+
+    @property
+    def earned(self) -> dict[str, float]:
+        return {
+            name: total([max(0, score - taken_off(self.deductions, name))])
+            for name, score in self.scores.items()
+        }
+
+    @property
+    def words(self) -> str:
+        """The deductions, then the comment."""
+        return "\n".join(filter(None, [*(each.line for each in self.deductions), self.comment]))
+
+
+def taken_off(deductions: Iterable[Deduction], criterion_id: str) -> float:
+    return sum(each.points for each in deductions if each.criterion == criterion_id)
 
 
 class Override(Struct, frozen=True, tag="override"):

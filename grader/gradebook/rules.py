@@ -97,7 +97,7 @@ class Rules:
             old = self.settings(assignment_id)
             new = replace(old, **changes)
             new = replace(new, due=_in_utc(new.due), dropped=tuple(sorted(set(new.dropped))))
-            new = replace(new, opens=_in_utc(new.opens))
+            new = replace(new, opens=_in_utc(new.opens), requests_until=_in_utc(new.requests_until))
             for item_id in set(new.dropped) - set(old.dropped):
                 self.item(assignment_id, item_id)
             check_settings(new, self.outline(assignment_id), self.term())

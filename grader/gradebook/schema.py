@@ -276,6 +276,34 @@ CREATE TABLE term (rules BLOB NOT NULL);
 INSERT INTO term VALUES ('{}');
 """
 
+# A kept comment of version 1 had the key of its place in the list, which it keeps.
+_MARKING = """
+CREATE TABLE deductions (
+    id INTEGER PRIMARY KEY,
+    assignment TEXT NOT NULL REFERENCES assignments,
+    item TEXT NOT NULL,
+    text TEXT NOT NULL,
+    criterion TEXT NOT NULL,
+    points REAL NOT NULL,
+    key TEXT NOT NULL,
+    retired INTEGER NOT NULL
+);
+INSERT INTO deductions SELECT id, assignment, item, text, '', 0, substr('qwertyuiopQWERTYUIOP', (
+    SELECT count(*) FROM stock_comments
+    WHERE assignment = kept.assignment AND item = kept.item AND id <= kept.id
+), 1), 0 FROM stock_comments AS kept;
+DROP TABLE stock_comments;
+
+CREATE TABLE regrade_requests (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    assignment TEXT NOT NULL REFERENCES assignments,
+    student TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+    question BLOB NOT NULL,
+    answer BLOB
+);
+CREATE INDEX requests_by_student ON regrade_requests (student);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -287,6 +315,7 @@ _VERSION_2: Step = [
     _REGRADES,
     _ROLES,
     _TERM,
+    _MARKING,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

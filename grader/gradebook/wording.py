@@ -33,7 +33,7 @@ def describe_settings(outline: Outline, settings: Settings) -> list[tuple[Text, 
     )
     if not settings.due:
         penalty = _("{penalty}, once a deadline is set", penalty=penalty)
-    limit = settings.late_day_limit
+    limit, until = settings.late_day_limit, settings.requests_until
     return [
         (_("Assignment"), f"{outline.id} {outline.title}"),
         (_("Opens"), show_time(settings.opens, settings.zone) if settings.opens else _("at once")),
@@ -48,6 +48,7 @@ def describe_settings(outline: Outline, settings: Settings) -> list[tuple[Text, 
         (_("Dropped items"), listed(settings.dropped) if settings.dropped else none),
         (_("Attempts on the server"), settings.attempt_limit or _("no limit")),
         (_("Released on the server"), _release(settings)),
+        (_("Regrade requests until"), show_time(until, settings.zone) if until else none),
     ]
 
 

@@ -1,14 +1,11 @@
-"""Scores that staff give: overrides, reviews, and the comments that markers share."""
+"""Overrides: scores that staff set in place of the checks' or a marker's."""
 
 from __future__ import annotations
-
-from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from grader.errors import UserError
-from grader.gradebook import WHOLE, Grade, Override, Review
-from grader.gradebook.stock_comments import StockComments
+from grader.gradebook import WHOLE, Grade, Override
 from grader.operations.context import Context, Permission, require_unchanged
 from grader.text import _, listed
 
@@ -89,37 +86,6 @@ def remove_override(
         if grade.overrides and not removed:
             raise _no_override(grade)
         stale.add(assignment_id, student_id)
-
-
-def save_review(
-    context: Context,
-    assignment_id: str,
-    student_id: str,
-    item_id: str,
-    work: str,
-    scores: Mapping[str, float],
-    comment: str = "",
-    *,
-    revision: int,
-    why: str = "",
-) -> Review:
-    """Raises `Conflict` if another marker has saved since `revision`."""
-    place = assignment_id, student_id, item_id, work
-    with context.change(Permission.MARK) as stale:
-        stale.add(assignment_id, student_id)
-        return context.book.marks.save_review(
-            *place, scores, comment, revision=revision, who=context.who, why=why
-        )
-
-
-def keep_comment(context: Context, assignment_id: str, item_id: str, text: str) -> None:
-    with context.change(Permission.MARK):
-        StockComments(context.book.db, assignment_id, item_id).add(text)
-
-
-def drop_comment(context: Context, assignment_id: str, item_id: str, comment_id: int) -> None:
-    with context.change(Permission.MARK):
-        StockComments(context.book.db, assignment_id, item_id).remove(comment_id)
 
 
 def _grade(

@@ -15,7 +15,15 @@ from grader.gradebook.feedback import has_seen_verdicts
 from grader.operations.context import Context, Permission, require_unchanged
 from grader.text import _, listed
 
-_NOT_IN_REPORTS = {"attempt_limit", "optional", "opens", "weight", "category", "extra_credit"}
+_NOT_IN_REPORTS = {
+    "attempt_limit",
+    "optional",
+    "opens",
+    "weight",
+    "category",
+    "extra_credit",
+    "requests_until",
+}
 
 
 def register(context: Context, assignment: Assignment) -> None:

@@ -13,10 +13,9 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import grade as command_group
-from grader.gradebook import Alias, Gradebook, student_view
+from grader.gradebook import Alias, Deduction, Gradebook, student_view
 from grader.gradebook.access import Access
 from grader.gradebook.schema import MIGRATIONS
-from grader.gradebook.stock_comments import StockComments
 from grader.intake import Submission
 
 STORED = Path(__file__).parent / "version_1"
@@ -119,7 +118,6 @@ def test_all_else_is_there(book, tmp_path):
         assert book.attempts.submission(id).hash == hash
         assert student_view(book, book.grade(assignment, student), id).result.items
     assert book.roster.owner(Alias("github", "user2")) == "s02"
-    assert list(StockComments(book.db, "tiny", "why").all().values()) == ["Give an example."]
     assert book.grade("tiny", "s02").counted.items[2].comment == "写得很好。"
     half_marked = book.grade("tiny", "s04").counted.items[2]
     assert book.marks.review("tiny", "s04", "why", half_marked.work).scores == {"reason": 3}
@@ -141,6 +139,20 @@ def test_a_lapsed_override_is_shown_and_can_be_brought_back(folder, book):
     assert "no longer applies" in run("gradebook", folder, "tiny", "s03")
     run("adjust", folder, "tiny", "s03", "--keep")
     assert (book.grade("tiny", "s03").state, book.grade("tiny", "s03").score) == ("final", 0)
+
+
+def test_kept_comments_keep_their_keys_and_marks_stay_published(folder):
+    with closing(sqlite3.connect(folder / "gradebook.sqlite")) as db, db:
+        db.execute("INSERT INTO stock_comments VALUES (4, 'twice', 'why', 'Elsewhere.')")
+        db.execute("INSERT INTO stock_comments VALUES (7, 'tiny', 'why', 'Say why.')")
+    with Gradebook(folder) as book:
+        assert book.deductions.all("tiny", "why") == [
+            Deduction(1, "Give an example.", key="q"),
+            Deduction(7, "Say why.", key="w"),
+        ]
+        assert book.deductions.all("twice", "why") == [Deduction(4, "Elsewhere.", key="q")]
+        shown = student_view(book, book.grade("tiny", "s02")).result.items[2]
+        assert (shown.score, shown.comment) == (18, "写得很好。")
 
 
 def test_the_keys_of_uploads_are_still_known(tmp_path):

@@ -26,7 +26,7 @@ from grader.gradebook import WHOLE, Gradebook
 from grader.grading import Grader
 from grader.intake import submission_from_files
 from grader.intake.merging import NoWorkError
-from grader.operations import Context, Forbidden, Permission, marks, roster, rules
+from grader.operations import Context, Forbidden, Permission, marks, reviews, roster, rules
 from grader.operations.hand_in import ConfirmLate, hand_in
 from grader.operations.roster_file import RosterFile
 from grader.operations.roster_import import import_roster
@@ -266,7 +266,8 @@ class RandomClass(RuleBasedStateMachine):
             for name in {"writeup.md", "report.pdf"} & set(files):
                 place = "toy", person.id, "why", counted.items[-1].work
                 revision = self.book.marks.review(*place).revision
-                marks.save_review(self.staff, *place, {"why": points}, revision=revision)
+                reviews.save_review(self.staff, *place, {"why": points}, revision=revision)
+                reviews.publish(self.staff, "toy")
                 person.marks[name] = points
 
     @rule(who=somebody, item=an_item, points=st.sampled_from([0, 45, None]))

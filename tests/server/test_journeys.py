@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from grader.operations import Context, reviews
+
 REVIEW = "/staff/assignments/tiny/review/why"
 expect.set_options(timeout=30_000)
 
@@ -78,6 +80,7 @@ def test_from_the_roster_to_a_report_and_from_the_review_queue_to_an_export(site
     staff.get_by_role("link", name="Export the grades").click()
     staff.get_by_role("button", name="Export").click()
     assert sorted(row["score"] for row in downloaded(staff, "tiny-grades.csv")) == ["100", "96"]
+    reviews.publish(Context(site.book, "test"), "tiny")
     student.reload()
     expect(student.locator(".comment")).to_have_text("Add an example.")
 

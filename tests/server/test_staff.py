@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.gradebook import Student
+from grader.operations import Context, reviews
 from grader.writeups.anonymise import Anonymiser
 
 HERE = "/staff/assignments/tiny"
@@ -104,6 +105,7 @@ def test_two_markers_never_overwrite_each_other_unnoticed(site):
     assert (conflict.status_code, conflict.json()["who"]) == (409, first.name)
     assert first.put(url, json={**mark, "scores": {"reason": 13}}).status_code == 400
     assert site.book.grade("tiny", student.name).score == 96
+    reviews.publish(Context(site.book, "test"), "tiny")
     on_disk = site.book.folder / "tiny" / student.name / "result.json"
     for _try in range(300):  # it is written after the answer
         if not on_disk.exists():

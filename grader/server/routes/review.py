@@ -11,10 +11,9 @@ from pydantic import BaseModel, Field
 
 from grader.disclosure import Audience
 from grader.exports.review_sheet import tasks
-from grader.gradebook import Conflict, Review, student_view, valid_scores
+from grader.gradebook import Conflict, Deduction, Gradebook, Review, student_view, valid_scores
 from grader.gradebook.feedback import label
-from grader.gradebook.stock_comments import StockComments
-from grader.operations import marks
+from grader.operations import deductions, reviews
 from grader.server.auth import STAFF_ONLY, Acting, Staff
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.marking import Mark, Paper, mark_of, review_item
@@ -114,7 +113,7 @@ def open_paper(room: Room, who: Staff, paper: ThePaper) -> Opened:
     return Opened(
         mark_of(room.book.marks.review(*paper.place), paper.item),
         room.presence.arrive(who, paper.place),
-        StockComments(room.book.db, paper.attempt.assignment, paper.item.id).all(),
+        _comments(room.book, paper.attempt.assignment, paper.item.id),
     )
 
 
@@ -122,7 +121,7 @@ def open_paper(room: Room, who: Staff, paper: ThePaper) -> Opened:
 def save_mark(context: Acting, paper: ThePaper, change: Change, response: Response) -> Mark:
     """Replace the mark. It counts once every criterion has points."""
     try:
-        review = marks.save_review(
+        review = reviews.save_review(
             context, *paper.place, change.scores, change.comment, revision=change.revision
         )
     except Conflict as conflict:
@@ -135,12 +134,16 @@ def save_mark(context: Acting, paper: ThePaper, change: Change, response: Respon
 @api.post(_QUESTION + "/comments")
 def keep_comment(context: Acting, question: Question, comment: NewComment) -> dict[int, str]:
     """Keep a comment, for all markers of this question to use again."""
-    marks.keep_comment(context, *question, comment.text)
-    return StockComments(context.book.db, *question).all()
+    deductions.keep_deduction(context, *question, Deduction(0, comment.text))
+    return _comments(context.book, *question)
 
 
 @api.delete(_QUESTION + "/comments/{comment_id}")
 def drop_comment(context: Acting, question: Question, comment_id: RowId) -> dict[int, str]:
     """Marks that use the comment keep its words."""
-    marks.drop_comment(context, *question, comment_id)
-    return StockComments(context.book.db, *question).all()
+    deductions.retire_deduction(context, *question, comment_id)
+    return _comments(context.book, *question)
+
+
+def _comments(book: Gradebook, *question: str) -> dict[int, str]:
+    return {each.id: each.text for each in book.deductions.all(*question)}
