@@ -52,7 +52,7 @@ class ItemOutline(Struct, frozen=True):
     criteria: list[Criterion] = []
     file: str = ""  # the write-up, if this is a review item
     starters: list[bytes] = []  # that file as it was handed out; only version 1 stored these
-    given: list[str] = []  # see `intake.writeup.Expected`
+    given: list[str] = []  # see `intake.handed_out`
 
 
 class Outline(Struct, frozen=True):

@@ -173,7 +173,7 @@ def _outline(assignment: Assignment) -> Outline:
     for item in rubric.items:
         outline = ItemOutline(item.id, item.title, item.points)
         if review := item.review:
-            given = sorted(expected_writeup(assignment, review.file).given)
+            given = sorted(expected_writeup(assignment, review.file).given.digests)
             outline = replace(outline, criteria=review.criteria, file=review.file, given=given)
         items.append(outline)
     return Outline(assignment.id, assignment.version, rubric.title, items, rubric.optional)

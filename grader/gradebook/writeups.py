@@ -6,7 +6,8 @@ from grader.gradebook.attempts import Attempts
 from grader.gradebook.database import Database, unpack
 from grader.gradebook.records import Attempt, ItemOutline, ItemScore
 from grader.gradebook.rules import Rules
-from grader.intake.writeup import Expected, Writeup, find_writeup, given_digests
+from grader.intake.handed_out import HandedOut
+from grader.intake.writeup import Expected, Writeup, find_writeup
 
 
 class Writeups:
@@ -46,7 +47,7 @@ class Writeups:
 
     def _expected(self, attempt: Attempt, item: ItemOutline) -> Expected:
         files = {each.file for each in self._rules.outline(attempt.assignment).items}
-        given = frozenset(item.given) or given_digests((item.file, each) for each in item.starters)
+        given = HandedOut(frozenset(item.given)).plus((item.file, each) for each in item.starters)
         return Expected(item.file, given, tuple(files - {"", item.file}))
 
     def _stored(self, attempt: Attempt, item: ItemOutline) -> dict[int, str]:

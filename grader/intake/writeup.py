@@ -8,8 +8,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
@@ -19,12 +18,13 @@ from grader.course import Assignment
 from grader.errors import Location, SubmissionError
 from grader.intake.decoding import decode_text
 from grader.intake.handed_file import PICTURES
+from grader.intake.handed_out import HandedOut
 from grader.intake.lookup import find_file
 from grader.intake.names import canonical, suffix_of
-from grader.intake.notebooks import SavedCell, read_cells, saved_cells
+from grader.intake.notebooks import SavedCell, saved_cells
 from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
-from grader.text import LANGUAGES, Text
+from grader.text import Text
 
 TYPED = (".md", ".markdown", ".txt", ".rst", ".rmd", ".qmd", ".tex", ".html", ".htm", "")
 DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".wps", ".pages", ".pptx")
@@ -38,10 +38,10 @@ _DATA_SET = 50  # more files than this in one folder were not written for a mark
 
 @dataclass(frozen=True)
 class Expected:
-    """The file that an item asks for. `given` has a digest of each text that staff handed out."""
+    """The file that an item asks for. Nothing that is `given` counts as written."""
 
     file: str
-    given: frozenset[str] = frozenset()
+    given: HandedOut
     other_files: tuple[str, ...] = ()  # the write-ups of the assignment's other items
 
 
@@ -75,27 +75,7 @@ class Writeup:
 @lru_cache(maxsize=256)
 def expected_writeup(assignment: Assignment, file: str) -> Expected:
     files = dict.fromkeys(item.review.file for item in assignment.rubric.items if item.review)
-    given = [pair for language in LANGUAGES for pair in assignment.starter(language).items()]
-    handouts = {assignment.handout(language) for language in LANGUAGES}
-    given += [(path.name, path.read_bytes()) for path in handouts if path.is_file()]
-    return Expected(file, given_digests(given), tuple(each for each in files if each != file))
-
-
-def given_digests(files: Iterable[tuple[str, bytes]]) -> frozenset[str]:
-    """Of each file, and of each line that a notebook's text cell could have been made from."""
-    digests = set()
-    for name, data in files:
-        kind, texts = suffix_of(name), []
-        digests.add(_digest(data))
-        with suppress(SubmissionError):
-            if kind == ".ipynb":
-                texts = [cell.source for cell in read_cells(data, name) if not cell.is_code]
-            elif kind in TYPED:
-                texts = [decode_text(data, name)]
-        digests.update(map(_digest, texts))
-        if kind in (".md", ".ipynb"):
-            digests.update(_digest(line) for text in texts for line in text.splitlines())
-    return frozenset(digests)
+    return Expected(file, HandedOut.of(assignment), tuple(each for each in files if each != file))
 
 
 def find_writeup(submission: Submission, expected: Expected) -> Writeup:
@@ -117,7 +97,7 @@ def find_writeup(submission: Submission, expected: Expected) -> Writeup:
                 if rank < 3:  # a Word file that was renamed, perhaps
                     documents[name] = own[name]
                 continue
-            if text.strip() and _digest(text) not in expected.given and text not in texts.values():
+            if text.strip() and not expected.given.has_text(text) and text not in texts.values():
                 texts[name] = text
 
     sure = [name for name in (*texts, *documents) if _rank(name, expected) < 2]
@@ -160,7 +140,7 @@ def _own_files(submission: Submission, expected: Expected) -> Iterator[tuple[str
             and not _NEVER.match(canonical(name))
             and not any(_is_meant(name, other) for other in expected.other_files)
         )
-        if is_wanted and data.strip() and _digest(data) not in expected.given:
+        if is_wanted and data.strip() and not expected.given.has_file(data):
             yield name, data
 
 
@@ -183,7 +163,7 @@ def _prose_cells(data: bytes, name: str, expected: Expected) -> list[SavedCell]:
 
     def added(cell: SavedCell) -> str:
         lines = [] if cell.is_code else cell.source.splitlines()
-        return "\n".join(line for line in lines if _digest(line) not in expected.given).strip()
+        return "\n".join(line for line in lines if not expected.given.has_line(line)).strip()
 
     try:
         cells = saved_cells(data, name)
@@ -197,9 +177,3 @@ def _prose_cells(data: bytes, name: str, expected: Expected) -> list[SavedCell]:
     ):
         return []
     return [cell for cell in cells if cell.pictures or added(cell)]
-
-
-def _digest(content: str | bytes) -> str:
-    """Of a text, only the words matter."""
-    data = content if isinstance(content, bytes) else " ".join(content.split()).encode()
-    return hashlib.sha256(data).hexdigest()[:12]

@@ -65,7 +65,14 @@ def environment(language: str, *extra_template_folders: Path | str) -> jinja2.En
     pages.filters.update(
         words=words, points=wording.points, figure=lambda figure: render_figure(figure, language)
     )
+    pages.filters["markdown"] = _markdown
     return pages
+
+
+def _markdown(text: str) -> Markup:
+    from grader.reports.markdown import render_markdown  # slow to import, and most pages have none
+
+    return render_markdown(text)
 
 
 @cache
