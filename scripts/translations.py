@@ -3,14 +3,18 @@
 Name assignments, or `course` for what they share, to list theirs instead.
 """
 
+import ast
 import sys
 from pathlib import Path
 
+import click
 import jinja2
 import polib
 
 import grader
 from grader.authoring import translations
+from grader.cli import grade
+from grader.cli._help import help_texts
 from grader.course import load_course
 from grader.text import ENGINE_CATALOGUE, ENGINE_LOCALE, Catalogue
 
@@ -24,15 +28,25 @@ def engine_texts() -> list[str]:
         for call in tree.find_all(jinja2.nodes.Call):
             if isinstance(call.node, jinja2.nodes.Name) and call.node.name == "_":
                 texts.append(call.args[0].as_const())
-    return texts
+    context = click.Context(grade)
+    commands = (grade.get_command(context, name) for name in grade.list_commands(context))
+    return texts + [text for each in (grade, *commands) if each for text in help_texts(each)]
+
+
+def click_texts() -> set[str]:
+    """click's own words. Only those that a user can meet are translated, so none is missing."""
+    trees = (ast.parse(path.read_bytes()) for path in Path(click.__file__).parent.glob("*.py"))
+    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return {node.value for node in nodes if isinstance(node.value, str)}
 
 
 def problems(texts: list[str], catalogue: Catalogue, own_folder: Path) -> list[str]:
     missing = translations.untranslated(texts, catalogue.messages("zh"))
     entries = [(path, entry) for path in own_folder.glob("zh/*.po") for entry in polib.pofile(path)]
+    used = {*texts, *(click_texts() if own_folder == ENGINE_LOCALE else ())}
     return [
         *(str(polib.POEntry(msgid=text).__unicode__(wrapwidth=0)) for text in missing),
-        *(f"# unused in {path.name}: {e.msgid}" for path, e in entries if e.msgid not in texts),
+        *(f"# unused in {path.name}: {e.msgid}" for path, e in entries if e.msgid not in used),
     ]
 
 

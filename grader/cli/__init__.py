@@ -12,7 +12,8 @@ from typing import Any
 import click
 
 import grader
-from grader.cli._options import common_options
+from grader.cli._help import in_current_language, translate_click
+from grader.cli._options import choose_language, common_options
 from grader.errors import UserError, machine_error
 from grader.text import _
 
@@ -22,11 +23,11 @@ EXIT_GRADER_FAILED = 3
 
 
 SECTIONS = {
-    "Students": "list start submit progress mark login logout",
-    "Instructors": "demo batch roster term policy adjust review "
+    _("Students"): "lesson list start submit progress mark login logout",
+    _("Instructors"): "demo batch roster term policy adjust review "
     "gradebook report export audit doctor",
-    "The class server": "serve staff token",
-    "Course authors": "new validate release bundle",
+    _("The class server"): "serve staff token",
+    _("Course authors"): "new validate release bundle",
 }
 
 
@@ -42,12 +43,23 @@ class _Commands(click.Group):
         # A module called `list` would hide the built-in from this package.
         module = "list_" if cmd_name == "list" else cmd_name
         command: click.Command = importlib.import_module(f"{__name__}.{module}").command
-        return command
+        return in_current_language(command)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        choose_language(args)
+        translate_click()
+        return super().parse_args(ctx, args)
+
+    def get_help(self, ctx: click.Context) -> str:
+        local = in_current_language(self)
+        return click.Group.get_help(
+            local, local.context_class(local, None, ctx.info_name, **local.context_settings)
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():
             commands = {name: self.get_command(ctx, name) for name in names.split()}
-            with formatter.section(heading):
+            with formatter.section(str(heading)):
                 formatter.write_dl(
                     [(f"{name:9}", c.get_short_help_str(66)) for name, c in commands.items() if c]
                 )

@@ -7,6 +7,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -40,6 +41,13 @@ def common_options(command: Command) -> Command:
     return course(language(command))
 
 
+def choose_language(arguments: list[str]) -> None:
+    """Before parsing, since help and usage errors come before `--lang` has been read."""
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    named = [value for name, value in pairwise(words) if name == "--lang" and value in LANGUAGES]
+    current_language.set(named[-1] if named else _locale_language())
+
+
 def chosen_course() -> Course:
     from grader.course import load_course
 
@@ -68,9 +76,9 @@ def _remember_course(ctx: click.Context, _option: click.Parameter, root: Path | 
         ctx.meta["course"] = root
 
 
-def _set_language(ctx: click.Context, _option: click.Parameter, language: str | None) -> None:
-    if language or ctx.parent is None:
-        current_language.set(language or _locale_language())
+def _set_language(_ctx: click.Context, _option: click.Parameter, language: str | None) -> None:
+    if language:
+        current_language.set(language)
 
 
 def _locale_language() -> str:

@@ -10,7 +10,7 @@ from click.core import ParameterSource
 from grader.cli._batch import run_and_print
 from grader.cli._gradebook import current_user
 from grader.cli._options import chosen_course, common_options
-from grader.text import current_language
+from grader.text import _, current_language
 
 
 @click.command()
@@ -55,7 +55,9 @@ def command(
     from grader.operations.batch import Batch
 
     if jobs and scheduler:
-        raise click.UsageError("--jobs is for this machine. A cluster uses its workers' threads.")
+        raise click.UsageError(
+            str(_("--jobs is for this machine. A cluster uses its workers' threads."))
+        )
     course = chosen_course()
     sources = {level.get_parameter_source("lang") for level in (ctx, ctx.find_root())}
     batch = Batch(

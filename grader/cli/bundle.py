@@ -59,7 +59,7 @@ def command(
             manual=total(item.points for item in items if item.review),
         )
     elif memory or attempts:
-        raise click.UsageError("--memory and --attempts are for Gradescope only.")
+        raise click.UsageError(str(_("--memory and --attempts are for Gradescope only.")))
     else:
         out = out or Path(f"{assignment.id}-classroom50")
         require_working([assignment])

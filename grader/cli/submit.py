@@ -53,7 +53,7 @@ def command(
     from grader.remote.login import current_login
 
     if as_json and platform:
-        raise click.UsageError("Choose one of --json and --format.")
+        raise click.UsageError(str(_("Choose one of --json and --format.")))
     out = out or (path if path.is_dir() else path.parent) / "feedback"
     remarks: Sequence[Text] = ()
     student = ""

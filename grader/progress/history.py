@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from grader.course import Course
+from grader.course import Assignment, Course
 from grader.errors import UserError
 from grader.result import Result, total
 from grader.text import _
@@ -39,6 +39,7 @@ class Graded(_Event, tag="graded"):
     out_of: float  # the automatic points that were checked
     passed: list[str]
     fresh: bool
+    written: list[str] = []  # the write-ups that were there for a person to read
 
 
 class Marked(_Event, tag="marked"):
@@ -46,7 +47,11 @@ class Marked(_Event, tag="marked"):
     note: str
 
 
-Event = Graded | Marked
+class SelfScored(_Event, tag="self-scored"):
+    scores: dict[str, float]  # by criterion
+
+
+Event = Graded | Marked | SelfScored
 
 
 def history_file() -> Path:
@@ -65,6 +70,7 @@ def record_result(course_title: str, result: Result) -> None:
             out_of=total(item.max_score - item.hidden for item in automatic),
             passed=[item.id for item in automatic if item.status == "passed"],
             fresh=result.draw == "fresh",
+            written=[item.id for item in result.items if item.status == "pending"],
         )
     )
 
@@ -74,6 +80,11 @@ def record_mark(course: Course, assignment_id: str, mark: Mark, note: str) -> No
     _append(
         Marked(course=title, assignment=course.assignment(assignment_id).id, mark=mark, note=note)
     )
+
+
+def record_own_scores(assignment: Assignment, scores: dict[str, float]) -> None:
+    title = assignment.course.outline.title.source
+    _append(SelfScored(course=title, assignment=assignment.id, scores=scores))
 
 
 def read_history(course: Course) -> list[Event]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from grader.course import Assignment, Course
-from grader.progress.history import Event, Graded, Marked
+from grader.progress.history import Event, Graded, Marked, SelfScored
 from grader.text import Text, _
 
 RETEST_AFTER = timedelta(days=1)
@@ -19,6 +19,7 @@ class AssignmentProgress:
     assignment: Assignment
     attempts: list[Graded]
     mark: Marked | None
+    own_scores: dict[str, float]  # the latest for each criterion of the write-up
 
     @property
     def best(self) -> Graded | None:
@@ -57,13 +58,16 @@ class Mastery:
 
 
 def standings(course: Course, history: list[Event]) -> list[AssignmentProgress]:
-    found = []
-    for assignment in course.assignments():
-        events = [event for event in history if event.assignment == assignment.id]
-        marks = [event for event in events if isinstance(event, Marked)]
-        attempts = [event for event in events if isinstance(event, Graded)]
-        found.append(AssignmentProgress(assignment, attempts, marks[-1] if marks else None))
-    return found
+    return [standing_of(assignment, history) for assignment in course.assignments()]
+
+
+def standing_of(assignment: Assignment, history: list[Event]) -> AssignmentProgress:
+    events = [event for event in history if event.assignment == assignment.id]
+    marks = [event for event in events if isinstance(event, Marked)]
+    attempts = [event for event in events if isinstance(event, Graded)]
+    scored = [event.scores for event in events if isinstance(event, SelfScored)]
+    own_scores = {id: points for scores in scored for id, points in scores.items()}
+    return AssignmentProgress(assignment, attempts, marks[-1] if marks else None, own_scores)
 
 
 def masteries(course: Course, history: list[Event], now: datetime) -> list[Mastery]:

@@ -11,6 +11,7 @@ from grader.course import Course
 from grader.progress.history import Mark
 from grader.progress.mastery import AssignmentProgress, Mastery
 from grader.reports.sanitise import printable
+from grader.result import Criterion, total
 from grader.text import Text, _
 
 MARKS: dict[Mark, Text] = {
@@ -54,6 +55,27 @@ def print_progress(masteries: list[Mastery], standings: list[AssignmentProgress]
     if notes := [[mark.assignment, MARKS[mark.mark], mark.note] for mark in marks if mark.note]:
         Console().print()
         _print_table(_("Where you got stuck"), [_("ID"), _("Marked as"), _("Note")], notes)
+    if scored := [[each.assignment.id, own_score(each)] for each in standings if each.own_scores]:
+        Console().print()
+        _print_table(_("Write-ups, as you scored them"), [_("ID"), _("Score")], scored)
+
+
+def own_score(standing: AssignmentProgress) -> str:
+    """Out of the criteria that have been scored."""
+    reviews = (item.review for item in standing.assignment.rubric.items if item.review)
+    scored = [c for review in reviews for c in review.criteria if c.id in standing.own_scores]
+    earned = total(min(standing.own_scores[c.id], c.points) for c in scored)
+    return f"{earned} / {total(criterion.points for criterion in scored)}"
+
+
+def print_criterion(criterion: Criterion, guide: Text | None) -> None:
+    from rich.markdown import Markdown  # slow to import
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    worth = _("{points} pt", points=f"{criterion.points:g}")
+    console.print(printable(f"{criterion.id} ({worth})  {criterion.text}"), style="bold")
+    if guide:
+        console.print(Markdown(printable(str(guide))))
 
 
 def _print_table(title: Text, headings: list[Text], rows: Iterable[Sequence[object]]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from grader.disclosure import Audience, disclose, to_json
 from grader.files import replace_file
+from grader.reports.links import NO_LESSON, LessonLinks
 from grader.result import Result
 from grader.text import Text
 
@@ -25,12 +26,13 @@ def render_report(
     *,
     student: str = "",
     remarks: Sequence[Text] = (),
+    lesson: LessonLinks = NO_LESSON,
 ) -> str:
     """One HTML file that needs no network and no script. `remarks` go under the score."""
     from grader.reports.page import render_page
 
     staff = audience is Audience.STAFF
-    return render_page(disclose(result, audience), language, staff, student, remarks)
+    return render_page(disclose(result, audience), language, staff, student, remarks, lesson)
 
 
 def render_json(result: Result, audience: Audience, language: str) -> str:
@@ -48,9 +50,12 @@ def write_outputs(
     *,
     student: str = "",
     remarks: Sequence[Text] = (),
+    lesson: LessonLinks = NO_LESSON,
 ) -> Path:
     """Write `report.html` and `result.json` into `folder`, and return the report's path."""
-    page = render_report(result, audience, language, student=student, remarks=remarks)
+    page = render_report(
+        result, audience, language, student=student, remarks=remarks, lesson=lesson
+    )
     replace_file(folder / RESULT_FILE, render_json(result, audience, language).encode("utf-8"))
     replace_file(folder / REPORT_FILE, page.encode("utf-8"))
     return folder / REPORT_FILE

@@ -13,6 +13,7 @@ from grader.text import Text
 
 _CODE = re.compile(r"`([^`\n]+)`")
 _WORD = re.compile(r"([\w.+-]+)")
+_DECIMALS = re.compile(r"\d\.(\d+)\b")
 
 
 def as_html(text: Text, language: str) -> Markup:
@@ -23,7 +24,10 @@ def contrasted(value: str, other: str) -> Markup:
     """`value`, with the numbers and words marked that `other` has otherwise in the same place."""
     ours, theirs = _WORD.split(printable(value)), _WORD.split(printable(other))
     parts = list(map(escape, ours))
-    differing = [at for at, pair in enumerate(zip(ours, theirs, strict=False)) if _differ(*pair)]
+    # Trailing zeros are not printed, so a side's longest number tells how it was rounded.
+    decimals = min(max(map(len, _DECIMALS.findall(side)), default=0) for side in (value, other))
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    differing = [at for at, pair in pairs if _differ(*pair, decimals)]
     # Marks help only where the two are laid out alike, and agree somewhere.
     if ours[::2] == theirs[::2] and len(differing) < len(ours) // 2:
         for at in differing:
@@ -31,10 +35,8 @@ def contrasted(value: str, other: str) -> Markup:
     return Markup("".join(parts))
 
 
-def _differ(ours: str, theirs: str) -> bool:
-    decimals = min(len(word.partition(".")[2]) for word in (ours, theirs))
-    is_rounded = decimals >= 4 and "e" not in ours + theirs
-    slack = 0.5 * 10.0**-decimals if is_rounded else 0
+def _differ(ours: str, theirs: str, decimals: int) -> bool:
+    slack = 0.501 * 10.0**-decimals if decimals >= 4 else 0
     try:
         close = math.isclose(float(ours), float(theirs), rel_tol=1e-6, abs_tol=slack)
     except ValueError:  # not numbers

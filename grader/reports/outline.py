@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -31,7 +31,7 @@ _PARTICULARS = re.compile(r"`[^`]*`|[-+]?\d[\d.e+-]*")
 class FirstFix:
     heading: Text
     finding: Finding
-    hints: list[Text] = field(default_factory=list)
+    advice: list[tuple[Text, Text]]  # each with its label; never empty
     item: ItemResult | None = None
     mistake: Mistake | None = None
     is_fault: bool = True  # false where the work is simply not there yet
@@ -62,19 +62,34 @@ def first_fix(result: Result) -> FirstFix | None:
     """The earliest item that failed on its own account: fixing it may free the blocked ones."""
     heading = _("First thing to fix")
     if result.problem is not None:
-        return None if result.has_error else FirstFix(heading, Finding(result.problem))
+        advice = [(_("Hint"), _("Put this right and submit again. Nothing else was checked."))]
+        return None if result.has_error else FirstFix(heading, Finding(result.problem), advice)
     item = next(filter(_needs_work, result.items), None)
     if item is None:
         return None
     finding = _telling_finding(item)
     mistake = result.mistakes.get(finding.mistake or "")
     hints = _distinct([finding.hint, mistake.hint if mistake else None])
-    # An item's own hint says how to set about it, and may have nothing to do with a given fault.
-    if not hints and (finding.unstarted or state_of(item) is TO_DO):
-        hints = _distinct([item.hint])
+    advice = [(_("Hint"), hint) for hint in hints]
+    # A check's hint may only describe the test. Unless the mistake is known, say how to look.
+    if not mistake and (general := _general_advice(item, finding)) not in hints:
+        advice.append((_("General advice"), general))
     if state_of(item) is TO_DO:
         heading = _("Start here") if is_unstarted(result) else _("Next step")
-    return FirstFix(heading, finding, hints, item, mistake, is_fault=state_of(item) is not TO_DO)
+    return FirstFix(heading, finding, advice, item, mistake, is_fault=state_of(item) is not TO_DO)
+
+
+def _general_advice(item: ItemResult, finding: Finding) -> Text:
+    """The item's hint is about getting it right, which is no help with a limit."""
+    if item.status == "limit" and not finding.example:
+        return _("Run this part by itself, and look for a loop or an array that keeps growing.")
+    if item.hint:
+        return item.hint
+    if finding.unstarted or state_of(item) is TO_DO:
+        return _("Read what the handout asks for here, do that part, and submit again.")
+    if finding.example and finding.example.call:
+        return _("Make this call yourself, and print each step until one is not what you meant.")
+    return _("Go through what the handout asks for here, and compare your work with each point.")
 
 
 def _needs_work(item: ItemResult) -> bool:
@@ -86,7 +101,7 @@ def _telling_finding(item: ItemResult) -> Finding:
     failing = [check for check in item.checks if check.status in ("failed", "limit")]
     findings = [finding for check in failing for finding in check.feedback.findings]
     if findings:
-        return next((finding for finding in findings if finding.mistake), findings[0])
+        return min(findings, key=lambda finding: (not finding.mistake, not finding.hint))
     if failing:
         return Finding(_("This check did not pass: {goal}", goal=failing[0].goal))
     return Finding(item.message if item.message.source else _("This item earned no points."))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from grader.reports import wording
+from grader.reports.links import LessonLinks
 from grader.reports.markup import contrasted
 from grader.reports.outline import first_fix, outline_item
 from grader.reports.svg.png import SIGNATURE, data_uri
@@ -14,7 +15,12 @@ from grader.text import Text
 
 
 def render_page(
-    result: Result, language: str, staff: bool, student: str, remarks: Sequence[Text]
+    result: Result,
+    language: str,
+    staff: bool,
+    student: str,
+    remarks: Sequence[Text],
+    lesson: LessonLinks,
 ) -> str:
     template = environment(language).get_template("report.html")
     return template.render(
@@ -22,6 +28,7 @@ def render_page(
         staff=staff,
         student=student,
         remarks=remarks,
+        lesson=lesson,
         wording=wording,
         example_rows=_example_rows,
         fix=first_fix(result),

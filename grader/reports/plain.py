@@ -55,7 +55,7 @@ def _fix_lines(fix: FirstFix) -> Iterator[Line]:
     yield 0, labelled(fix.heading, fix.item.title) if fix.item else fix.heading
     if fix.mistake:
         yield 1, fix.mistake.title
-    yield from _finding_lines(fix.finding, fix.hints, 1)
+    yield from _finding_lines(fix.finding, fix.advice, 1)
 
 
 def _item_lines(outline: ItemDigest, problem: Text | None) -> Iterator[Line]:
@@ -69,7 +69,9 @@ def _item_lines(outline: ItemDigest, problem: Text | None) -> Iterator[Line]:
     for entry in outline.checks:
         yield 0, labelled(state_of(entry.check).label, entry.check.goal)
         for finding in entry.findings:
-            yield from _finding_lines(finding, [finding.hint] if finding.hint else [], 1)
+            yield from _finding_lines(
+                finding, [(_("Hint"), finding.hint)] if finding.hint else [], 1
+            )
         if entry.aside:
             yield 1, entry.aside
     yield from ((0, note) for note in outline.notes)
@@ -82,13 +84,15 @@ def _item_lines(outline: ItemDigest, problem: Text | None) -> Iterator[Line]:
         yield 0, labelled(_("Marker's comment"), item.comment)
 
 
-def _finding_lines(finding: Finding, hints: Sequence[Text], depth: int) -> Iterator[Line]:
+def _finding_lines(
+    finding: Finding, advice: Sequence[tuple[Text, Text]], depth: int
+) -> Iterator[Line]:
     yield depth, finding.message
     if where := finding.where:
         source = where.source.strip()
         yield depth + 1, labelled(where.describe(), source) if source else where.describe()
     yield from ((depth + 1, labelled(*row)) for row in example_rows(finding.example))
-    yield from ((depth + 1, labelled(_("Hint"), hint)) for hint in hints)
+    yield from ((depth + 1, labelled(*row)) for row in advice)
 
 
 def _joined(lines: Iterable[Line], language: str) -> str:

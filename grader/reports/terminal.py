@@ -15,6 +15,7 @@ from rich.table import Table
 from rich.text import Text as Styled
 
 from grader.disclosure import Audience, disclose
+from grader.reports.links import NO_LESSON, LessonLinks
 from grader.reports.outline import FirstFix, first_fix
 from grader.reports.plain import note_text
 from grader.reports.sanitise import loggable
@@ -72,11 +73,15 @@ def progress(total: int) -> Iterator[OnProgress]:
         yield on_progress
 
 
-def print_summary(result: Result, audience: Audience, report_path: Path | None) -> None:
+def print_summary(
+    result: Result, audience: Audience, report_path: Path | None, lesson: LessonLinks = NO_LESSON
+) -> None:
     """Print to standard output, in the current language."""
     console = Console(highlight=False)
     console.width = min(console.width, WIDEST)
-    for block in _blocks(disclose(result, audience), symbols=not console.options.ascii_only):
+    for block in _blocks(
+        disclose(result, audience), lesson, symbols=not console.options.ascii_only
+    ):
         console.print(block)
         console.print()
     if report_path is not None:
@@ -84,7 +89,7 @@ def print_summary(result: Result, audience: Audience, report_path: Path | None) 
         console.print(_code(str(labelled(_("Report"), str(report_path)))), soft_wrap=True)
 
 
-def _blocks(result: Result, symbols: bool) -> Iterator[RenderableType]:
+def _blocks(result: Result, lesson: LessonLinks, symbols: bool) -> Iterator[RenderableType]:
     yield _prose(Text.verbatim(f"{result.assignment}  {result.title}"), "bold")
     if result.problem is None:
         yield Padding(_item_table(result, symbols), (0, 0, 0, 2), expand=False)
@@ -92,7 +97,7 @@ def _blocks(result: Result, symbols: bool) -> Iterator[RenderableType]:
     shares = [_prose(share.text) for share in open_shares(result)]
     yield Group(score, *shares, _prose(headline(result), "yellow" if result.has_error else ""))
     if fix := first_fix(result):
-        yield _fix_block(fix)
+        yield _fix_block(fix, lesson)
     if result.notes:
         notes = [note_text(note) for note in result.notes[:NOTES_SHOWN]]
         if more := len(result.notes) - len(notes):
@@ -112,7 +117,7 @@ def _item_table(result: Result, symbols: bool) -> Table:
     return table
 
 
-def _fix_block(fix: FirstFix) -> Group:
+def _fix_block(fix: FirstFix, lesson: LessonLinks) -> Group:
     heading = labelled(fix.heading, fix.item.title) if fix.item else fix.heading
     parts: list[RenderableType] = [_prose(fix.mistake.title, "bold")] if fix.mistake else []
     parts.append(_paragraph(fix.finding.message))
@@ -127,7 +132,13 @@ def _fix_block(fix: FirstFix) -> Group:
         for label, value in rows:
             example.add_row(_prose(label, "dim"), _code(value, "cyan"))
         parts.append(example)
-    parts += [_paragraph(labelled(_("Hint"), hint)) for hint in fix.hints]
+    parts += [_paragraph(labelled(*row)) for row in fix.advice]
+    for link in lesson.about(fix.item, [fix.finding.mistake]) if fix.item else []:
+        parts.append(
+            _paragraph(
+                _("In the lesson: {title} (`grade lesson {id}`)", title=link.title, id=link.id)
+            )
+        )
     return Group(_prose(heading, "bold"), _Quoted(*parts))
 
 

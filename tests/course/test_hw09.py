@@ -253,9 +253,9 @@ def test_the_activation_is_checked_at_the_greatest_depth(graded, activation):
     assert said == (wrong if activation == "Tanh" else [])
 
 
-def test_a_fault_in_the_model_gets_no_hint_about_the_table(graded):
+def test_a_fault_in_the_model_gets_only_general_advice(graded):
     result = graded(
         "hw09", edits=[("solution.py", "return model\n", "return model.append(nn.Tanh())\n")]
     )
     assert "applies `tanh`" in str(first_fix(result).finding.message)
-    assert first_fix(result).hints == []
+    assert [str(label) for label, _text in first_fix(result).advice] == ["General advice"]

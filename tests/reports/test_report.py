@@ -64,10 +64,10 @@ def test_the_first_fix_passes_over_blocked_items_and_grader_errors(make):
 
 
 @pytest.mark.parametrize("unstarted", [True, False])
-def test_an_items_hint_leads_only_for_work_that_is_not_started(make, unstarted):
+def test_an_items_hint_is_the_advice_where_no_mistake_is_known(make, unstarted):
     finding, advice = Finding(say("No good."), unstarted=unstarted), say("Loop less.")
     result = make.result(make.item("a", make.check("failed", finding), hint=advice))
-    assert first_fix(result).hints == ([advice] if unstarted else [])
+    assert first_fix(result).advice == [(say("General advice"), advice)]
     assert "General advice Loop less." in read(result)
     assert "General advice: Loop less." in item_text(result, "a", Audience.STUDENT, "en")
 

@@ -1,0 +1,48 @@
+"""A course's lesson as one page that needs no network, and the links that lead into it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from grader.course import Assignment, Course
+from grader.errors import UserError
+from grader.files import replace_file
+from grader.reports.links import LessonLinks, SectionLink
+from grader.text import _
+
+PAGE_FILE = "lesson.html"
+
+
+def lesson_page(course: Course, language: str) -> str:
+    """The whole page. A server sends `content_policy()` with it."""
+    from grader.lesson.page import render_lesson
+
+    if not course.lesson:
+        raise UserError(_("This course has no lesson."))
+    path = course.lesson[language]
+    return render_lesson(path, path.stat().st_mtime_ns, course.outline.title, language)
+
+
+def content_policy() -> str:
+    """Allows the page's own script, by its hash, and nothing from anywhere else."""
+    from grader.lesson.page import POLICY
+
+    return POLICY
+
+
+def write_lesson(course: Course, language: str, folder: Path) -> Path:
+    replace_file(folder / PAGE_FILE, lesson_page(course, language).encode("utf-8"))
+    return folder / PAGE_FILE
+
+
+def lesson_links(assignment: Assignment, page: str) -> LessonLinks:
+    """For a report whose reader finds the lesson at the address `page`."""
+    course = assignment.course
+    links: dict[str | None, SectionLink] = {
+        id: SectionLink(id, title, f"{page}#{id}") for id, title in course.lesson_sections.items()
+    }
+    mistakes, points = assignment.rubric.mistakes.items(), course.outline.knowledge.items()
+    return LessonLinks(
+        mistakes={id: links[each.lesson] for id, each in mistakes if each.lesson in links},
+        knowledge={id: links[each.lesson] for id, each in points if each.lesson in links},
+    )
