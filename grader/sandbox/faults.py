@@ -26,6 +26,10 @@ class StudentError(SubmissionError):
         self.kinds = kinds
 
 
+class ForbiddenError(SubmissionError):
+    """Student code called something that the rubric forbids."""
+
+
 class UndefinedError(SubmissionError):
     """A name is missing because its statement failed. `cause` is the first failure in the chain."""
 
@@ -58,6 +62,13 @@ def fault(
         return kind(_exceeded(outcome.resource, subject, limits, seconds), where)
     if isinstance(outcome, Ended):
         return SubmissionError(_ended(outcome.exit_code, subject), where)
+    if outcome.kinds[:1] == ["ForbiddenCall"]:
+        message = _(
+            "This uses `{name}`, which this assignment forbids under any name. Write that part "
+            "yourself.",
+            name=outcome.message[:120],
+        )
+        return ForbiddenError(message, where)
     if "MemoryError" in outcome.kinds:
         return LimitError(_exceeded("memory", subject, limits, seconds), where)
     for sign, resource in _SIGNS.items():

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from grader.course.given import Given
-from grader.errors import Location, SubmissionError
+from grader.errors import CourseError, Location, SubmissionError
 from grader.intake import Program, Submission
 from grader.intake.given_copies import uncovered
 from grader.limits import Limits
@@ -81,6 +81,7 @@ class Session:
         self._files = code.files
         self._popular = self._source.popular_imports(code.given.modules.values())
         self._imports = [*code.imports, *(name for name in self._popular if name not in ON_DEMAND)]
+        self._imports += [name.rpartition(".")[0] for name in code.forbid if "." in name]
         self._endless = endless
         self._exchange: Exchange | None = None
         self._follow(code.plans.get(version, Plan()))
@@ -171,6 +172,8 @@ class Session:
     def _prepare(self, exchange: Exchange) -> None:
         subject, seconds = Text.verbatim(self._source.file), self.budget.limits.total_seconds
         try:
+            if self.code.forbid:
+                self._forbid(exchange, subject, seconds)
             program = [self._source.file, self._source.cells, list(self.code.given.modules)]
             exchange.ask("prepare", program, subject, seconds, self.code.seed)
             if self.version in self.code.plans:
@@ -184,6 +187,17 @@ class Session:
         self.code.plans[self.version] = msgspec.json.decode(plan, type=Plan)
         if self._follow(self.code.plans[self.version]):
             self.close()  # the template imports them once, for every later student too
+
+    def _forbid(self, exchange: Exchange, subject: Text, seconds: float) -> None:
+        """None of the student's code has run yet, so the answer can be believed."""
+        if refused := exchange.ask("forbid", [list(self.code.forbid)], subject, seconds):
+            self.close()
+            message = _(
+                "The rubric forbids `{name}`, which is no installed module, function or class "
+                "that can be watched. Write its full name, such as `torch.nn.Linear`.",
+                name=refused[0],
+            )
+            raise CourseError(message)
 
     def _follow(self, plan: Plan) -> list[str]:
         """Returns the slow imports that this adds."""

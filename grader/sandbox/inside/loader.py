@@ -7,8 +7,8 @@ import linecache
 import os
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from types import FrameType, ModuleType
 
@@ -62,17 +62,38 @@ class Loader:
             plan = Planner(self._statements, cells, self._text, Path.cwd()).plan(graded, version)
         return msgspec.json.encode(plan)
 
-    def execute(self, indices: list[int]) -> None:
+    def execute(
+        self, indices: list[int], around: Callable[[], AbstractContextManager[None]]
+    ) -> None:
         """Run them all, and then raise the first failure."""
         failures: list[Exception] = []
         for index in indices:
             try:
-                with self._helpers.lenient():
+                with around(), self._helpers.lenient():
                     self._runner.run(self._statements[index], self._filenames[index])
             except Exception as failure:
                 failures = failures or [failure]
         if failures:
             raise failures[0]
+
+    def is_in_folder(self, filename: str) -> bool:
+        return filename.startswith(f"{self._scratch}{os.sep}")
+
+    def owns(self, filename: str) -> bool:
+        """Whether this code is the student's."""
+        is_theirs = self.is_in_folder(filename) and filename not in self._given
+        return is_theirs or filename in self._cells
+
+    def owns_module(self, name: str) -> bool:
+        module = sys.modules.get(name)
+        return module is self.module or self.owns(getattr(module, "__file__", None) or "")
+
+    def place_of_name(self, module: ModuleType, name: str) -> Place | None:
+        """The last statement that binds a name in one of the student's modules."""
+        found = list(zip(self._filenames, self._statements, strict=True))
+        if module is not self.module and (file := module.__file__):
+            found = [(file, each) for each in split("".join(linecache.getlines(file)), file)]
+        return self._first_own((file, s.line) for file, s in reversed(found) if name in s.names)
 
     def place_of_error(self, error: BaseException) -> Place | None:
         lines = _lines(traceback.walk_tb(error.__traceback__))
@@ -87,7 +108,7 @@ class Loader:
         for filename, line in lines:
             if filename in self._cells:
                 return Place(*self._cells[filename], line)
-            if filename not in self._given and Path(filename).is_relative_to(self._scratch):
+            if self.owns(filename):
                 return Place(Path(filename).relative_to(self._scratch).as_posix(), None, line)
         return None
 

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from grader.sandbox import channel, values
 from grader.sandbox.inside import documents, libraries, models, notebook, probes
+from grader.sandbox.inside.forbidden import Forbidden, ForbiddenCall
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.statements import OutOfTime
 from grader.sandbox.output import HeadAndTail
@@ -50,6 +51,7 @@ class Server:
         self._scratch = scratch
         self._replies = replies
         self._loader = Loader(scratch)
+        self._forbidden = Forbidden(self._loader)
         self._printed = _Printed()
         self._kept: dict[int, object] = {}
         self._running: int | None = None
@@ -59,7 +61,8 @@ class Server:
             "probe": probes.are_refused,
             "prepare": self._loader.prepare,
             "plan": self._loader.plan,
-            "execute": self._loader.execute,
+            "forbid": self._forbidden.watch,
+            "execute": self._execute,
             "restore": self._restore,
             "get": self._get,
             "getattr": getattr,
@@ -103,6 +106,8 @@ class Server:
                 value = values.encode(result, self._keep, arrays=True)
             finally:
                 self._running = None
+                if call := self._forbidden.take():
+                    raise call  # in place of any result or error
             reply = channel.frame(channel.Returned(request.number, self._output(), value))
             if len(reply) > channel.MAX_MESSAGE_BYTES:
                 raise values.TooLargeError
@@ -123,7 +128,7 @@ class Server:
             # The scratch folder's name differs on every run, and means nothing to the student.
             f"{message}"[:2000].replace(str(self._scratch), ".").encode(errors="replace").decode(),
             missing if isinstance(missing, str) else "",
-            self._loader.place_of_error(error),
+            error.place if type(error) is ForbiddenCall else self._loader.place_of_error(error),
         )
 
     def _output(self) -> str:
@@ -138,6 +143,9 @@ class Server:
             place = self._loader.place_of_frame(frame)
             self._send(channel.frame(channel.Interrupted(self._running, place)))
             raise OutOfTime
+
+    def _execute(self, indices: list[int]) -> None:
+        self._loader.execute(indices, self._forbidden.loading)
 
     def _restore(self, name: str, content: bytes | str, is_first_piece: bool) -> None:
         """`content` is a piece of a file, or the place of given data."""
@@ -156,6 +164,7 @@ class Server:
     def _get(self, name: str) -> object:
         if name not in vars(self._loader.module):
             raise NotDefined(name)
+        self._forbidden.note_read(self._loader.module, name)
         return vars(self._loader.module)[name]
 
     def _call(self, function: Any, arguments: list[Any], options: dict[str, Any]) -> object:
