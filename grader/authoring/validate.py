@@ -12,6 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from grader.authoring import translations
+from grader.authoring.lesson_checks import lesson_problems, prose_problems
 from grader.authoring.public_code import public_code
 from grader.authoring.release import write_new_folder
 from grader.authoring.surprises import lost_items, surprises, wrong_score
@@ -34,6 +35,7 @@ def course_problems(course: Course) -> Iterator[Text]:
     for starter in course.folder.glob("*/starter"):
         if starter.parent.name not in course.ids:
             yield _missing(course, course.root / "rubrics" / f"{starter.parent.name}.yaml")
+    yield from lesson_problems(course)
     yield from _untranslated(course, translations.texts_of_course(course), course.catalogue)
 
 
@@ -81,6 +83,7 @@ def _before_grading(course: Course, assignment_id: str) -> tuple[list[Text], lis
     problems = [
         *_unknown_names(assignment),
         *_missing_files(assignment, samples),
+        *prose_problems(assignment),
         *_untranslated(course, texts, assignment.catalogue),
     ]
     return problems, samples

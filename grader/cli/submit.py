@@ -2,13 +2,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import EXIT_BAD_INPUT, EXIT_GRADER_FAILED, EXIT_POINTS_LOST
-from grader.cli._options import chosen_course, common_options
+from grader.cli._options import chosen_course, command_line, common_options
 from grader.errors import UserError
 from grader.text import Text, _, current_language
 
@@ -57,6 +58,7 @@ def command(
     out = out or (path if path.is_dir() else path.parent) / "feedback"
     remarks: Sequence[Text] = ()
     student = ""
+    assignment: Assignment | None
     if login := None if local else current_login():
         from grader.remote.handing_in import hand_in
 
@@ -68,6 +70,7 @@ def command(
         result, remarks, student = returned.result, returned.remarks, returned.student
         if returned.is_new:
             _remember(returned.course, result)
+        assignment = _own_copy(returned.course, result.assignment)
     else:
         course = chosen_course()
         assignment = (
@@ -75,8 +78,28 @@ def command(
         )
         result = _grade_here(assignment, path, out, fresh)
         _remember(course.outline.title.source, result)
-    _show(result, out, as_json, platform, student, remarks)
+    _show(result, assignment, out, as_json, platform, student, remarks)
+    if assignment and not (as_json or platform):
+        _offer_self_marking(assignment, result)
     raise SystemExit(_exit_code(result))
+
+
+def _own_copy(course_title: str, assignment_id: str) -> Assignment | None:
+    """The server's assignment in the course on this machine, whose lesson a report can link to."""
+    with suppress(UserError):
+        if (course := chosen_course()).outline.title.source == course_title:
+            return course.assignment(assignment_id)
+    return None
+
+
+def _offer_self_marking(assignment: Assignment, result: Result) -> None:
+    from grader.progress.self_marking import criteria_to_score
+    from grader.remote.login import current_login
+
+    with suppress(UserError, OSError):
+        if result.pending and criteria_to_score(assignment, current_login() is not None):
+            line = command_line("mark", assignment.id, "--write-up")
+            click.echo(_("Studying alone? Score your own write-up with: {command}", command=line))
 
 
 def _ask_about_late() -> bool:
@@ -90,7 +113,7 @@ def _grade_here(assignment: Assignment, path: Path, out: Path, fresh: bool) -> R
 
     with Grader(assignment.course, own_work=True) as grader:
         grader.warm_up(assignment.id)  # all that follows overlaps with the template's imports
-        from grader import reports
+        from grader import lesson, reports
         from grader.errors import SubmissionError
         from grader.intake import read_submission
         from grader.reports.terminal import progress
@@ -101,6 +124,7 @@ def _grade_here(assignment: Assignment, path: Path, out: Path, fresh: bool) -> R
             return unreadable(assignment, error)
         with progress(0) as on_progress:
             reports.warm_up(current_language.get())
+            lesson.warm_up(assignment.course, current_language.get())
             key = new_key() if fresh else PRACTICE_KEY
             return grader.grade(assignment.id, submission, key, True, on_progress)
 
@@ -116,6 +140,7 @@ def _remember(course_title: str, result: Result) -> None:
 
 def _show(
     result: Result,
+    assignment: Assignment | None,
     out: Path,
     as_json: bool,
     platform: str | None,
@@ -123,12 +148,14 @@ def _show(
     remarks: Sequence[Text],
 ) -> None:
     from grader.disclosure import Audience
+    from grader.lesson import lesson_beside
     from grader.reports import render_json, write_outputs
     from grader.reports.terminal import print_summary
 
     language = current_language.get()
+    lesson = lesson_beside(result, assignment, language, out)
     report = write_outputs(
-        result, out, Audience.STUDENT, language, student=student, remarks=remarks
+        result, out, Audience.STUDENT, language, student=student, remarks=remarks, lesson=lesson
     )
     for remark in remarks:
         _tell(remark)
@@ -140,7 +167,7 @@ def _show(
 
         click.echo(platform_json(platform, result, language), nl=False)
     else:
-        print_summary(result, Audience.STUDENT, report)
+        print_summary(result, Audience.STUDENT, report, lesson)
 
 
 def _tell(message: Text) -> None:

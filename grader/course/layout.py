@@ -159,10 +159,14 @@ class Assignment:
             for language in LANGUAGES
         }
 
+    @property
+    def guide_files(self) -> dict[str, Path]:
+        return _in_each_language(self.folder / GUIDE_FILE)
+
     @cached_property
     def marking_guide(self) -> dict[str, Text]:
         """What a good answer covers, by criterion. It is for markers and for studying alone."""
-        return guide_entries(_in_each_language(self.folder / GUIDE_FILE))
+        return guide_entries(self.guide_files)
 
     @cached_property
     def given(self) -> Given:

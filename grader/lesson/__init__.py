@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
 from grader.course import Assignment, Course
 from grader.errors import UserError
 from grader.files import replace_file
-from grader.reports.links import LessonLinks, SectionLink
+from grader.reports.links import NO_LESSON, LessonLinks, SectionLink
+from grader.result import Result
 from grader.text import _
 
 PAGE_FILE = "lesson.html"
@@ -33,6 +35,23 @@ def content_policy() -> str:
 def write_lesson(course: Course, language: str, folder: Path) -> Path:
     replace_file(folder / PAGE_FILE, lesson_page(course, language).encode("utf-8"))
     return folder / PAGE_FILE
+
+
+def warm_up(course: Course, language: str) -> None:
+    """Render the page now, while waiting for something else."""
+    with suppress(UserError):
+        lesson_page(course, language)
+
+
+def lesson_beside(
+    result: Result, assignment: Assignment | None, language: str, folder: Path
+) -> LessonLinks:
+    """For a report in `folder`. If it has something to explain, the lesson is written there too."""
+    if assignment and any(item.status in ("failed", "limit") for item in result.items):
+        with suppress(UserError):  # no lesson, or no room for it: the report still matters
+            write_lesson(assignment.course, language, folder)
+            return lesson_links(assignment, PAGE_FILE)
+    return NO_LESSON
 
 
 def lesson_links(assignment: Assignment, page: str) -> LessonLinks:
