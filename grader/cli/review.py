@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli._gradebook import acting_on, gradebook_folder, reason_option, say, say_table
-from grader.cli._options import common_options
+from grader.cli._options import chosen_course, common_options
 from grader.errors import UserError
-from grader.text import _, current_language
+from grader.text import Text, _, current_language
 
 if TYPE_CHECKING:
     from grader.operations import Context
@@ -98,11 +99,25 @@ def command(
             _summarise(context, assignment)
 
 
+def _guide(context: Context, assignment_id: str) -> dict[str, Text]:
+    """Marking needs only the gradebook, so the course at hand may be another one."""
+    with suppress(UserError):
+        assignment = chosen_course().assignment(assignment_id)
+        if assignment.rubric.title == context.book.rules.outline(assignment_id).title:
+            return assignment.marking_guide
+    return {}
+
+
 def _make(context: Context, assignment: str, out: Path, *, marked: bool) -> None:
     from grader.exports.review_folder import PAGE_FILE, SHEET_FILE, write_review_folder
 
     count = write_review_folder(
-        context.book, assignment, out, current_language.get(), marked=marked
+        context.book,
+        assignment,
+        out,
+        current_language.get(),
+        marked=marked,
+        guide=_guide(context, assignment),
     )
     summary = _(
         "Write-ups to mark: {count}. Read {page}, fill in {sheet}, then run this "

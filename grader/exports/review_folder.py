@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from grader.exports.review_sheet import Task, review_items, tasks, write_sheet
 from grader.files import draft_of, write_privately
 from grader.gradebook import Gradebook
 from grader.reports.templates import environment
-from grader.text import _
+from grader.text import Text, _
 from grader.writeups.anonymise import neutral_name
 from grader.writeups.conversion import Converter
 from grader.writeups.listings import style_sheet
@@ -25,7 +26,13 @@ FILES_PAGE = "attempt.html"
 
 
 def write_review_folder(
-    book: Gradebook, assignment_id: str, folder: Path, language: str, *, marked: bool = False
+    book: Gradebook,
+    assignment_id: str,
+    folder: Path,
+    language: str,
+    *,
+    marked: bool = False,
+    guide: Mapping[str, Text] | None = None,
 ) -> int:
     """The number of write-ups. If there are none, nothing is written."""
     work = list(tasks(book, assignment_id, marked=marked))
@@ -42,6 +49,7 @@ def write_review_folder(
     with closing(Converter(book.folder)) as converter, draft_of(folder / PAGE_FILE) as page:
         parts = _template(PAGE_FILE, language).generate(
             outline=outline,
+            marking_guide=guide or {},
             automatic={item.id: item.title for item in outline.items if not item.criteria},
             entries=((task, _views(book, task, converter, folder, language)) for task in work),
             style=style_sheet(),

@@ -58,7 +58,8 @@ def sample(mark: Line | Points | Rule | Band) -> str:
     elif isinstance(mark, Band):
         shape = f'<rect class="{_classes(mark)}" width="22" height="12"/>'
     else:
-        shape = f'<path class="{_classes(mark)}" d="M2 6h18"/>'
+        is_upright = isinstance(mark, Rule) and mark.axis == "x"
+        shape = f'<path class="{_classes(mark)}" d="{"M11 -1v15" if is_upright else "M2 6h18"}"/>'
     return _swatch(shape)
 
 

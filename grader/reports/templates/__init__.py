@@ -2,7 +2,8 @@
 
 In a template, `{{ text }}` shows a `Text` in the page's language with its `backticks` as code, and
 `{{ text|words }}` without tags, for attributes and titles. Also there: `_()`, `language`,
-`number|points`, `figure|figure`, `state_of(item)`, `score_of(item)` and `badge(state)`.
+`text|markdown`, `number|points`, `figure|figure`, `state_of(item)`, `score_of(item)` and
+`badge(state)`.
 """
 
 from __future__ import annotations
@@ -39,6 +40,11 @@ def environment(language: str, *extra_template_folders: Path | str) -> jinja2.En
     def words(value: object) -> object:
         return as_words(value, language) if isinstance(value, Text) else value
 
+    def markdown(text: Text) -> Markup:
+        from grader.reports.markdown import render_markdown  # slow to import
+
+        return render_markdown(text.render(language))
+
     def badge(state: wording.State) -> Markup:
         return Markup('<span class="badge {}"><span aria-hidden="true">{}</span> {}</span>').format(
             state.tone, state.symbol, show(state.label)
@@ -63,7 +69,10 @@ def environment(language: str, *extra_template_folders: Path | str) -> jinja2.En
         badge=badge,
     )
     pages.filters.update(
-        words=words, points=wording.points, figure=lambda figure: render_figure(figure, language)
+        markdown=markdown,
+        words=words,
+        points=wording.points,
+        figure=lambda figure: render_figure(figure, language),
     )
     pages.filters["markdown"] = _markdown
     return pages
