@@ -58,7 +58,7 @@ def sample(mark: Line | Points | Rule | Band) -> str:
     elif isinstance(mark, Band):
         shape = f'<rect class="{_classes(mark)}" width="22" height="12"/>'
     else:
-        is_upright = isinstance(mark, Rule) and mark.axis == "x"
+        is_upright = isinstance(mark, Rule) and mark.x is not None
         shape = f'<path class="{_classes(mark)}" d="{"M11 -1v15" if is_upright else "M2 6h18"}"/>'
     return _swatch(shape)
 
