@@ -262,10 +262,7 @@ def _item(
 
 
 def _review_status(assignment: Assignment, name: str, work: Submission) -> tuple[Status, Text]:
-    expected = expected_writeup(assignment, name)
-    starters = parts_of(assignment).starters_for(work.files)  # with the student's own numbers
-    given = expected.given.plus(file for starter in starters for file in starter.items())
-    if writeup := find_writeup(work, dataclasses.replace(expected, given=given)):
+    if writeup := find_writeup(work, expected_writeup(assignment, name)):
         return "pending", _("A person will read `{file}`.", file=writeup.files[0])
     if lost := passed_over_writeup(work):
         return "pending", lost  # it was handed in, so a person decides

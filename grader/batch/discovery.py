@@ -155,8 +155,9 @@ def _is_only_documents(work: Submission, assignment: Assignment) -> bool:
     """Such as a platform's text entry, or code pasted into Word."""
     if not work.files or not all(name.lower().endswith(_DOCUMENTS) for name in work.files):
         return False
-    asked = [item.review.file for item in assignment.rubric.items if item.review]
+    if any(item.review for item in assignment.rubric.items):
+        return False  # they are the write-up
     return not any(
         name.lower().endswith(_DOCUMENTS)
-        for name in [*asked, *assignment.rubric.files, *assignment.starter("en")]
+        for name in [*assignment.rubric.files, *assignment.starter("en")]
     )

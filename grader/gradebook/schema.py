@@ -304,6 +304,20 @@ CREATE TABLE regrade_requests (
 CREATE INDEX requests_by_student ON regrade_requests (student);
 """
 
+# Version 1 took work that was only documents for unreadable. A regrade is to find its write-up.
+# Beside readable work it stays so, or it would come to count in that work's place.
+_DOCUMENTS_ALONE = """
+UPDATE attempts SET problem = CAST('null' AS BLOB) WHERE id IN (
+    SELECT own.id FROM attempts AS own JOIN assignments ON assignments.id = own.assignment
+    WHERE instr(CAST(own.problem AS TEXT), 'None of its files is of a kind that is graded')
+        AND instr(CAST(outline AS TEXT), '"criteria":[{')
+        AND NOT EXISTS (
+            SELECT 1 FROM attempts WHERE assignment = own.assignment AND student = own.student
+            AND CAST(problem AS TEXT) = 'null'
+        )
+);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -313,6 +327,7 @@ _VERSION_2: Step = [
     _TEAMS,
     _HAND_INS,
     _REGRADES,
+    _DOCUMENTS_ALONE,
     _ROLES,
     _TERM,
     _MARKING,

@@ -11,9 +11,8 @@ from pathlib import PurePosixPath
 from grader.errors import SubmissionError
 from grader.intake.bounds import MAX_TABLE_BYTES
 from grader.intake.decoding import decode_text
-from grader.intake.names import canonical, suffix_of
+from grader.intake.names import PICTURES, canonical, suffix_of
 
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic", ".heif", ".bmp", ".tiff")
 _TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
 _CHECKPOINTS = (".pt", ".pth", ".ckpt", ".safetensors")
 # What tells one assignment's file of a kind from another's.

@@ -165,6 +165,8 @@ def _kept(parts: Parts, new: list[File], old: list[File]) -> list[File]:
         is_one_of_several = file.is_checkpoint or (file.part in parts.writeups and not is_whole)
         if is_one_of_several and file.likeness:
             # It stays if only another was corrected, or one that it points to has come.
+            # A platform's text entry is as often a remark, so it replaces nothing.
+            successors = [other for other in successors if other.kind != ".html"]
             earlier = {other.name for other in old if other.likeness}
             return all(o.name in earlier or file.refers_to(o) for o in successors)
         return not successors

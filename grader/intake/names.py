@@ -11,6 +11,8 @@ from functools import lru_cache
 
 from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_NAME_BYTES
 
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".heic", ".heif", ".bmp", ".tiff")
+DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".wps", ".pages", ".pptx")
 _CLUTTER_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "$recycle.bin"}
 _CLUTTER_FILES = {"thumbs.db", "desktop.ini", "icon\r"}
 _FORBIDDEN = re.compile('[\0-\x1f\x7f-\x9f<>:"|?*\\\\\ud800-\udfff\u202a-\u202e\u2066-\u2069]')

@@ -18,9 +18,9 @@ from grader.intake.bounds import MAX_CODE_BYTES
 from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
-from grader.intake.names import canonical, fits_pattern, is_code
+from grader.intake.names import DOCUMENTS, canonical, fits_pattern, is_code
 from grader.intake.submission import Submission
-from grader.intake.writeup import DOCUMENTS, SAYS_WRITEUP, TYPED
+from grader.intake.writeup import SAYS_WRITEUP, TYPED
 from grader.text import LANGUAGES
 
 ANSWERS = "answers.yaml"

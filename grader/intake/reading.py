@@ -14,7 +14,15 @@ from grader.course import FileRules
 from grader.errors import Location, SubmissionError
 from grader.intake import bounds
 from grader.intake.archives import cannot_open, too_large
-from grader.intake.names import Tree, canonical, fits_pattern, is_work, safe_part
+from grader.intake.names import (
+    DOCUMENTS,
+    PICTURES,
+    Tree,
+    canonical,
+    fits_pattern,
+    is_work,
+    safe_part,
+)
 from grader.intake.outputs import with_outputs_trimmed
 from grader.intake.sources import Entry, file_entry, folder_entries, too_deep, upload_entries
 from grader.intake.submission import Submission
@@ -25,7 +33,6 @@ from grader.text import Text, _
 DEFAULT_RULES = FileRules()
 _MAX_NOTES = 10
 _MAX_UNREAD = 200
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
 def read_submission(
@@ -74,7 +81,9 @@ def _importance(entry: Entry, rules: FileRules) -> tuple[bool, bool, int, bool, 
     """What is graded comes first, so that data sets and saved weights cannot crowd it out."""
     name = canonical(entry.name)
     is_listed = any(fits_pattern(entry.name, pattern) for pattern in rules.files)
-    could_be_data = name.endswith(".csv") if is_work(name) else not name.endswith(_PICTURES)
+    could_be_data = (
+        name.endswith(".csv") if is_work(name) else not name.endswith(DOCUMENTS + PICTURES)
+    )
     depth = entry.name.count("/")
     return not is_listed, not is_work(name), depth, could_be_data, entry.size, entry.name
 

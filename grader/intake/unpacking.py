@@ -14,7 +14,15 @@ from grader.errors import Location, SubmissionError
 from grader.intake import bounds
 from grader.intake.archives import too_large, too_many_names
 from grader.intake.given_copies import without_copies
-from grader.intake.names import canonical, fits_pattern, folders_of, is_code, is_work
+from grader.intake.names import (
+    DOCUMENTS,
+    PICTURES,
+    canonical,
+    fits_pattern,
+    folders_of,
+    is_code,
+    is_work,
+)
 from grader.intake.sources import ENVIRONMENT_MARKS, FEEDBACK, Entry, archive_entries, refused
 from grader.result import Note
 from grader.text import _, listed
@@ -53,7 +61,8 @@ class Unpacker:
                     message = _("The files in this were not read. {reason}", reason=error.message)
                     self.notes.append(Note(message, Location(entry.name)))
                 continue
-            if has_work and "/" not in entry.name and any(map(self._is_work, inside)):
+            adds_work = any(map(self._is_work, inside)) or _is_for_a_marker(inside)
+            if has_work and "/" not in entry.name and adds_work:
                 result += self._added(entry.name, inside, result)
             elif not has_code:
                 # A zip may be called anything, `feedback.zip` included.
@@ -128,6 +137,12 @@ class Unpacker:
     def _is_work(self, entry: Entry) -> bool:
         is_handout = canonical(entry.name).startswith("handout.")
         return self._is_listed(entry) or (is_work(entry.name) and not is_handout)
+
+
+def _is_for_a_marker(entries: list[Entry]) -> bool:
+    """A few documents or photos, unlike a data set."""
+    names = [entry.name.lower() for entry in entries]
+    return 0 < len(names) <= 20 and all(name.endswith(DOCUMENTS + PICTURES) for name in names)
 
 
 def _checksum(entry: Entry) -> int:

@@ -17,19 +17,18 @@ from urllib.parse import unquote
 from grader.course import Assignment
 from grader.errors import Location, SubmissionError
 from grader.intake.decoding import decode_text
-from grader.intake.handed_file import PICTURES
 from grader.intake.handed_out import HandedOut
 from grader.intake.lookup import find_file
-from grader.intake.names import canonical, suffix_of
+from grader.intake.names import DOCUMENTS, PICTURES, canonical, suffix_of
 from grader.intake.notebooks import SavedCell, saved_cells
 from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
 from grader.text import Text
 
 TYPED = (".md", ".markdown", ".txt", ".rst", ".rmd", ".qmd", ".tex", ".html", ".htm", "")
-DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".wps", ".pages", ".pptx")
 SAYS_WRITEUP = re.compile("writeup|report|报告")
 
+_ARCHIVES = (".rar", ".7z")  # intake opens only zips
 _NEVER = re.compile(r"(licen[cs]e|requirements|makefile|dockerfile)(?![a-z])|\.")
 _SELDOM = re.compile(r"(handout|readme)(?![a-z])|[^.]*$|.*\.txt$")
 _NOT_PROSE = re.compile(r"^#+ .{0,40}$|<[^<>\n]*>", re.MULTILINE)  # short headings, Colab's badge
@@ -84,11 +83,11 @@ def find_writeup(submission: Submission, expected: Expected) -> Writeup:
     crowds = Counter(PurePosixPath(name).parent for name in own)
     texts: dict[str, str] = {}
     documents: dict[str, bytes] = {}
-    for name in sorted(own, key=lambda name: (_rank(name, expected), name)):
+    for name in sorted(own, key=lambda name: _rank(name, expected)):
         kind, rank = suffix_of(name), _rank(name, expected)
         if rank > 1 and crowds[PurePosixPath(name).parent] > _DATA_SET:
             continue
-        if kind in DOCUMENTS:
+        if kind in (*DOCUMENTS, *_ARCHIVES):
             documents[name] = own[name]
         elif kind in TYPED or (rank == 0 and kind != ".ipynb"):
             try:
@@ -134,14 +133,23 @@ def passed_over_writeup(submission: Submission) -> Text | None:
 
 def _own_files(submission: Submission, expected: Expected) -> Iterator[tuple[str, bytes]]:
     readable = (*TYPED, *DOCUMENTS, *PICTURES, ".ipynb")
-    for name, data in sorted(submission.files.items()):
+    for name, data in sorted(submission.files.items(), key=lambda file: _page_order(file[0])):
         is_wanted = _is_meant(name, expected.file) or (
-            suffix_of(name) in readable
+            (suffix_of(name) in readable or _is_packed_writeup(name))
             and not _NEVER.match(canonical(name))
             and not any(_is_meant(name, other) for other in expected.other_files)
         )
         if is_wanted and data.strip() and not expected.given.has_file(data):
             yield name, data
+
+
+def _is_packed_writeup(name: str) -> bool:
+    return suffix_of(name) in _ARCHIVES and bool(SAYS_WRITEUP.search(canonical(name)))
+
+
+def _page_order(name: str) -> str:
+    """`page2.jpg` comes before `page10.jpg`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)
 
 
 def _rank(name: str, expected: Expected) -> int:

@@ -37,7 +37,13 @@ def render_formula(source: str) -> str:
         mathml = convert(latex, display="block" if is_block else "inline")
     except Exception:  # it has an error class for each way in which LaTeX can be broken
         return f"<code>{escape(source)}</code>"
+    mathml = re.sub(r"<mi>[a-z]{2,}</mi>(?=<m[in]>)", _with_gap, mathml)
     return re.sub(r"(?<=<mtext>).*?(?=</mtext>)", _as_text, mathml)
+
+
+def _with_gap(function: re.Match[str]) -> str:
+    """Browsers set `\\log p` as one word."""
+    return function[0].replace("</mi>", "\u2009</mi>")
 
 
 def _as_text(match: re.Match[str]) -> str:

@@ -30,7 +30,8 @@ _ATTRIBUTES = {
 TAG = re.compile(r'(<(?:[^<>"]|"[^"]*")*>)')
 """Splits HTML in which every attribute is in double quotes."""
 
-_IMG = re.compile(r"""<img\b[^<>]*?\ssrc=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s<>]+))[^<>]*>""", re.I)
+_IMG = re.compile(r"<img\b[^<>]*>", re.IGNORECASE)
+_SRC = re.compile(r"""\ssrc=(?:"([^"]*)|'([^']*)|([^\s>]*))""", re.IGNORECASE)
 _PLACE = re.compile("\ue003([0-9]{1,9})\ue003")
 
 
@@ -39,7 +40,8 @@ def safe_html(html: str, picture: Picture) -> Markup:
     addresses: list[str] = []
 
     def put_aside(match: re.Match[str]) -> str:
-        addresses.append(unescape(match[1] or match[2] or match[3] or ""))
+        source = _SRC.search(match[0])
+        addresses.append(unescape("".join(source.groups("")) if source else ""))
         return f"\ue003{len(addresses) - 1}\ue003"
 
     def put_back(match: re.Match[str]) -> str:

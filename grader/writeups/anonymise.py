@@ -11,14 +11,13 @@ from typing import Protocol
 
 from markupsafe import Markup
 
-from grader.intake.handed_file import PICTURES
-from grader.intake.names import suffix_of
-from grader.intake.writeup import DOCUMENTS
+from grader.intake.names import DOCUMENTS, PICTURES, suffix_of
 from grader.reports.safe_html import TAG
 
 COVER = "▒▒▒"
 
 _INERT = (".csv", ".ipynb", ".json", ".md", ".pt", ".pth", ".tex", ".xlsx", ".yaml")
+_INERT += (".7z", ".rar", ".zip")
 _SHORTEST_NUMBER = 6  # a shorter id could as well be one of the write-up's own numbers
 _PLAIN_NAME = re.compile(
     r"(?:answers?|boundary|curves?|fig(?:ure)?|final|hw|image|img|loss|main|model|notes?|page"

@@ -13,10 +13,9 @@ from markupsafe import Markup
 
 from grader.errors import SubmissionError
 from grader.intake import Submission, decode_text
-from grader.intake.handed_file import PICTURES
-from grader.intake.names import suffix_of
+from grader.intake.names import DOCUMENTS, PICTURES, suffix_of
 from grader.intake.notebooks import SavedCell, saved_cells
-from grader.intake.writeup import DOCUMENTS, Writeup
+from grader.intake.writeup import Writeup
 from grader.reports.markdown import render_markdown
 from grader.reports.markup import as_html
 from grader.reports.safe_html import safe_html
@@ -140,7 +139,7 @@ class Views:
             return Markup('{}<div class="pages">{}</div>').format(cut, pages)
         if converted.text.strip():
             message = _("Only the text is shown. Download the file for pictures and equations.")
-            return self._notice(message) + render_markdown(converted.text)
+            return self._notice(message) + self._listing(converted.text, "")
         return self._cannot_show()
 
     def _numbered(self, converted: Converted, address: str) -> Markup:

@@ -15,8 +15,10 @@ from click.testing import CliRunner
 from grader.cli import grade as command_group
 from grader.gradebook import Alias, Deduction, Gradebook, student_view
 from grader.gradebook.access import Access
+from grader.gradebook.database import pack
 from grader.gradebook.schema import MIGRATIONS
 from grader.intake import Submission
+from grader.text import Text
 
 STORED = Path(__file__).parent / "version_1"
 LOGINS = json.loads((STORED / "logins.json").read_text("utf-8"))
@@ -160,3 +162,19 @@ def test_the_keys_of_uploads_are_still_known(tmp_path):
         attempt_id, contents = book.uploads.by_key("twice", "s06", "key-15")
         work = book.attempts.submission(attempt_id)
         assert (contents.upload_hash, sorted(contents.taken)) == (work.hash, sorted(work.files))
+
+
+def test_documents_alone_are_graded_again_unless_they_would_displace_work(folder):
+    why = Text("None of its files is of a kind that is graded: {names}.", {"names": "`a.pdf`"})
+    with closing(sqlite3.connect(folder / "gradebook.sqlite")) as db, db:
+        last = "SELECT max(id) FROM attempts WHERE assignment = 'tiny' AND student = ?"
+        alone, beside = (db.execute(last, [id]).fetchone()[0] for id in ("s01", "s03"))
+        db.execute("UPDATE attempts SET problem = ? WHERE id IN (?, ?)", (pack(why), alone, beside))
+    with Gradebook(folder) as book:
+        assert not book.attempts.find(alone).problem and book.attempts.find(beside).problem
+
+
+def test_marks_hold_when_results_are_saved_again(book, folder):
+    for attempt in book.attempts.after(0):
+        book.results.save(attempt, book.results.load(attempt.id))
+    assert_same_grades(folder)
