@@ -18,7 +18,7 @@ from grader.intake.notebooks import SavedCell, saved_cells
 from grader.intake.writeup import Writeup
 from grader.reports.markdown import render_markdown
 from grader.reports.markup import as_html
-from grader.reports.safe_html import safe_html
+from grader.reports.safe_html import Picture, safe_html
 from grader.reports.templates import environment
 from grader.text import Text, _
 from grader.writeups.anonymise import Anonymiser
@@ -29,7 +29,7 @@ from grader.writeups.pictures import Pictures, take_embedded
 TEMPLATES = Path(__file__).parent / "templates"
 
 _BROWSERS_SHOW = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
-_MAX_HTML = 2_000_000
+_MAX_TAGS = 50_000  # nested, they take quadratic time to parse
 _MAX_FILES_SHOWN = 40
 _MAX_FILE_BYTES = 20 * 2**20
 
@@ -119,13 +119,13 @@ class Views:
         picture = partial(self._pictures.linked, files=files, beside=name)
         kind = suffix_of(name)
         if kind in (".html", ".htm"):
-            return safe_html(text, picture) if len(text) <= _MAX_HTML else self._cannot_show()
+            return self._html(text, picture)
         return self._listing(text, kind) if kind == ".tex" else render_markdown(text, picture)
 
     def _document(self, data: bytes) -> Markup:
         converted = self._converter.convert(data)
         if converted.html:
-            return safe_html(converted.html, partial(self._numbered, converted))
+            return self._html(converted.html, partial(self._numbered, converted))
         if converted.pictures:
             pages = Markup().join(map(self._pictures.stored, converted.pictures))
             shown, cut = len(converted.pictures), Markup()
@@ -141,6 +141,9 @@ class Views:
             message = _("Only the text is shown. Download the file for pictures and equations.")
             return self._notice(message) + self._listing(converted.text, "")
         return self._cannot_show()
+
+    def _html(self, html: str, picture: Picture) -> Markup:
+        return safe_html(html, picture) if html.count("<") <= _MAX_TAGS else self._cannot_show()
 
     def _numbered(self, converted: Converted, address: str) -> Markup:
         names = {str(number): name for number, name in enumerate(converted.pictures)}
