@@ -10,11 +10,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NoReturn
@@ -177,25 +178,24 @@ class Edits:
             del files[name]
         edited = set()
         for hunk in self._hunks:
-            lines = hunk.new
+            content = _joined(hunk.new)
             if hunk.old:
                 self._require(hunk.file, files, hunk.line)
-                lines = self._replaced(files[hunk.file], hunk)
+                content = _in_a_cell(files[hunk.file], hunk) or self._replaced(
+                    files[hunk.file], hunk
+                )
             elif hunk.file in edited:
                 reason = _("To say where these lines go, put the line before them above them.")
                 self._refuse(hunk.line, reason)
             elif ".." in Path(hunk.file).parts or Path(hunk.file).anchor:
                 self._require(hunk.file, files, hunk.line)
             edited.add(hunk.file)
-            files[hunk.file] = "".join(f"{line}\n" for line in lines).encode()
+            files[hunk.file] = content
         return files
 
-    def _replaced(self, content: bytes, hunk: Hunk) -> list[str]:
+    def _replaced(self, content: bytes, hunk: Hunk) -> bytes:
         lines = [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
-        # A diff need not repeat the reference's `vary:` comments, and lines that stay keep theirs.
-        bare, old = list(map(without_comment, lines)), list(map(without_comment, hunk.old))
-        size = len(old)
-        starts = [at for at in range(len(lines)) if bare[at : at + size] == old]
+        starts = _occurrences(hunk.old, lines)
         if len(starts) != 1:
             reason = _(
                 "These lines should occur once in `{file}`, but occur {count} times.",
@@ -203,9 +203,7 @@ class Edits:
                 count=len(starts),
             )
             self._refuse(hunk.line, reason)
-        start, end = starts[0], starts[0] + size
-        whole = dict(zip(old, lines[start:end], strict=True))
-        return [*lines[:start], *(whole.get(line, line) for line in hunk.new), *lines[end:]]
+        return _joined(_edited(lines, starts[0], hunk))
 
     def _require(self, name: str, files: dict[str, bytes], line: int) -> None:
         if name not in files:
@@ -213,3 +211,66 @@ class Edits:
 
     def _refuse(self, line: int, reason: Text) -> NoReturn:
         raise CourseError(reason, Location(self._place, line))
+
+
+def diff_between(
+    old: str, new: str, as_saved: str, other_cells: Sequence[str]
+) -> tuple[int, str] | None:
+    """The first line that differs, and a hunk with just enough around it to occur once.
+
+    `as_saved` is `old` with its notebook commands. None if the change is in one, or has no place.
+    """
+    before, after, saved = (text.split("\n") for text in (old, new, as_saved))
+    pairs = enumerate(zip(before, after, strict=False))
+    start, end = next((at for at, (a, b) in pairs if a != b), len(after)), len(before)
+    grown = len(after) - len(before)
+    while end > start + 1 and end + grown > start and before[end - 1] == after[end + grown - 1]:
+        end -= 1
+    if before[start:end] != saved[start:end]:
+        return None
+    texts = [saved, *(cell.split("\n") for cell in other_cells)]
+    last = len(saved) - (not saved[-1])
+    for reach in range(len(saved)):
+        above, below = saved[max(start - reach, 0) : start], saved[end : min(end + reach, last)]
+        if sum(len(_occurrences([*above, *saved[start:end], *below], t)) for t in texts) == 1:
+            removed = [f"-{line}" for line in saved[start:end]]
+            added = [f"+{line}" for line in after[start : end + grown]]
+            return start + 1, "\n".join([*map(_kept, above), *removed, *added, *map(_kept, below)])
+    return None
+
+
+def _kept(line: str) -> str:
+    """A blank line would end the hunk."""
+    return f" {line}" if line.strip() else f"-{line}\n+{line}"
+
+
+def _in_a_cell(content: bytes, hunk: Hunk) -> bytes | None:
+    """The edited notebook, if the lines occur once in its code cells."""
+    if not hunk.file.endswith(".ipynb"):
+        return None
+    notebook = json.loads(content)
+    cells = (cell for cell in notebook.get("cells", []) if cell["cell_type"] == "code")
+    sources = ((cell, "".join(cell["source"]).split("\n")) for cell in cells)
+    found = [(cell, lines, at) for cell, lines in sources for at in _occurrences(hunk.old, lines)]
+    if len(found) != 1:
+        return None
+    cell, lines, at = found[0]
+    cell["source"] = "\n".join(_edited(lines, at, hunk)).splitlines(keepends=True)
+    return _joined([json.dumps(notebook, indent=1, ensure_ascii=False)])
+
+
+def _occurrences(wanted: list[str], lines: list[str]) -> list[int]:
+    """A diff need not repeat the reference's `vary:` comments."""
+    bare, wanted = list(map(without_comment, lines)), list(map(without_comment, wanted))
+    return [at for at in range(len(lines)) if bare[at : at + len(wanted)] == wanted]
+
+
+def _edited(lines: list[str], start: int, hunk: Hunk) -> list[str]:
+    """Lines that stay keep their `vary:` comments."""
+    end = start + len(hunk.old)
+    whole = dict(zip(map(without_comment, hunk.old), lines[start:end], strict=True))
+    return [*lines[:start], *(whole.get(line, line) for line in hunk.new), *lines[end:]]
+
+
+def _joined(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
