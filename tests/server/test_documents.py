@@ -12,6 +12,9 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
+from grader.disclosure import Audience
+from grader.gradebook import student_view
+from grader.reports import render_report
 from grader.sandbox.inside.documents import MAX_PAGES
 
 OFFICE = "http://schemas.openxmlformats.org"
@@ -198,6 +201,15 @@ def test_the_code_is_highlighted_and_a_notebook_is_in_cells(marker):
     html = marker.view("files")
     assert '<span class="k">def</span>' in html and '<span class="kn">import</span>' in html
     assert "printed" in html and "claim" in html
+
+
+def test_a_markers_comment_is_rendered_for_the_student(marker, site):
+    marker.receives({"writeup.md": b"Words."})
+    grade = site.book.grade("tiny", marker.student.name)
+    result = student_view(site.book, grade, marker.attempt).result
+    result.items[-1].comment = "Use `tanh`, as $h_1$ shows. <script>"
+    html = render_report(result, Audience.STAFF, "en")
+    assert "<code>tanh</code>" in html and "<msub>" in html and "&lt;script&gt;" in html
 
 
 def test_a_picture_enlarges(marker, site, browser):

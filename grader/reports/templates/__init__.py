@@ -40,10 +40,10 @@ def environment(language: str, *extra_template_folders: Path | str) -> jinja2.En
     def words(value: object) -> object:
         return as_words(value, language) if isinstance(value, Text) else value
 
-    def markdown(text: Text) -> Markup:
+    def markdown(text: Text | str) -> Markup:
         from grader.reports.markdown import render_markdown  # slow to import
 
-        return render_markdown(text.render(language))
+        return render_markdown(text.render(language) if isinstance(text, Text) else text)
 
     def badge(state: wording.State) -> Markup:
         return Markup('<span class="badge {}"><span aria-hidden="true">{}</span> {}</span>').format(
@@ -74,14 +74,7 @@ def environment(language: str, *extra_template_folders: Path | str) -> jinja2.En
         points=wording.points,
         figure=lambda figure: render_figure(figure, language),
     )
-    pages.filters["markdown"] = _markdown
     return pages
-
-
-def _markdown(text: str) -> Markup:
-    from grader.reports.markdown import render_markdown  # slow to import, and most pages have none
-
-    return render_markdown(text)
 
 
 @cache
