@@ -9,6 +9,7 @@
 Its fixtures are `student`, `answers`, `files`, `variant`, `draw`, `part` and `report`.
 """
 
+from grader.checks.boundary import inside, like_reference
 from grader.checks.coerce import (
     Array,
     as_array,
@@ -67,6 +68,8 @@ __all__ = [
     "expect",
     "expect_error",
     "fail",
+    "inside",
+    "like_reference",
     "listed",
     "matches",
     "show",

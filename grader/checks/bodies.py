@@ -57,10 +57,8 @@ class Body:
         for node in ast.walk(self._module):
             if not isinstance(node, ast.FunctionDef) or not node.decorator_list:
                 continue
-            is_last = decorator_names(node)[-1] in BODY_DECORATORS
             is_marked = not BODY_DECORATORS.isdisjoint(decorator_names(node))
-            is_bare = is_last or inspect.unwrap(self._function) is self._function
-            if node.decorator_list[0].lineno == first and is_marked and is_bare:
+            if node.decorator_list[0].lineno == first and is_marked:
                 node = deepcopy(node)
                 node.decorator_list, node.returns = [], None
                 node.body = node.body[ast.get_docstring(node) is not None :] or [ast.Pass()]
@@ -123,8 +121,8 @@ class Body:
         raise CourseError(reason, self._course.place(self._file, line))
 
 
-def body_of(value: object) -> Body | None:
-    body = vars(value).get("body") if inspect.isfunction(value) else None
+def body_of(value: object, attribute: str = "body") -> Body | None:
+    body = vars(value).get(attribute) if inspect.isfunction(value) else None
     return body if isinstance(body, Body) else None
 
 

@@ -6,6 +6,8 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from importlib.util import find_spec
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -18,7 +20,7 @@ from grader.errors import CourseError, Location, NotStartedError, SubmissionErro
 from grader.sandbox import values
 from grader.sandbox.channel import Place
 from grader.sandbox.exchange import Kept, claimed, unfit_argument
-from grader.sandbox.faults import StudentError
+from grader.sandbox.faults import StudentError, TimeLimitError
 from grader.sandbox.inside.origins import BODY_FILE
 from grader.sandbox.session import Session
 from grader.text import Text, _
@@ -61,8 +63,12 @@ class BodyCall:
     def load(self, session: Session, assignment: Assignment) -> None:
         """Make the body's imports. They see none of its arguments, so all they say may be shown."""
         imports = self.body.shipment.imports
+        ask = partial(session.request, "import", [imports], _("Importing your code"), repr)
         try:
-            session.request("import", [imports], self.subject, repr)
+            try:
+                ask()
+            except TimeLimitError:  # an experiment in a module was cut short, and the rest is there
+                ask()
         except StudentError as error:
             raise _why_not_imported(error, session, assignment, imports) from None
 
@@ -113,6 +119,8 @@ def _why_not_imported(
     for module, members in imports:
         if "ModuleNotFoundError" in error.kinds and f"{module}.".startswith(f"{error.name}."):
             if not _may_be_handed_in(module, assignment):
+                if find_spec(module.partition(".")[0]):
+                    return error  # whatever the student's process says, it is installed
                 return CourseError(
                     _(
                         "A body imports `{name}`, which is neither installed nor among the "
@@ -135,7 +143,7 @@ def _why_not_imported(
 
 
 def _may_be_handed_in(module: str, assignment: Assignment) -> bool:
-    paths = [PurePosixPath(name) for name in (*assignment.rubric.files, *assignment.starter("en"))]
+    paths = [PurePosixPath(name) for name in ("solution.py", *assignment.rubric.files, *assignment.starter("en"), *assignment.given.paths)]
     package = PurePosixPath(module.partition(".")[0])
     stems = (part.removesuffix(".py") for path in paths for part in path.parts[:2])
     return any(package.match(stem) for stem in stems if stem not in ("", "**"))

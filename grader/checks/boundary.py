@@ -61,15 +61,13 @@ def like_reference(
 
 def _compare(call: BodyCall, item: str, tolerance: Tolerance) -> None:
     plugin = running_plugin()
-    if plugin.references is None:
-        raise CourseError(_("There is no reference to compare with."))
     call = replace(call, seed=plugin.next_seed())
-    expected: Expected = plugin.references.expected(plugin.trial.context[1], item, call)
+    expected = plugin.references.expected(plugin.trial.context[1], item, call)
     if expected.call.seed != call.seed:
         note = _("This copy of the course has answers for the practice draw only, so it used that.")
         plugin.trial.feedback.notes.append(note)
     found = plugin.run_body(expected.call)
-    if miss := difference(found, expected.value, tolerance=tolerance):
+    if miss := difference(found, expected.value, "result", tolerance):
         miss.where = plugin.origin_of(found, miss.entry)
         miss.mistake = expected.mistake_of(found, tolerance)
         raise miss

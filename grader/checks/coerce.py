@@ -73,7 +73,7 @@ def as_list(value: object, name: str = "result", *, length: int | None = None) -
             expected=length,
             found=len(entries),
         )
-        raise CheckFailure(message, about_last_call=True)
+        raise _refusal(message, _("`{name}` has the wrong length.", name=name))
     return entries
 
 
@@ -84,7 +84,7 @@ def as_dict(value: object, name: str = "result", *, keys: Iterable[object] = ())
     for key in keys:
         if key not in value:
             message = _("`{name}` has no key `{key}`.", name=name, key=show(key))
-            raise CheckFailure(message, about_last_call=True)
+            raise _refusal(message, message)
     return value
 
 
@@ -107,10 +107,11 @@ def as_array(
             expected=list(shape),
             found=list(array.shape),
         )
-        raise CheckFailure(message, about_last_call=True)
+        discreet = _("`{name}` should have shape `{expected}`.", name=name, expected=list(shape))
+        raise _refusal(message, discreet)
     if finite and not (np.abs(array) <= LARGEST).all():
         message = _("`{name}` holds NaN, or a value beyond ±1e100.", name=name)
-        raise CheckFailure(message, about_last_call=True)
+        raise _refusal(message, message)
     return array
 
 
@@ -120,7 +121,13 @@ def wrong_kind(value: object, name: str, kind: Text) -> NoReturn:
     )
     forgot_return = value is None and name == "result"
     hint = _("A function that has no `return` gives `None`.") if forgot_return else None
-    raise CheckFailure(message, hint=hint, about_last_call=True)
+    raise _refusal(message, _("`{name}` should be {kind}.", name=name, kind=kind), hint)
+
+
+def _refusal(message: Text, discreet: Text, hint: Text | None = None) -> CheckFailure:
+    failure = CheckFailure(message, hint=hint, about_last_call=True)
+    failure.discreet = discreet
+    return failure
 
 
 def show(value: object) -> str:
@@ -168,6 +175,8 @@ def _scalar(value: object) -> int | float | Fraction | None:
 
 
 def _numbers(value: object, name: str) -> object:
+    if isinstance(value, np.ndarray) and value.dtype.kind == "c":
+        wrong_kind(value, name, _("an array of real numbers"))
     if isinstance(value, np.ndarray) or type(value) is float:
         return value
     if isinstance(value, list | tuple):

@@ -3,26 +3,51 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
 from grader.checks.coerce import as_array, as_bool, as_dict, as_list, as_number, show, wrong_kind
+from grader.checks.likeness import how_arrays_differ
 from grader.checks.verdicts import CheckFailure, Located
 from grader.result import Example
+from grader.sandbox.arrays import dtype_name
 from grader.text import Text, _
 
 # Room for float32 arithmetic done in another order.
 RTOL = 1e-4
 ATOL = 1e-5
+_COARSE = {"float16": (1e-2, 5e-3), "bfloat16": (5e-2, 3e-2)}
 
 
 class Shape(tuple[int, ...]):
     """An expected shape. It is compared whole, and a bare `4` counts as `(4,)`."""
 
     __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """What is left out follows the expected value's dtype, and perhaps the size of its numbers."""
+
+    rtol: float | None = None
+    atol: float | None = None
+    follows_size: bool = False
+    equal_nan: bool = False
+
+    def for_value(self, expected: object) -> tuple[float, float]:
+        rtol, atol = RTOL, ATOL
+        if isinstance(expected, np.ndarray):
+            rtol, atol = _COARSE.get(dtype_name(expected), (rtol, atol))
+            if self.follows_size and (sizes := np.abs(expected[np.isfinite(expected)])).size:
+                # Where large terms cancel, what is left is no more exact than they were.
+                atol *= float(np.clip(np.median(sizes.astype(float)), 1, 1_000))
+        return (rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol)
 
 
 def expect(
@@ -33,8 +58,8 @@ def expect(
     mistakes: Mapping[str, object] | None = None,
     hint: Text | str | None = None,
     at: Located | None = None,
-    rtol: float = RTOL,
-    atol: float = ATOL,
+    rtol: float | None = None,
+    atol: float | None = None,
 ) -> None:
     """Fail unless `found` matches `expected`, showing the student's last call as the example.
 
@@ -44,32 +69,42 @@ def expect(
     """
     if not isinstance(name, str):
         raise TypeError("The third argument of `expect` is a name. Give `atol=` or `rtol=`.")
-    try:
-        _compare(found, expected, name, rtol, atol)
-    except CheckFailure as miss:
-        if _holds_nan(expected):
-            raise ValueError("The expected value holds NaN, which nothing can match.") from None
-        known = (mistakes or {}).items()
-        raise CheckFailure(
-            miss.message,
-            at,
-            mistake=next((id for id, wrong in known if matches(found, wrong, rtol, atol)), None),
-            hint=miss.hint or hint,
-            example=Example(found=show(found), expected=show(expected)),
-            about_last_call=True,
-        ) from None
+    if not (miss := difference(found, expected, name, Tolerance(rtol, atol))):
+        return
+    if holds_nan(expected):
+        raise ValueError("The expected value holds NaN, which nothing can match.")
+    known = (mistakes or {}).items()
+    failure = CheckFailure(
+        miss.message,
+        at,
+        mistake=next((id for id, wrong in known if matches(found, wrong, rtol, atol)), None),
+        hint=miss.hint or hint,
+        example=Example(found=show(found), expected=show(expected)),
+        about_last_call=True,
+    )
+    failure.discreet = miss.discreet
+    raise failure
 
 
-def matches(found: object, expected: object, rtol: float = RTOL, atol: float = ATOL) -> bool:
+def matches(
+    found: object, expected: object, rtol: float | None = None, atol: float | None = None
+) -> bool:
     """Whether `expect` would pass."""
+    return not difference(found, expected, "result", Tolerance(rtol, atol))
+
+
+def difference(
+    found: object, expected: object, name: str, tolerance: Tolerance
+) -> CheckFailure | None:
+    """The first entry that differs, and how."""
     try:
-        _compare(found, expected, "result", rtol, atol)
-    except CheckFailure:
-        return False
-    return True
+        _compare(found, expected, name, tolerance)
+    except CheckFailure as miss:
+        return miss
+    return None
 
 
-def _compare(found: object, expected: object, name: str, rtol: float, atol: float) -> None:
+def _compare(found: object, expected: object, name: str, tolerance: Tolerance) -> None:
     if isinstance(expected, np.generic):
         expected = expected.item()
     if type(found) is type(expected) and type(found) in (int, bool, str) and found == expected:
@@ -79,14 +114,9 @@ def _compare(found: object, expected: object, name: str, rtol: float, atol: floa
         if entries and not expected:  # or else any dict would do
             _differs(found, expected, name)
         for key, right in expected.items():
-            _compare(entries[key], right, f"{name}[{key!r}]", rtol, atol)
-    elif isinstance(expected, np.ndarray):
-        array = as_array(found, name, shape=expected.shape, finite=False)
-        close = np.isclose(array, expected, rtol, atol)
-        if not close.all():
-            index = np.unravel_index(close.argmin(), close.shape)
-            place = f"{name}{list(map(int, index)) if index else ''}"
-            _differs(array[index], expected[index], place)
+            _compare_entry(entries[key], right, name, key, tolerance)
+    elif isinstance(expected, np.ndarray | complex):
+        _compare_arrays(found, np.asarray(expected), name, tolerance)
     elif isinstance(expected, Shape):
         sizes = [found] if isinstance(found, int) else found
         if not (isinstance(sizes, list | tuple) and list(map(type, sizes)) == [int] * len(sizes)):
@@ -97,44 +127,88 @@ def _compare(found: object, expected: object, name: str, rtol: float, atol: floa
         if isinstance(found, frozenset) and len(found) > 1:
             wrong_kind(found, name, _("a list, in order"))
         for position, entry in enumerate(as_list(found, name, length=len(expected))):
-            _compare(entry, expected[position], f"{name}[{position}]", rtol, atol)
+            _compare_entry(entry, expected[position], name, position, tolerance)
     elif isinstance(expected, set | frozenset):
-        grid = [[matches(a, b, rtol, atol) for b in expected] for a in as_list(found, name)]
+        members = as_list(found, name)
+        grid = [[not difference(a, b, name, tolerance) for b in expected] for a in members]
         if not all(map(any, grid)) or sum(map(any, zip(*grid, strict=True))) < len(expected):
             _differs(found, expected, name)
-    elif not _same_scalar(found, expected, name, rtol, atol):
+    elif not _same_scalar(found, expected, name, tolerance):
         _differs(found, expected, name)
 
 
-def _same_scalar(found: object, expected: object, name: str, rtol: float, atol: float) -> bool:
+def _compare_entry(
+    found: object, expected: object, name: str, entry: object, tolerance: Tolerance
+) -> None:
+    try:
+        _compare(found, expected, f"{name}[{entry!r}]", tolerance)
+    except CheckFailure as miss:
+        miss.entry = entry
+        raise
+
+
+def _compare_arrays(found: Any, expected: Any, name: str, tolerance: Tolerance) -> None:
+    rtol, atol = tolerance.for_value(expected)
+    kinds = f"{getattr(getattr(found, 'dtype', None), 'kind', '')}{expected.dtype.kind}"
+    if expected.dtype.kind == "c" and isinstance(found, np.ndarray | complex):
+        array = np.asarray(found, complex)
+    else:
+        array = as_array(found, name, finite=False)
+    right = expected.astype(complex if expected.dtype.kind == "c" else float)
+
+    def is_close(candidate: Any) -> Any:
+        return np.isclose(candidate, right, rtol, atol, tolerance.equal_nan)
+
+    try:
+        as_array(array.real, name, shape=expected.shape, finite=False)
+        close = found == expected if kinds in ("ii", "iu", "ui", "uu") else is_close(array)
+        if not close.all():
+            index = np.unravel_index(close.argmin(), close.shape)
+            place = f"{name}{list(map(int, index)) if index else ''}"
+            shown = found if isinstance(found, np.ndarray) and kinds[0] != "f" else array
+            _differs(shown[index], expected[index], place, name)
+    except CheckFailure as miss:
+        dtypes = dtype_name(found) if isinstance(found, np.ndarray) else None, dtype_name(expected)
+        if how := how_arrays_differ(array, right, dtypes, is_close):
+            miss.message = _("{miss} {how}", miss=miss.message, how=how)
+        raise
+
+
+def _same_scalar(found: object, expected: object, name: str, tolerance: Tolerance) -> bool:
     if expected is None:
         return found is None
-    if isinstance(expected, str):
-        return isinstance(found, str) and found == expected
+    if isinstance(expected, str | bytes):
+        return type(found) is type(expected) and found == expected
     if isinstance(expected, bool):
         return as_bool(found, name) == expected
     if not isinstance(expected, int | float | Fraction):
         raise TypeError(f"`expect` cannot compare with {type(expected).__name__}")
     number = as_number(found, name, finite=False)
+    if tolerance.equal_nan and number != number:
+        return expected != expected
     if isinstance(expected, int) or math.isinf(expected):
         return number == expected
+    rtol, atol = tolerance.for_value(expected)
     return abs(number - expected) <= atol + rtol * abs(float(expected))
 
 
-def _holds_nan(value: object) -> bool:
+def holds_nan(value: object) -> bool:
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple | set | frozenset):
-        return any(map(_holds_nan, value))
+        return any(map(holds_nan, value))
     return isinstance(value, float | np.floating | np.ndarray) and bool(np.any(value != value))
 
 
-def _differs(found: object, expected: object, name: str) -> NoReturn:
-    raise CheckFailure(
-        _(
-            "`{name}` is `{found}`, but should be `{expected}`.",
-            name=name,
-            found=show(found),
-            expected=show(expected),
-        )
+def _differs(found: object, expected: object, name: str, whole: str = "") -> NoReturn:
+    message = _(
+        "`{name}` is `{found}`, but should be `{expected}`.",
+        name=name,
+        found=show(found),
+        expected=show(expected),
     )
+    failure = CheckFailure(message, about_last_call=True)
+    # With no position, which would tell that the entries before it are right.
+    entry = re.sub(r"\[\d+\].*", "", whole or name)
+    failure.discreet = _("`{name}` is wrong on the held-out inputs.", name=entry)
+    raise failure

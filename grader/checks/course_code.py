@@ -60,6 +60,11 @@ class CourseCode:
     def owns(self, file: str) -> bool:
         return file.startswith(f"{self._folder}{os.sep}")
 
+    def has_module(self, name: str) -> bool:
+        """Whether this is one of the course's modules, and not just the name of an assignment."""
+        path = self._folder.joinpath(*name.split("."))
+        return Path(f"{path}.py").is_file()
+
     def place(self, file: str | os.PathLike[str], line: int | None) -> Location:
         return Location(Path(os.path.relpath(file, self._root)).as_posix(), line)
 
@@ -124,6 +129,12 @@ class CourseCode:
         if kind.__module__ in (*self.modules, "types") and hasattr(value, "__dict__"):
             return [dict(vars(value))]
         return []
+
+
+def running_course() -> CourseCode:
+    if not _running:
+        raise CourseError(_("This works only in a course's checks, while `grade` runs them."))
+    return _running[-1]
 
 
 @cache

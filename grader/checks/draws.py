@@ -3,24 +3,9 @@
 from __future__ import annotations
 
 import hmac
-import math
-import random
+from grader.sandbox.draws import Draw
 
-import numpy as np
-
-from grader.checks.coerce import Array
-
-
-class Draw(random.Random):
-    """A `random.Random` (`randint`, `choice`, `sample`, `uniform`...) that also makes arrays."""
-
-    def integers(self, lo: int, hi: int, count: int) -> list[int]:
-        """`count` whole numbers from `lo` to `hi`, both included."""
-        return [self.randint(lo, hi) for _ in range(count)]
-
-    def normal(self, *shape: int, deviation: float = 1) -> Array:
-        values = [self.gauss(0, deviation) for _ in range(math.prod(shape))]
-        return np.array(values).reshape(shape)
+__all__ = ["Draw", "derive_seed"]
 
 
 def derive_seed(key: bytes, *context: object) -> int:

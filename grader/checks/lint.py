@@ -23,6 +23,8 @@ def slips(
     for function in _checks(tree, is_check_file):
         if reason := _why_unfit(function, collected):
             yield function.lineno, reason
+        if "like_reference" in map(_name, function.decorator_list):
+            continue  # what it returns is compared
         for node in _own_nodes(function):
             if isinstance(node, ast.Return) and node.value and _is_verdict(node.value):
                 yield node.lineno, returns_a_value()
@@ -65,7 +67,7 @@ def _checks(parent: ast.AST, by_name: bool) -> Iterator[Function]:
         if isinstance(node, Function):
             marks = [_name(mark) for mark in node.decorator_list]
             is_named = by_name and node.name.startswith("test") and "fixture" not in marks
-            if is_named or "check" in marks:
+            if is_named or "check" in marks or "like_reference" in marks:
                 yield node
             yield from _checks(node, by_name=False)
         elif isinstance(node, ast.ClassDef):
@@ -86,6 +88,11 @@ def _why_unfit(function: Function, collected: Collection[int] | None) -> Text | 
     yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in _own_nodes(function))
     if yields or isinstance(function, ast.AsyncFunctionDef):
         return _("A check must be a plain function, without `async` or `yield`.")
+    if "inside" in map(_name, function.decorator_list):
+        return _(
+            "An `@inside` function is no check, as student code could decide its verdict. Call "
+            "it from a check and judge what it returns, or use `@like_reference`."
+        )
     first = min([function.lineno, *(mark.lineno for mark in function.decorator_list)])
     if collected is not None and first not in collected:
         return _(

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
+import re
 import traceback
+from contextlib import contextmanager
+from typing import Any
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -16,8 +20,14 @@ from grader.checks.coerce import show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
 from grader.checks.lint import returns_a_value
-from grader.checks.student import Link
-from grader.checks.verdicts import Blocked, CheckFailure
+from grader.checks.student import Call, Link, stays_behind
+from grader.checks.body_calls import BodyCall, whereabouts
+from grader.checks.held_out import are_held_out, discreet
+from grader.checks.references import References
+from grader.course import Assignment
+from grader.course.layout import is_hidden
+from grader.errors import Location
+from grader.checks.verdicts import Blocked, CheckFailure, NotRunHere
 from grader.course import Numbers
 from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
@@ -27,6 +37,12 @@ from grader.sandbox.session import Session
 from grader.text import Text, _, as_text
 
 _ON_BEHALF_OF_CHECKS = ("_pytest.outcomes", "_pytest.raises")
+# How Python says that a handle, or a copy of a tensor, cannot do what the real object could.
+_OUT_OF_REACH = re.compile(
+    r"'(Handle|Model)'|'(numpy\.\w+|float)' object has no attribute "
+    r"'(backward|grad|grad_fn|requires_grad_?|detach|numpy|cpu|to|float|double|item|dim)'"
+)
+_running: list[Plugin] = []
 
 
 @dataclass
@@ -51,6 +67,8 @@ class Trial:
     feedback: Feedback = field(default_factory=Feedback)
     calls: Iterator[int] = field(default_factory=count)
     final: Miss | None = None  # what ended the check early
+    not_run: Text | None = None  # why not, in a released course
+    safe_figures: int | None = None  # how many it had before student code saw held-out inputs
 
     @property
     def all_misses(self) -> list[Miss]:
@@ -76,15 +94,82 @@ class Plugin:
     submission: Submission
     numbers: Numbers  # those of the submission's variant
     link: Link | SubmissionError
+    references: References
+    _item: pytest.Item
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._held_out_fixtures: set[str] = set()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        _running.append(self)
+        try:
+            yield
+        finally:
+            _running.pop()
 
     def receive(self, submission: Submission, code: Session | SubmissionError) -> None:
         self.submission = submission
-        self.link = Link(code, self._next_seed) if isinstance(code, Session) else code
+        self.link = Link(code, self.next_seed) if isinstance(code, Session) else code
 
     def begin(self, trial: Trial) -> None:
         self.trial = trial
         if isinstance(self.link, Link):
             self.link.last_call = None
+            self.link.session.forget_held_out()
+
+    def run_body(self, call: BodyCall) -> Any:
+        if isinstance(self.link, SubmissionError):
+            raise self.link
+        session, name = self.link.session, call.body.name
+        self.link.last_call = None
+        call.load(session, self._assignment)
+        known = [getattr(getattr(self._item, "callspec", None), "params", {}), self.numbers]
+        arguments = [*call.arguments, *call.options.values()]
+        if is_hidden(self._item.path) and are_held_out(arguments, known):
+            session.has_held_out = True
+            self._note_held_out()
+        self.link.last_call = last = Call(name, lambda: name, is_body=True)
+        call = dataclasses.replace(call, seed=call.seed or self.next_seed())
+        try:
+            return call.run(session, self.link.wrapper(last))
+        except SubmissionError as error:
+            if error.where is None:  # it was the body's own line that failed
+                found = whereabouts(session)
+                error.where = session.locate(found.likeliest)
+                if line := found.failed_line(call.body):
+                    self.link.last_call = Call(name, lambda: line, is_body=True)
+                    error.during_call = True
+            raise
+
+    def origin_of(self, result: object = None, entry: object = None) -> Location | None:
+        """The student's function that made this entry of the last body's result."""
+        if not isinstance(self.link, Link):
+            return None
+        found = whereabouts(self.link.session)
+        keys = list(result) if isinstance(result, dict) else range(len(found.entries))
+        own = dict(zip(keys, found.entries, strict=False)).get(entry)
+        return self.link.session.locate(own or found.likeliest)
+
+    def _note_held_out(self) -> None:
+        if self.trial.safe_figures is None:
+            self.trial.safe_figures = len(self.trial.feedback.figures)
+
+    def pytest_runtest_protocol(self, item: pytest.Function) -> None:
+        self._item = item
+        if not self._held_out_fixtures.isdisjoint(item.fixturenames):
+            self._note_held_out()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
+        """A shared fixture may carry what was said of held-out inputs into later checks."""
+        try:
+            return (yield)
+        finally:
+            is_ours = fixturedef.func.__module__.startswith(("grader.", "_pytest."))
+            if self.trial.safe_figures is not None and fixturedef.scope != "function":
+                self._held_out_fixtures |= set() if is_ours else {fixturedef.argname}
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[PLUGIN] = self
@@ -114,7 +199,9 @@ class Plugin:
         """Record the outcome ourselves; pytest's own report spends milliseconds on a traceback."""
         error = call.excinfo.value if call.excinfo else None
         # A shared fixture is torn down under whichever check is last, so that is no verdict.
-        if error and call.when != "teardown" and self.is_verdict(error):
+        if isinstance(error, NotRunHere):
+            self.trial.not_run, self.trial.finished = error.message, True
+        elif error and call.when != "teardown" and self.is_verdict(error):
             self.trial.final = self.miss(error)
             self.trial.finished = True
         elif error:
@@ -122,6 +209,8 @@ class Plugin:
         elif call.when == "call":
             self.trial.finished = True
         elif call.when == "teardown":
+            if self.trial.safe_figures is not None:
+                del self.trial.feedback.figures[self.trial.safe_figures :]
             self._require_storable(item)
         outcome = "failed" if error else "passed"
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
@@ -151,6 +240,8 @@ class Plugin:
         lines = [f"{place.describe()}:\n", *traceback.format_exception(error)]
         if isinstance(error, AssertionError):
             lines.append("Outside a check's own file, or in a fixture, judge work with `fail`.\n")
+        if isinstance(error, TypeError | AttributeError) and _OUT_OF_REACH.search(str(error)):
+            lines.append(f"{stays_behind()}\n")
         self.trial.feedback.traceback = "".join(lines)
 
     def _require_storable(self, item: pytest.Item) -> None:
@@ -177,16 +268,26 @@ class Plugin:
         else:
             about_call, credit = error.during_call and not unstarted, 0
         if about_call and isinstance(self.link, Link) and (call := self.link.last_call):
-            finding.where = finding.where or self.link.session.definition_of(call.function)
+            if finding.where is None:
+                defined = self.link.session.definition_of
+                finding.where = self.origin_of() if call.is_body else defined(call.function)
             if (written := call.describe()) != call.function or finding.example:
                 finding.example = replace(finding.example or Example(), call=written)
+        if self.trial.safe_figures is not None:
+            finding = discreet(finding, error)
         return Miss(finding, credit, hit_limit=isinstance(error, LimitError))
 
-    def _next_seed(self) -> int:
+    def next_seed(self) -> int:
         return derive_seed(self.trial.key, *self.trial.context, next(self.trial.calls))
 
 
 PLUGIN = pytest.StashKey[Plugin]()
+
+
+def running_plugin() -> Plugin:
+    if not _running:
+        raise CourseError(_("Call an `@inside` function from a check or from a fixture."))
+    return _running[-1]
 
 
 def _in_words(example: Example) -> Example:

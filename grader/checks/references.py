@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, NoReturn
 
@@ -40,7 +40,7 @@ class Expected:
         alike = {
             mistake
             for mistake, value in self.wrong()
-            if not difference(found, value, tolerance=tolerance, equal_nan=True)
+            if not difference(found, value, "result", replace(tolerance, equal_nan=True))
         }
         return alike.pop() if len(alike) == 1 else None
 

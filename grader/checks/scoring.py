@@ -35,7 +35,7 @@ def score_checks(
     for check in checks:
         excuses = (at_fault | blocked) - {check.item}
         result = _score(rubric, check, trials[check.name], excuses)
-        if check.name in practice and result.status != "error":
+        if check.name in practice and result.status not in ("error", "hidden"):
             rerun = practice[check.name]
             shown = _score(rubric, check, rerun, excuses).feedback if rerun else Feedback()
             result = replace(result, feedback=_safe(result, shown), staff_feedback=result.feedback)
@@ -60,6 +60,8 @@ def _score(rubric: Rubric, check: Check, trial: Trial, excuses: set[str]) -> Che
     if trial.feedback.traceback or not trial.finished:
         reason = _("The grader failed on this check. That is no fault of yours: tell your teacher.")
         return replace(result, feedback=Feedback([Finding(reason)]), staff_feedback=trial.feedback)
+    if trial.not_run:
+        return replace(result, status="hidden", feedback=Feedback([Finding(trial.not_run)]))
     own = [miss for miss in trial.all_misses if miss.blocked_by not in excuses]
     findings = [miss.finding for miss in own]
     status: Status = "limit" if any(miss.hit_limit for miss in own) else "failed"

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from grader.checks.coerce import Array, as_array, show, wrong_kind
 from grader.checks.verdicts import CheckFailure
-from grader.errors import Location, SubmissionError
+from grader.errors import CourseError, Location, SubmissionError
+from grader.sandbox.arrays import dtype_named
 from grader.sandbox.exchange import Kept, claimed
 from grader.sandbox.faults import StudentError
 from grader.sandbox.session import Session
@@ -26,6 +27,7 @@ class Call:
 
     function: str  # the top-level name that it goes back to
     describe: Callable[[], str]
+    is_body: bool = False
 
 
 class Link:
@@ -49,7 +51,24 @@ class Link:
         return lambda kept: (Model if kept.reference.is_model else Handle)(self, kept, origin)
 
 
-class Student:
+class _ReadOnly:
+    """Setting an attribute here would leave the student's own object as it was."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in ("_link", "_kept", "_origin"):
+            raise CourseError(stays_behind())
+        super().__setattr__(name, value)
+
+
+def stays_behind() -> Text:
+    return _(
+        "The student's objects stay in their process, and tensors come back as NumPy copies. To "
+        "set, index, iterate over, compute with or differentiate one, do it in the body of an "
+        "`@inside` function, and return the values to judge."
+    )
+
+
+class Student(_ReadOnly):
     """`student.train` is the submission's `train`: a copy if it is plain data, else a `Handle`.
 
     Random generators are seeded afresh, and differently, before every call.
@@ -65,7 +84,7 @@ class Student:
         return self._link.session.get(name, self._link.wrapper(call))
 
 
-class Handle:
+class Handle(_ReadOnly):
     """A function or other object that stays in the student process."""
 
     def __init__(self, link: Link, kept: Kept, origin: Call) -> None:
@@ -113,7 +132,7 @@ class Model(Handle):
 
     def outputs(self, inputs: ArrayLike, parameters: Sequence[ArrayLike] | None = None) -> Array:
         """Run the model. `parameters`, in the order of `parameters()`, stand in for this run."""
-        batch = tensor(inputs)
+        batch = _batch(inputs)
         values = None if parameters is None else [tensor(value) for value in parameters]
         found = self._inspect("outputs", batch, values, written=lambda: f"({show(batch)})")
         return as_array(found, "model(x)", finite=False)
@@ -138,7 +157,7 @@ class Model(Handle):
 
     def order_of_use(self, inputs: ArrayLike) -> list[int]:
         """Positions in `parameters()`, in the order in which a forward pass first uses them."""
-        return claimed(self._inspect("order_of_use", tensor(inputs)), list[int], self._subject)
+        return claimed(self._inspect("order_of_use", _batch(inputs)), list[int], self._subject)
 
     def tensor(self, values: ArrayLike) -> Tensor:
         """An argument that arrives as a tensor of this model's dtype."""
@@ -156,7 +175,12 @@ class Model(Handle):
 
 def tensor(values: ArrayLike, dtype: str = "float64") -> Tensor:
     """An argument that arrives as a `torch.Tensor`. Any other array arrives as nested lists."""
-    return Tensor(np.asarray(values, dtype=dtype))
+    return Tensor(np.asarray(values, dtype_named(dtype)).view(dtype_named(dtype)))
+
+
+def _batch(inputs: ArrayLike) -> Tensor:
+    """Whole numbers stay so, as they may be the ids of tokens."""
+    return tensor(inputs, "int64" if np.asarray(inputs).dtype.kind in "iu" else "float64")
 
 
 def as_model(value: object, name: str = "result") -> Model:

@@ -39,10 +39,11 @@ class Suite:
         if not __debug__:
             raise CourseError(_("Python was started with -O, which would skip every `assert`."))
         self.version = assignment.version  # read now, before the files can be edited
-        self.plugin = Plugin()
+        self.plugin = Plugin(assignment)
         self._assignment = assignment
         self._load()
-        self.checks = self._with_points([_describe(*named) for named in self._functions.items()])
+        has_bodies = bool(assignment.body_decorators)
+        self.checks = self._with_points([_describe(*named, has_bodies) for named in self._functions.items()])
 
     def run(self, checks: Sequence[Check], keys: Sequence[bytes]) -> Iterator[Trial]:
         """Run each check with its key, in order. Fixtures are torn down after the last."""
@@ -55,7 +56,8 @@ class Suite:
             # A check that forgets `draw` must still give the same work the same verdict.
             random.seed(seed := derive_seed(key, *trial.context, "shared generators"))
             np.random.seed(seed % 2**32)
-            with self._code.running(), np.errstate(all="ignore"):  # students' numbers may overflow
+            # Students' numbers may overflow.
+            with self._code.running(), self.plugin.running(), np.errstate(all="ignore"):
                 function.config.hook.pytest_runtest_protocol(item=function, nextitem=after)
             yield trial
 
@@ -92,7 +94,7 @@ class Suite:
         return [replace(check, points=shares[check.item, check.public]) for check in checks]
 
 
-def _describe(name: str, function: pytest.Function) -> Check:
+def _describe(name: str, function: pytest.Function, has_bodies: bool) -> Check:
     marker = next(function.iter_markers("check"))
     return Check(
         name=name,
@@ -101,7 +103,7 @@ def _describe(name: str, function: pytest.Function) -> Check:
         public=not is_hidden(function.path),
         guessable=marker.kwargs.get("guessable", False),
         keyed="draw" in function.fixturenames,
-        runs_code="student" in function.fixturenames or _may_ask_late(function),
+        runs_code=has_bodies or "student" in function.fixturenames or _may_ask_late(function),
     )
 
 

@@ -40,6 +40,8 @@ class CheckFailure(SubmissionError):
         self.example = example
         self.credit = credit
         self.about_last_call = about_last_call
+        self.entry: object = None  # the key or position in the result that it is about
+        self.discreet: Text | None = None  # the message, less all that came from student code
 
 
 class Blocked(Exception):
@@ -47,6 +49,14 @@ class Blocked(Exception):
         super().__init__(item, cause)
         self.item = item
         self.cause = cause
+
+
+class NotRunHere(Exception):
+    """A released course lacks what this check needs. Its points are neither won nor lost."""
+
+    def __init__(self, message: Text) -> None:
+        super().__init__(message)
+        self.message = message
 
 
 def check(item: str, *, guessable: bool = False) -> pytest.MarkDecorator:

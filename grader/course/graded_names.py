@@ -8,28 +8,49 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+BODY_DECORATORS = frozenset(["inside", "like_reference"])
+
 _SUBMISSION = ("student", "solution")
 _NOTEBOOK_COMMAND = re.compile(r"^([ \t]*)[%!].*", re.MULTILINE)
 
 
-def names_read(check_files: Iterable[Path], root: Path) -> set[str]:
-    """`student.X`, `solution.X` and `from solution import X`, in the files and what they import."""
+def check_modules(check_files: Iterable[Path], root: Path) -> list[ast.Module]:
+    """These files, and those of the course's that they import."""
+    paths, modules = list(check_files), []
+    for path in paths:  # grows as imports are followed
+        modules.append(_parse(path.read_bytes()))
+        for node in ast.walk(modules[-1]):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                paths += [file for file in _imported(node, path, root) if file not in paths]
+    return modules
+
+
+def names_read(modules: Iterable[ast.Module]) -> set[str]:
+    """`student.X`, `solution.X` and `from solution import X`."""
     names: set[str] = set()
-    paths = list(check_files)
-    for path in paths:
-        for node in ast.walk(_parse(path.read_bytes())):
-            match node:
-                case ast.Attribute(ast.Name(owner), name) if owner in _SUBMISSION:
-                    names.add(name)
-                case ast.Call(
-                    ast.Name("getattr"), [ast.Name(owner), ast.Constant(str(name)), *_]
-                ) if owner in _SUBMISSION:
-                    names.add(name)
-                case ast.ImportFrom("solution", aliases):
-                    names.update(alias.name for alias in aliases if alias.name != "*")
-                case ast.Import() | ast.ImportFrom():
-                    paths += [file for file in _imported(node, path, root) if file not in paths]
+    for node in (node for module in modules for node in ast.walk(module)):
+        match node:
+            case ast.Attribute(ast.Name(owner), name) if owner in _SUBMISSION:
+                names.add(name)
+            case ast.Call(ast.Name("getattr"), [ast.Name(owner), ast.Constant(str(name)), *_]) if (
+                owner in _SUBMISSION
+            ):
+                names.add(name)
+            case ast.ImportFrom("solution", aliases):
+                names.update(alias.name for alias in aliases if alias.name != "*")
     return {name for name in names if not name.startswith("__")}
+
+
+def decorator_names(function: ast.FunctionDef) -> list[str]:
+    """`check`, for `@check`, `@checks.check` and `@check(...)` alike."""
+    marks = (mark.func if isinstance(mark, ast.Call) else mark for mark in function.decorator_list)
+    return [ast.unparse(mark).rpartition(".")[2] for mark in marks]
+
+
+def body_decorators_in(modules: Iterable[ast.Module]) -> frozenset[str]:
+    nodes = (node for module in modules for node in ast.walk(module))
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef))
+    return BODY_DECORATORS.intersection(n for f in functions for n in decorator_names(f))
 
 
 def names_in_starter(starter: Mapping[str, bytes]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import os
 import re
@@ -14,7 +15,7 @@ from msgspec import Struct
 import grader
 from grader.course.documents import read_document
 from grader.course.given import Given, code_print, load_given
-from grader.course.graded_names import names_in_starter, names_read
+from grader.course.graded_names import body_decorators_in, check_modules, names_in_starter, names_read
 from grader.course.lesson import GUIDE_FILE, LESSON_FILE, guide_entries, section_titles
 from grader.course.rubric import FileRules, Id, Rubric, load_rubric
 from grader.course.sources import digest_of, sources_of
@@ -194,15 +195,28 @@ class Assignment:
         return sorted(self.folder.glob("test_*.py"), key=lambda path: (is_hidden(path), path))
 
     @cached_property
+    def check_modules(self) -> list[ast.Module]:
+        return check_modules(self.check_files, self.course.folder)
+
+    @cached_property
+    def body_decorators(self) -> frozenset[str]:
+        """Which of `inside` and `like_reference` its checks use."""
+        return body_decorators_in(self.check_modules)
+
+    @cached_property
     def graded_names(self) -> frozenset[str]:
         """What the checks read from the code. The starter stands in for unreleased checks."""
-        read = names_read(self.check_files, self.course.folder)
+        read = names_read(self.check_modules)
         return frozenset(read | names_in_starter(self.starter("en")))
 
     @cached_property
     def sources(self) -> list[Path]:
         """Every file that can decide a result. Checks may read no other file of the course."""
-        return [self.rubric_path, *sources_of(self.folder)]
+        sources = [self.rubric_path, *sources_of(self.folder)]
+        if "like_reference" in self.body_decorators:
+            sources += source_files(self.reference)
+            sources += source_files(self.course.reference / "wrong" / self.id)
+        return sources
 
     @cached_property
     def version(self) -> str:

@@ -14,9 +14,10 @@ from msgspec import Struct
 
 from grader.limits import Limits
 
-MAX_MESSAGE_BYTES = 8 * 2**20
+MAX_MESSAGE_BYTES = 8 * 2**20  # apart from the arrays that a request makes room for
 MAX_DEPTH = 32
 MAX_VALUES = 200_000
+BYTES_PER_NUMBER = 8
 HEADER = struct.Struct("!I")
 
 
@@ -49,6 +50,8 @@ class Request(Struct, tag=True, array_like=True):
     operation: str
     arguments: Any
     seed: int
+    arrays: list[memoryview] = []  # the bytes of those among the arguments
+    room: int = 0  # for how many numbers in arrays, if the reply may be a large one
 
 
 class Interrupt(Struct, tag=True, array_like=True):
@@ -67,6 +70,7 @@ class Returned(Struct, tag=True, array_like=True):
     number: int
     output: str
     value: Any
+    arrays: Annotated[list[memoryview], msgspec.Meta(max_length=MAX_VALUES)] = []
 
 
 class Raised(Struct, tag=True, array_like=True):
@@ -91,19 +95,29 @@ _REQUESTS = msgspec.msgpack.Decoder(Request | Interrupt)
 
 
 @cache
-def _reply_decoder() -> msgspec.msgpack.Decoder[Reply]:
-    """Refuses as it reads: maps, whose keys could collide, and lists too long or too deep."""
+def _reply_decoders() -> tuple[msgspec.msgpack.Decoder[Any], msgspec.msgpack.Decoder[Any]]:
+    """For a reply with its value left unread, and then for the value.
+
+    That one refuses as it reads: maps, whose keys could collide, and lists too long or too deep.
+    """
     scalar: Any = bool | int | float | str | msgspec.msgpack.Ext | None
     value = scalar
     for _level in range(MAX_DEPTH + 3):
         value = scalar | Annotated[list[value], msgspec.Meta(max_length=MAX_VALUES + 1)]  # type: ignore[valid-type]
-    bounded = msgspec.defstruct("Returned", [("value", value)], bases=(Returned,))
-    return msgspec.msgpack.Decoder(bounded | Raised | Interrupted)
+    unread = msgspec.defstruct("Returned", [("value", msgspec.Raw)], bases=(Returned,))
+    return msgspec.msgpack.Decoder(unread | Raised | Interrupted), msgspec.msgpack.Decoder(value)
 
 
-def frame(message: Struct) -> bytes:
-    body = msgspec.msgpack.encode(message)
-    return HEADER.pack(len(body)) + body
+def frame(message: Struct) -> bytearray:
+    framed = bytearray(HEADER.size)
+    msgspec.msgpack.Encoder().encode_into(message, framed, HEADER.size)
+    HEADER.pack_into(framed, 0, len(framed) - HEADER.size)
+    return framed
+
+
+def is_too_long(length: int, arrays: list[memoryview], room: int) -> bool:
+    """Whether a reply is. Only its arrays may use the room, as they cost the least to read."""
+    return length > MAX_MESSAGE_BYTES + min(sum(map(len, arrays)), BYTES_PER_NUMBER * room)
 
 
 def decode_request(body: bytes) -> Request | Interrupt:
@@ -111,20 +125,25 @@ def decode_request(body: bytes) -> Request | Interrupt:
     return request
 
 
-def take_reply(received: bytearray) -> Reply | None:
+def take_reply(received: bytearray, room: int = 0) -> Reply | None:
     """Remove the first reply from `received`, or return None if it has not all arrived."""
     if len(received) < HEADER.size:
         return None
     (length,) = HEADER.unpack_from(received)
-    if length > MAX_MESSAGE_BYTES:
+    if length > MAX_MESSAGE_BYTES + BYTES_PER_NUMBER * room:
         raise MalformedError("the message is too long")
     end = HEADER.size + length
     if len(received) < end:
         return None
-    body = bytes(received[HEADER.size : end])
+    body = received[HEADER.size : end]
     del received[:end]
+    of_replies, of_values = _reply_decoders()
     try:
-        reply = _reply_decoder().decode(body)
+        reply: Reply = of_replies.decode(body)
+        if is_too_long(length, getattr(reply, "arrays", []), room):
+            raise MalformedError("the message is too long")
+        if isinstance(reply, Returned):
+            reply.value = of_values.decode(reply.value)
     except (msgspec.DecodeError, RecursionError, TypeError, ValueError, OverflowError) as error:
         raise MalformedError(str(error)) from None
     return reply

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
-from grader.errors import SubmissionError
+from grader.errors import CourseError, SubmissionError
 from grader.limits import Limits
 from grader.sandbox import channel, values
 from grader.sandbox.budget import Budget
@@ -20,6 +20,9 @@ from grader.sandbox.source import Source
 from grader.text import Text, _
 
 Claim = TypeVar("Claim")
+
+# The operations whose replies may be large, and how many numbers their arrays may hold.
+_ROOM = {"run": 2**25, "parameters": 2**24, "outputs": 2**24}
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,20 @@ class Exchange:
     ) -> Any:
         self.printed = self.missing = ""
         seconds = min(seconds, self._budget.left())
-        encoded = values.encode(arguments, self._unwrap, arrays=False)
+        encoded, arrays = self._encoded(arguments, keeps_arrays=operation == "run")
+        room = _ROOM.get(operation, 0)
         began = time.thread_time()
-        outcome = self.process.request(operation, encoded, seed, seconds)
+        outcome = self.process.request(operation, encoded, seed, seconds, arrays, room)
         if isinstance(outcome, channel.Returned | channel.Raised):
             self.printed = outcome.output
         try:
             if isinstance(outcome, channel.Returned):
                 return values.decode(
-                    outcome.value, lambda found: wrap(Kept(found, self.process)), tensors=False
+                    outcome.value,
+                    lambda found: wrap(Kept(found, self.process)),
+                    tensors=False,
+                    attached=outcome.arrays,
+                    room=values.Room(room) if room else values.ORDINARY,
                 )
         except channel.MalformedError:
             self.process.close()
@@ -78,6 +86,26 @@ class Exchange:
         where = self._source.locate(place) if place else None
         raise fault(outcome, subject, where, self._budget.limits, seconds)
 
+    def _encoded(self, arguments: list[Any], keeps_arrays: bool) -> tuple[Any, list[memoryview]]:
+        arrays: list[memoryview] = []
+        try:
+            encoded = values.encode(arguments, self._unwrap, keeps_arrays, arrays, values.SENT)
+        except values.TooLargeError:
+            message = _(
+                "These arguments are too large to send. Send many numbers as an array to an "
+                "`@inside` function, or as `tensor(array)`, and very many in batches."
+            )
+            raise CourseError(message) from None
+        size_mb = sum(map(len, arrays)) // 2**20
+        if 3 * size_mb > self._budget.limits.memory_mb:  # while they arrive, they are there twice
+            message = _(
+                "These arguments take {size} MB. Send them in batches, or raise "
+                "`limits.memory_mb` to three times that.",
+                size=size_mb,
+            )
+            raise CourseError(message)
+        return encoded, arrays
+
     def _restore_files(self) -> None:
         for repair in self._handed_in.repairs() if self.process.alive else ():
             if self.process.alive:
@@ -87,10 +115,21 @@ class Exchange:
     def _unwrap(self, value: Any) -> values.Reference:
         kept = value if isinstance(value, Kept) else getattr(value, "_kept", None)
         if not isinstance(kept, Kept):
-            raise TypeError(f"{type(value).__name__} cannot be passed to student code")
+            unfit_argument(value)
         if kept.process is not self.process:
             raise SubmissionError(_("This could not be checked after Python had to restart."))
         return kept.reference
+
+
+def unfit_argument(value: object) -> NoReturn:
+    kind = type(value).__name__
+    if callable(value) or isinstance(value, Iterator):
+        advice = _("Write an `@inside` function, and make it in the body of that.")
+    else:
+        advice = _("Send numbers, text and arrays, and build the rest in an `@inside` function.")
+    raise CourseError(
+        _("A `{kind}` cannot be passed to student code. {advice}", kind=kind, advice=advice)
+    )
 
 
 def claimed(value: object, kind: type[Claim], subject: Text) -> Claim:

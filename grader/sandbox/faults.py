@@ -19,11 +19,17 @@ class TimeLimitError(LimitError):
 
 
 class StudentError(SubmissionError):
-    """Student code raised an exception. `kinds` names its class and that class's bases."""
+    """Student code raised an exception. `kinds` names its class and that class's bases.
 
-    def __init__(self, message: Text, where: Location | None, kinds: list[str]) -> None:
+    `name` is the variable or module that was not found, if any.
+    """
+
+    def __init__(
+        self, message: Text, where: Location | None, kinds: list[str], name: str = ""
+    ) -> None:
         super().__init__(message, where)
         self.kinds = kinds
+        self.name = name
 
 
 class ForbiddenError(SubmissionError):
@@ -74,7 +80,7 @@ def fault(
     for sign, resource in _SIGNS.items():
         if sign in outcome.message:
             return LimitError(_exceeded(resource, subject, limits, seconds), where)
-    return StudentError(_raised(outcome, subject), where, outcome.kinds)
+    return StudentError(_raised(outcome, subject), where, outcome.kinds, outcome.name)
 
 
 def _exceeded(resource: Resource, subject: Text, limits: Limits, seconds: float) -> Text:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import selectors
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -60,10 +60,20 @@ class StudentProcess:
     def seconds(self) -> float:
         return self._watchdog.seconds
 
-    def request(self, operation: str, arguments: Any, seed: int, seconds: float) -> Outcome:
+    def request(
+        self,
+        operation: str,
+        arguments: Any,
+        seed: int,
+        seconds: float,
+        arrays: Sequence[memoryview] = (),
+        room: int = 0,
+    ) -> Outcome:
         """Raises `MachineError` if the process was killed from outside, or starved of time."""
+        self._number += 1
+        request = channel.Request(self._number, operation, arguments, seed, [*arrays], room)
         with self._machine.watching():
-            outcome = self._request(operation, arguments, seed, seconds)
+            outcome = self._request(request, seconds)
             if isinstance(outcome, channel.Raised) and self.alive:
                 self._note(self._shortages.behind(outcome))
             return outcome
@@ -79,12 +89,11 @@ class StudentProcess:
             self._child.connection.close()
             remove(self.scratch.path)
 
-    def _request(self, operation: str, arguments: Any, seed: int, seconds: float) -> Outcome:
-        self._number += 1
-        message = channel.frame(channel.Request(self._number, operation, arguments, seed))
+    def _request(self, request: channel.Request, seconds: float) -> Outcome:
+        message = channel.frame(request)
         began = time.monotonic()
         try:
-            outcome = self._exchange(memoryview(message), seconds)
+            outcome = self._exchange(memoryview(message), seconds, request.room)
         except channel.MalformedError:
             self.close()
             return Ended(None)
@@ -130,7 +139,7 @@ class StudentProcess:
             selector.register(self._child.connection, event)
             return not selector.select(0)
 
-    def _exchange(self, unsent: memoryview, seconds: float) -> Outcome:
+    def _exchange(self, unsent: memoryview, seconds: float, room: int) -> Outcome:
         watchdog, connection = self._watchdog, self._child.connection
         exhausted = self._look() if watchdog.until_next_look() <= 0 else None
         deadline = watchdog.seconds + seconds
@@ -146,7 +155,7 @@ class StudentProcess:
                     self._received += data
                 else:
                     raise ConnectionResetError
-            while reply := channel.take_reply(self._received):
+            while reply := channel.take_reply(self._received, room):
                 if reply.number != self._number:
                     raise channel.MalformedError("a reply to no request")
                 if not isinstance(reply, channel.Interrupted):

@@ -16,7 +16,8 @@ from grader.intake import Program, Submission
 from grader.intake.given_copies import uncovered
 from grader.limits import Limits
 from grader.result import Note
-from grader.sandbox.budget import Budget
+from grader.sandbox.budget import RESTART_SECONDS, Budget
+from grader.sandbox.channel import Place
 from grader.sandbox.exchange import Exchange, Kept, claimed
 from grader.sandbox.faults import LimitError, StudentError, TimeLimitError
 from grader.sandbox.host import Sandbox
@@ -76,12 +77,16 @@ class Session:
         self.budget = Budget(code.limits, is_roomy)
         self.output = HeadAndTail()
         self.keeps_output = True  # switched off before the code sees a secret draw
+        self.has_held_out = False  # whether this process has seen held-out inputs
         self.unforeseen: set[str] = set()  # asked for, though not among the graded names
         self._source = code.source
         self._files = code.files
         self._popular = self._source.popular_imports(code.given.modules.values())
-        self._imports = [*code.imports, *(name for name in self._popular if name not in ON_DEMAND)]
+        # With no main file, there is no plan to tell which of the slow ones are needed.
+        unsure = ON_DEMAND if self._source.cells else ()
+        self._imports = [*code.imports, *(name for name in self._popular if name not in unsure)]
         self._imports += [name.rpartition(".")[0] for name in code.forbid if "." in name]
+        self._load_seconds = 0.0
         self._endless = endless
         self._exchange: Exchange | None = None
         self._follow(code.plans.get(version, Plan()))
@@ -115,9 +120,12 @@ class Session:
         except StudentError as error:
             if error.kinds[:1] != ["NotDefined"]:
                 raise
+        raise self.undefined(name)
+
+    def undefined(self, name: str) -> SubmissionError:
         file = self._source.file
         missing = _("{file} does not define `{name}`.", file=file, name=name)
-        raise self._why_undefined(name) or SubmissionError(missing, Location(file))
+        return self._why_undefined(name) or SubmissionError(missing, Location(file))
 
     def request(
         self,
@@ -142,11 +150,25 @@ class Session:
                 raise cause from None
             raise
         finally:
-            if self.keeps_output and operation == "call":
+            if self.keeps_output and not self.has_held_out and operation in ("call", "run"):
                 self.output.add(exchange.printed)
 
     def definition_of(self, name: str) -> Location | None:
         return self._loading.definition_of(name)
+
+    def locate(self, place: Place | None) -> Location | None:
+        return self._source.locate(place) if place else None
+
+    @property
+    def is_running(self) -> bool:
+        return self._exchange is not None and self._exchange.process.alive
+
+    def forget_held_out(self) -> None:
+        """Drop a process that could tell of them later. Loading again is not the code's doing."""
+        if self.has_held_out and self.is_running:
+            self.close()
+            self.budget.charge(-self._load_seconds - RESTART_SECONDS)
+        self.has_held_out = False
 
     def close(self) -> None:
         """Drop the process and all that it has seen. Another request would load a new one."""
@@ -167,6 +189,7 @@ class Session:
                 self.output.take()
             if process.alive:
                 self._loading.run(self._exchange, self.output.add)
+                self._load_seconds = process.seconds
         return self._exchange
 
     def _prepare(self, exchange: Exchange) -> None:

@@ -72,6 +72,8 @@ class Source:
     def locate(self, place: Place) -> Location | None:
         """The source line comes from our own copy, and a place that is not in it is dropped."""
         lines = self._lines.get((place.file, place.cell), [])
+        if lines and place.line == 0:
+            return Location(place.file)
         if not 1 <= place.line <= len(lines):
             return None
         return Location(place.file, place.line, place.cell, lines[place.line - 1].strip()[:200])

@@ -16,16 +16,29 @@ from typing import Any
 
 from msgspec.msgpack import Ext
 
+from grader.sandbox.arrays import (BFLOAT16, DTYPES, MAX_AXES, as_numpy, as_torch, content_of, dtype_name, read_array, size_of)
 from grader.sandbox.channel import MAX_DEPTH, MAX_VALUES, MalformedError
+from grader.sandbox.draws import Draw
 
-MAX_KEYS = 5_000
 MAX_SAME_HASH = 32  # keys chosen to collide make a dict or a set quadratic
 MAX_DIGITS = 1_024
-DTYPES = ("bool", "int64", "float32", "float64")
+
+
+@dataclass(frozen=True)
+class Room:
+    """How large one value may be."""
+
+    numbers: int = 2**21  # in all of its arrays
+    parts: int = MAX_VALUES
+    keys: int = 5_000  # of one dict or set
+
+
+ORDINARY = Room()
+SENT = Room(2**28, 10 * MAX_VALUES, 10 * MAX_VALUES)  # by the check process, which is trusted
 
 
 class TooLargeError(Exception):
-    """A value is past the limits above."""
+    """A value is past its `Room`."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,13 @@ class Tensor:
     """An argument that reaches the student as a `torch.Tensor`."""
 
     array: Any
+
+
+@dataclass(frozen=True)
+class Seeded:
+    """An argument that reaches a body as a `Draw`."""
+
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -45,17 +65,37 @@ class Reference:
     is_callable: bool
 
 
-def encode(value: object, keep: Callable[[Any], Reference], *, arrays: bool) -> Any:
-    """`keep` is given whatever is not plain data. Without `arrays`, they cross as lists."""
-    remaining = MAX_VALUES
+def encode(
+    value: object,
+    keep: Callable[[Any], Reference],
+    arrays: bool,
+    attached: list[memoryview] | None = None,
+    room: Room = ORDINARY,
+) -> Any:
+    """`keep` is given whatever is not plain data. Without `arrays`, they cross as lists.
+
+    The bytes of arrays are added to `attached`, if there is one, which saves copying them.
+    """
+    parts, numbers = room.parts, room.numbers
 
     def each(values: Iterable[object], depth: int) -> list[Any]:
         return [one(value, depth + 1) for value in values]
 
+    def packed(kind: str, array: Any) -> list[Any]:
+        nonlocal numbers
+        numbers -= array.size
+        if numbers < 0 or array.ndim > MAX_AXES:
+            raise TooLargeError
+        head = [kind, dtype_name(array), list(array.shape)]
+        if attached is None:
+            return [*head, Ext(0, content_of(array))]
+        attached.append(content_of(array))
+        return [*head, len(attached) - 1]
+
     def one(value: Any, depth: int) -> Any:
-        nonlocal remaining
-        remaining -= 1
-        if remaining < 0 or depth > MAX_DEPTH:
+        nonlocal parts
+        parts -= 1
+        if parts < 0 or depth > MAX_DEPTH:
             raise TooLargeError
         kind = type(value)
         if value is None or kind in (bool, float):
@@ -70,17 +110,23 @@ def encode(value: object, keep: Callable[[Any], Reference], *, arrays: bool) -> 
             return ["list", *each(value, depth)]
         if isinstance(value, tuple):
             return ["tuple", *each(value, depth)]
-        if isinstance(value, Mapping | Set) and len(value) > MAX_KEYS:
+        if isinstance(value, Mapping | Set) and len(value) > room.keys:
             raise TooLargeError
         if isinstance(value, Mapping):
             return ["dict", *each((part for pair in value.items() for part in pair), depth)]
         if isinstance(value, set | frozenset):
             return ["set", *each(value, depth)]
         if isinstance(value, Tensor):
-            return ["tensor", *_array_parts(value.array)]
-        if (array := _as_array(value)) is not None:
-            if arrays and array.ndim and array.dtype.kind in "biuf":
-                return ["array", *_array_parts(array)]
+            return packed("tensor", value.array)
+        if isinstance(value, Seeded):
+            return ["draw", value.seed]
+        if (array := as_numpy(value)) is not None:
+            # A lone number is plain, unless that would hide how imprecise it is.
+            is_lone = not array.ndim and dtype_name(array) not in ("float16", BFLOAT16)
+            if arrays and not is_lone and array.dtype.name in DTYPES:
+                return packed("array", array)
+            if array.size > parts:
+                raise TooLargeError
             return one(array.tolist(), depth + 1)
         if isinstance(value, Integral):
             return one(int(value), depth + 1)
@@ -88,9 +134,15 @@ def encode(value: object, keep: Callable[[Any], Reference], *, arrays: bool) -> 
             return ["fraction", _hex(int(value.numerator)), _hex(int(value.denominator))]
         if isinstance(value, Real | Decimal):
             return float(value)
+        if isinstance(value, complex):
+            return ["complex", value.real, value.imag]
         if (plain := _from_sympy(value)) is not None:
             return plain
-        if isinstance(value, Sequence | Iterator | Set | ValuesView):
+        if name := _as_dtype_name(value):
+            return name
+        # As a list, an iterator would fail in a student's `next`, through no fault of theirs.
+        is_listed = isinstance(value, Iterator) and room is not SENT
+        if is_listed or isinstance(value, Sequence | Set | ValuesView):
             return ["list", *each(value, depth)]
         kept = keep(value)
         return ["reference", kept.number, kept.type_name, kept.is_model, kept.is_callable]
@@ -98,14 +150,29 @@ def encode(value: object, keep: Callable[[Any], Reference], *, arrays: bool) -> 
     return one(value, 0)
 
 
-def decode(data: Any, resolve: Callable[[Reference], object], *, tensors: bool) -> Any:
+def decode(
+    data: Any,
+    resolve: Callable[[Reference], object],
+    tensors: bool,
+    attached: Sequence[memoryview] = (),
+    room: Room = ORDINARY,
+) -> Any:
     """The inverse of `encode`. It trusts nothing, and raises only `MalformedError`."""
-    remaining = MAX_VALUES
+    parts_left, numbers = room.parts, room.numbers
+    unread = dict(enumerate(attached))
+
+    def array(dtype: str, shape: list[Any], content: Ext | int) -> Any:
+        nonlocal numbers
+        numbers -= size_of(shape)
+        if numbers < 0:
+            raise MalformedError("the array is too large")
+        data = content.data if isinstance(content, Ext) else unread.pop(content)
+        return read_array(dtype, shape, data)
 
     def one(data: Any, depth: int) -> Any:
-        nonlocal remaining
-        remaining -= 1
-        if remaining < 0 or depth > MAX_DEPTH:
+        nonlocal parts_left
+        parts_left -= 1
+        if parts_left < 0 or depth > MAX_DEPTH:
             raise MalformedError("the value is too large")
         if data is None or type(data) in (bool, int, float, str):
             return data
@@ -116,29 +183,39 @@ def decode(data: Any, resolve: Callable[[Reference], object], *, tensors: bool) 
                 return [one(part, depth + 1) for part in parts]
             case ["tuple", *parts]:
                 return tuple([one(part, depth + 1) for part in parts])
-            case ["dict", *parts] if len(parts) <= 2 * MAX_KEYS:
+            case ["dict", *parts] if len(parts) <= 2 * room.keys:
                 values = [one(part, depth + 1) for part in parts]
                 return dict(zip(_as_keys(values[::2]), values[1::2], strict=True))
-            case ["set", *parts] if len(parts) <= MAX_KEYS:
+            case ["set", *parts] if len(parts) <= room.keys:
                 return frozenset(_as_keys([one(part, depth + 1) for part in parts]))
             case ["int", str(digits)]:
                 return _from_hex(digits)
             case ["fraction", str(numerator), str(denominator)]:
                 return Fraction(_from_hex(numerator), _from_hex(denominator))
-            case ["array", str(dtype), list(shape), Ext(data=content)]:
-                return _array(dtype, shape, content)
-            case ["tensor", str(dtype), list(shape), Ext(data=content)] if tensors:
-                import torch
-
-                return torch.from_numpy(_array(dtype, shape, content))
+            case ["complex", float(real), float(imaginary)]:
+                return complex(real, imaginary)
+            case ["array", str(dtype), list(shape), Ext() | int() as content]:
+                found = array(dtype, shape, content)
+                return as_torch(found) if tensors and dtype == BFLOAT16 else found
+            case ["tensor", str(dtype), list(shape), Ext() | int() as content] if tensors:
+                return as_torch(array(dtype, shape, content))
+            case ["draw", int(seed)] if tensors:
+                return Draw(seed)
             case ["reference", int(number), str(name), bool(is_model), bool(is_callable)]:
                 return resolve(Reference(number, name[:80], is_model, is_callable))
         raise MalformedError("not a known kind of value")
 
     try:
         return one(data, 0)
-    except (TypeError, ValueError, ArithmeticError) as error:
+    except (TypeError, ValueError, ArithmeticError, KeyError) as error:
         raise MalformedError(str(error)) from None
+    finally:
+        unread.clear()  # the closures above are a cycle, which would keep the message in memory
+
+
+def _as_dtype_name(value: Any) -> str | None:
+    kinds = tuple(sys.modules[name].dtype for name in ("numpy", "torch") if name in sys.modules)
+    return str(value).removeprefix("torch.") if isinstance(value, kinds) else None
 
 
 def _from_sympy(value: Any) -> bool | float | None:
@@ -155,43 +232,6 @@ def _as_keys(keys: list[Any]) -> list[Any]:
     if len(keys) > MAX_SAME_HASH and max(Counter(map(hash, keys)).values()) > MAX_SAME_HASH:
         raise MalformedError("the keys collide")
     return keys
-
-
-def _as_array(value: Any) -> Any:
-    # A value cannot come from a library that was never imported.
-    torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
-    if torch and isinstance(value, torch.Tensor):
-        tensor = value.detach().to_dense()
-        return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
-    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
-        array = numpy.asarray(value)
-        return array.astype("float64") if array.dtype == numpy.longdouble else array
-    return None
-
-
-def _array_parts(array: Any) -> list[Any]:
-    if array.size > 4 * MAX_VALUES:
-        raise TooLargeError
-    if array.dtype.name not in DTYPES:
-        array = array.astype("float64" if array.dtype.kind == "f" else "int64")
-    return [array.dtype.name, list(array.shape), Ext(0, array.tobytes())]
-
-
-def _array(dtype: str, shape: list[Any], content: Any) -> Any:
-    import numpy
-
-    # An empty array of shape (10**9, 0) is tiny, until something loops over it.
-    if dtype not in DTYPES or len(shape) > 8 or not all(type(size) is int for size in shape):
-        raise MalformedError("not a known kind of array")
-    if numpy.prod([max(size, 1) for size in shape], dtype=float) > 4 * MAX_VALUES:
-        raise MalformedError("the array is too large")
-    if any(size < 0 for size in shape):
-        raise MalformedError("not a shape")
-    return (
-        numpy.frombuffer(content, "uint8" if dtype == "bool" else dtype)
-        .astype(dtype)
-        .reshape(shape)
-    )
 
 
 def _hex(number: int) -> str:

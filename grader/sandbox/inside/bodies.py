@@ -31,21 +31,27 @@ class Bodies:
             try:
                 with self._loader.helpers.lenient():
                     __import__(name, fromlist=members)
-            except BaseException as failure:
+            except (Exception, SystemExit) as failure:
                 if name not in sys.modules:
                     raise
                 self._unloaded[name] = failure  # what stands around the bad line may still do
             module = import_module(name)
             for member in members:
                 if not hasattr(module, member):
-                    missing = ImportError(f"`{name}` does not define `{member}`", name=name)
+                    missing = ImportError(f"cannot import {member}", name=f"{name}:{member}")
                     raise self._unloaded.get(name) or missing
 
     def run(self, units: list[Unit], arguments: list[Any], options: dict[str, Any]) -> object:
         function = _compiled(units)
         libraries.enable_gradients()
-        with _keeping_defaults(), self._origins.following():
-            result = function(*arguments, **options)
+        try:
+            with _keeping_defaults(), self._origins.following():
+                result = function(*arguments, **options)
+        except (AttributeError, NameError) as error:
+            is_gap = isinstance(error, NameError) or isinstance(error.obj, ModuleType)
+            if is_gap and self._unloaded:
+                raise next(iter(self._unloaded.values())) from None
+            raise
         self._origins.note_result(result)
         return result
 

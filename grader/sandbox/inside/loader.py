@@ -15,6 +15,7 @@ from types import FrameType, ModuleType
 import msgspec
 
 from grader.sandbox.channel import Place
+from grader.sandbox.inside import packages
 from grader.sandbox.inside.helpers import Helpers
 from grader.sandbox.inside.planner import Planner
 from grader.sandbox.inside.statements import Runner, Statement, split
@@ -30,7 +31,7 @@ class Loader:
         self._text = ""
         self._given: set[str] = set()  # staff's modules
         self._runner = Runner(self.module)
-        self._helpers = Helpers(scratch)
+        self.helpers = Helpers(scratch)
 
     def prepare(self, file: str, cells: list[tuple[int | None, str]], given: list[str]) -> None:
         self._given = {str(self._scratch / name) for name in given}
@@ -40,6 +41,7 @@ class Loader:
         sys.modules["solution"] = sys.modules["__main__"] = self.module
         os.chdir(path.parent)
         sys.path.insert(0, str(path.parent))
+        packages.install(path.parent)
         sys.argv = [file]
         self._text = "\n".join(code for _cell, code in cells)
         defined: set[str] = set()
@@ -69,7 +71,7 @@ class Loader:
         failures: list[Exception] = []
         for index in indices:
             try:
-                with around(), self._helpers.lenient():
+                with around(), self.helpers.lenient():
                     self._runner.run(self._statements[index], self._filenames[index])
             except Exception as failure:
                 failures = failures or [failure]
@@ -99,12 +101,12 @@ class Loader:
         lines = _lines(traceback.walk_tb(error.__traceback__))
         if isinstance(error, SyntaxError) and error.filename:
             lines.append((error.filename, error.lineno or 1))
-        return self._first_own(reversed(lines))
+        return self.first_own(reversed(lines))
 
     def place_of_frame(self, frame: FrameType | None) -> Place | None:
-        return self._first_own(_lines(traceback.walk_stack(frame)))
+        return self.first_own(_lines(traceback.walk_stack(frame)))
 
-    def _first_own(self, lines: Iterable[tuple[str, int]]) -> Place | None:
+    def first_own(self, lines: Iterable[tuple[str, int]]) -> Place | None:
         for filename, line in lines:
             if filename in self._cells:
                 return Place(*self._cells[filename], line)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -29,7 +31,7 @@ def dtype_name(model: Any) -> str:
 
 def outputs(model: Any, inputs: Any, values: list[Any] | None) -> Any:
     """Run the model, with `values` standing in for its parameters if they are given."""
-    inputs = inputs.to(_dtype(model))
+    inputs = _fitted(inputs, model)
     if values is None:
         return _evaluate(model, inputs)
     own = [parameter.detach().clone() for parameter in model.parameters()]
@@ -43,6 +45,30 @@ def outputs(model: Any, inputs: Any, values: list[Any] | None) -> Any:
 
 def order_of_use(model: Any, inputs: Any) -> list[int]:
     """The positions of the parameters, in the order in which a forward pass first uses them."""
+    return _first_uses(model, [_fitted(inputs, model)])
+
+
+def fill(model: Any, inputs: Sequence[Any], seed: int) -> list[Any]:
+    """See `Draw.fill`. A matrix that is stored the other way round gets the transposed values."""
+    import numpy
+    import torch
+
+    own = list(model.parameters())
+    order = sorted(range(len(own)), key=lambda index: sorted(own[index].shape))
+    if inputs:
+        order = list(dict.fromkeys([*_first_uses(model, inputs), *order]))
+    for position, index in enumerate(order):
+        parameter = own[index]
+        sizes = [size for size in parameter.shape if size != 1]
+        is_turned = len(sizes) == 2 and sizes[0] > sizes[1]
+        sizes = sizes[::-1] if is_turned else sizes
+        generator = numpy.random.default_rng([seed, position if inputs else 0, *sizes])
+        values = generator.normal(0, max(math.prod(sizes[1:]), 4) ** -0.5, sizes)
+        parameter.data.copy_(torch.tensor(values.T if is_turned else values).reshape_as(parameter))
+    return [own[index] for index in order]
+
+
+def _first_uses(model: Any, inputs: Sequence[Any]) -> list[int]:
     import torch
 
     positions = {id(parameter): index for index, parameter in enumerate(model.parameters())}
@@ -59,10 +85,17 @@ def order_of_use(model: Any, inputs: Any) -> list[int]:
                         used.setdefault(positions[id(argument)])
             return result
 
-    inputs = inputs.to(_dtype(model))
     with Recorder():
-        _evaluate(model, inputs)
+        _evaluate(model, *inputs)
     return list(used)
+
+
+def _fitted(inputs: Any, model: Any) -> Any:
+    """In the model's own dtype, unless they are the ids that an embedding looks up."""
+    import torch
+
+    looks_up = any(isinstance(module, torch.nn.Embedding) for module in model.modules())
+    return inputs if looks_up and not inputs.is_floating_point() else inputs.to(_dtype(model))
 
 
 def _dtype(model: Any) -> Any:
@@ -72,7 +105,7 @@ def _dtype(model: Any) -> Any:
     return next(dtypes, torch.get_default_dtype())
 
 
-def _evaluate(model: Any, inputs: Any) -> Any:
+def _evaluate(model: Any, *inputs: Any) -> Any:
     import torch
 
     training = [module for module in model.modules() if module.training]
@@ -80,9 +113,9 @@ def _evaluate(model: Any, inputs: Any) -> Any:
         vars(module)["training"] = False
     try:
         with suppress(RuntimeError), torch.no_grad():
-            return model(inputs)
+            return model(*inputs)
         with torch.enable_grad():  # `retain_grad` and hooks in `forward` need a graph
-            return model(inputs)
+            return model(*inputs)
     finally:
         for module in training:
             vars(module)["training"] = True

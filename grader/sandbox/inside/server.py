@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from grader.sandbox import channel, values
 from grader.sandbox.inside import documents, libraries, models, notebook, probes
+from grader.sandbox.inside.bodies import Bodies
 from grader.sandbox.inside.forbidden import Forbidden, ForbiddenCall
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.statements import OutOfTime
@@ -52,6 +53,7 @@ class Server:
         self._replies = replies
         self._loader = Loader(scratch)
         self._forbidden = Forbidden(self._loader)
+        bodies = Bodies(self._loader)
         self._printed = _Printed()
         self._kept: dict[int, object] = {}
         self._running: int | None = None
@@ -67,6 +69,9 @@ class Server:
             "get": self._get,
             "getattr": getattr,
             "call": self._call,
+            "import": bodies.load,
+            "run": bodies.run,
+            "whereabouts": bodies.whereabouts,
             "parameters": models.parameters,
             "set_parameters": models.set_parameters,
             "dtype": models.dtype_name,
@@ -93,23 +98,28 @@ class Server:
         )
         notebook.install()
 
-    def _answer(self, request: channel.Request) -> bytes:
+    def _answer(self, request: channel.Request) -> bytearray:
         try:
             try:
                 signal.signal(signal.SIGINT, self._interrupt)
                 self._running = request.number
-                arguments = values.decode(request.arguments, self._resolve, tensors=True)
+                arguments = values.decode(
+                    request.arguments, self._resolve, True, request.arrays, values.SENT
+                )
+                request.arrays.clear()  # which frees the message
                 libraries.fit()
                 if request.seed:
                     libraries.reseed(request.seed)
                 result = self._operations[request.operation](*arguments)
-                value = values.encode(result, self._keep, arrays=True)
+                arrays: list[memoryview] = []
+                room = values.Room(request.room) if request.room else values.ORDINARY
+                value = values.encode(result, self._keep, True, arrays, room)
             finally:
                 self._running = None
                 if call := self._forbidden.take():
                     raise call  # in place of any result or error
-            reply = channel.frame(channel.Returned(request.number, self._output(), value))
-            if len(reply) > channel.MAX_MESSAGE_BYTES:
+            reply = channel.frame(channel.Returned(request.number, self._output(), value, arrays))
+            if channel.is_too_long(len(reply), arrays, request.room):
                 raise values.TooLargeError
             return reply
         except BaseException as error:
@@ -134,7 +144,7 @@ class Server:
     def _output(self) -> str:
         return self._printed.text.take().replace(str(self._scratch), ".")
 
-    def _send(self, frame: bytes) -> None:
+    def _send(self, frame: bytearray) -> None:
         self._replies.write(frame)
         self._replies.flush()
 
