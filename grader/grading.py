@@ -15,7 +15,7 @@ from grader.course import Assignment, Course, Item
 from grader.course.requirements import require_installed
 from grader.course.variants import UnknownVariantError
 from grader.errors import MachineError, SubmissionError
-from grader.intake import Submission, read_program, read_text, set_aside_starters
+from grader.intake import Program, Submission, read_program, read_text, set_aside_starters
 from grader.intake.given_copies import without_given
 from grader.intake.parts import parts_of
 from grader.intake.variants import markers_in
@@ -72,9 +72,14 @@ class Grader:
         if assignment_id not in self._suites:
             require_installed(assignment_id, self.course.assignment(assignment_id).rubric.requires)
             self.warm_up(assignment_id)
-            from grader.checks.suite import Suite  # pytest and NumPy load while torch does
+            # pytest and NumPy load while torch does.
+            from grader.checks.references import References
+            from grader.checks.suite import Suite
 
-            self._suites[assignment_id] = Suite(self.course.assignment(assignment_id))
+            assignment = self.course.assignment(assignment_id)
+            suite = Suite(assignment)
+            suite.plugin.references = References(assignment, partial(self._staffs, assignment))
+            self._suites[assignment_id] = suite
         return self._suites[assignment_id]
 
     def grade(
@@ -115,7 +120,7 @@ class Grader:
             variant = assignment.variants.named(markers.variant)
         except UnknownVariantError as error:
             return _all_items(assignment, "error", error.describe(), None)
-        suite.plugin.numbers = variant.numbers
+        suite.plugin.numbers, suite.plugin.references.variant = variant.numbers, variant
         for starter in parts_of(assignment).starters_for(submission.files):
             submission = set_aside_starters(submission, starter, assignment.graded_names)
         is_secret = key != PRACTICE_KEY and not show_draw
@@ -154,9 +159,7 @@ class Grader:
     def _open(
         self, assignment: Assignment, suite: Suite, submission: Submission, result: Result
     ) -> Code | SubmissionError:
-        from grader.checks.draws import derive_seed
         from grader.sandbox.pictures import saved_pictures
-        from grader.sandbox.session import Code
 
         if not any(check.runs_code for check in suite.checks):
             return SubmissionError(_("This assignment has no code."))
@@ -167,10 +170,25 @@ class Grader:
             return error
         result.notes += program.notes
         result.code_hash = program.hash
+        if program.file in submission.files:  # a package has no main file
+            result.pictures = saved_pictures(submission.files[program.file])
+        return self._code(assignment, submission, program)
+
+    def _staffs(self, assignment: Assignment, sample: Submission) -> Code:
+        """The reference or a sample, which may use what students may not."""
+        program = read_program(sample, assignment.graded_names, assignment.rubric.files)
+        return dataclasses.replace(self._code(assignment, sample, program), forbid=())
+
+    def _code(self, assignment: Assignment, submission: Submission, program: Program) -> Code:
+        from grader.checks.draws import derive_seed
+        from grader.sandbox.session import Code
+
         rubric, seed = assignment.rubric, derive_seed(PRACTICE_KEY, assignment.id)
-        result.pictures = saved_pictures(submission.files[program.file])
-        names = assignment.graded_names
-        code = Code(self._sandbox, submission, program, names, rubric.limits, rubric.imports, seed)
+        names, imports = (
+            assignment.graded_names,
+            [*rubric.imports, *self.suite(assignment.id).imports],
+        )
+        code = Code(self._sandbox, submission, program, names, rubric.limits, imports, seed)
         given = assignment.given
         if not rubric.files and (folder := program.file.rpartition("/")[0]):
             given = given.also_in(folder)  # the working folder is that of the main file

@@ -19,7 +19,8 @@ from grader.errors import CourseError, UserError
 from grader.grading import Grader
 from grader.intake import Submission, read_submission
 from grader.result import Result
-from grader.text import LANGUAGES, Catalogue, _
+from grader.samples import Sample
+from grader.text import LANGUAGES, Catalogue, Text, _
 
 Files = dict[str, bytes]
 """Contents, by relative path."""
@@ -36,6 +37,7 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
         copied += [*code, *source_files(assignment.folder / "starter")]
         copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
         files |= under(f"assignments/{assignment.id}/given", assignment.given.contents())
+        files |= _frozen(assignment)
         files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
         texts = [*texts_in_record(assignment.rubric), *texts_in_python(code)]
         texts += assignment.starter_instructions
@@ -46,6 +48,35 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
             raise CourseError(_("{file} is a link to a file that is not released.", file=name))
         files[name] = path.read_bytes()
     return files
+
+
+def _frozen(assignment: Assignment) -> Files:
+    """What the public checks' bodies return on the reference and on the wrong samples."""
+    from grader.checks.references import FROZEN_FILE, frozen_file
+
+    if "like_reference" not in assignment.body_decorators:
+        return {}
+    name = f"assignments/{assignment.id}/{FROZEN_FILE}"
+    if assignment.course.outline.released:
+        return {name: (assignment.folder / FROZEN_FILE).read_bytes()}
+    with Grader(assignment.course, own_work=True) as grader:
+        suite = grader.suite(assignment.id)
+        recorded = suite.plugin.references.recorded = {}
+        reference = Sample(assignment, "right", assignment.reference)
+        for failure in failures(grader.grade(assignment.id, reference.submission())):
+            raise CourseError(Text.verbatim(failure))
+        public = {c.name: recorded[c.name] for c in suite.checks if c.public and c.name in recorded}
+        return {name: frozen_file(public, _is_same_for_every_variant(reference))}
+
+
+def _is_same_for_every_variant(reference: Sample) -> bool:
+    assignment, filled = reference.assignment, reference.submission().files
+    if (assignment.course.reference / "variants" / f"{assignment.id}.py").exists():
+        return False
+    written = read_submission(reference.path, assignment.file_rules).files
+    return all(
+        filled[name] == written[name] for name in written if name.endswith((".py", ".ipynb"))
+    )
 
 
 def require_working(assignments: Sequence[Assignment]) -> None:

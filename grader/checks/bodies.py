@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from grader.checks.course_code import running_course
+from grader.checks.course_code import CourseCode, running_course
 from grader.course.graded_names import BODY_DECORATORS, decorator_names
 from grader.errors import CourseError
 from grader.text import Text, _
@@ -46,7 +46,9 @@ class Body:
             statements, calls = body._needs()
             bodies += [other for other in dict.fromkeys(calls.values()) if other not in bodies]
             source = ast.unparse(ast.Module([*statements, body._node], []))
-            shipment.units.append((body.name, source, {n: bodies.index(b) for n, b in calls.items()}))
+            shipment.units.append(
+                (body.name, source, {n: bodies.index(b) for n, b in calls.items()})
+            )
             always = [*statements, *(s for s in body._node.body if isinstance(s, Import))]
             shipment.imports += [found for statement in always for found in _imported(statement)]
         return shipment
@@ -67,7 +69,7 @@ class Body:
                         argument.annotation = None
                 return node
         reason = _("Write `@inside` or `@like_reference(...)`, by that name, right above a `def`.")
-        self._refuse(first, reason)
+        raise CourseError(reason, self._course.place(self._file, first))
 
     def _needs(self) -> tuple[list[Import], dict[str, Body]]:
         """The module's imports that the body uses, and the other bodies that it calls."""
@@ -77,7 +79,7 @@ class Body:
         enclosing = inspect.getclosurevars(self._function).nonlocals
         for name in _outside_names(self._node):
             line = next(n.lineno for n in ast.walk(self._node) if getattr(n, "id", "") == name)
-            if body := body_of(enclosing.get(name, known.get(name))):
+            if body := _body_of(enclosing.get(name, known.get(name))):
                 calls[name] = body
             elif name in imports and name not in (*self._assigned, *enclosing):
                 self._require_importable(imports[name], line)
@@ -121,7 +123,14 @@ class Body:
         raise CourseError(reason, self._course.place(self._file, line))
 
 
-def body_of(value: object, attribute: str = "body") -> Body | None:
+def bodies_in(course: CourseCode) -> list[Body]:
+    """Those that the course's modules hold. Any other is examined when it is first called."""
+    values = [value for module in course.modules.values() for value in vars(module).values()]
+    found = (_body_of(value, mark) for value in values for mark in ("body", "reference_body"))
+    return list(filter(None, found))
+
+
+def _body_of(value: object, attribute: str = "body") -> Body | None:
     body = vars(value).get(attribute) if inspect.isfunction(value) else None
     return body if isinstance(body, Body) else None
 

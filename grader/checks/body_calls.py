@@ -143,7 +143,15 @@ def _why_not_imported(
 
 
 def _may_be_handed_in(module: str, assignment: Assignment) -> bool:
-    paths = [PurePosixPath(name) for name in ("solution.py", *assignment.rubric.files, *assignment.starter("en"), *assignment.given.paths)]
+    paths = [
+        PurePosixPath(name)
+        for name in (
+            "solution.py",
+            *assignment.rubric.files,
+            *assignment.starter("en"),
+            *assignment.given.paths,
+        )
+    ]
     package = PurePosixPath(module.partition(".")[0])
     stems = (part.removesuffix(".py") for path in paths for part in path.parts[:2])
     return any(package.match(stem) for stem in stems if stem not in ("", "**"))

@@ -11,9 +11,7 @@ from grader.checks.bodies import Body
 from grader.checks.body_calls import BodyCall
 from grader.checks.compare import Tolerance, difference
 from grader.checks.plugin import running_plugin
-from grader.checks.references import Expected
 from grader.checks.verdicts import check
-from grader.errors import CourseError
 from grader.text import _
 
 Arguments = ParamSpec("Arguments")

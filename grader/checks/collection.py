@@ -14,7 +14,6 @@ from typing import NoReturn
 import pytest
 
 from grader.checks import fixtures
-from grader.checks.bodies import body_of
 from grader.checks.course_code import CourseCode
 from grader.checks.lint import slips
 from grader.checks.plugin import Plugin
@@ -49,7 +48,6 @@ def collect(assignment: Assignment, code: CourseCode, plugin: Plugin) -> dict[st
             _require_sound_text(assignment, code, None)  # which may know the line
             _refuse_loading(assignment, code, collector.errors, status)
     _require_sound_text(assignment, code, collector.functions)
-    _require_sendable(code)
     named: dict[str, pytest.Function] = {}
     for function in collector.functions:
         name = f"{function.path.stem}.{function.getmodpath()}"
@@ -90,14 +88,6 @@ def _why_unfit(assignment: Assignment, function: pytest.Function) -> Text | None
     return None
 
 
-def _require_sendable(code: CourseCode) -> None:
-    with code.running():
-        for module in code.modules.values():
-            for value in vars(module).values():
-                if body := body_of(value) or body_of(value, "reference_body"):
-                    body.shipment  # noqa: B018 (it refuses what cannot be sent)
-
-
 def _require_sound_text(
     assignment: Assignment, code: CourseCode, functions: list[pytest.Function] | None
 ) -> None:
@@ -125,7 +115,9 @@ def _refuse_loading(
         reason = "".join(traceback.format_exception_only(error)).strip()
         reason = str(error) if isinstance(error, CourseError) else reason
         if isinstance(error, ModuleNotFoundError) and assignment.body_decorators:
-            reason += f"\n{_('Import the code that students hand in within the body that uses it.')}"
+            reason += (
+                f"\n{_('Import the code that students hand in within the body that uses it.')}"
+            )
         place = code.place_of(error) or code.place(path, None)
     message = _("The checks of {id} cannot be loaded:\n{reason}", id=assignment.id, reason=reason)
     raise CourseError(message, place)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hmac
+
 from grader.sandbox.draws import Draw
 
 __all__ = ["Draw", "derive_seed"]

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from grader.checks.verdicts import CheckFailure
-from grader.errors import SubmissionError
 from grader.result import Finding
 from grader.sandbox.faults import StudentError
 from grader.sandbox.values import Seeded

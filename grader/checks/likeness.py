@@ -27,7 +27,9 @@ def how_arrays_differ(
         if turned.shape == right.shape and min(found.shape) > 1 and is_close(turned).all():
             if found.ndim == 2:
                 return _("It is the transpose of the right one.")
-            return _("It is right with axes {first} and {second} swapped.", first=first, second=second)
+            return _(
+                "It is right with axes {first} and {second} swapped.", first=first, second=second
+            )
     if found.shape != right.shape and is_close(found.reshape(right.shape)).all():
         return _("Its numbers are right, and only its shape is wrong.")
     return None

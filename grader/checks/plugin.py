@@ -5,31 +5,29 @@ from __future__ import annotations
 import dataclasses
 import re
 import traceback
-from contextlib import contextmanager
-from typing import Any
 from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import pytest
 from msgspec.structs import astuple, replace
 
+from grader.checks.body_calls import BodyCall, whereabouts
 from grader.checks.coerce import show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
-from grader.checks.lint import returns_a_value
-from grader.checks.student import Call, Link, stays_behind
-from grader.checks.body_calls import BodyCall, whereabouts
 from grader.checks.held_out import are_held_out, discreet
+from grader.checks.lint import returns_a_value
 from grader.checks.references import References
-from grader.course import Assignment
-from grader.course.layout import is_hidden
-from grader.errors import Location
+from grader.checks.student import Call, Link, stays_behind
 from grader.checks.verdicts import Blocked, CheckFailure, NotRunHere
-from grader.course import Numbers
-from grader.errors import CourseError, NotStartedError, SubmissionError
+from grader.course import Assignment, Numbers
+from grader.course.layout import is_hidden
+from grader.errors import CourseError, Location, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
 from grader.sandbox.faults import LimitError, StudentError
@@ -111,6 +109,7 @@ class Plugin:
 
     def receive(self, submission: Submission, code: Session | SubmissionError) -> None:
         self.submission = submission
+        self._held_out_fixtures.clear()
         self.link = Link(code, self.next_seed) if isinstance(code, Session) else code
 
     def begin(self, trial: Trial) -> None:

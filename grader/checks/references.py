@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, NoReturn
 
 import msgspec
@@ -16,6 +16,7 @@ from grader.checks.body_calls import BodyCall, whereabouts
 from grader.checks.compare import Tolerance, difference, holds_nan
 from grader.checks.verdicts import NotRunHere
 from grader.course import Assignment
+from grader.course.variants import Variant, numbers_id
 from grader.errors import CourseError, SubmissionError
 from grader.intake import Submission
 from grader.samples import Sample, samples_of
@@ -51,6 +52,7 @@ class Frozen(msgspec.Struct):
     digest: str
     seed: int
     draws: dict[str, int]
+    fits_any_variant: bool  # the reference's own code has none of the handout's numbers
     results: Any  # the reference's and the wrong samples', as they cross the channel
 
 
@@ -59,14 +61,22 @@ class References:
 
     def __init__(self, assignment: Assignment, open_code: Callable[[Submission], Code]) -> None:
         self._assignment = assignment
-        self._code = cache(lambda sample: open_code(sample.submission()))
+        self._open_code = open_code
+        self._codes: dict[Sample, Code] = {}
+        self.variant = self._variant_of_codes = Variant("", {})  # that of the work being graded
+        is_needed = "like_reference" in assignment.body_decorators
+        if is_needed and not (assignment.course.outline.released or assignment.reference.is_dir()):
+            message = _(
+                "`@like_reference` needs reference/{id}/, which is missing.", id=assignment.id
+            )
+            raise CourseError(message)
         self._results: OrderedDict[object, tuple[Any, int]] = OrderedDict()
         self.recorded: dict[str, Expected] | None = None  # by check, while freezing
 
     def expected(self, check: str, item: str, call: BodyCall) -> Expected:
         if self._assignment.course.outline.released:
             return self._thawed(check, call)
-        key = (check, call.digest(), call.seed, *call.draws.values())
+        key = (check, numbers_id(self.variant.name), call.digest(), call.seed, *call.draws.values())
         value = self._once(key, partial(self._of_reference, call))
         wrong = partial(self._once, (*key, "wrong"), partial(self._of_wrong_samples, item, call))
         expected = Expected(call, value, wrong)
@@ -122,7 +132,11 @@ class References:
 
     def _run(self, sample: Sample, call: BodyCall, wrap: Callable[[Kept], object]) -> Any:
         """In a process of its own, with the time that a second run would have."""
-        code, version = self._code(sample), 0
+        if self.variant.name != self._variant_of_codes.name:
+            self._codes, self._variant_of_codes = {}, self.variant
+        if sample not in self._codes:
+            self._codes[sample] = self._open_code(sample.submission(self.variant))
+        code, version = self._codes[sample], 0
         while True:
             with closing(Session(code, version, is_roomy=True)) as session:
                 try:
@@ -139,7 +153,7 @@ class References:
     def _thawed(self, check: str, call: BodyCall) -> Expected:
         path = self._assignment.folder / FROZEN_FILE
         frozen = msgspec.msgpack.decode(path.read_bytes(), type=dict[str, Frozen])[check]
-        if frozen.digest != call.digest():
+        if frozen.digest != call.digest() or (self.variant.name and not frozen.fits_any_variant):
             raise NotRunHere(
                 _("This copy of the course has no answers for these numbers, so this is not run.")
             )
@@ -147,7 +161,7 @@ class References:
         return Expected(call.with_seeds(frozen.seed, frozen.draws), value, lambda: wrong)
 
 
-def frozen_file(recorded: Mapping[str, Expected]) -> bytes:
+def frozen_file(recorded: Mapping[str, Expected], fits_any_variant: bool) -> bytes:
     """Results alone: it holds no code of the reference's or of any sample's."""
     return msgspec.msgpack.encode(
         {
@@ -155,6 +169,7 @@ def frozen_file(recorded: Mapping[str, Expected]) -> bytes:
                 expected.call.digest(),
                 expected.call.seed,
                 expected.call.draws,
+                fits_any_variant,
                 values.encode(
                     [expected.value, expected.wrong()], _refuse_object, True, room=values.SENT
                 ),

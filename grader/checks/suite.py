@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
+from grader.checks.bodies import bodies_in
 from grader.checks.collection import collect, goal_of
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
@@ -19,6 +20,7 @@ from grader.course import Assignment
 from grader.course.documents import refuse
 from grader.course.layout import is_hidden
 from grader.errors import CourseError
+from grader.sandbox.source import popular_in
 from grader.text import Text, _
 
 
@@ -43,7 +45,11 @@ class Suite:
         self._assignment = assignment
         self._load()
         has_bodies = bool(assignment.body_decorators)
-        self.checks = self._with_points([_describe(*named, has_bodies) for named in self._functions.items()])
+        sources = [unit[1] for body in bodies_in(self._code) for unit in body.shipment.units]
+        self.imports = popular_in("\n".join(sources).split("\n"))  # slow ones that bodies make
+        self.checks = self._with_points(
+            [_describe(*named, has_bodies) for named in self._functions.items()]
+        )
 
     def run(self, checks: Sequence[Check], keys: Sequence[bytes]) -> Iterator[Trial]:
         """Run each check with its key, in order. Fixtures are torn down after the last."""

@@ -15,7 +15,12 @@ from msgspec import Struct
 import grader
 from grader.course.documents import read_document
 from grader.course.given import Given, code_print, load_given
-from grader.course.graded_names import body_decorators_in, check_modules, names_in_starter, names_read
+from grader.course.graded_names import (
+    body_decorators_in,
+    check_modules,
+    names_in_starter,
+    names_read,
+)
 from grader.course.lesson import GUIDE_FILE, LESSON_FILE, guide_entries, section_titles
 from grader.course.rubric import FileRules, Id, Rubric, load_rubric
 from grader.course.sources import digest_of, sources_of
@@ -216,6 +221,7 @@ class Assignment:
         if "like_reference" in self.body_decorators:
             sources += source_files(self.reference)
             sources += source_files(self.course.reference / "wrong" / self.id)
+            sources += self.course.reference.glob(f"variants/{self.id}.py")
         return sources
 
     @cached_property

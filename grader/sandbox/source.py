@@ -26,6 +26,12 @@ _POPULAR = {
 _MISSPELT_INIT = re.compile(r"\s+def (_init_|__init_?|_init__|__innit__)\(")
 
 
+def popular_in(lines: Iterable[str]) -> list[str]:
+    starts = (line[:300] for line in lines)
+    code = "\n".join(line for line in starts if "import" in line or "optim" in line)
+    return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
+
+
 class Source:
     def __init__(self, program: Program) -> None:
         folder = PurePosixPath(program.file).parent
@@ -53,9 +59,7 @@ class Source:
 
     def popular_imports(self, given: Iterable[bytes] = ()) -> list[str]:
         theirs = (module.decode(errors="replace").split("\n") for module in given)
-        lines = (line[:300] for lines in (*self._lines.values(), *theirs) for line in lines)
-        code = "\n".join(line for line in lines if "import" in line or "optim" in line)
-        return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
+        return popular_in(line for lines in (*self._lines.values(), *theirs) for line in lines)
 
     def slips(self) -> Iterator[Note]:
         """A misspelt constructor fails far from its cause, and Python's error never names it."""

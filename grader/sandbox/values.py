@@ -16,7 +16,17 @@ from typing import Any
 
 from msgspec.msgpack import Ext
 
-from grader.sandbox.arrays import (BFLOAT16, DTYPES, MAX_AXES, as_numpy, as_torch, content_of, dtype_name, read_array, size_of)
+from grader.sandbox.arrays import (
+    BFLOAT16,
+    DTYPES,
+    MAX_AXES,
+    as_numpy,
+    as_torch,
+    content_of,
+    dtype_name,
+    read_array,
+    size_of,
+)
 from grader.sandbox.channel import MAX_DEPTH, MAX_VALUES, MalformedError
 from grader.sandbox.draws import Draw
 
