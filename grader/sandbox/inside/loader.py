@@ -95,7 +95,7 @@ class Loader:
         found = list(zip(self._filenames, self._statements, strict=True))
         if module is not self.module and (file := module.__file__):
             found = [(file, each) for each in split("".join(linecache.getlines(file)), file)]
-        return self._first_own((file, s.line) for file, s in reversed(found) if name in s.names)
+        return self.first_own((file, s.line) for file, s in reversed(found) if name in s.names)
 
     def place_of_error(self, error: BaseException) -> Place | None:
         lines = _lines(traceback.walk_tb(error.__traceback__))
