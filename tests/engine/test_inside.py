@@ -194,7 +194,7 @@ HELD_OUT = '''
     def test_direct(report):
         """Right on held-out images."""
         found = predict(IMAGES)
-        report.figure(Flow([str(found)]))
+        report.figure(Flow(str(found), []))
         expect(found, LABELS)
 
     @check("first")
