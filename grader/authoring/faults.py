@@ -170,9 +170,19 @@ def _only_binds(statement: ast.stmt) -> bool:
 def _bound(statement: ast.stmt) -> set[str]:
     if isinstance(statement, _DEFINITIONS):
         return {statement.name}
-    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return _stored(statement) & _mentioned(statement)
+
+
+def _stored(node: ast.AST) -> set[str]:
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def _mentioned(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    """Less the names that are local to a function or a comprehension in it."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    names = set().union(*map(_mentioned, ast.iter_child_nodes(node)))
+    if isinstance(node, ast.FunctionDef | ast.Lambda):
+        names -= _stored(node) | {a.arg for a in ast.walk(node.args) if isinstance(a, ast.arg)}
+    return names.difference(*map(_stored, getattr(node, "generators", [])))
