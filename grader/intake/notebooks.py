@@ -91,7 +91,8 @@ def _saved(cell: dict[str, Any]) -> tuple[str, dict[str, bytes]]:
     bundles: dict[str, dict[str, Any]] = {}
     with suppress(msgspec.ValidationError):
         bundles |= msgspec.convert(cell.get("attachments", {}), dict[str, dict[str, Any]])
-        for number, output in enumerate(msgspec.convert(cell.get("outputs", []), list[dict])):
+        outputs = msgspec.convert(cell.get("outputs", []), list[dict[str, Any]])
+        for number, output in enumerate(outputs):
             bundles[str(number)] = msgspec.convert(output.get("data", output), dict[str, Any])
     printed, pictures = [], {}
     for name, bundle in bundles.items():

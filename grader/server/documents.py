@@ -75,20 +75,22 @@ class Documents:
     def prepare(self) -> None:
         """Convert the write-ups that have come since the last time, the newest first."""
         attempts = self._book.attempts.after(self._prepared_up_to)
-        outlines = {id: self._book.rules.outline(id) for id in {a.assignment for a in attempts}}
         for attempt in reversed(attempts):
             if self._stopped.is_set():
                 return
             if any(map(needs_converting, self._book.attempts.file_names(attempt.id))):
-                for item in outlines[attempt.assignment].items:
+                for item in self._book.rules.outline(attempt.assignment).items:
                     if item.criteria:
                         prepare(self._book.writeups.read(attempt, item), self.converter)
-        self._prepared_up_to = max([self._prepared_up_to, *(each.id for each in attempts)])
+        if attempts:
+            self._prepared_up_to = attempts[-1].id
 
     def _keep_preparing(self) -> None:
-        while not self._stopped.wait(_SECONDS_BETWEEN_LOOKS):
+        seconds = _SECONDS_BETWEEN_LOOKS
+        while not self._stopped.wait(seconds):
             try:
                 self.prepare()
-            except Exception:  # each write-up is then converted when it is opened
+                seconds = _SECONDS_BETWEEN_LOOKS
+            except Exception:  # meanwhile, each write-up is converted when it is opened
                 _log.exception("Write-ups could not be converted ahead.")
-                return
+                seconds *= 2

@@ -17,7 +17,7 @@ from grader.reports.safe_html import TAG
 COVER = "▒▒▒"
 
 _INERT = (".csv", ".ipynb", ".json", ".md", ".pt", ".pth", ".tex", ".xlsx", ".yaml")
-_INERT += (".7z", ".rar", ".zip")
+_ARCHIVES = (".7z", ".rar", ".zip")
 _SHORTEST_NUMBER = 6  # a shorter id could as well be one of the write-up's own numbers
 _PLAIN_NAME = re.compile(
     r"(?:answers?|boundary|curves?|fig(?:ure)?|final|hw|image|img|loss|main|model|notes?|page"
@@ -66,7 +66,7 @@ class Anonymiser:
 def neutral_name(attempt_id: int, number: int, name: str) -> str:
     """For a download. It keeps the suffix only of a kind of file that does not run when opened."""
     suffix = suffix_of(name)
-    is_inert = suffix in (*DOCUMENTS, *PICTURES, *_INERT) and suffix != ".svg"
+    is_inert = suffix in (*DOCUMENTS, *PICTURES, *_INERT, *_ARCHIVES) and suffix != ".svg"
     return f"attempt-{attempt_id}-file-{number + 1}{suffix if is_inert else '.txt'}"
 
 

@@ -43,7 +43,7 @@ def text_of_html(html: str) -> str:
 @cache
 def style_sheet() -> Markup:
     light, dark = (
-        "\n".join(HtmlFormatter(style=style).get_token_style_defs(".listing"))
+        "\n".join(HtmlFormatter(style=style).get_token_style_defs(".listing"))  # type: ignore[no-untyped-call]
         for style in ("default", "github-dark")
     )
     own = (Path(__file__).parent / "templates/writeup.css").read_text(encoding="utf-8")
