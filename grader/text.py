@@ -15,6 +15,9 @@ _FIELD = re.compile(r"\{\{|\}\}|\{[^{}]+\}")
 current_language: ContextVar[str] = ContextVar("language", default="en")
 """The language in which `str(text)` speaks. The command line sets it once."""
 
+on_a_page: ContextVar[bool] = ContextVar("on_a_page", default=False)
+"""Whether the server is answering, whose readers may have no command line."""
+
 
 class Catalogue:
     """The gettext `.po` files in `<folder>/<language>/`, for each folder. Earlier folders win."""
@@ -121,6 +124,11 @@ def as_text(message: object) -> Text:
 def _(source: str, /, **values: object) -> Text:
     """Mark a literal for translation: `_("`{name}` is missing.", name=name)`."""
     return Text(source, values)
+
+
+def advice(command: Text, *, page: Text) -> Text:
+    """What to do about something, in the terms of where it is read."""
+    return page if on_a_page.get() else command
 
 
 def listed(parts: Iterable[object]) -> Text:

@@ -79,7 +79,7 @@ class Recorder:
 
     def _downloads(self, claim: Claim) -> list[Attempt]:
         """As they arrived. Uploads to the server are left out, so that no rerun displaces one."""
-        history = self.book.attempts.history(self.assignment.id, claim.student)
+        history = self.book.attempts.handed_in_by(self.assignment.id, claim.student)
         downloads = (attempt for attempt in history if attempt.source in PLATFORMS)
         return sorted(downloads, key=lambda attempt: attempt.id)
 
@@ -146,12 +146,13 @@ class Recorder:
         if delivery.handed_in:
             self.book.hand_ins.set_clock(attempt.id, delivery.handed_in)
         self.book.hand_ins.settle(self.assignment.id, claim.student, self.layout)
+        self.book.teams.gather(self.assignment.id, claim.student)
 
     def _before(self, claim: Claim) -> Attempt | None:
         """The attempt whose parts are kept, where a student may upload only what they fixed."""
         if not PLATFORMS[self.layout].holds_only_last_upload:
             return None
-        history = self.book.attempts.history(self.assignment.id, claim.student)
+        history = self.book.attempts.handed_in_by(self.assignment.id, claim.student)
         if clock := claim.delivery.handed_in:
             zone = time_zone(self.book.rules.settings(self.assignment.id).zone)
             moment = clock.replace(tzinfo=zone)

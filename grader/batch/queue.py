@@ -81,7 +81,11 @@ def _distinct(book: Gradebook, queue: Sequence[int]) -> Iterator[tuple[Submissio
 def save_results(book: Gradebook, finished: list[tuple[Attempt, Result]]) -> None:
     with changing(book) as stale:
         for attempt, result in finished:
+            if not book.results.is_wanted(attempt.id):
+                continue
             # A roster command may have moved the attempt to another student in the meantime.
             attempt = book.attempts.find(attempt.id) or attempt
+            is_proposal = book.regrades.wants(attempt.id)
             book.results.save(attempt, result)
-            stale.add_result(attempt, result)
+            if not is_proposal:
+                stale.add_result(attempt, result)

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -17,13 +18,14 @@ from grader.text import Text, _, listed
 if TYPE_CHECKING:
     from grader.grading import Progress
     from grader.operations.batch import Batch, Summary
+    from grader.operations.regrades import GradeChange
 
 
 def run_and_print(batch: Batch) -> None:
     from grader.operations.batch import run_batch
 
     try:
-        with _progress() as on_progress:
+        with progress_bar() as on_progress:
             summary = run_batch(batch, on_progress)
     except KeyboardInterrupt:
         click.echo(_("Stopped. Run the same command to go on from here."), err=True)
@@ -34,7 +36,7 @@ def run_and_print(batch: Batch) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[Progress]:
+def progress_bar() -> Iterator[Progress]:
     """A bar in a terminal, and a line now and then in a log."""
     from grader.reports.terminal import progress
 
@@ -74,7 +76,17 @@ def _print(batch: Batch, summary: Summary) -> None:
     )
     counts = summary.states
     say_table([(label, counts[state]) for state, label in STATES.items() if counts[state]], "  ")
-    if batch.regrade and not summary.moved:
+    if summary.proposed is not None:
+        say_decision(batch.out, batch.assignment.id, summary.proposed)
+    elif summary.is_held:
+        message = _(
+            "{assignment} is closed, so its grades stay, though the course or the grader has "
+            "changed. To see what would move, run `grade regrade {folder} {assignment}`.",
+            assignment=batch.assignment.id,
+            folder=batch.out,
+        )
+        say("", message)
+    elif batch.regrade and not summary.moved:
         say(_("No automatic score moved."))
     _section(
         _("Automatic scores that moved with the checks:")
@@ -122,6 +134,27 @@ def _print(batch: Batch, summary: Summary) -> None:
         _("Students' reports: {path}", path=batch.out / batch.assignment.id),
         _("Class report: {path}", path=summary.class_report),
     )
+
+
+def say_decision(folder: Path, assignment_id: str, changes: Sequence[GradeChange]) -> None:
+    say_changes(_("Grades that would move:"), changes)
+    message = _(
+        "Nothing has changed yet. Run `grade regrade {folder} {assignment}` with `--apply` or "
+        "`--discard`.",
+        folder=folder,
+        assignment=assignment_id,
+    )
+    say("", message)
+
+
+def say_changes(title: Text, changes: Sequence[GradeChange]) -> None:
+    rows = [
+        (e.student.id, e.student.name, e.words[0], "->", e.words[1], f"{e.percent:+g}%")
+        for e in changes
+    ]
+    _section(title, rows)
+    if not changes:
+        say(_("No grade moves."))
 
 
 def _section(title: Text, rows: Sequence[Iterable[object]]) -> None:

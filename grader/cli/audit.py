@@ -19,16 +19,18 @@ from grader.text import _
 def command(folder: Path, assignment: str, student: str) -> None:
     """Show who changed the gradebook, and why."""
     from grader.gradebook import Gradebook, show_time
+    from grader.gradebook.audit_wording import describe
 
     with Gradebook(folder) as book:
         if assignment:
             book.rules.outline(assignment)
         if student:
             book.roster.get(student)
+        zone = book.rules.zone()
         rows = [
             [
-                *(show_time(entry.at, "UTC"), entry.who, entry.assignment, entry.student),
-                f"{entry.action}: {entry.what}" + (f" ({entry.why})" if entry.why else ""),
+                *(show_time(entry.at, zone), entry.who, entry.assignment, entry.student),
+                str(describe(book, entry)) + (f" ({entry.why})" if entry.why else ""),
             ]
             for entry in book.audit.entries(assignment=assignment, student=student)
         ]

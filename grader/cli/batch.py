@@ -50,7 +50,7 @@ def command(
 ) -> None:
     """Grade a class: a folder for each student, or a platform's download.
 
-    Run it again at any time. It grades only new work, and work whose checks have changed.
+    Run it again at any time. It grades only new work, and open work whose checks have changed.
     """
     from grader.operations.batch import Batch
 

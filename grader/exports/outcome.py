@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from grader.gradebook import STATES, Grade, Gradebook
-from grader.text import Text, _, listed
+from grader.text import Text, _, advice, listed
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,12 @@ class Outcome:
         self.exported += 1
         if not grade.is_published:
             note = _(
-                "{assignment} has marks that students cannot see yet, and they count here. Publish "
-                "them with `grade review --publish`, or on the list of write-ups.",
+                "{assignment} has marks that students cannot see yet, and they count here. "
+                "{advice}",
+                advice=advice(
+                    _("Publish them with `grade review --publish`."),
+                    page=_("Publish them on the list of write-ups."),
+                ),
                 assignment=grade.assignment,
             )
             if str(note) not in map(str, self.notes):
@@ -54,7 +58,10 @@ class Outcome:
         ):
             note = _(
                 "{assignment} has work from outside the roster: {ids}. If it is that of a student "
-                "counted as missing, use `grade roster --join`.",
+                "counted as missing, {advice}.",
+                advice=advice(
+                    _("use `grade roster --join`"), page=_("give it to them on the page of that id")
+                ),
                 assignment=assignment_id,
                 ids=listed(strangers),
             )

@@ -1,7 +1,7 @@
 """The gradebook: one SQLite file, DIR/gradebook.sqlite, and the policy that reads grades from it.
 
     with Gradebook(folder, create=True) as book:     # one object serves any number of threads
-        book.rules.register(assignment)              # first: makes its version the current one
+        book.versions.register(assignment)           # before grading with this version
         student = book.roster.admit("canvas-17", Alias("canvas", "17"))   # if not on the roster
         book.attempts.add(assignment.id, student.id, submission, source="canvas")
         for attempt in book.attempts.queue(assignment.id):     # the durable queue
@@ -16,9 +16,11 @@ Changes by people take `who` and `why` for the audit record. Bad input raises `U
 
     book.roster     students, find, get, owner(alias), aliases, enrol, admit, add_alias, join
     book.staff      all, find, appoint, rename, remove
-    book.rules      register, assignments, outline, item, settings, change, allowance, allow, term
+    book.versions   register, held, adopt; closed work keeps its version until a regrade
+    book.regrades   ask, progress, discard
+    book.rules      assignments, outline, item, settings, change, allowance, allow, term
     book.attempts   add, find, history, authors, queue, submission, set_time
-    book.teams      add, place, owner, members; a member's grade is read from the team's work
+    book.teams      make, place, owner, members; a member's grade is read from the team's work
     book.hand_ins   times from a platform's sheet, and the names left out of its downloads
     book.uploads    add, by_key, contents, hold, held
     book.results    save, load, moved
@@ -56,8 +58,8 @@ from grader.gradebook.records import (
     Settings,
     Student,
 )
+from grader.gradebook.regrades import Move
 from grader.gradebook.report_files import report_folder, write_report
-from grader.gradebook.results import Move
 from grader.gradebook.times import parse_deadline, parse_time, show_time
 from grader.gradebook.totals import CourseTotal, course_total
 from grader.gradebook.wording import STATES

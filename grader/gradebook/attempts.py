@@ -21,7 +21,8 @@ _ZONE = """(SELECT json_extract(CAST(settings AS TEXT), '$.zone') FROM assignmen
             WHERE assignments.id = attempts.assignment)"""
 _WAITS = """? IN ('', assignment) AND NOT EXISTS (
     SELECT 1 FROM results WHERE attempt = attempts.id AND NOT (? AND has_error)
-    AND version = (SELECT version FROM assignments WHERE id = attempts.assignment))"""
+    AND (counts AND NOT is_outdated
+        OR version = (SELECT next_version FROM assignments WHERE id = attempts.assignment)))"""
 
 
 class Attempts:
@@ -69,6 +70,11 @@ class Attempts:
         """Oldest first. Work is unchanged if the last one has its hash."""
         return in_order(self.between(assignment_id, student_id, student_id))
 
+    def handed_in_by(self, assignment_id: str, student_id: str) -> list[Attempt]:
+        """As `history`, with those that have become their team's, and without copies."""
+        clause = "WHERE +assignment = ?1 AND (student = ?2 OR author = ?2) AND copy_of IS NULL"
+        return in_order(self._select(clause, assignment_id, student_id))
+
     def between(self, assignment_id: str, first: str, last: str) -> list[Attempt]:
         """The attempts of a range of student ids."""
         clause = "WHERE assignment = ? AND student BETWEEN ? AND ?"
@@ -94,7 +100,7 @@ class Attempts:
         return {id for (id,) in self._db.rows(query, assignment_id)}
 
     def queue(self, assignment_id: str = "", *, with_errors: bool = False) -> list[Attempt]:
-        """Attempts with no result for the current version, in order of arrival.
+        """Attempts with no result, or an outdated one, in order of arrival.
 
         `with_errors` adds those on which the grader itself failed.
         """
@@ -104,6 +110,10 @@ class Attempts:
         """Only the ids of that queue, errors included, with identical work side by side."""
         query = f"SELECT id FROM attempts WHERE {_WAITS} ORDER BY hash, id"
         return [id for (id,) in self._db.execute(query, assignment_id, True)]
+
+    def is_waiting(self, attempt_id: int) -> bool:
+        query = f"SELECT 1 FROM attempts WHERE id = ? AND {_WAITS}"
+        return bool(self._db.value(query, attempt_id, "", True))
 
     def submission(self, attempt_id: int) -> Submission:
         files = self._db.rows(
@@ -146,13 +156,13 @@ class Attempts:
             )
 
     def _select(self, clause: str, *values: object) -> list[Attempt]:
-        rows = self._db.rows(f"SELECT {_COLUMNS}, {_ZONE} FROM attempts {clause}", *values)
+        rows = self._db.rows(f"SELECT {_COLUMNS}, copy_of, {_ZONE} FROM attempts {clause}", *values)
         return [_attempt(row) for row in rows]
 
 
 def _attempt(row: Any) -> Attempt:
     id, student, assignment, hash, recorded, submitted, late, source, language, *rest = row
-    names, problem, zone = rest
+    names, problem, copy_of, zone = rest
     moment = submitted and datetime.fromisoformat(submitted)
     if moment and not moment.tzinfo:  # by a platform's clock
         moment = moment.replace(tzinfo=time_zone(zone or "UTC")).astimezone(UTC)
@@ -168,4 +178,5 @@ def _attempt(row: Any) -> Attempt:
         language=language,
         original_names=unpack(names, tuple[str, ...]),
         problem=None if problem == b"null" else unpack(problem, Text),
+        copy_of=copy_of,
     )

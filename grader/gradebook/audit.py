@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -12,6 +16,7 @@ from grader.gradebook.database import Database, now, pack, stamp
 from grader.gradebook.records import AuditEntry
 
 _PAGE = 500
+_FIELD = re.compile(r"(?:; )?(\w+): ")
 
 
 class Audit:
@@ -35,16 +40,35 @@ class Audit:
         )
 
     def entries(self, *, assignment: str = "", student: str = "") -> Iterator[AuditEntry]:
-        """Oldest first. A student's entries include those made under an earlier id."""
+        """Oldest first. A student's include those of their teams, and of an earlier id."""
         last = 0
-        while rows := self._db.rows(
-            """SELECT * FROM audit WHERE id > ? AND ? IN ('', assignment) AND (? IN ('', student)
-                   OR student IN (SELECT what FROM audit WHERE student = ? AND action = 'join'))
-               ORDER BY id LIMIT ?""",
-            *(last, assignment, student, student, _PAGE),
-        ):
-            for last, at, *rest in rows:
-                yield AuditEntry(last, datetime.fromisoformat(at), *rest)
+        while page := self._select(assignment, student, "id > ? ORDER BY id LIMIT ?", last, _PAGE):
+            yield from page
+            last = page[-1].id
+
+    def latest(
+        self,
+        count: int,
+        before: int = 0,
+        *,
+        assignment: str = "",
+        student: str = "",
+        class_wide: bool = False,
+    ) -> list[AuditEntry]:
+        """Newest first, from `before` an entry's id if one is given."""
+        clause = "(?3 = 0 OR id < ?3) AND NOT (? AND student != '') ORDER BY id DESC LIMIT ?"
+        return self._select(assignment, student, clause, before, class_wide, count)
+
+    def _select(
+        self, assignment: str, student: str, clause: str, *values: object
+    ) -> list[AuditEntry]:
+        rows = self._db.rows(
+            f"""SELECT * FROM audit WHERE ?1 IN ('', assignment) AND (?2 IN ('', student)
+                OR student IN (SELECT what FROM audit WHERE student = ?2 AND action = 'join')
+                OR student IN (SELECT team FROM team_members WHERE student = ?2)) AND {clause}""",
+            *(assignment, student, *values),
+        )
+        return [AuditEntry(id, datetime.fromisoformat(at), *rest) for id, at, *rest in rows]
 
 
 def differences(before: Struct, after: Struct) -> str:
@@ -55,3 +79,14 @@ def differences(before: Struct, after: Struct) -> str:
         for name in new
         if old[name] != new[name]
     )
+
+
+def read_differences(what: str) -> dict[str, tuple[Any, Any]]:
+    """The reverse of `differences`. Empty for any other text."""
+    found, at, decode = {}, 0, json.JSONDecoder().raw_decode
+    with suppress(ValueError):
+        while field := _FIELD.match(what, at):
+            old, at = decode(what, field.end())
+            new, at = decode(what, at + len(" -> "))
+            found[field[1]] = old, new
+    return found

@@ -10,8 +10,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from msgspec.structs import replace
-
 from grader.errors import UserError
 from grader.gradebook.applied_marks import untied, without_drafts
 from grader.gradebook.attempts import Attempts
@@ -19,19 +17,20 @@ from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database
 from grader.gradebook.deductions import Deductions
 from grader.gradebook.hand_ins import HandIns
-from grader.gradebook.joining import most_generous
 from grader.gradebook.late_days import LateDays, spend
 from grader.gradebook.marks import Marks
 from grader.gradebook.policy import Grade, decide
-from grader.gradebook.records import Allowance, ItemScore, Override, Student
+from grader.gradebook.records import Allowance, ItemScore, Outline, Override, Student
+from grader.gradebook.regrades import Move, Regrades
 from grader.gradebook.requests import Requests
-from grader.gradebook.results import Move, Results
+from grader.gradebook.results import Results
 from grader.gradebook.roster import Roster
 from grader.gradebook.rules import Rules
 from grader.gradebook.staff import StaffList
 from grader.gradebook.teams import Teams
 from grader.gradebook.terms import Terms
 from grader.gradebook.uploads import Uploads
+from grader.gradebook.versions import Versions
 from grader.gradebook.writeups import Writeups
 from grader.text import _
 
@@ -61,8 +60,12 @@ class Gradebook:
         self.attempts = Attempts(self.db, self.audit)
         self.uploads = Uploads(self.db)
         self.writeups = Writeups(self.db, self.attempts, self.rules)
-        self.results = Results(self.db, self.writeups, self.rules)
-        self.teams = Teams(self.db, self.audit, self.roster)
+        self.regrades = Regrades(self.db)
+        self.versions = Versions(self.db, self.audit, self.rules, self.regrades)
+        self.results = Results(
+            self.db, self.attempts, self.writeups, self.rules, self.versions, self.regrades
+        )
+        self.teams = Teams(self.db, self.audit, self.roster, self.rules)
         self.hand_ins = HandIns(self.db, self.attempts, self.rules)
         self.marks = Marks(self.db, self.audit, self.roster, self.rules, self.teams)
         self.deductions = Deductions(self.db, self.audit)
@@ -135,7 +138,12 @@ class Gradebook:
             after = students[-1].id
 
     def grades_of(
-        self, assignment_id: str, students: list[Student], seen_as: ScoreFilter | None = None
+        self,
+        assignment_id: str,
+        students: list[Student],
+        seen_as: ScoreFilter | None = None,
+        *,
+        proposal: tuple[Outline, dict[int, list[ItemScore]]] | None = None,
     ) -> list[Grade]:
         """For one of `pages()`. With `seen_as`, as students see them.
 
@@ -155,7 +163,10 @@ class Gradebook:
             teams = self.teams.between(*span)
             for member, team in teams.items():
                 shared = assignment_id, team, team
-                attempts[member] += self.attempts.between(*shared)
+                theirs = self.attempts.between(*shared)
+                attempts[member] += theirs
+                if any(each.copy_of is None for each in theirs):
+                    attempts[member] = [each for each in attempts[member] if each.copy_of is None]
                 scores |= self.results.scores(*shared)
                 own = marks.get(member, [])
                 adjusted = {mark.item for mark in own if isinstance(mark, Override)}
@@ -164,11 +175,14 @@ class Gradebook:
                     for mark in self.marks.between(*shared).get(team, [])
                     if not (isinstance(mark, Override) and mark.item in adjusted)
                 ]
+            if proposal:  # as it would be after a regrade
+                scores = (scores if proposal[0].shape == outline.shape else {}) | proposal[1]
+                outline = proposal[0]
             if seen_as:
                 scores = {id: seen_as(id, items) for id, items in scores.items()}
-                marks = {id: without_drafts(theirs) for id, theirs in marks.items()}
+                marks = {id: without_drafts(held) for id, held in marks.items()}
                 if settings.counts == "best":
-                    marks = {id: untied(theirs) for id, theirs in marks.items()}
+                    marks = {id: untied(held) for id, held in marks.items()}
         return [
             decide(
                 student,
@@ -207,11 +221,7 @@ class Gradebook:
         return {student: spend(bank, hand_ins) for student, hand_ins in late.items()}
 
     def _allowances(self, assignment_id: str, first: str, last: str) -> dict[str, Allowance]:
-        """A team hands in as one, so time and attempts that one member was given hold for all."""
         allowances = self.rules.allowances(assignment_id, first, last)
         for member, team in self.teams.between(assignment_id, first, last).items():
-            shared = self.rules.allowance(assignment_id, team)
-            mates = [self.rules.allowance(assignment_id, id) for id in self.teams.members(team)]
-            excused = allowances.get(member, shared).excused
-            allowances[member] = replace(most_generous([shared, *mates]), excused=excused)
+            allowances[member] = self.teams.allowance(assignment_id, member, team)
         return allowances

@@ -44,7 +44,7 @@ def student_view(
     standing = grade.counted
     if attempt_id is not None:
         standing = next((each for each in grade.standings if each.attempt.id == attempt_id), None)
-    if standing is None:
+    if standing is None or standing.state == "ungraded":
         return None
     id = standing.attempt.id
     result = fresh[1] if fresh and fresh[0] == id else book.results.load(id)

@@ -68,6 +68,11 @@ class Outline(Struct, frozen=True):
     def points(self) -> float:
         return total(item.points for item in self.items)
 
+    @property
+    def shape(self) -> set[tuple[str, float, bool]]:
+        """A result of another version can be read by this rubric if this is the same."""
+        return {(item.id, item.points, bool(item.criteria)) for item in self.items}
+
 
 class Settings(Struct, frozen=True):
     """One assignment's rules for the whole class."""
@@ -143,6 +148,7 @@ class Attempt(Struct, frozen=True):
     language: str = "en"
     original_names: tuple[str, ...] = ()  # Canvas's file names, or Moodle's folder name
     problem: Text | None = None  # why the upload could not be read
+    copy_of: int | None = None  # a team's attempt, kept when somebody left it
 
 
 def in_order(attempts: Iterable[Attempt]) -> list[Attempt]:

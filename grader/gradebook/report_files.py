@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -61,13 +62,24 @@ def remove_report(book: Gradebook, assignment_id: str, student: Student) -> None
 
 
 def write_missing_reports(book: Gradebook, assignment_id: str) -> None:
+    for student_id in reports_to_write(book, assignment_id):
+        write_report(book, assignment_id, student_id)
+
+
+def reports_to_write(book: Gradebook, assignment_id: str) -> Iterator[str]:
+    """The students whose report is missing, is behind a release, or has no work any more."""
     for grade in book.grades(assignment_id):
         folder = report_folder(book, assignment_id, grade.student)
         files = [folder / REPORT_FILE, folder / RESULT_FILE]
-        if grade.counted is None:
-            _remove(folder)
-        elif not all(map(Path.is_file, files)) or _predates_release(grade, files[0]):
-            write_report(book, assignment_id, grade.student.id)
+        try:
+            if grade.counted is None:
+                is_due = any(map(Path.is_file, files))
+            else:
+                is_due = _predates_release(grade, files[0]) or not files[1].is_file()
+        except (FileNotFoundError, NotADirectoryError):
+            is_due = True
+        if is_due:
+            yield grade.student.id
 
 
 def _predates_release(grade: Grade, report: Path) -> bool:

@@ -5,37 +5,50 @@ from __future__ import annotations
 import zlib
 
 import msgspec
-from msgspec import Struct
 
+from grader.gradebook.attempts import Attempts
 from grader.gradebook.database import Database, now, pack, stamp
 from grader.gradebook.records import Attempt, ItemScore
+from grader.gradebook.regrades import Move, Regrades
 from grader.gradebook.rules import Rules
+from grader.gradebook.versions import Versions
 from grader.gradebook.writeups import Writeups
 from grader.result import Result, total
 
 _CURRENT = """attempts JOIN assignments ON assignments.id = attempts.assignment
-    JOIN results ON results.attempt = attempts.id AND results.version = assignments.version"""
+    JOIN results ON results.attempt = attempts.id AND results.counts"""
+_COUNTS = "SELECT counts FROM results WHERE attempt = ? AND version = ?"
 _ITEMS = msgspec.json.Decoder(list[ItemScore])
 
 
-class Move(Struct, frozen=True):
-    """An attempt whose automatic score changed when it was graded again."""
-
-    student: str
-    attempt: int
-    before: float
-    after: float
-
-
 class Results:
-    def __init__(self, db: Database, writeups: Writeups, rules: Rules) -> None:
+    def __init__(
+        self,
+        db: Database,
+        attempts: Attempts,
+        writeups: Writeups,
+        rules: Rules,
+        versions: Versions,
+        regrades: Regrades,
+    ) -> None:
         self._db = db
+        self._attempts = attempts
         self._writeups = writeups
         self._rules = rules
+        self._versions = versions
+        self._regrades = regrades
+
+    def is_wanted(self, attempt_id: int) -> bool:
+        """False once staff have called off the regrade for which it was being graded."""
+        return self._attempts.is_waiting(attempt_id) or self._regrades.wants(attempt_id)
 
     def save(self, attempt: Attempt, result: Result) -> None:
-        """File a result under its `course_version`, or the current version if it names none."""
-        outline = self._rules.outline(attempt.assignment)
+        """File a result under its `course_version`, or the newest version if it names none.
+
+        One that staff asked for in a regrade waits for them.
+        """
+        current = self._rules.outline(attempt.assignment)
+        outline = self._versions.held(attempt.assignment) or current
         reviewed = (item for item in outline.items if item.criteria)
         writeups = {item.id: self._writeups.work_for_result(attempt, item) for item in reviewed}
         items = [
@@ -53,14 +66,40 @@ class Results:
         ]
         version = result.course_version or outline.version
         body = zlib.compress(result.dump(), level=1)
+        row = version, result.score, result.has_error, pack(items), body
+        is_newest = version == outline.version
         with self._db.transaction():
-            result_id = self._db.execute(
-                "REPLACE INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                *(attempt.id, version, stamp(now()), result.score, result.has_error, pack(items)),
-            ).lastrowid
-            self._db.execute("INSERT INTO result_bodies VALUES (?, ?)", result_id, body)
-            query = "UPDATE regrades SET is_done = ? WHERE attempt = ?"
-            self._db.execute(query, not result.has_error, attempt.id)
+            if is_newest and self._regrades.wants(attempt.id):
+                self._regrades.propose(attempt.id, *row)
+            else:
+                self._store(attempt.id, *row, counts=is_newest and outline.shape == current.shape)
+
+    def apply_regrade(self, assignment_id: str) -> None:
+        with self._db.transaction():
+            for id in self._regrades.attempts(assignment_id):
+                self._store(id, *self._regrades.proposed(id), counts=True)
+            self._regrades.discard(assignment_id)
+
+    def _store(
+        self,
+        attempt_id: int,
+        version: str,
+        score: float,
+        has_error: bool,
+        items: bytes,
+        body: bytes,
+        *,
+        counts: bool,
+    ) -> None:
+        if counts:
+            self._db.execute("UPDATE results SET counts = 0 WHERE attempt = ?", attempt_id)
+        elif self._db.value(_COUNTS, attempt_id, version):
+            return  # a worker with an old course must not take away the result that stands
+        result_id = self._db.execute(
+            "REPLACE INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)",
+            *(attempt_id, version, stamp(now()), score, has_error, items, counts),
+        ).lastrowid
+        self._db.execute("INSERT INTO result_bodies VALUES (?, ?)", result_id, body)
 
     def load(self, attempt_id: int) -> Result | None:
         """The current result, as the checks left it."""
@@ -80,36 +119,6 @@ class Results:
         )
         return {attempt_id: _ITEMS.decode(items) for attempt_id, items in rows}
 
-    def ask_for_regrade(self, assignment_id: str) -> None:
-        """Every result is to be made again. An unfinished regrade keeps its earlier scores."""
-        with self._db.transaction():
-            self._db.execute(
-                f"""INSERT INTO regrades SELECT attempts.id, score, 0 FROM {_CURRENT}
-                    WHERE assignment = ? AND NOT has_error
-                    ON CONFLICT (attempt) DO UPDATE SET is_done = 0""",
-                assignment_id,
-            )
-
-    def to_regrade(self, assignment_id: str) -> list[int]:
-        """The ids of the attempts, with identical work side by side."""
-        query = """SELECT id FROM regrades JOIN attempts ON id = attempt
-                   WHERE assignment = ? AND NOT is_done ORDER BY hash, id"""
-        return [id for (id,) in self._db.rows(query, assignment_id)]
-
-    def finish_regrade(self, assignment_id: str) -> list[Move]:
-        """What has moved, by student. Attempts that are still to do stay for the next run."""
-        with self._db.transaction():
-            done = self._db.rows(
-                f"""SELECT student, attempts.id, score_before, score FROM {_CURRENT}
-                    JOIN regrades ON regrades.attempt = attempts.id
-                    WHERE assignment = ? AND is_done ORDER BY 1, 2""",
-                assignment_id,
-            )
-            for _student, attempt, *_scores in done:
-                self._db.execute("DELETE FROM regrades WHERE attempt = ?", attempt)
-        moves = (Move(who, attempt, total([old]), total([new])) for who, attempt, old, new in done)
-        return [move for move in moves if move.before != move.after]
-
     def moved(self, assignment_id: str) -> list[Move]:
         """Attempts that score otherwise than under the version before, by student."""
         rows = self._db.rows(
@@ -122,7 +131,8 @@ class Results:
                         SELECT score FROM results AS old
                         WHERE old.attempt = attempts.id AND old.version = previous_version
                     ) AS previous, score
-                    FROM {_CURRENT} WHERE assignment = ?
+                    FROM {_CURRENT} WHERE assignment = ? AND NOT is_outdated
+                    AND results.version = assignments.version
                 ) WHERE coalesce(previous, newest_other) != score ORDER BY 1, 2""",
             assignment_id,
         )

@@ -7,14 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook.audit import Audit, differences
 from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings, TermRules
 from grader.gradebook.roster import Roster
 from grader.gradebook.rule_checks import check_settings, check_term
-from grader.intake.writeup import expected_writeup
 from grader.text import _, listed
 
 
@@ -23,26 +21,6 @@ class Rules:
         self._db = db
         self._audit = audit
         self._roster = roster
-
-    def register(self, assignment: Assignment, *, who: str = "grade") -> bool:
-        """Make this version of the assignment the current one. Call it before grading.
-
-        Attempts with no result for this version are then in the queue. False if it was current.
-        """
-        outline = _outline(assignment)
-        with self._db.transaction():
-            old = self._db.value("SELECT version FROM assignments WHERE id = ?", assignment.id)
-            if old == outline.version:
-                return False
-            self._db.execute(
-                """INSERT INTO assignments VALUES (?, ?, '', ?, ?) ON CONFLICT (id) DO UPDATE SET
-                   previous_version = version, version = excluded.version,
-                   outline = excluded.outline""",
-                *(assignment.id, outline.version, pack(outline), pack(Settings())),
-            )
-            what = f"{old} -> {outline.version}" if old else outline.version
-            self._audit.add("version", what, assignment=assignment.id, who=who)
-        return True
 
     def assignments(self) -> list[str]:
         return [id for (id,) in self._db.rows("SELECT id FROM assignments ORDER BY id")]
@@ -59,6 +37,11 @@ class Rules:
     def opened(self, at: datetime) -> list[str]:
         """The assignments that students see then."""
         return [id for id in self.assignments() if self.settings(id).has_opened(at)]
+
+    def zone(self) -> str:
+        """That of the last deadline, for times that belong to no assignment."""
+        dated = [each for each in map(self.settings, self.assignments()) if each.due]
+        return max(dated, key=lambda each: each.due or now()).zone if dated else "UTC"
 
     def term(self) -> TermRules:
         return unpack(self._db.value("SELECT rules FROM term"), TermRules)
@@ -119,6 +102,12 @@ class Rules:
         )
         return {student_id: unpack(content, Allowance) for student_id, content in rows}
 
+    def deadlines(self, assignment_id: str) -> list[datetime]:
+        """The class's, and every extension."""
+        rows = self._db.rows("SELECT content FROM allowances WHERE assignment = ?", assignment_id)
+        extended = (unpack(content, Allowance).due for (content,) in rows)
+        return list(filter(None, [self.settings(assignment_id).due, *extended]))
+
     def allow(
         self, assignment_id: str, student_id: str, *, who: str, why: str = "", **changes: Any
     ) -> Allowance:
@@ -165,15 +154,3 @@ class Rules:
 
 def _in_utc(moment: datetime | None) -> datetime | None:
     return moment and datetime.fromisoformat(stamp(moment)).astimezone(UTC)
-
-
-def _outline(assignment: Assignment) -> Outline:
-    rubric = assignment.rubric
-    items = []
-    for item in rubric.items:
-        outline = ItemOutline(item.id, item.title, item.points)
-        if review := item.review:
-            given = sorted(expected_writeup(assignment, review.file).given.digests)
-            outline = replace(outline, criteria=review.criteria, file=review.file, given=given)
-        items.append(outline)
-    return Outline(assignment.id, assignment.version, rubric.title, items, rubric.optional)

@@ -206,7 +206,17 @@ def _mark_lapsed_overrides(connection: Connection) -> None:
 
 # A team has a row in `students`, under its id, from when it has work.
 _TEAMS = """
-CREATE TABLE teams (id TEXT PRIMARY KEY, assignment TEXT NOT NULL, key TEXT NOT NULL);
+CREATE TABLE teams (
+    id TEXT PRIMARY KEY,
+    assignment TEXT NOT NULL,
+    key TEXT NOT NULL,
+    by_staff INTEGER NOT NULL DEFAULT 0
+);
+
+ALTER TABLE attempts ADD COLUMN author TEXT REFERENCES students ON DELETE SET NULL;
+ALTER TABLE attempts ADD COLUMN was_brought INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE attempts ADD COLUMN copy_of INTEGER;
+CREATE INDEX attempts_by_author ON attempts (author);
 
 CREATE TABLE team_members (
     assignment TEXT NOT NULL,
@@ -233,12 +243,27 @@ CREATE TABLE left_out (
 );
 """
 
-# Attempts that staff want graded again. Their results stand until new ones replace them.
+# At most one result of an attempt `counts`. One that `is_outdated` stands until it is replaced.
+# `next_version` is the course's, while grades still rest on `version`. A row of `regrades` is an
+# attempt that staff want graded again, and then the result that waits for them.
 _REGRADES = """
+ALTER TABLE assignments ADD COLUMN next_version TEXT;
+ALTER TABLE assignments ADD COLUMN next_outline BLOB;
+ALTER TABLE results ADD COLUMN counts INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE results ADD COLUMN is_outdated INTEGER NOT NULL DEFAULT 0;
+UPDATE results SET counts = version = (
+    SELECT assignments.version FROM attempts JOIN assignments ON assignments.id = assignment
+    WHERE attempts.id = attempt
+);
+
 CREATE TABLE regrades (
     attempt INTEGER PRIMARY KEY REFERENCES attempts ON DELETE CASCADE,
-    score_before REAL NOT NULL,
-    is_done INTEGER NOT NULL
+    at_once INTEGER NOT NULL,
+    version TEXT,
+    score REAL,
+    has_error INTEGER,
+    items BLOB,
+    compressed BLOB
 );
 """
 

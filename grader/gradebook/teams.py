@@ -6,13 +6,20 @@ A team's attempts and reviews are filed once, under an id of its own that is on 
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.gradebook import team_changes
 from grader.gradebook.audit import Audit
-from grader.gradebook.database import Database
+from grader.gradebook.database import Database, pack
+from grader.gradebook.joining import most_generous
 from grader.gradebook.policy import Grade
-from grader.gradebook.records import Attempt
+from grader.gradebook.records import Allowance, Attempt
 from grader.gradebook.roster import Roster
+from grader.gradebook.rules import Rules
 
 
 def team_id(assignment_id: str, key: str) -> str:
@@ -30,9 +37,39 @@ def once_a_team(grades: Iterable[Grade]) -> Iterator[Grade]:
         yield grade
 
 
+def original_work(grades: Iterable[Grade]) -> Iterator[Attempt]:
+    """The attempts that count. One that a team's members, past or present, share comes once."""
+    seen = set()
+    for attempt in (grade.counted.attempt for grade in grades if grade.counted):
+        if (original := attempt.copy_of or attempt.id) not in seen:
+            seen.add(original)
+            yield attempt
+
+
+class Team(Struct, frozen=True):
+    id: str
+    name: str
+    members: list[str]
+
+
 class Teams:
-    def __init__(self, db: Database, audit: Audit, roster: Roster) -> None:
-        self._db, self._audit, self._roster = db, audit, roster
+    def __init__(self, db: Database, audit: Audit, roster: Roster, rules: Rules) -> None:
+        self._db, self._audit, self._roster, self._rules = db, audit, roster, rules
+
+    def all(self, assignment_id: str) -> list[Team]:
+        """Those that have members, by name."""
+        rows = self._db.rows(
+            """SELECT id, coalesce(nullif(name, ''), key) FROM teams LEFT JOIN students USING (id)
+               WHERE assignment = ? ORDER BY 2""",
+            assignment_id,
+        )
+        return [Team(id, name, members) for id, name in rows if (members := self.members(id))]
+
+    def allowance(self, assignment_id: str, member: str, team: str) -> Allowance:
+        """A team hands in as one, so time and attempts that one member was given hold for all."""
+        given = {id: self._rules.allowance(assignment_id, id) for id in (team, *self.members(team))}
+        excused = given[member].excused or given[team].excused
+        return replace(most_generous(list(given.values())), excused=excused)
 
     def keys(self, assignment_id: str) -> set[str]:
         query = "SELECT key FROM teams WHERE assignment = ?"
@@ -57,24 +94,82 @@ class Teams:
         """Its id. `key` is its name, in the one spelling by which it is found."""
         id = team_id(assignment_id, key)
         with self._db.transaction():
-            self._db.execute("INSERT OR IGNORE INTO teams VALUES (?, ?, ?)", id, assignment_id, key)
+            self._db.execute(
+                "INSERT OR IGNORE INTO teams VALUES (?, ?, ?, 0)", id, assignment_id, key
+            )
         return id
 
-    def place(self, assignment_id: str, student_id: str, team: str | None, *, who: str) -> bool:
+    def make(self, assignment_id: str, name: str) -> str:
+        """A team of staff's own making, or the one that has this name. Gives its id."""
+        key = unicodedata.normalize("NFKC", name).casefold()
+        with self._db.transaction():
+            query = (
+                "SELECT id FROM teams JOIN students USING (id) WHERE assignment = ? AND name = ?"
+            )
+            id: str = self._db.value(query, assignment_id, name) or self.add(assignment_id, key)
+            self._db.execute("UPDATE teams SET by_staff = 1 WHERE id = ?", id)
+            self._roster.admit(id, name=name)
+        return id
+
+    def place(
+        self,
+        assignment_id: str,
+        student_id: str,
+        team: str | None,
+        *,
+        keeps: bool = True,
+        who: str,
+        why: str = "",
+    ) -> bool:
         """Put a student in a team, or in none. Says whether that changed anything."""
         with self._db.transaction():
-            old = self.between(assignment_id, student_id, student_id).get(student_id)
+            place = assignment_id, student_id
+            old = self.between(*place, student_id).get(student_id)
             if old == team:
                 return False
-            place = assignment_id, student_id
-            self._db.execute(
-                "DELETE FROM team_members WHERE assignment = ? AND student = ?", *place
-            )
+            if old:
+                self._leave(*place, old, keeps)
             if team:
                 self._db.execute("INSERT INTO team_members VALUES (?, ?, ?)", *place, team)
             what = f"{old or '-'} -> {team or '-'}"
-            self._audit.add("team", what, assignment=assignment_id, student=student_id, who=who)
+            self._audit.add(
+                "team", what, assignment=assignment_id, student=student_id, who=who, why=why
+            )
         return True
+
+    def gather(self, assignment_id: str, student_id: str) -> None:
+        """Give a team that staff made the work that is filed under this member."""
+        team = self.owner(assignment_id, student_id)
+        if team != student_id and self._db.value("SELECT by_staff FROM teams WHERE id = ?", team):
+            with self._db.transaction():
+                team_changes.bring(self._db, assignment_id, student_id, team)
+
+    def share(self, attempt: Attempt) -> None:
+        """A member's upload is their team's."""
+        place = attempt.assignment, attempt.student, attempt.student
+        for team in self.between(*place).values():
+            with self._db.transaction():
+                key = self._db.value("SELECT key FROM teams WHERE id = ?", team)
+                self._roster.admit(team, name=key)
+                query = "UPDATE attempts SET author = student, student = ? WHERE id = ?"
+                self._db.execute(query, team, attempt.id)
+
+    def _leave(self, assignment_id: str, student_id: str, team: str, keeps: bool) -> None:
+        members = self.members(team)
+        if keeps and self._db.value("SELECT 1 FROM attempts WHERE student = ?", team):
+            for id in members:  # or work that came under a shared extension would turn late
+                if (shared := self.allowance(assignment_id, id, team)) != Allowance():
+                    query = "REPLACE INTO allowances VALUES (?, ?, ?)"
+                    self._db.execute(query, assignment_id, id, pack(shared))
+        is_last = members == [student_id]
+        team_changes.leave(self._db, assignment_id, student_id, team, is_last=is_last, keeps=keeps)
+        query = "DELETE FROM team_members WHERE assignment = ? AND student = ?"
+        self._db.execute(query, assignment_id, student_id)
+        if is_last:
+            for table in ("marks", "allowances"):
+                self._db.execute(f"DELETE FROM {table} WHERE student = ?", team)
+            self._db.execute("DELETE FROM students WHERE id = ?", team)
+            self._db.execute("DELETE FROM teams WHERE id = ? AND by_staff", team)
 
     def take_over(self, team: str, name: str, attempts: list[Attempt], *, who: str) -> None:
         """Give a team the attempts that were filed as one student's, with their reviews."""

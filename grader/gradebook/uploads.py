@@ -26,7 +26,7 @@ class Uploads:
         """The attempt that an upload with this key made, and what it held."""
         rows = self._db.rows(
             """SELECT attempt, contents FROM uploads JOIN attempts ON attempts.id = attempt
-               WHERE assignment = ? AND student = ? AND key = ?""",
+               WHERE +assignment = ?1 AND (student = ?2 OR author = ?2) AND key = ?3""",
             *(assignment_id, student_id, key),
         )
         return next(((id, unpack(contents, Contents)) for id, contents in rows), None)

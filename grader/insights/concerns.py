@@ -23,8 +23,8 @@ CONCERNS = {
     "low": (_("Under half of the automatic points"), _("They may need help.")),
     "limit": (_("Their code went over a limit"), _("It ran too long, or used too much memory.")),
     "unwritten": (_("A write-up is missing"), _("It earns 0, and is left out of the pass rate.")),
-    "undated": (_("Marked late, time unknown"), _("Give the time with `grade adjust`.")),
-    "stranger": (_("Not on the roster"), _("`grade roster --join` says who they are.")),
+    "undated": (_("Marked late, time unknown"), _("Say when it came, and the grade is final.")),
+    "stranger": (_("Not on the roster"), _("Give this work to the student whose it is.")),
 }
 """Each kind's title and advice, the most pressing first. `Tally` finds `low` and `unwritten`."""
 

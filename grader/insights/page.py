@@ -30,13 +30,18 @@ def render_class_report(
     language: str,
     link: Callable[[Grade], str] = report_beside,
     *,
+    on_server: Callable[[Grade], tuple[str | None, str | None]] = lambda _grade: (None, None),
     back: str = "",
 ) -> str:
-    """A page with no script. `link` gives a student's report; `back` is a page to return to."""
+    """A page with no script. `link` gives a student's report; `back` is a page to return to.
+
+    `on_server` gives the addresses of a student's page and of their code.
+    """
     from grader.insights.pairs import similar_pairs
     from grader.reports.templates import environment
 
-    if book.rules.outline(assignment.id).version != assignment.version:
+    known = book.rules.outline(assignment.id).version, book.versions.newest(assignment.id)
+    if assignment.version not in known:
         message = _(
             "The gradebook's {assignment} was graded with another version of the course. "
             "Name that course with `--course`, or run `grade batch` to grade it with this one.",
@@ -46,7 +51,12 @@ def render_class_report(
 
     def person(grade: Grade) -> Author:
         has_report = grade.counted and grade.counted.items
-        return Author(grade.student.id, grade.student.name, link(grade) if has_report else None)
+        return Author(
+            grade.student.id,
+            grade.student.name,
+            link(grade) if has_report else None,
+            *on_server(grade),
+        )
 
     pairs, pair_count = similar_pairs(book, assignment, person)
     tally = Tally(book, assignment.rubric)

@@ -11,7 +11,7 @@ import numpy as np
 from grader.course import Assignment
 from grader.errors import Location
 from grader.gradebook import Grade, Gradebook
-from grader.gradebook.teams import once_a_team
+from grader.gradebook.teams import original_work
 from grader.insights.code import as_text, code_lines, given_code
 from grader.insights.fingerprints import Hashes, all_hashes, matching_lines
 from grader.insights.similarity import find_matches
@@ -49,9 +49,7 @@ def similar_pairs(
 ) -> tuple[list[Pair], int]:
     """The closest pairs, the first of them with their code, and how many there are in all."""
     given = np.unique(np.concatenate([all_hashes(code) for code in set(given_code(assignment))]))
-    attempts = (
-        grade.counted.attempt for grade in once_a_team(book.grades(assignment.id)) if grade.counted
-    )
+    attempts = original_work(book.grades(assignment.id))
     matches, count = find_matches(stored_fingerprints(book, attempts, assignment), given)
 
     @cache

@@ -19,7 +19,9 @@ LOW_SHARE = 0.5
 class Author:
     id: str
     name: str
-    link: str | None
+    link: str | None  # to their report
+    page: str | None = None  # on the server
+    code: str | None = None
 
 
 @dataclass
@@ -62,6 +64,7 @@ class PassRate:
 class Tally:
     def __init__(self, book: Gradebook, rubric: Rubric) -> None:
         self._book = book
+        self._mistakes = rubric.mistakes
         self._items = {item.id: item for item in rubric.items}
         self.states: Counter[State] = Counter()
         self.graded = 0  # those whose work could be read, and has a result
@@ -88,7 +91,11 @@ class Tally:
             self.attention[kind].add(person, detail)
         if grade.counted is None:
             return
-        attempt, items = grade.counted.attempt, grade.counted.items
+        # Closed work may have been graded by a rubric with other items and mistakes.
+        attempt, items = (
+            grade.counted.attempt,
+            [e for e in grade.counted.items if e.id in self._items],
+        )
         if grade.state == "error":
             self.failed_attempts.append(attempt.id)
         if grade.state not in ("excused", "error", "ungraded"):
@@ -124,7 +131,7 @@ class Tally:
                 by_knowledge[point].append(item)
             if item.status == "passed":
                 continue
-            for mistake in item.mistakes:
+            for mistake in filter(self._mistakes.__contains__, item.mistakes):
                 first_seen.setdefault(mistake, item.id)
             is_own_fault = item.status != "blocked" and not self._items[item.id].review
             if has_begun and is_own_fault and not item.mistakes:

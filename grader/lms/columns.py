@@ -43,7 +43,8 @@ def assignment_column(
         ]
     if len(found) != 1:
         message = _(
-            "Which column is {assignment}? Name one of these with `--column`: {columns}.",
+            "Which column is {assignment}? Name one of these {where}: {columns}.",
+            where=where_to_name(),
             assignment=outline.id,
             columns=listed([f"`{table.header[at]}`" for at in found or columns] or ["-"]),
         )
@@ -55,3 +56,8 @@ def _words(title: str) -> str:
     """The same for `hw01` and `HW 1`, with spaces at the ends to keep `hw10` apart."""
     words = re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d_]+", title.casefold())
     return f" {' '.join(word.lstrip('0') for word in words)} "
+
+
+def where_to_name() -> Text:
+    """How staff say which column to fill."""
+    return advice(_("with `--column`"), page=_("in the form's field for the column"))

@@ -14,7 +14,7 @@ from grader.gradebook import Alias, Allowance, Gradebook, Student
 from grader.gradebook.sheets import without_zeros
 from grader.gradebook.teams import team_id
 from grader.lms import BY_ALIAS, FOLDERS, Delivery, Platform, StudentRow
-from grader.text import Text, _, listed
+from grader.text import Text, _, advice, listed
 
 _WORD = re.compile(r"[a-z0-9]+")
 _WORDS_IN_AN_ID = 4
@@ -71,7 +71,7 @@ class Directory:
         owner = self._book.roster.owner(alias)
         known = self._by_id[owner] if owner and not self._by_id[owner].is_stranger else None
         team = platform.team_of(delivery.original_names, self._teams, known.name if known else "")
-        if team is not None:
+        if team is not None and not (known and self._is_theirs(delivery, known, team)):
             id = team_id(self._assignment_id, team)
             return Claim(delivery, id, id not in self._by_id, team)
         if owner:
@@ -99,8 +99,10 @@ class Directory:
             return _("could be any of {ids}", ids=listed(named))
         if working and enrolled and working != enrolled and self._has_exception(enrolled[0]):
             return _(
-                "staff made an exception for `{id}`, whose work is filed under `{other}`; "
-                "use `grade roster --join`",
+                "staff made an exception for `{id}`, whose work is filed under `{other}`; {advice}",
+                advice=advice(
+                    _("use `grade roster --join`"), page=_("give it to them on the page of that id")
+                ),
                 id=enrolled[0].id,
                 other=working[0].id,
             )
@@ -149,6 +151,15 @@ class Directory:
                 return owner
         found = self._by_email.get(name.casefold()) or self.ids_in(name)
         return found[0] if len(found) == 1 else None
+
+    def _is_theirs(self, delivery: Delivery, student: Student, team: str) -> bool:
+        """Staff joined this folder to them, or their name has been corrected since it came."""
+        if team_id(self._assignment_id, team) in self._book.roster.earlier_ids(student.id):
+            return True
+        before = self._book.attempts.handed_in_by(self._assignment_id, student.id)
+        return team not in self._teams and any(
+            each.original_names == delivery.original_names for each in before
+        )
 
     def _has_account(self, student_id: str, platform: Platform) -> bool:
         aliases = self._book.roster.aliases(student_id)

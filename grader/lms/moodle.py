@@ -13,7 +13,7 @@ from grader.gradebook import Alias, Outline
 from grader.gradebook.sheets import read_sheet
 from grader.intake.tables import Row, Table
 from grader.intake.values import fold, plain_keyboard, read_number
-from grader.lms.columns import decimal_mark, reader
+from grader.lms.columns import decimal_mark, reader, where_to_name
 from grader.lms.listing import Delivery, DownloadListing
 from grader.lms.platform import GradeSheet, Platform, StudentRow
 from grader.text import _, listed
@@ -29,6 +29,11 @@ _NO = ("no", "nein", "non", "não", "nee", "nie", "нет", "否", "いいえ")
 _GROUP = (
     *("group", "小组", "小組", "群組", "グループ", "그룹", "gruppe", "groupe", "grupo", "gruppo"),
     *("groep", "grupp", "grupa", "grup", "skupina", "ryhmä", "csoport", "группа", "група", "ομάδα"),
+)
+# What a folder is called when marking is anonymous.
+_ANONYMOUS = (
+    *("participant", "参与者", "參與者", "参加者", "참여자", "teilnehmerin", "participante"),
+    *("partecipante", "deelnemer", "uczestnik", "участник"),
 )
 _DEFAULT_GROUP = "Default group"
 _DATES = (
@@ -77,16 +82,31 @@ class Moodle(Platform):
     def team_of(
         self, original_names: Sequence[str], teams: Collection[str], owner: str
     ) -> str | None:
-        """Even a group that the worksheet does not have: its number is no participant's."""
+        """Even a group that no worksheet names: a folder under another name is not the owner's."""
         match = _FOLDER.fullmatch(original_names[0]) if original_names else None
-        if not (match and teams):
+        if not match:
             return None
         key = self.team_key(match["name"])
+        if not teams:
+            return key if match["id"] and self._contradicts(key, owner) else None
         if key not in teams and not match["id"]:
             return self.team_key(_DEFAULT_GROUP)
         # Before version 4.1, each member has a copy, named `<group>-<member>`.
-        is_own = key == self.team_key(owner) or key.startswith(tuple(f"{t}-" for t in teams))
+        is_own = (owner and not self._contradicts(key, owner)) or key.startswith(
+            tuple(f"{t}-" for t in teams)
+        )
         return None if is_own and key not in teams else key
+
+    def _contradicts(self, folder: str, owner: str) -> bool:
+        """The order of a name's parts, its accents, and a middle name more or less do not."""
+        if not owner or {"?", "\ufffd"} & set(owner) or folder in _ANONYMOUS:
+            return False
+        theirs, own = _name_parts(folder), _name_parts(self.team_key(owner))
+        is_same = sorted("".join(theirs)) == sorted("".join(own))
+        shorter, longer = sorted((set(theirs), set(own)), key=len)
+        # Before version 4.1, a member's copy of a group's work is named `<group>-<member>`.
+        is_copy = folder.endswith(f"-{self.team_key(owner)}")
+        return not (is_same or is_copy or (len(shorter) > 1 and shorter <= longer))
 
     def is_header(self, cells: list[str], assignment_id: str) -> bool:
         english = fold("last modified (grade)") in map(fold, cells)
@@ -171,6 +191,11 @@ class Moodle(Platform):
         return next((f"Participant_{number}_assignsubmission_file/" for number in numbers), None)
 
 
+def _name_parts(name: str) -> list[str]:
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.findall(r"\w+", "".join(letters))
+
+
 def _require_assignment(assignment_id: str) -> None:
     if not assignment_id:
         message = _(
@@ -247,7 +272,8 @@ def _grade_columns(table: Table, name: str, wanted: str) -> tuple[int, int]:
         found = _like_grades(table)
     if len(found) != 1:
         message = _(
-            "Which column holds the grades? Name one of these with `--column`: {columns}.",
+            "Which column holds the grades? Name one of these {where}: {columns}.",
+            where=where_to_name(),
             columns=listed(f"`{cell}`" for cell in table.header),
         )
         raise UserError(message, Location(name))

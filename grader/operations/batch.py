@@ -26,6 +26,7 @@ from grader.insights.concerns import concerns
 from grader.lms import FOLDERS, PLATFORMS
 from grader.lms.identity import Claim, settle
 from grader.operations.context import Context, Permission
+from grader.operations.regrades import GradeChange, apply_regrade, ask_for_regrade, preview_regrade
 from grader.text import Text, _, listed
 
 
@@ -61,6 +62,8 @@ class Summary:
     errors: list[str] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)  # empty if there is no roster
     concerns: list[tuple[str, str, object]] = field(default_factory=list)  # kind, student, detail
+    is_held: bool = False  # closed, and its grades rest on an earlier version of the course
+    proposed: list[GradeChange] | None = None  # by a regrade that waits for staff
     class_report: Path | None = None
 
 
@@ -90,13 +93,14 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
                 settle(discovery.deliveries, None)
                 prepare(len(discovery.deliveries))
             book = stack.enter_context(Gradebook(batch.out, create=True))
-            stack.enter_context(_lock(batch, on_progress))
+            stack.enter_context(_lock(batch.out, batch.assignment.id, on_progress))
             summary = _record(batch, discovery, book, prepare, on_progress)
             del discovery  # from here on, all comes from the gradebook
         if batch.regrade:
-            _ask_for_regrade(batch, book)
+            is_open = not book.versions.is_closed(batch.assignment.id)
+            ask_for_regrade(Context(book, batch.who), batch.assignment, at_once=is_open)
         waiting = book.attempts.waiting(batch.assignment.id)
-        if queue := list(dict.fromkeys(waiting + book.results.to_regrade(batch.assignment.id))):
+        if queue := list(dict.fromkeys(waiting + book.regrades.to_do(batch.assignment.id))):
             prepare(len(queue))
             _grade(batch, book, queue, workers, on_progress)
             summary.regraded = max(0, len(queue) - summary.new_attempts)
@@ -104,8 +108,26 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
         # Stored work waits too if an earlier run was stopped after the checks had changed.
         if summary.checks_changed or len(waiting) > summary.new_attempts:
             summary.moved = book.moved(batch.assignment.id)
+        _settle_regrade(batch, book, summary)
         _report(batch, book, summary, on_progress)
     return summary
+
+
+def run_regrade(
+    context: Context, assignment: Assignment, jobs: int | None, on_progress: Progress, why: str = ""
+) -> None:
+    """Ask for a regrade, and do its grading here. One that was stopped goes on."""
+    book = context.book
+    with (
+        _lock(book.folder, assignment.id, on_progress),
+        Pool(assignment.course, jobs, [book.folder]) as pool,
+    ):
+        pool.prepare(assignment.id)
+        ask_for_regrade(context, assignment, why=why)
+        queue = book.attempts.waiting(assignment.id) + book.regrades.to_do(assignment.id)
+        drain(
+            book, assignment, queue, pool, lambda done: on_progress(done, len(queue), _("Grading"))
+        )
 
 
 def _workers(batch: Batch) -> Workers:
@@ -141,9 +163,11 @@ def _require_students(batch: Batch, discovery: Discovery) -> None:
         raise UserError(message)
 
 
-def _lock(batch: Batch, on_progress: Progress) -> AbstractContextManager[object]:
+def _lock(
+    folder: Path, assignment_id: str, on_progress: Progress
+) -> AbstractContextManager[object]:
     """Runs on one assignment take turns. The system lets go of the lock if a run is killed."""
-    lock = FileLock(batch.out / f".{batch.assignment.id}.lock")
+    lock = FileLock(folder / f".{assignment_id}.lock")
     try:
         return lock.acquire(blocking=False)
     except Timeout:
@@ -163,17 +187,17 @@ def _record(
     if not (is_registered and book.attempts.authors(assignment.id)):
         _require_students(batch, discovery)
     claims = settle(discovery.deliveries, book, assignment.id)
-    is_current = is_registered and book.rules.outline(assignment.id).version == assignment.version
-    newcomers = sum(claim.is_new for claim in claims)
+    is_current = book.versions.newest(assignment.id) == assignment.version
+    newcomers, checks_changed = sum(claim.is_new for claim in claims), False
     if newcomers or not is_current:
         prepare(newcomers if is_current else len(claims) or 1)
+    if newcomers or not is_current or book.versions.held(assignment.id):
         # Reports are written as their work is graded, and any others at the end of the run.
         context = Context(book, batch.who, later=lambda task: None)
         with context.change(Permission.MANAGE) as stale:
             enter(claims, book, assignment.id)
-            if not is_current:
+            if checks_changed := book.versions.register(assignment, who=batch.who):
                 stale.add_class(assignment.id)
-                book.rules.register(assignment, who=batch.who)
     book.hand_ins.leave_out(assignment.id, (name for name, _why in discovery.left_out))
 
     recorder = Recorder(
@@ -193,7 +217,7 @@ def _record(
         outdated=recorder.outdated,
         new=len(recorder.authors),
         new_attempts=recorder.added,
-        checks_changed=not is_current,
+        checks_changed=checks_changed,
         unreadable=recorder.unreadable,
     )
 
@@ -207,10 +231,17 @@ def enter(claims: Sequence[Claim], book: Gradebook, assignment_id: str) -> None:
             book.roster.admit(claim.student, claim.delivery.alias, name=claim.delivery.name)
 
 
-def _ask_for_regrade(batch: Batch, book: Gradebook) -> None:
-    with Context(book, batch.who).change(Permission.MANAGE):
-        book.results.ask_for_regrade(batch.assignment.id)
-        book.audit.add("regrade", "all work", assignment=batch.assignment.id, who=batch.who)
+def _settle_regrade(batch: Batch, book: Gradebook, summary: Summary) -> None:
+    """`--regrade` on open work is applied. Any other regrade waits for staff."""
+    id = batch.assignment.id
+    progress = book.regrades.progress(id)
+    if progress.is_ready and progress.at_once:
+        moves = book.regrades.moves(id)
+        apply_regrade(Context(book, batch.who), id)
+        summary.moved += book.that_count(id, moves)
+    elif progress.is_ready:
+        summary.proposed = preview_regrade(book, id)
+    summary.is_held = book.versions.held(id) is not None
 
 
 def _grade(
@@ -238,7 +269,3 @@ def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progre
     summary.strangers = book.roster.strangers(batch.assignment.id)
     write_missing_reports(book, batch.assignment.id)
     summary.class_report = write_class_report(book, batch.assignment, batch.language)
-    # Last, so that a run that is stopped before its summary leaves this list to the next.
-    regraded = book.results.finish_regrade(batch.assignment.id)
-    moves = summary.moved + book.that_count(batch.assignment.id, regraded)
-    summary.moved = list({move.attempt: move for move in moves}.values())

@@ -81,6 +81,8 @@ def hand_in(
                 submitted_at=max([arrived, *times]),
                 language=current_language.get(),
             )
+            book.teams.share(attempt)
+            attempt = book.attempts.find(attempt.id) or attempt
             book.uploads.discard_held(*place)
             stale.add(*place)
         book.uploads.add(attempt.id, merged.contents, key)

@@ -54,20 +54,28 @@ def record_teams(
     """
     book = context.book
     names = _team_names(platform, people)
-    if not names:
+    if not (names or (people and platform.ids_per_assignment)):
         return
-    _require_same_assignment(book, platform, people, assignment_id)
+    if names:
+        _require_same_assignment(book, platform, people, assignment_id)
     for key in names:
         book.teams.add(assignment_id, key)
     keys = book.teams.keys(assignment_id)
     rows = {book.roster.owner(person.alias): person.name for person in people}
     for author in book.attempts.authors(assignment_id) - {team_id(assignment_id, k) for k in keys}:
         student = book.roster.get(author)
-        own_name = rows.get(author) or (student.name if not student.is_stranger else "")
+        own_name = rows.get(author) or (student.name if keys and not student.is_stranger else "")
+        joined = book.roster.earlier_ids(author)  # staff have said that this work is theirs
         by_team = defaultdict(list)
         for attempt in book.attempts.history(assignment_id, author):
             found = platform.team_of(attempt.original_names, keys, own_name)
-            if attempt.source == platform.name and found is not None:
+            is_teams = found is not None and team_id(assignment_id, found) not in joined
+            if (
+                attempt.source == platform.name
+                and found is not None
+                and is_teams
+                and not attempt.copy_of
+            ):
                 by_team[found].append(attempt)
         for key, attempts in by_team.items():
             team = book.teams.add(assignment_id, key)
@@ -92,10 +100,11 @@ def record_members(
         owners = [team] if team else []
         if isinstance(student := directory.identify(person), Student):
             owners.append(student.id)
+            mates = book.teams.members(book.teams.owner(assignment_id, student.id))
             if person.team is not None and book.teams.place(
                 assignment_id, student.id, team, who=context.who
             ):
-                stale.add(assignment_id, student.id)
+                stale.add(assignment_id, student.id, *mates)
         if owners and person.is_late is not None:
             owner = next((id for id in owners if book.attempts.history(assignment_id, id)), None)
             owner = owner or owners[0]

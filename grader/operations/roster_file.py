@@ -32,14 +32,14 @@ ENCODINGS = {
 """Those that Excel writes, for a person to choose from when names come out garbled."""
 
 # Each in order of preference.
-_IDS = (
+IDS = (
     *("student id", "studentid", "student number", "学号", "學號", "学号/工号", "sid"),
     *("id number", "sis user id", "id", "identifier", "username"),
 )
 _NAMES = ("name", "full name", "student name", "姓名", "学生姓名", "全名", "student")
 _GIVEN_NAMES = ("first name", "firstname", "given name")
 _FAMILY_NAMES = ("last name", "lastname", "surname", "family name")
-_EMAILS = (
+EMAILS = (
     *("email", "e-mail", "email address", "e-mail address"),
     *("邮箱", "电子邮箱", "邮箱地址", "电子邮件", "电子邮件地址", "電子郵件"),
 )
@@ -116,7 +116,7 @@ def at_line(file: RosterFile, line: int) -> Iterator[None]:
 
 
 def _read(book: Gradebook, file: RosterFile, assignment_id: str) -> list[RosterRow]:
-    id_headers = set(map(fold, _IDS))
+    id_headers = set(map(fold, IDS))
     table = read_sheet(
         _as_chosen(file),
         file.name,
@@ -160,7 +160,7 @@ def _as_chosen(file: RosterFile) -> bytes:
 def _plain_rows(table: Table, file: RosterFile, assignment_id: str) -> Iterator[RosterRow]:
     id, name, given, family, email, section, role = (
         reader(table, *headers)
-        for headers in (_IDS, _NAMES, _GIVEN_NAMES, _FAMILY_NAMES, _EMAILS, _SECTIONS, ["role"])
+        for headers in (IDS, _NAMES, _GIVEN_NAMES, _FAMILY_NAMES, EMAILS, _SECTIONS, ["role"])
     )
     ids_on = {each: reader(table, *each.roster_columns) for each in lms.PLATFORMS.values()}
     for row in table.rows:

@@ -13,7 +13,7 @@ from grader.gradebook import Allowance, Gradebook, Settings
 from grader.gradebook.database import now
 from grader.gradebook.feedback import has_seen_verdicts
 from grader.operations.context import Context, Permission, require_unchanged
-from grader.text import _, listed
+from grader.text import _, advice, listed
 
 _NOT_IN_REPORTS = {
     "attempt_limit",
@@ -27,10 +27,9 @@ _NOT_IN_REPORTS = {
 
 
 def register(context: Context, assignment: Assignment) -> None:
-    """Make this version of the assignment the current one."""
-    rules = context.book.rules
+    """Grade with this version of the assignment from here on. Closed work keeps its grades."""
     with context.change(Permission.MANAGE) as stale:
-        if rules.register(assignment, who=context.who):
+        if context.book.versions.register(assignment, who=context.who):
             stale.add_class(assignment.id)
 
 
@@ -53,7 +52,7 @@ def change_rules(
         restored = {book.rules.item(assignment_id, item_id).id for item_id in restore}
         dropped = {*old.dropped, *drop} - restored
         watched = book.attempts.authors(assignment_id) if changes and old.released else set()
-        with _keeping_closed(book, assignment_id, () if reopen else watched):
+        with keeping_closed(book, assignment_id, () if reopen else watched):
             new = book.rules.change(
                 assignment_id, who=context.who, why=why, dropped=dropped, **changes
             )
@@ -76,7 +75,8 @@ def allow(
     book = context.book
     with context.change(Permission.MANAGE) as stale:
         require_unchanged(seen, book.rules.allowance(assignment_id, student_id))
-        with _keeping_closed(book, assignment_id, () if reopen else [student_id]):
+        mates = book.teams.members(book.teams.owner(assignment_id, student_id))
+        with keeping_closed(book, assignment_id, () if reopen else mates or [student_id]):
             new = book.rules.allow(assignment_id, student_id, who=context.who, why=why, **changes)
         stale.add(assignment_id, student_id)
     return new
@@ -95,7 +95,7 @@ def date_attempt(
 
 
 @contextmanager
-def _keeping_closed(
+def keeping_closed(
     book: Gradebook, assignment_id: str, student_ids: Iterable[str]
 ) -> Iterator[None]:
     """Refuse a change that takes back the release from someone who has had their verdicts."""
@@ -111,7 +111,8 @@ def _keeping_closed(
     if knowing:
         message = _(
             "This would let students hand in again who have been shown their true/false verdicts: "
-            "{ids}. To allow that, add `--reopen`, or tick “Reopen” on the page.",
+            "{ids}. To allow that, {advice}.",
+            advice=advice(_("add `--reopen`"), page=_("tick “Reopen”")),
             ids=listed(knowing),
         )
         raise UserError(message)

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from grader.gradebook.database import now
 from grader.intake.bounds import size_in_words
 from grader.server.refusal import Refusal
-from grader.text import LANGUAGES, _, current_language
+from grader.text import LANGUAGES, _, current_language, on_a_page
 
 BODY_LIMIT = 256 * 1024
 """A route that takes files raises `request.state.body_limit`, once it knows who is asking."""
@@ -39,6 +39,7 @@ class Middleware:
         request.state.arrived = now()
         language = _language(request)
         current_language.set(language)
+        on_a_page.set(True)
         announced, received = int(request.headers.get("content-length", 0)), 0
 
         async def receive_within_limit() -> Message:

@@ -75,9 +75,13 @@ class GradingQueue:
             self._changed.notify()
 
     def refill(self) -> None:
-        """Take up all that has no result, or one on which the grader failed."""
+        """Take up all that has no result, or one on which the grader failed, and any regrade."""
         graded_before = {id for (id,) in self._book.db.rows("SELECT attempt FROM results")}
         waiting = self._book.attempts.queue(with_errors=True)
+        for assignment_id in self._course.ids:
+            waiting += filter(
+                None, map(self._book.attempts.find, self._book.regrades.to_do(assignment_id))
+            )
         with self._changed:
             self._faults.clear()
             for attempt in waiting:
@@ -111,7 +115,8 @@ class GradingQueue:
         while attempt := self._next():
             began = time.monotonic()
             try:
-                self._save(attempt, self._grade(attempt))
+                if self._book.results.is_wanted(attempt.id):
+                    self._save(attempt, self._grade(attempt))
             except CancelledError:
                 return
             except Exception as error:
@@ -152,7 +157,7 @@ class GradingQueue:
             return unreadable(assignment, SubmissionError(attempt.problem))
         work = self._book.attempts.submission(attempt.id)
         result = self._pool.submit(assignment.id, work, self._key).result()
-        if result.course_version != self._book.rules.outline(assignment.id).version:
+        if result.course_version != self._book.versions.newest(assignment.id):
             raise UserError(_("The course has changed since the server started. Restart it."))
         return result
 
@@ -182,7 +187,7 @@ class GradingQueue:
 
     def _grade_later(self, attempt: Attempt) -> None:
         def add() -> None:
-            if attempt.id in self._book.attempts.waiting(attempt.assignment):
+            if self._book.results.is_wanted(attempt.id):
                 with self._changed:
                     self._faults.pop(attempt.assignment, None)
                     self._scheduler.add(attempt, regrade=True)

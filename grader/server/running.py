@@ -17,7 +17,6 @@ from grader.course import Course
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Person
-from grader.gradebook.report_files import write_missing_reports
 from grader.operations import Context
 from grader.operations.rules import register
 from grader.operations.tokens import issue_token
@@ -25,6 +24,7 @@ from grader.remote.login import is_loopback
 from grader.server.app import create_app
 from grader.server.classroom import Classroom
 from grader.server.queue import GradingQueue
+from grader.server.report_keeper import ReportKeeper
 from grader.text import Text, _
 
 _BACKLOG = 2048
@@ -79,8 +79,8 @@ def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> 
         except Timeout:
             raise UserError(_("Another server is using {folder}.", folder=folder)) from None
         for assignment in assignments:
-            register(Context(book, who), assignment)
-            write_missing_reports(book, assignment.id)  # after a kill, or a restore
+            register(Context(book, who, later=lambda _reports: None), assignment)
+        stack.enter_context(closing(ReportKeeper(book)))
         queue = stack.enter_context(closing(GradingQueue(book, course, pool)))
         queue.start()
         room = Classroom(course, book, queue)

@@ -106,6 +106,30 @@ def test_a_team_is_marked_once_and_a_member_is_adjusted_alone(tiny, term):
     assert term.export("score")[:2] == ["95", "40"]
 
 
+@pytest.mark.parametrize("imported", ["before", "after", "never"])
+def test_a_folder_under_another_name_is_not_the_participants(tiny, term, imported):
+    sheet = GROUPS.replace("Group,", "Kikundi,")
+    if imported == "before":
+        term.roster(sheet, "--assignment", "lab1")
+    term.batch(group_work(tiny) | {"1 STUDENT_1_assignsubmission_file/solution.py": tiny.code()})
+    if imported == "after":
+        term.roster(sheet, "--assignment", "lab1")
+    assert term.export("Grade", "--moodle", term.sheet(sheet), "--missing-zero") == [
+        "80",
+        *[""] * 5,
+    ]
+
+
+def test_a_team_that_staff_made_shares_a_members_folder(tiny, term):
+    term.roster("id\ns1\ns2\ns3\n")
+    term.batch(files := {"s1/solution.py": tiny.code()})
+    term.run("teams", tiny.out, "lab1", "s1", "s2", "--team", "Red")
+    assert "New work: 0" in term.batch(files)
+    assert term.export("score") == ["80", "80", ""]
+    term.batch(files | {"s2/solution.py": tiny.code(square="x")})
+    assert term.export("score") == ["50", "50", ""]
+
+
 def test_a_group_that_the_worksheet_lacks_is_nobodys(tiny, term):
     term.roster(GROUPS, "--assignment", "lab1")
     assert "renamed" in term.batch({"Renamed_3_assignsubmission_file/solution.py": tiny.code()})

@@ -31,11 +31,27 @@ def test_it_lists_the_scores_that_moved_once(tiny, graded_wrongly):
 
 def test_a_kill_leaves_every_grade_and_the_next_run_finishes(tiny, graded_wrongly, until):
     path = graded_wrongly(20)
-    before, results = tiny.scores(), set(tiny.results())
+    before = tiny.scores()
     with tiny.start_batch(path, "--regrade", "--jobs", "1") as run:
-        until(lambda: set(tiny.results()) != results)
+        until(lambda: tiny.count("regrades WHERE version NOT NULL"))
         run.kill()
-    assert all(score - before[id] in (0, 30) for id, score in tiny.scores().items())
+    assert tiny.scores() == before
     assert tiny.batch(path).stdout.count("->") == 20
     assert tiny.scores() == {id: score + 30 for id, score in before.items()}
     assert len(tiny.reports()) == 20
+
+
+def test_closed_grades_stay_until_a_regrade_is_applied(tiny):
+    path = tiny.slow_class(2)
+    tiny.batch(path)
+    before = tiny.scores()
+    tiny.run("policy", tiny.out, "lab1", "--due", "2020-01-01 12:00", "--zone", "UTC")
+    tiny.edit_checks("    expect(student.square", "    assert False\n    expect(student.square")
+    assert "grade regrade" in tiny.batch(path).stdout
+    assert tiny.batch(path, "--regrade").stdout.count("-30%") == 2
+    tiny.run("regrade", tiny.out, "lab1", "--discard")
+    assert tiny.run("regrade", tiny.out, "lab1").stdout.count("-30%") == 2
+    assert tiny.scores() == before
+    tiny.run("regrade", tiny.out, "lab1", "--apply")
+    assert tiny.scores() == {id: score - 30 for id, score in before.items()}
+    assert "grade regrade" not in tiny.batch(path).stdout

@@ -45,7 +45,7 @@ class Classroom:
 
     def publish(self, rubric, id="hw01"):
         (self.root / f"rubrics/{id}.yaml").write_text(rubric, encoding="utf-8")
-        self.book.rules.register(load_course(self.root).assignment(id))
+        self.book.versions.register(load_course(self.root).assignment(id))
 
     def revise(self, old="title: Sums", new="title: More sums"):
         self.publish(RUBRIC.replace(old, new))
@@ -62,7 +62,8 @@ class Classroom:
 
     def check(self, attempt, code):
         """`code` is that item's score, or its status."""
-        outline = self.book.rules.outline(attempt.assignment)
+        id = attempt.assignment
+        outline = self.book.versions.held(id) or self.book.rules.outline(id)
         written = "writeup.md" in self.book.attempts.submission(attempt.id).files
         values = {"code": code, "theory": 30, "writeup": "pending" if written else 0}
         items = []

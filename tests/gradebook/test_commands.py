@@ -31,8 +31,8 @@ def test_each_change_reaches_the_grade_the_report_and_the_audit(room):
     room.run("policy", "hw01", "--restore", "theory")
     assert re.search(r"s001 +Student 001 +85.5/100 +final", room.run("gradebook", "hw01"))
 
-    assert re.search(r"teacher +hw01 +s001 +allowance: due: .*\(Ill\)", room.run("audit"))
-    assert "allowance" not in room.run("audit", "--student", "s002")
+    assert re.search(r"teacher +hw01 +s001 +Extended deadline: none → .*\(Ill\)", room.run("audit"))
+    assert "Extended" not in room.run("audit", "--student", "s002")
 
 
 def test_best_and_a_time_given_by_hand(room):

@@ -100,7 +100,7 @@ def test_marks_survive_a_regrade(room):
     room.review("s001", idea=6, proof=1)
     override(room, "s001", "theory", 20)
     room.revise()
-    assert room.outcome("s001")[0] == "ungraded"
+    assert room.outcome("s001") == ("final", 67)  # the old result stands until it is replaced
     room.check(attempt, 60)
     assert room.outcome("s001") == ("final", 87)
 

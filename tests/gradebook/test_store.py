@@ -125,7 +125,7 @@ def test_the_queue_follows_the_version_and_a_regrade_lists_who_moved(room, book)
     assert book.attempts.queue(with_errors=True) == [broken]
     room.revise()
     assert book.attempts.queue("hw01") == [first, second, broken]
-    assert book.results.load(first.id) is None
+    assert book.results.load(first.id).score == 70
     room.check(first, 60)
     room.check(second, 60)
     assert book.results.moved("hw01") == [Move("s001", first.id, 70, 90)]

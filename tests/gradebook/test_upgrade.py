@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import signal
 import sqlite3
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from grader.cli import grade as command_group
 from grader.gradebook import Alias, Deduction, Gradebook, student_view
@@ -25,6 +27,7 @@ LOGINS = json.loads((STORED / "logins.json").read_text("utf-8"))
 KILLED = """
 import os, pathlib, sys
 from grader.gradebook.database import Database
+from grader.gradebook.database import pack
 from grader.gradebook.schema import MIGRATIONS
 
 def die(connection):
@@ -177,4 +180,25 @@ def test_documents_alone_are_graded_again_unless_they_would_displace_work(folder
 def test_marks_hold_when_results_are_saved_again(book, folder):
     for attempt in book.attempts.after(0):
         book.results.save(attempt, book.results.load(attempt.id))
+
+
+def test_no_grade_is_lost_or_moved_by_a_new_engine(book, folder):
+    """Whether the work is closed or not: open work keeps its results until new ones come."""
+    for id in book.rules.assignments():
+        outline = replace(book.rules.outline(id), version="newer")
+        query = "UPDATE assignments SET (next_version, next_outline) = ('newer', ?) WHERE id = ?"
+        book.db.execute(query, pack(outline), id)
+    assert book.attempts.queue() == []
     assert_same_grades(folder)
+    for id in book.rules.assignments():
+        book.versions.adopt(id, who="test")
+    assert len(book.attempts.queue()) == book.db.value("SELECT count(*) FROM attempts")
+    assert_same_grades(folder)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_its_audit_record_reads_as_sentences(folder, language):
+    said = run("audit", folder, "--lang", language)
+    assert len(said.splitlines()) == 1 + query(folder, "SELECT count(*) FROM audit")[0][0]
+    assert not re.search(r'->|null|true|false|["{}]', said)
+    assert "reason 12 + example 6.5" in said

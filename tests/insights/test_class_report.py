@@ -125,7 +125,7 @@ def test_the_caller_can_give_the_links(out, course):
 
 def test_a_class_that_has_handed_in_nothing(tmp_path, course):
     with Gradebook(tmp_path, create=True) as book:
-        book.rules.register(course.assignment("hw01"))
+        book.versions.register(course.assignment("hw01"))
         page = render_class_report(book, course.assignment("hw01"), "en")
     assert "No work has been graded yet." in page
 

@@ -26,7 +26,16 @@ from grader.gradebook import WHOLE, Gradebook
 from grader.grading import Grader
 from grader.intake import submission_from_files
 from grader.intake.merging import NoWorkError
-from grader.operations import Context, Forbidden, Permission, marks, reviews, roster, rules
+from grader.operations import (
+    Context,
+    Forbidden,
+    Permission,
+    marks,
+    regrades,
+    reviews,
+    roster,
+    rules,
+)
 from grader.operations.hand_in import ConfirmLate, hand_in
 from grader.operations.roster_file import RosterFile
 from grader.operations.roster_import import import_roster
@@ -324,8 +333,14 @@ class RandomClass(RuleBasedStateMachine):
 
     @rule()
     def correct_the_key_and_regrade(self):
-        self.key, self.is_graded = 3 - self.key, False
-        rules.register(self.staff, self.toy)
+        self.work_the_queue()
+        self.key = 3 - self.key
+        regrades.ask_for_regrade(self.staff, self.toy)
+        grade, attempts = self.editions[self.key][1], self.book.attempts
+        for id in self.book.regrades.to_do("toy"):
+            self.book.results.save(attempts.find(id), grade(attempts.submission(id)))
+        if self.book.regrades.progress("toy").asked:
+            regrades.apply_regrade(self.staff, "toy")
 
     @rule()
     def restart(self):

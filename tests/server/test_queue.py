@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import time
 from contextlib import closing
 
 from hypothesis import given
@@ -113,5 +114,6 @@ def test_a_backup_of_a_running_server_restores_work_and_tokens(serve, tmp_path):
     (tmp_path / "backup.sqlite").rename(tmp_path / "grades/gradebook.sqlite")
     student = serve().user(token)
     assert student.result(student.wait(attempt)["id"])["score"] == 50
-    assert (tmp_path / "grades/tiny/s001/report.html").is_file()
+    report = tmp_path / "grades/tiny/s001/report.html"
+    assert any(report.is_file() or time.sleep(0.1) for _try in range(600))
     assert (tmp_path / "grades/tiny").stat().st_mode & 0o077 == 0

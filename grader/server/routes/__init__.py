@@ -3,14 +3,17 @@
 from grader.server.routes import (
     access,
     account,
+    audit,
     documents,
     exports,
+    regrades,
     review,
     roster,
     staff_class,
     staff_student,
     student_api,
     student_pages,
+    teams,
     term,
 )
 
@@ -22,6 +25,9 @@ PAGES = [
     staff_student.pages,
     roster.pages,
     term.pages,
+    audit.pages,
+    teams.pages,
+    regrades.pages,
     access.pages,
     review.pages,
     documents.pages,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -9,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
 from grader.exports.packs import takes_reports
-from grader.gradebook import Grade, Settings
+from grader.gradebook import STATES, Grade, Gradebook, Settings
 from grader.gradebook.database import now
 from grader.gradebook.times import time_zone
 from grader.gradebook.wording import term_warnings
@@ -21,9 +22,18 @@ from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
 from grader.server.classroom import Chosen, Room
 from grader.server.pages import PAGE_SIZE, go_to, listing, page, student_url
-from grader.text import current_language
+from grader.text import Text, _, current_language
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
+
+_FILTERS: dict[str, tuple[Text, Callable[[Grade], object]]] = {
+    "missing": (STATES["missing"], lambda grade: grade.state == "missing" and grade.is_expected),
+    "late": (_("late"), lambda grade: grade.counted and grade.counted.days_late),
+    "extended": (_("extended"), lambda grade: grade.due != grade.terms.settings.due),
+    "overridden": (_("overridden"), lambda grade: len(grade.overrides) > len(grade.lapsed)),
+    "excused": (STATES["excused"], lambda grade: grade.state == "excused"),
+    "unsettled": (_("not final"), lambda grade: grade.state not in ("final", "missing", "excused")),
+}
 
 
 @pages.get("")
@@ -31,7 +41,7 @@ def overview(request: Request, room: Room, context: Acting) -> Response:
     book = room.book
     dropped = set(book.roster.dropped())
     rows = [
-        (book.rules.outline(id), book.rules.settings(id), len(book.attempts.authors(id) - dropped))
+        (book.rules.outline(id), book.rules.settings(id), len(_handed_in(book, id) - dropped))
         for id in room.course.ids
     ]
     enrolled = sum(student.on_roster for student in book.roster.students())
@@ -41,6 +51,7 @@ def overview(request: Request, room: Room, context: Acting) -> Response:
         rows=rows,
         unconfirmed=[grade for id in room.course.ids for grade in _unconfirmed(context, id)],
         enrolled=enrolled,
+        regrades={id: _regrade_notice(book, id) for id in room.course.ids},
         opened=book.rules.opened(now()),
         warnings=term_warnings(book.rules),
         queue=room.queue.snapshot(),
@@ -49,10 +60,15 @@ def overview(request: Request, room: Room, context: Acting) -> Response:
 
 @pages.get("/assignments/{assignment_id}")
 def assignment_page(
-    request: Request, context: Acting, assignment: Chosen, q: str = "", p: int = 1
+    request: Request, context: Acting, assignment: Chosen, q: str = "", only: str = "", p: int = 1
 ) -> Response:
     book = context.book
     students = [e for e in book.roster.people() if not e.dropped and context.may_see(e.id)]
+    if only in _FILTERS:
+        matching = {
+            each.student.id for each in book.grades(assignment.id) if _FILTERS[only][1](each)
+        }
+        students = [each for each in students if each.id in matching]
     found = listing(students, q, p)
     settings = book.rules.settings(assignment.id)
     return page(
@@ -61,11 +77,13 @@ def assignment_page(
         outline=book.rules.outline(assignment.id),
         settings=settings,
         term=book.rules.term(),
+        regrade=_regrade_notice(book, assignment.id),
         seen=fingerprint(settings),
         unconfirmed=_unconfirmed(context, assignment.id),
         platforms=PLATFORMS.values(),
         report_platforms=takes_reports(book, assignment.id),
         found=found,
+        filters=_FILTERS,
         grades=book.grades_of(assignment.id, found.students) if found.students else [],
     )
 
@@ -88,6 +106,10 @@ def class_report(room: Room, assignment: Chosen) -> Response:
             if grade.counted and grade.counted.state != "ungraded"
             else student_url(grade.student.id, assignment.id)
         ),
+        on_server=lambda grade: (
+            student_url(grade.student.id, assignment.id),
+            grade.counted and f"/staff/attempts/{grade.counted.attempt.id}/code",
+        ),
         back=f"/staff/assignments/{assignment.id}",
     )
     return HTMLResponse(html)
@@ -108,6 +130,22 @@ def queue_page(request: Request, room: Room) -> Response:
 def retry(room: Room, _form: Form) -> Response:
     room.queue.refill()
     return go_to("/staff/queue")
+
+
+def _handed_in(book: Gradebook, assignment_id: str) -> set[str]:
+    authors = book.attempts.authors(assignment_id)
+    teams = [team for team in book.teams.all(assignment_id) if team.id in authors]
+    return authors.union(*(team.members for team in teams)) - {team.id for team in teams}
+
+
+def _regrade_notice(book: Gradebook, assignment_id: str) -> Text | None:
+    if book.regrades.progress(assignment_id).asked:
+        return _("A regrade waits for your decision.")
+    if (held := book.versions.held(assignment_id)) is None:
+        return None
+    if held.shape != book.rules.outline(assignment_id).shape:
+        return _("The rubric has changed. Grades stay, but new work has none until you regrade.")
+    return _("Graded with an earlier version of the course.")
 
 
 def _unconfirmed(context: Context, assignment_id: str) -> list[Grade]:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import io
+from itertools import groupby
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 
 from grader.disclosure import Audience
+from grader.errors import Location
 from grader.exports.packs import pack_files
 from grader.gradebook import Attempt, Gradebook, student_view
+from grader.gradebook.audit_wording import describe
 from grader.gradebook.database import now
 from grader.gradebook.derivation import derivation
 from grader.gradebook.feedback import has_seen_verdicts
 from grader.gradebook.term_so_far import term_so_far
+from grader.insights.code import code_lines
 from grader.operations import fingerprint, marks, rules
 from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
@@ -22,6 +27,8 @@ from grader.server.refusal import not_found
 from grader.text import _
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
+
+_RECENT = 20
 
 
 @pages.get("/student")
@@ -34,7 +41,8 @@ def transcript(request: Request, room: Room, id: str) -> Response:
         grades=[book.grade(assignment_id, id) for assignment_id in room.course.ids],
         term=term_so_far(book, id, now(), for_staff=True),
         issued=room.access.holders("student").get(id),
-        audit=list(book.audit.entries(student=id))[::-1],
+        audit=[(each, describe(book, each)) for each in book.audit.latest(_RECENT, student=id)],
+        zone=book.rules.zone(),
     )
 
 
@@ -42,13 +50,18 @@ def transcript(request: Request, room: Room, id: str) -> Response:
 def history(request: Request, room: Room, assignment: Chosen, id: str) -> Response:
     book = room.book
     grade = book.grade(assignment.id, id)
+    team = book.teams.owner(assignment.id, id)
+    own = book.rules.allowance(assignment.id, id)
     return page(
         request,
         "staff_history.html",
+        allowance=own,
+        team=book.roster.get(team),
+        members=book.teams.members(team),
         grade=grade,
         outline=book.rules.outline(assignment.id),
         steps=dict(derivation(book, grade)).get(_("Points")),
-        seen_allowance=fingerprint(grade.terms.allowance),
+        seen_allowance=fingerprint(own),
         seen_overrides=fingerprint(marks.overrides_as_seen(grade)),
         has_seen_verdicts=has_seen_verdicts(book, grade, now()),
     )
@@ -56,12 +69,13 @@ def history(request: Request, room: Room, assignment: Chosen, id: str) -> Respon
 
 @pages.post("/assignments/{assignment_id}/allowance", dependencies=INSTRUCTORS_ONLY)
 def allow(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
-    terms = context.book.grade(assignment.id, id).terms
+    zone = context.book.rules.settings(assignment.id).zone
+    old = context.book.rules.allowance(assignment.id, id)
     rules.allow(
         context,
         assignment.id,
         id,
-        due=forms.deadline(form, terms.settings.zone, terms.allowance.due),
+        due=forms.deadline(form, zone, old.due),
         extra_attempts=forms.count(form, "extra_attempts") or 0,
         excused="excused" in form,
         reopen="reopen" in form,
@@ -98,11 +112,35 @@ def report(room: Room, attempt_id: RowId) -> Response:
     return report_page(student_view(room.book, grade, attempt_id, Audience.STAFF), Audience.STAFF)
 
 
+@pages.get("/attempts/{attempt_id}/code")
+def code(request: Request, room: Room, attempt_id: RowId) -> Response:
+    book, attempt = room.book, _attempt(room.book, attempt_id)
+    lines = []
+    if attempt.assignment in room.course.ids and not attempt.problem:
+        assignment = room.course.assignment(attempt.assignment)
+        lines = code_lines(book.attempts.submission(attempt_id), assignment)
+    return page(
+        request,
+        "staff_code.html",
+        attempt=attempt,
+        student=book.roster.get(attempt.student),
+        has_report=book.results.load(attempt_id) is not None,
+        passages=[
+            (Location(file, cell=cell).describe(), list(passage))
+            for (file, cell), passage in groupby(lines, lambda line: (line.file, line.cell))
+        ],
+    )
+
+
 @pages.get("/attempts/{attempt_id}/files")
 def files(room: Room, attempt_id: RowId) -> Response:
-    archive = io.BytesIO()
-    pack_files(room.book.attempts.submission(_attempt(room.book, attempt_id).id), archive)
-    headers = {"Content-Disposition": f'attachment; filename="attempt-{attempt_id}.zip"'}
+    book, attempt, archive = room.book, _attempt(room.book, attempt_id), io.BytesIO()
+    pack_files(book.attempts.submission(attempt_id), archive)
+    number = book.attempts.history(attempt.assignment, attempt.student).index(attempt) + 1
+    name = f"{book.roster.get(attempt.student).folder}-{attempt.assignment}-attempt-{number}.zip"
+    plain = quote(name)
+    disposition = f'filename="{name}"' if plain == name else f"filename*=utf-8''{plain}"
+    headers = {"Content-Disposition": f"attachment; {disposition}"}
     return Response(archive.getvalue(), media_type="application/zip", headers=headers)
 
 

@@ -1,0 +1,80 @@
+"""Teams that staff make and change. No change loses anybody's work."""
+
+import pytest
+
+from grader.gradebook.teams import original_work
+
+TEAM = "team-hw01-red"
+
+
+def scores(room):
+    return [room.outcome(id)[1] for id in ("s001", "s002", "s003")]
+
+
+def teams(room, *words, **options):
+    return room.run("teams", "hw01", *words, **options)
+
+
+def test_work_and_marks_from_before_become_the_teams(room, book):
+    room.hand_in("s001", 50)
+    room.review("s001", idea=6, proof=1)
+    teams(room, "s001", "S002@example.edu", "--team", "Red")
+    assert scores(room) == [87, 87, 0]
+    room.review("s002", idea=6, proof=4, revision=1)
+    room.run("adjust", "hw01", "s002", "--item", "code", "--score", "10")
+    assert scores(room) == [90, 50, 0]
+    teams(room, "s001", "--leave")
+    assert scores(room) == [90, 50, 0]
+
+
+def test_whoever_leaves_keeps_the_work_and_is_not_flagged_for_it(room, book):
+    teams(room, "s001", "s002", "s003", "--team", "Red")
+    room.hand_in(TEAM, 50, writeup="")
+    room.run("adjust", "hw01", TEAM, "--item", "theory", "--score", "20")
+    teams(room, "s003", "--leave")
+    assert scores(room) == [70, 70, 70]
+    assert len(list(original_work(book.grades("hw01")))) == 1
+    room.hand_in(TEAM, 60, writeup="")
+    assert scores(room) == [80, 80, 70]
+    teams(room, "s003", "--team", "red")
+    assert scores(room) == [80, 80, 80]
+    teams(room, "s001", "s002", "s003", "--leave")
+    assert scores(room) == [80, 80, 80]
+    assert [grade.student.id for grade in book.grades("hw01")] == ["s001", "s002", "s003"]
+
+
+def test_a_mistake_is_undone(room):
+    room.hand_in("s001", 50, writeup="")
+    teams(room, "s001", "s002", "--team", "Red")
+    teams(room, "s002", "--leave", "--mistake")
+    assert (room.outcome("s001"), room.outcome("s002")) == (("final", 80), ("missing", 0))
+
+
+def test_the_right_sheet_after_a_wrong_one(room, tmp_path):
+    room.hand_in("s001", 10, writeup="")
+    room.hand_in("s002", 20, writeup="")
+    sheet = tmp_path / "teams.csv"
+    for rows, expected in (("AAB", [50, 50, 0]), ("ABA", [40, 50, 40]), ("ABA", [40, 50, 40])):
+        lines = [f"s00{number},{team}组" for number, team in enumerate(rows, 1)]
+        sheet.write_text("\n".join(["学号,小组", *lines]), "utf-8-sig")
+        teams(room, "--from", sheet)
+        assert scores(room) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "reason"), [("s001,A\ns009,A", "not on the roster"), ("s001,A\ns001,B", "two teams")]
+)
+def test_a_faulty_sheet_changes_nothing(room, book, tmp_path, rows, reason):
+    (sheet := tmp_path / "teams.csv").write_text(f"id,team\n{rows}", "utf-8")
+    assert reason in teams(room, "--from", sheet, status=2)
+    assert book.teams.all("hw01") == []
+
+
+def test_one_members_extension_costs_no_teammate_a_penalty(room):
+    room.run("policy", "hw01", "--due", "2020-03-01 12:00", "--zone", "UTC", "--late-penalty", "10")
+    teams(room, "s001", "s002", "--team", "Red")
+    room.run("adjust", "hw01", "s001", "--due", "2020-03-05 12:00")
+    room.hand_in(TEAM, 60, writeup="", at="2020-03-04 12:00")
+    assert scores(room) == [90, 90, 0]
+    teams(room, "s002", "--leave")
+    assert scores(room) == [90, 90, 0]

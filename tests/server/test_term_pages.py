@@ -1,0 +1,115 @@
+"""The term's rules, regrades, teams and the audit record, on the staff's pages."""
+
+import re
+import time
+from datetime import timedelta
+
+from grader.gradebook import report_folder
+from grader.gradebook.database import now
+from grader.gradebook.term_so_far import term_so_far
+from grader.operations import Context
+from grader.operations.marks import set_override
+
+
+def until(condition):
+    for _try in range(600):
+        if found := condition():
+            return found
+        time.sleep(0.1)
+    raise TimeoutError
+
+
+def seen(page):
+    return re.search(r'name="seen" value="(\w+)"', page.text)[1]
+
+
+def test_a_regrade_on_the_page(site):
+    student, staff = site.student(), site.staff()
+    attempt = student.hand_in(writeup="")
+    site.book.db.execute(
+        "UPDATE results SET items = replace(items, '\"passed\",50', '\"failed\",0') "
+        "WHERE attempt = ?",
+        attempt,
+    )
+    here = "/staff/assignments/tiny/regrade"
+    staff.post(here)
+    until(lambda: "Would go up: 1" in staff.get(here).text)
+    assert site.book.grade("tiny", student.name).score == 30
+    assert staff.post(f"{here}/apply", data={"seen": seen(staff.get(here))}).status_code == 303
+    assert site.book.grade("tiny", student.name).score == 80
+
+
+def test_reports_on_disk_follow_a_release_that_waited(site):
+    student = site.student()
+    student.hand_in(claim=False)
+    report = report_folder(site.book, "tiny", site.book.roster.get(student.name)) / "report.html"
+    assert "flipped" not in until(lambda: report.is_file() and report.read_text("utf-8"))
+    site.rules(released=True, due=now() + timedelta(seconds=2))
+    until(lambda: "The claim is flipped" in report.read_text("utf-8"))
+
+
+def test_a_students_total_gives_no_verdict_away(site):
+    right, wrong = site.student(), site.student()
+    right.hand_in(writeup="")
+    wrong.hand_in(writeup="", claim=False)
+    steps = [term_so_far(site.book, each.name, now()).steps for each in (right, wrong)]
+    assert steps[0] == steps[1]
+    site.rules(released=True)
+    totals = [term_so_far(site.book, each.name, now()).total.percent for each in (right, wrong)]
+    assert totals == [80, 50]
+
+
+def test_rules_are_typed_as_people_type_them(site):
+    staff, here = site.staff(), "/staff/assignments/tiny"
+    form = {"name-1": "Labs", "weight-1": "40 %", "drop-1": "1", "name-2": "", "late_days": "2"}
+    form["seen"] = seen(staff.get("/staff/term"))
+    assert staff.post("/staff/term", data=form).status_code == 303
+    assert staff.post("/staff/term", data=form).status_code == 409
+    form = {"late_percent": "10%", "late_cap": "50％", "category": "Labs", "counts": "best"}
+    staff.post(f"{here}/settings", data=form | {"seen": seen(staff.get(here))})
+    settings, term = site.book.rules.settings("tiny"), site.book.rules.term()
+    assert (settings.late_percent, settings.late_cap, settings.category) == (10, 50, "Labs")
+    assert (term.category("Labs").weight, term.late_days) == (40, 2)
+    site.book.rules.change_term(who="test", late_days=0)
+
+
+def test_a_team_has_one_set_of_attempts(site):
+    ana, bo, other, staff = site.student(), site.student(), site.student(), site.staff()
+    here = "/staff/assignments/tiny/teams"
+    site.rules(attempt_limit=2)
+    form = {"team": "Red", "students": f"{ana.name}，{bo.name}"}
+    assert staff.post(here, data=form).status_code == 303
+    first = ana.wait(ana.upload(key="once").json()["id"])["id"]
+    second = bo.hand_in({"answers.yaml": b"claim: false"})
+    assert ana.upload(key="once").json()["id"] == first
+    assert ana.result(second)["score"] == bo.result(second)["score"] == 50
+    assert ana.upload(note="more").status_code == 403
+    assert other.get(f"/api/attempts/{first}").status_code == 404
+    staff.post(f"{here}/leave", data={"student": bo.name})
+    for student in (ana, bo):
+        assert site.book.grade("tiny", student.name).score == 50
+        kept = student.get("/api/assignments/tiny").json()
+        assert (len(kept["attempts"]), kept["attempts_left"]) == (2, 0)
+
+
+def test_lists_are_filtered_and_changes_can_be_read(site):
+    missing, extended, overridden = (site.student() for _each in range(3))
+    staff, here = site.staff(), "/staff/assignments/tiny"
+    attempt = overridden.hand_in()
+    extended.hand_in()
+    site.rules(due=now() + timedelta(days=1))
+    site.book.rules.allow("tiny", extended.name, who="test", due=now() + timedelta(days=2))
+    set_override(Context(site.book, "test"), "tiny", overridden.name, "", 5)
+    students = {"missing": missing, "extended": extended, "overridden": overridden}
+    for only, student in students.items():
+        page = staff.get(here, params={"only": only}).text
+        assert [each for each in students.values() if each.name in page] == [student]
+    page = staff.get("/staff/audit", params={"class_wide": "on", "lang": "zh"}).text
+    assert "截止时间：无 → " in page
+    assert extended.name not in page
+    report = staff.get(f"{here}/report").text
+    assert f'/student?id={overridden.name}"' in report
+    assert f'"/staff/attempts/{attempt}/code"' in report
+    assert "return 2 * x" in staff.get(f"/staff/attempts/{attempt}/code").text
+    name = staff.get(f"/staff/attempts/{attempt}/files").headers["content-disposition"]
+    assert f"{overridden.name}-tiny-attempt-1.zip" in name
