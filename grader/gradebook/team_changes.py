@@ -35,20 +35,16 @@ def leave(
     own = [id for id, author, _brought, _copy_of in rows if author == student_id]
     # Work that was only pooled is easily told apart again, so a wrong sheet does no harm.
     is_pooled = all(brought or copy_of for _id, _author, brought, copy_of in rows)
-    if is_last:
-        taken = [id for id, *_rest in rows]
-    elif not keeps or (is_pooled and own):
-        taken = own
-        if keeps and own == originals:
-            for id in own:
+    everything = [id for id, *_rest in rows]
+    if is_last or not keeps or (is_pooled and own):
+        for id in everything if is_last else own:
+            query = "UPDATE attempts SET student = ?, author = NULL, was_brought = 0 WHERE id = ?"
+            db.execute(query, student_id, id)
+            if keeps and not is_last and own == originals:  # the team has no other work
                 _copy_attempt(db, id, team)
     else:
-        taken = []
-        for id in originals or [id for id, *_rest in rows]:
+        for id in originals or everything:
             _copy_attempt(db, id, student_id)
-    for id in taken:
-        query = "UPDATE attempts SET student = ?, author = NULL, was_brought = 0 WHERE id = ?"
-        db.execute(query, student_id, id)
     _copy_marks(
         db, assignment_id, team, student_id, ("review", "override") if keeps else ("review",)
     )

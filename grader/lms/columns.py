@@ -9,7 +9,7 @@ from grader.errors import Location, UserError
 from grader.gradebook import Outline
 from grader.intake.tables import Row, Table
 from grader.intake.values import fold, plain_keyboard, read_number
-from grader.text import LANGUAGES, _, listed
+from grader.text import LANGUAGES, Text, _, advice, listed
 
 
 def reader(table: Table, *headers: str, otherwise: int | None = None) -> Callable[[Row], str]:
