@@ -25,7 +25,7 @@ class LessonLinks:
 
     def about(self, item: ItemResult, mistakes: Iterable[str | None]) -> list[SectionLink]:
         """The sections that explain these mistakes, or else those that teach the item."""
-        links = [self.mistakes[id] for id in mistakes if id in self.mistakes]
+        links = [self.mistakes[id] for id in mistakes if id and id in self.mistakes]
         links = links or [self.knowledge[id] for id in item.knowledge if id in self.knowledge]
         return list(dict.fromkeys(links))
 

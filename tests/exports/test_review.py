@@ -116,6 +116,14 @@ def test_a_sheet_is_neither_overwritten_nor_taken_for_another_assignment(room, s
     assert sheet.path.read_bytes() == filled
 
 
+def test_a_marker_is_shown_what_a_good_answer_covers(room, tmp_path):
+    (room.root / "assignments/hw01/marking.md").write_text("## idea\n\n- Names the `carry`.\n")
+    room.hand_in("s001")
+    Sheet(room, tmp_path / "marking", "--course", room.root)
+    page = (tmp_path / "marking/writeups.html").read_text(encoding="utf-8")
+    assert "<li>Names the <code>carry</code>.</li>" in page
+
+
 def test_the_writeups_read_offline_and_run_nothing(room, tmp_path, browser):
     text = "**Bold** $x_1^2$ ![p](plot.png)\n\n<script>document.title = 'ran'</script>"
     room.hand_in("s001", writeup=text, files={"plot.png": PIXEL})

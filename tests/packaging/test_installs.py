@@ -90,6 +90,8 @@ def test_an_install_starts_and_grades(install, source, request, tmp_path, kind):
     requirement = request.getfixturevalue("wheel") if kind == "wheel" else f"git+{source.as_uri()}"
     grade = install("environment", requirement)
     assert grader.__version__ in run(grade, "--version", cwd=tmp_path)
+    run(grade, "lesson", "--out", "read", cwd=tmp_path)
+    assert 'id="playground"' in (tmp_path / "read/lesson.html").read_text("utf-8")
     run(grade, "start", "hw01", cwd=tmp_path)
     assert "得分" in run(grade, "submit", "hw01", "--lang", "zh", code=1, cwd=tmp_path)
     shutil.copytree(source / "reference/hw01", tmp_path / "hw01", dirs_exist_ok=True)
