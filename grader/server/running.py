@@ -6,8 +6,10 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from threading import Thread
 
 import uvicorn
 from filelock import FileLock, Timeout
@@ -17,6 +19,7 @@ from grader.course import Course
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Person
+from grader.gradebook.book import FILE_NAME
 from grader.operations import Context
 from grader.operations.rules import register
 from grader.operations.tokens import issue_token
@@ -44,10 +47,16 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # After each SQL statement, an upload waits this long for a thread that is drawing a report.
     sys.setswitchinterval(0.0005)
+    faults: list[UserError] = []
+
+    def stop(fault: UserError) -> None:
+        faults.append(fault)
+        signal.raise_signal(signal.SIGTERM)
+
     with (
         suppress(KeyboardInterrupt),
         _listen(host, port) as listener,
-        open_classroom(course, folder, jobs, who) as room,
+        open_classroom(course, folder, jobs, who, stop) as room,
     ):
         config = uvicorn.Config(
             create_app(room),
@@ -60,11 +69,22 @@ def serve(
         )
         say(*_greeting(room, host, listener.getsockname()[1], who))
         uvicorn.Server(config).run([listener])
+    if faults:
+        raise faults[0]
 
 
 @contextmanager
-def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> Iterator[Classroom]:
-    """Nothing is written until isolation is proved."""
+def open_classroom(
+    course: Course,
+    folder: Path,
+    jobs: int | None,
+    who: str,
+    on_fault: Callable[[UserError], object] | None = None,
+) -> Iterator[Classroom]:
+    """No gradebook is made, and nothing is graded, until isolation is proved.
+
+    With `on_fault`, a class that exists is served meanwhile: the proof waits for torch to load.
+    """
     assignments = course.assignments()
     if not assignments:
         raise UserError(_("This course has no assignments."))
@@ -72,7 +92,10 @@ def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> 
         raise UserError(_("This is the students' copy of the course. Serve the full one."))
     with ExitStack() as stack:
         pool = stack.enter_context(Pool(course, jobs, private=[folder]))
-        pool.prepare(assignments[0].id)
+        if on_fault and (folder / FILE_NAME).is_file():
+            Thread(target=_prove, args=(pool, assignments[0].id, on_fault), daemon=True).start()
+        else:
+            pool.prepare(assignments[0].id)
         book = stack.enter_context(Gradebook(folder, create=True))
         try:
             stack.enter_context(FileLock(folder / ".server.lock", timeout=0))
@@ -87,6 +110,14 @@ def open_classroom(course: Course, folder: Path, jobs: int | None, who: str) -> 
         stack.callback(room.downloads.clear)
         stack.enter_context(closing(room.documents)).start()
         yield room
+
+
+def _prove(pool: Pool, assignment_id: str, on_fault: Callable[[UserError], object]) -> None:
+    try:
+        with suppress(CancelledError):  # the server was stopped first
+            pool.prepare(assignment_id)
+    except UserError as fault:
+        on_fault(fault)
 
 
 def _listen(host: str, port: int) -> socket.socket:
