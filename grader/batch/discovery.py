@@ -11,6 +11,7 @@ from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.gradebook.book import FILE_NAME
 from grader.intake import Submission
+from grader.intake.contents import without
 from grader.intake.finding import MAX_WRAPPERS, find_work
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import canonical, is_code
@@ -141,10 +142,7 @@ def read_work(delivery: Delivery, assignment: Assignment) -> tuple[Submission, T
     except SubmissionError as error:
         return raw_files(delivery.nodes, assignment.file_rules), error.describe()
     if platform.added_files:
-        files = {
-            name: data for name, data in work.files.items() if name not in platform.added_files
-        }
-        work = replace(work, files=files)
+        work = replace(work, files=without(work.files, platform.added_files))
     if _is_only_documents(work, assignment):
         names = listed(f"`{name}`" for name in list(work.files)[:12])
         return work, _("None of its files is of a kind that is graded: {names}.", names=names)

@@ -47,7 +47,7 @@ class Recorder:
         for done, claim in enumerate(claims, 1):
             for new in self._new_attempts(claim):
                 changed.append(new)
-                size += sum(map(len, new[1].files.values()))
+                size += sum(map(len, new[1].contents.values()))
             on_progress(done)
             if len(changed) >= _STUDENTS_AT_ONCE or size >= _BYTES_AT_ONCE:
                 self._add(changed)

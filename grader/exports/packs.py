@@ -11,6 +11,7 @@ from grader.exports.outcome import Outcome
 from grader.gradebook import Grade, Gradebook, student_view
 from grader.gradebook.database import unpack
 from grader.intake import Submission
+from grader.intake.contents import chunks_of
 from grader.lms import FOLDERS, PLATFORMS, Platform
 from grader.reports import REPORT_FILE, render_report
 from grader.text import _
@@ -64,8 +65,9 @@ def pack_reports(book: Gradebook, assignment_id: str, layout: str, out: IO[bytes
 def pack_files(submission: Submission, out: IO[bytes]) -> None:
     """An attempt as it was handed in."""
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in submission.files.items():
-            archive.writestr(name, content)
+        for name, content in submission.contents.items():
+            with archive.open(name, "w", force_zip64=len(content) > 2**30) as file:
+                file.writelines(chunks_of(content))
 
 
 def takes_reports(book: Gradebook, assignment_id: str) -> list[Platform]:

@@ -66,9 +66,9 @@ def _views(
     attempt = task.standing.attempt
     submission = book.attempts.submission(attempt.id)
     downloads = {}
-    for number, (name, content) in enumerate(sorted(submission.files.items())):
+    for number, name in enumerate(sorted(submission.files)):
         downloads[name] = f"files/{neutral_name(attempt.id, number, name)}"
-        write_privately(folder / downloads[name], content)
+        write_privately(folder / downloads[name], submission.files[name])
 
     def copy_picture(name: str) -> str:
         if path := converter.store.find(name):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from grader.gradebook.audit import Audit
+from grader.gradebook.blobs import Blobs
 from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.gradebook.records import Alias, Attempt, in_order
 from grader.gradebook.times import time_zone
@@ -29,6 +29,7 @@ class Attempts:
     def __init__(self, db: Database, audit: Audit) -> None:
         self._db = db
         self._audit = audit
+        self._blobs = Blobs(db)
 
     def add(
         self,
@@ -57,9 +58,8 @@ class Attempts:
                 *(pack(original_names), pack(problem), pack(alias)),
                 pack((submission.notes, submission.unread)),
             ).lastrowid
-            for name, content in submission.files.items():
-                digest = hashlib.sha256(content).hexdigest()
-                self._db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", digest, content)
+            for name, content in submission.contents.items():
+                digest = self._blobs.add(name, content)
                 self._db.execute("INSERT INTO files VALUES (?, ?, ?)", attempt_id, name, digest)
             return self._select("WHERE id = ?", attempt_id)[0]
 
@@ -116,12 +116,11 @@ class Attempts:
         return bool(self._db.value(query, attempt_id, "", True))
 
     def submission(self, attempt_id: int) -> Submission:
-        files = self._db.rows(
-            "SELECT name, content FROM files JOIN blobs ON hash = blob WHERE attempt = ?",
-            attempt_id,
-        )
+        """Its large files are read from the gradebook when they are asked for."""
+        named = self._db.rows("SELECT name, blob FROM files WHERE attempt = ?", attempt_id)
+        files = self._blobs.files(named)
         notes = self._db.value("SELECT notes FROM attempts WHERE id = ?", attempt_id)
-        return Submission(dict(files), *unpack(notes, tuple[tuple[Note, ...], dict[str, Text]]))
+        return Submission(files, *unpack(notes, tuple[tuple[Note, ...], dict[str, Text]]))
 
     def file_names(self, attempt_id: int) -> list[str]:
         return [n for (n,) in self._db.rows("SELECT name FROM files WHERE attempt = ?", attempt_id)]

@@ -22,6 +22,7 @@ from grader.text import Text, _
 
 APPLICATION_ID = int.from_bytes(b"grad")
 BUSY_SECONDS = 60
+_KEPT_JOURNAL_BYTES = 16 * 2**20  # it grows to hold the largest upload
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _UNAVAILABLE = (
     sqlite3.SQLITE_IOERR,
@@ -70,6 +71,7 @@ class Database:
             )
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute(f"PRAGMA journal_size_limit = {_KEPT_JOURNAL_BYTES}")
             self._local.connection = connection
             self._connections.add(connection)
         return connection

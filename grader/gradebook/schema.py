@@ -343,12 +343,42 @@ UPDATE attempts SET problem = CAST('null' AS BLOB) WHERE id IN (
 );
 """
 
+# A blob that has pieces has no content of its own. Those of version 1 stay whole.
+_PIECES = """
+CREATE TABLE pieces (
+    id INTEGER PRIMARY KEY,
+    hash BLOB NOT NULL UNIQUE,
+    is_compressed INTEGER NOT NULL,
+    content BLOB NOT NULL
+);
+
+CREATE TABLE blob_pieces (
+    blob TEXT NOT NULL REFERENCES blobs ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    piece INTEGER NOT NULL REFERENCES pieces,
+    size INTEGER NOT NULL,
+    PRIMARY KEY (blob, position)
+) WITHOUT ROWID;
+CREATE INDEX blobs_by_piece ON blob_pieces (piece);
+CREATE INDEX files_by_blob ON files (blob);
+
+CREATE TABLE held_files (
+    assignment TEXT NOT NULL,
+    student TEXT NOT NULL,
+    name TEXT NOT NULL,
+    blob TEXT NOT NULL REFERENCES blobs,
+    PRIMARY KEY (assignment, student, name),
+    FOREIGN KEY (assignment, student) REFERENCES held_uploads ON DELETE CASCADE ON UPDATE CASCADE
+) WITHOUT ROWID;
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
     _mark_lapsed_overrides,
     _ENROLMENT,
     _UPLOADS,
+    _PIECES,
     _TEAMS,
     _HAND_INS,
     _REGRADES,

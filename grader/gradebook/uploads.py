@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from grader.gradebook.blobs import Blobs
 from grader.gradebook.database import Database, pack, stamp, unpack
 from grader.intake.merging import Contents
 from grader.intake.submission import Submission
@@ -16,6 +17,7 @@ class Uploads:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._blobs = Blobs(db)
 
     def add(self, attempt_id: int, contents: Contents, key: str = "") -> None:
         with self._db.transaction():
@@ -45,11 +47,15 @@ class Uploads:
     ) -> None:
         """One for each student and assignment: the next takes its place."""
         with self._db.transaction():
+            self.discard_held(assignment_id, student_id)
             self._db.execute(
-                "INSERT OR REPLACE INTO held_uploads VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO held_uploads VALUES (?, ?, ?, ?, ?)",
                 *(assignment_id, student_id, key, stamp(arrived)),
-                pack((dict(upload.files), upload.notes, dict(upload.unread))),
+                pack((upload.notes, dict(upload.unread))),
             )
+            for name, content in upload.contents.items():
+                file = (assignment_id, student_id, name, self._blobs.add(name, content))
+                self._db.execute("INSERT INTO held_files VALUES (?, ?, ?, ?)", *file)
 
     def held(
         self, assignment_id: str, student_id: str, key: str
@@ -59,11 +65,19 @@ class Uploads:
             *(assignment_id, student_id, key),
         )
         for work, arrived in rows:
-            fields = unpack(work, tuple[dict[str, bytes], tuple[Note, ...], dict[str, Text]])
-            return Submission(*fields), datetime.fromisoformat(arrived)
+            fields = unpack(work, tuple[tuple[Note, ...], dict[str, Text]])
+            files = self._blobs.files(self._held_files(assignment_id, student_id))
+            return Submission(files, *fields), datetime.fromisoformat(arrived)
         return None
 
     def discard_held(self, assignment_id: str, student_id: str) -> None:
         with self._db.transaction():
+            files = self._held_files(assignment_id, student_id)
             query = "DELETE FROM held_uploads WHERE assignment = ? AND student = ?"
             self._db.execute(query, assignment_id, student_id)
+            for _name, digest in files:
+                self._blobs.drop_if_unused(digest)
+
+    def _held_files(self, assignment_id: str, student_id: str) -> list[tuple[str, str]]:
+        query = "SELECT name, blob FROM held_files WHERE assignment = ? AND student = ?"
+        return self._db.rows(query, assignment_id, student_id)

@@ -20,6 +20,7 @@ from typing import IO, Self, cast
 
 from grader.errors import Location, SubmissionError, is_machines
 from grader.intake.bounds import MAX_LISTED, MB, size_in_words
+from grader.intake.contents import CHUNK_BYTES
 from grader.intake.decoding import decode_text
 from grader.intake.names import is_clutter, safe_part, split_path
 from grader.text import Text, _
@@ -36,7 +37,6 @@ _DAMAGE = (
 )
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _INDEX_BYTES_PER_NAME = 300
-CHUNK_BYTES = MB // 2
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from grader.course import FileRules
 from grader.course.given import code_print
 from grader.errors import Location, SubmissionError
 from grader.intake.bounds import MAX_CODE_BYTES
+from grader.intake.contents import without
 from grader.intake.names import Tree, canonical
 from grader.intake.sources import Entry
 from grader.intake.submission import Submission
@@ -47,8 +48,7 @@ def without_given(submission: Submission, rules: FileRules) -> Submission:
     """For work that was stored before a file became a given one."""
     if not (copies := given_copies(submission.files, rules)):
         return submission
-    kept = {name: data for name, data in submission.files.items() if name not in copies}
-    return replace(submission, files=kept)
+    return replace(submission, files=without(submission.files, copies))
 
 
 def uncovered(names: Collection[str], given: Mapping[str, object]) -> list[str]:

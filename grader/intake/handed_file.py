@@ -10,11 +10,13 @@ from pathlib import PurePosixPath
 
 from grader.errors import SubmissionError
 from grader.intake.bounds import MAX_TABLE_BYTES
+from grader.intake.contents import Content, whole
 from grader.intake.decoding import decode_text
 from grader.intake.names import PICTURES, canonical, suffix_of
 
 _TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
 _CHECKPOINTS = (".pt", ".pth", ".ckpt", ".safetensors")
+_ENCODED = re.compile(rb"(?<![\w+/])[\w+/]{1000,}+")
 # What tells one assignment's file of a kind from another's.
 _TRAITS = {
     ".py": re.compile(r"(?:def|class)[ \t]+(\w+)"),
@@ -37,7 +39,7 @@ class File:
     """With no `part`, it supports one: a helper module, a picture or data."""
 
     name: str
-    data: bytes
+    data: Content
     part: str | None = None
     likeness: Likeness = Likeness.WORK
 
@@ -52,7 +54,9 @@ class File:
         if is_data or not name.endswith(_TEXT):
             return ""
         try:
-            return decode_text(self.data, self.name).casefold()
+            # A notebook's pictures say nothing, and would be most of its text.
+            data = _ENCODED.sub(b"", whole(self.data)) if name.endswith(".ipynb") else self.data
+            return decode_text(whole(data), self.name).casefold()
         except SubmissionError:
             return ""
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from grader.errors import Location, NotStartedError, SubmissionError
 from grader.intake.archives import too_large
+from grader.intake.contents import sha256_of
 from grader.intake.decoding import decode_text
 from grader.intake.names import canonical, fits_pattern, is_work
 from grader.intake.reading import passed_over
@@ -40,7 +41,8 @@ def choose(submission: Submission, fits: Callable[[str], bool], wanted: str) -> 
     readable = [path for path in paths if path in submission.files]
     if not readable:
         raise SubmissionError(passed_over(submission.unread[paths[0]]), Location(paths[0]))
-    if len({submission.files.get(path) for path in paths}) > 1:
+    versions = {sha256_of(submission.contents[path]) for path in readable if len(paths) > 1}
+    if len(versions) > 1 or len(readable) < len(paths):
         raise _ambiguous(wanted, paths)
     return min(readable, key=lambda path: (len(path), path != path.lower(), path))
 
@@ -66,7 +68,7 @@ def require_file(
     path = find_file(submission, name) or choose(submission, stands_in, f"`{name}`")
     if path is None:
         raise _missing(submission, name)
-    if limit and len(submission.files[path]) > limit:
+    if limit and len(submission.contents[path]) > limit:
         raise SubmissionError(too_large(limit), Location(path))
     return path
 

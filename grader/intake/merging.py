@@ -11,6 +11,7 @@ from msgspec import Struct
 from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.intake import bounds
+from grader.intake.contents import Content, Files
 from grader.intake.handed_file import File, Likeness
 from grader.intake.main_file import SCRIPT
 from grader.intake.names import Tree
@@ -64,7 +65,7 @@ def merge(assignment: Assignment, upload: Submission, before: Submission | None)
     missed = {name: why for name, why in upload.unread.items() if File(name, b"").kind not in kinds}
     removed = [file.name for file in old if file.name not in files and file.likeness]
     return Merged(
-        Submission(files, upload.notes, missed),
+        Submission(Files(files), upload.notes, missed),
         Contents(upload.hash, taken, sorted(file.name for file in kept), removed, unread),
     )
 
@@ -205,7 +206,7 @@ def _covers(new: list[File], old: list[File]) -> bool:
     )
 
 
-def _require_room(assignment: Assignment, files: dict[str, bytes]) -> None:
+def _require_room(assignment: Assignment, files: dict[str, Content]) -> None:
     room = assignment.file_rules.total_bytes
     if len(files) > bounds.MAX_FILES or sum(map(len, files.values())) > room:
         message = _(

@@ -20,7 +20,11 @@ from grader.result import Note
 from grader.text import Text, _
 
 # Inside a JSON string a quote is escaped, so this finds only real keys.
-_SAVED = re.compile(rb'"(?:outputs|attachments|widgets)"\s*+:\s*+[\[{]')
+_SAVED = re.compile(
+    rb'"(?:outputs|attachments|widgets)"\s*+:\s*+[\[{]'
+    # Colab pastes a picture into the very text of a Markdown cell.
+    rb"|data:image\\?/[\w+]++;base64,(?P<pasted>[\w+/=]{1000}(?:[\w+/=]++|\\/)*+)"
+)
 _NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"[^"\\]*+(?:\\.[^"\\]*+)*+")*+[\[\]{}]', re.DOTALL)
 _PICTURE = re.compile(rb'"(?:image/[\w+]++|png|jpeg)"\s*+:')
 _MAX_BRACKETS = 10_000_000
@@ -33,6 +37,7 @@ class _Saved:
 
     inside: range
     pieces: list[range]
+    is_pasted: bool = False
 
 
 def with_outputs_trimmed(entries: list[Entry], rules: FileRules) -> tuple[list[Entry], list[Note]]:
@@ -77,15 +82,15 @@ def _too_many_outputs(rules: FileRules) -> Text:
 
 
 def _trim(notebook: mmap, size: int, limit: int) -> bytes | None:
-    """Keep what fits in `size`, plots first. None if the cells alone are over `limit`."""
+    """Keep what fits in `size`, pictures first. None if the cells alone are over `limit`."""
     saved = list(_saved(notebook))
     rest = len(notebook) - sum(len(each.inside) for each in saved)
     if rest > limit:
         return None
-    kept = set()
+    kept, pasted = set(), {each.inside for each in saved if each.is_pasted}
     for piece in sorted(
         (piece for each in saved for piece in each.pieces),
-        key=lambda piece: (not _PICTURE.search(notebook, piece.start, piece.stop), len(piece)),
+        key=lambda p: (p not in pasted, not _PICTURE.search(notebook, p.start, p.stop), len(p)),
     ):
         if rest + len(piece) + 1 <= size:
             rest += len(piece) + 1
@@ -102,6 +107,10 @@ def _saved(notebook: mmap) -> Iterator[_Saved]:
     position = brackets = count = 0
     while count < _MAX_KEPT * 2 and (key := _SAVED.search(notebook, position)):
         position = start = key.end()
+        if key.lastgroup:
+            count += 1
+            yield _Saved(picture := range(*key.span("pasted")), [picture], is_pasted=True)
+            continue
         depth, pieces = 1, []
         while depth:
             bracket = _NEXT_BRACKET.match(notebook, position)

@@ -15,6 +15,7 @@ from grader.course import Assignment, Variant
 from grader.course.placeholders import without_comment
 from grader.course.variants import UnknownVariantError
 from grader.intake.bounds import MAX_CODE_BYTES
+from grader.intake.contents import Files, contents_of, sha256_of
 from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
@@ -58,7 +59,7 @@ class Parts:
 
     def sort(self, contents: Mapping[str, bytes], is_attempt: bool = False) -> list[File]:
         """The files, each with its part. An attempt with no other write-up has it in any PDF."""
-        files = [File(name, data) for name, data in contents.items()]
+        files = [File(name, data) for name, data in contents_of(contents).items()]
         free = [file for file in files if not _NEVER_WORK.match(canonical(file.name))]
         for part in sorted(self._starters, key=lambda part: part == SCRIPT):
             for file in free:
@@ -87,7 +88,7 @@ class Parts:
         variants = self.assignment.variants
         given: list[Variant | None] = [None]
         if variants.exist:
-            own = (File(name, data) for name, data in contents.items() if name in self._starters)
+            own = (File(name, contents[name]) for name in contents if name in self._starters)
             for name in sorted({variants.name_in(file.text) for file in own} - {""}):
                 with suppress(UnknownVariantError):
                     given.append(variants.named(name))
@@ -136,12 +137,12 @@ class Parts:
         starters = self._starters.get(part, [])
         if starters and self.assignment.variants.exist:
             name = starters[0].name
-            given = self.starters_for({part: file.data})
+            given = self.starters_for(Files({part: file.data}))
             starters = [File(name, each[name]) for each in given if name in each]
         words = without_comment(file.text).split() if len(file.data) <= MAX_CODE_BYTES else []
         if (
-            not file.data.strip()
-            or any(file.data == each.data for each in starters)
+            (isinstance(file.data, bytes) and not file.data.strip())
+            or any(sha256_of(file.data) == sha256_of(each.data) for each in starters)
             or any(words and words == each.text.split() for each in starters)
         ):
             file.likeness = Likeness.BLANK

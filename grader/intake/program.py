@@ -92,14 +92,14 @@ def _add_modules(program: Program, submission: Submission) -> None:
     folder = _folder(program)
     room = MAX_CODE_BYTES
     for path in sorted(submission.files, key=lambda path: (path.count("/"), path)):
-        data, name = submission.files[path], path.removeprefix(folder)
+        data, name = submission.contents[path], path.removeprefix(folder)
         if path == program.file or not path.startswith(folder) or not path.endswith(".py"):
             continue
         if len(data) > room:
             continue  # Still among the submission's files, and imported just as it is.
         room -= len(data)
         try:
-            program.modules[name] = _module(decode_text(data, path))
+            program.modules[name] = _module(decode_text(submission.files[path], path))
         except SubmissionError as error:
             _note(program, error.message, Location(path))
 

@@ -14,6 +14,7 @@ from grader.course import FileRules
 from grader.errors import Location, SubmissionError
 from grader.intake import bounds
 from grader.intake.archives import cannot_open, too_large
+from grader.intake.contents import Content, Files, gathered
 from grader.intake.names import (
     DOCUMENTS,
     PICTURES,
@@ -74,7 +75,7 @@ def assemble(listing: Iterable[Entry], rules: FileRules) -> Submission:
         raise SubmissionError(_("There are no files in this submission."))
     remembered = dict(islice(unread.items(), _MAX_UNREAD))
     notes = (*unpacker.notes, *trimmed[:_MAX_NOTES], *_notes(unread))
-    return Submission(dict(sorted(files.items())), notes, remembered)
+    return Submission(Files(dict(sorted(files.items()))), notes, remembered)
 
 
 def _importance(entry: Entry, rules: FileRules) -> tuple[bool, bool, int, bool, int, str]:
@@ -90,8 +91,8 @@ def _importance(entry: Entry, rules: FileRules) -> tuple[bool, bool, int, bool, 
 
 def _read_within_limits(
     entries: list[Entry], rules: FileRules
-) -> tuple[dict[str, bytes], dict[str, Text]]:
-    files: dict[str, bytes] = {}
+) -> tuple[dict[str, Content], dict[str, Text]]:
+    files: dict[str, Content] = {}
     unread: dict[str, Text] = {}
     tree = Tree()
     room = rules.total_bytes
@@ -101,7 +102,7 @@ def _read_within_limits(
             if not tree.add(entry.name):
                 raise SubmissionError(_("A file and a folder have the same name. Rename one."))
             room -= entry.size
-            files[entry.name] = entry.read()
+            files[entry.name] = gathered(entry.chunks())
         except SubmissionError as error:
             unread[entry.name[: bounds.MAX_PATH_LENGTH]] = error.message
     return files, unread

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from grader.errors import Location, SubmissionError
-from grader.intake.archives import CHUNK_BYTES, Archive, cannot_open, is_a_link, too_many_names
+from grader.intake.archives import Archive, cannot_open, is_a_link, too_many_names
 from grader.intake.bounds import MAX_FOLDER_DEPTH, MAX_LISTED, MB
+from grader.intake.contents import CHUNK_BYTES
 from grader.intake.names import is_clutter, is_code, safe_part, split_path
 from grader.text import Text, _
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from grader.errors import SubmissionError
+from grader.intake.contents import without
 from grader.intake.decoding import decode_text
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT, main_file
@@ -22,7 +23,7 @@ def set_aside_starters(
 ) -> Submission:
     """Leave out each untouched form of `starter` that exactly one other file can stand in for."""
     untouched = [name for name, data in starter.items() if _is_untouched(submission, name, data)]
-    own_work = Submission(_without(submission.files, untouched))
+    own_work = Submission(without(submission.files, untouched))
     for name in untouched:
         try:
             if name in (SCRIPT, NOTEBOOK):
@@ -37,7 +38,7 @@ def set_aside_starters(
             )
             submission = replace(
                 submission,
-                files=_without(submission.files, [name]),
+                files=without(submission.files, [name]),
                 notes=(*submission.notes, Note(message)),
             )
     return submission
@@ -49,10 +50,6 @@ def _is_form(name: str, data: bytes) -> bool:
     if name.endswith(".csv"):
         return all(_GAP.search(row) for row in text.split("\n")[1:])
     return name.endswith((".md", "answers.yaml")) or (name.endswith(".yaml") and "TODO" in text)
-
-
-def _without(files: Mapping[str, bytes], names: list[str]) -> dict[str, bytes]:
-    return {name: data for name, data in files.items() if name not in names}
 
 
 def _is_untouched(submission: Submission, name: str, original: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""A student's work, held in memory exactly as it was handed in."""
+"""A student's work, exactly as it was handed in."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from grader.intake.contents import Content, contents_of, sha256_of
 from grader.result import Note
 from grader.text import Text
 
@@ -20,9 +21,14 @@ class Submission:
     unread: Mapping[str, Text] = field(default_factory=dict)
     """Why each file that was handed in but is not in `files` was passed over."""
 
+    @property
+    def contents(self) -> Mapping[str, Content]:
+        """The same files, with the large ones left unread."""
+        return contents_of(self.files)
+
     @cached_property
     def hash(self) -> str:
         digest = hashlib.sha256()
         for name in sorted(self.files):
-            digest.update(name.encode() + b"\0" + hashlib.sha256(self.files[name]).digest())
+            digest.update(name.encode() + b"\0" + bytes.fromhex(sha256_of(self.contents[name])))
         return digest.hexdigest()

@@ -133,13 +133,17 @@ def passed_over_writeup(submission: Submission) -> Text | None:
 
 def _own_files(submission: Submission, expected: Expected) -> Iterator[tuple[str, bytes]]:
     readable = (*TYPED, *DOCUMENTS, *PICTURES, ".ipynb")
-    for name, data in sorted(submission.files.items(), key=lambda file: _page_order(file[0])):
+    for name in sorted(submission.files, key=_page_order):
         is_wanted = _is_meant(name, expected.file) or (
             (suffix_of(name) in readable or _is_packed_writeup(name))
             and not _NEVER.match(canonical(name))
             and not any(_is_meant(name, other) for other in expected.other_files)
         )
-        if is_wanted and data.strip() and not expected.given.has_file(data):
+        if (
+            is_wanted
+            and (data := submission.files[name]).strip()
+            and not expected.given.has_file(data)
+        ):
             yield name, data
 
 

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 
+from grader.intake.contents import chunks_of, contents_of
 from grader.sandbox.scratch import Scratch
-
-PIECE_BYTES = 2**22  # fits in one message
 
 
 class FileWatch:
     """Only looks at the folder. The process itself writes, so that no link can lead us astray."""
 
     def __init__(self, scratch: Scratch, files: Mapping[str, bytes]) -> None:
-        self._files = files
+        self._files = contents_of(files)
         self._links = scratch.links
         self._paths = {name: f"{scratch.path}/{name}" for name in (*files, *scratch.links)}
         self._stamps = {name: self._stamp(name) for name in self._paths}
@@ -27,9 +26,9 @@ class FileWatch:
             if name in self._links:
                 yield name, str(self._links[name]), True
             else:
-                content = self._files[name]
-                for start in range(0, len(content) or 1, PIECE_BYTES):
-                    yield name, content[start : start + PIECE_BYTES], start == 0
+                chunks = chunks_of(self._files[name])
+                yield name, next(chunks, b""), True
+                yield from ((name, chunk, False) for chunk in chunks)
             self._stamps[name] = self._stamp(name)
 
     def _stamp(self, name: str) -> tuple[int, int, int] | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.errors import MachineError
+from grader.intake.contents import chunks_of, contents_of
 from grader.limits import Limits
 from grader.sandbox import channel
 from grader.sandbox.launch import Spawner, Template
@@ -59,7 +60,7 @@ class Sandbox:
             process = self._start({}, Limits(), [], {})
             with self.machine.watching(), ExitStack() as stack:
                 stack.callback(process.close)
-                neighbour = Scratch(self._root, {"canary": b"canary"}).path
+                neighbour = Scratch(self._root, {"canary": [b"canary"]}).path
                 stack.callback(remove, neighbour)
                 proof = prove(process, neighbour / "canary", self._private)
                 if proof.missing and self.machine.shortage:
@@ -101,7 +102,8 @@ class Sandbox:
             launcher = self._ready()
             shared = self._share(frozenset(data.values())) if data else None
             links = {name: shared.copies[path] for name, path in data.items()} if shared else {}
-            scratch = Scratch(self._root, files, links)
+            chunks = {name: chunks_of(each) for name, each in contents_of(files).items()}
+            scratch = Scratch(self._root, chunks, links)
             undo.callback(remove, scratch.path)
             readable = str(shared.path) if shared else None
             child = launcher.start(channel.Start(str(scratch.path), limits, imports, readable))

@@ -42,10 +42,13 @@ def lay(link: Path, target: Path) -> None:
 
 
 class Scratch:
-    """`links` has the shared file that each name leads to."""
+    """`files` has each file's chunks, and `links` the shared file that each name leads to."""
 
     def __init__(
-        self, root: Path, files: Mapping[str, bytes], links: Mapping[str, Path] | None = None
+        self,
+        root: Path,
+        files: Mapping[str, Iterable[bytes]],
+        links: Mapping[str, Path] | None = None,
     ) -> None:
         self.path = Path(tempfile.mkdtemp(dir=root))
         self.links = links = links or {}
@@ -53,8 +56,9 @@ class Scratch:
         try:
             for folder in sorted(folders):
                 (self.path / folder).mkdir(exist_ok=True)
-            for name, content in files.items():
-                (self.path / name).write_bytes(content)
+            for name, chunks in files.items():
+                with (self.path / name).open("wb") as file:
+                    file.writelines(chunks)
             for name, target in links.items():
                 lay(self.path / name, target)
         except OSError:

@@ -13,6 +13,7 @@ import msgspec
 from grader.course.given import Given
 from grader.errors import CourseError, Location, SubmissionError
 from grader.intake import Program, Submission
+from grader.intake.contents import Files
 from grader.intake.given_copies import uncovered
 from grader.limits import Limits
 from grader.result import Note
@@ -48,10 +49,11 @@ class Code:
     forbid: Sequence[str] = ()
 
     @cached_property
-    def files(self) -> dict[str, bytes]:
+    def files(self) -> Files:
         """What each process finds in its folder, beside the given data."""
-        own = {**self.submission.files, **self.source.modules}
-        return {name: own[name] for name in uncovered(own, self.given.paths)} | self.given.modules
+        own = {**self.submission.contents, **self.source.modules}
+        kept = {name: own[name] for name in uncovered(own, self.given.paths)}
+        return Files({**kept, **self.given.modules})
 
     @cached_property
     def plans(self) -> dict[int, Plan]:

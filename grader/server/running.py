@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import platform
 import signal
 import socket
 import sys
@@ -30,6 +32,7 @@ from grader.server.queue import GradingQueue
 from grader.server.report_keeper import ReportKeeper
 from grader.text import Text, _
 
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 _BACKLOG = 2048
 _SECONDS_TO_STOP = 5
 
@@ -47,6 +50,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # After each SQL statement, an upload waits this long for a thread that is drawing a report.
     sys.setswitchinterval(0.0005)
+    _give_memory_back()
     faults: list[UserError] = []
 
     def stop(fault: UserError) -> None:
@@ -118,6 +122,13 @@ def _prove(pool: Pool, assignment_id: str, on_fault: Callable[[UserError], objec
             pool.prepare(assignment_id)
     except UserError as fault:
         on_fault(fault)
+
+
+def _give_memory_back() -> None:
+    """By default, glibc keeps for each thread as much as the largest upload that it has read."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 256 * 1024)
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def _listen(host: str, port: int) -> socket.socket:

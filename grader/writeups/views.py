@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from grader.errors import SubmissionError
 from grader.intake import Submission, decode_text
+from grader.intake.contents import Content, Files, whole
 from grader.intake.names import DOCUMENTS, PICTURES, suffix_of
 from grader.intake.notebooks import SavedCell, saved_cells
 from grader.intake.writeup import Writeup
@@ -77,7 +78,7 @@ class Views:
 
     def files(self) -> Markup:
         """The code first. Past the first few dozen, a file is only offered for download."""
-        files = self._submission.files
+        files = self._submission.contents
         names = sorted(files, key=lambda name: (suffix_of(name) not in (".py", ".ipynb"), name))
         bodies = {name: self._file(name, files[name]) for name in names[:_MAX_FILES_SHOWN]}
         return self._page(bodies | dict.fromkeys(names[_MAX_FILES_SHOWN:], Markup()))
@@ -98,8 +99,11 @@ class Views:
         )
         return hidden.over(html) if hidden else Markup(html)
 
-    def _file(self, name: str, data: bytes) -> Markup:
+    def _file(self, name: str, content: Content) -> Markup:
         kind = suffix_of(name)
+        if kind not in (*PICTURES, *DOCUMENTS, ".ipynb") and len(content) > _MAX_FILE_BYTES:
+            return self._cannot_show()
+        data = whole(content)
         if kind in PICTURES:
             return self._picture(name, data)
         if kind in DOCUMENTS:
@@ -107,15 +111,13 @@ class Views:
         try:
             if kind == ".ipynb":
                 return Markup().join(self._cells(name, saved_cells(data, name), with_code=True))
-            if len(data) <= _MAX_FILE_BYTES:
-                return self._listing(decode_text(data, name), kind)
+            return self._listing(decode_text(data, name), kind)
         except SubmissionError:
-            pass
-        return self._cannot_show()
+            return self._cannot_show()
 
     def _typed(self, name: str, text: str, attached: Mapping[str, bytes] = {}) -> Markup:
         text, pasted = take_embedded(text)
-        files = {**attached, **pasted, **self._submission.files}
+        files = Files({**attached, **pasted, **self._submission.contents})
         picture = partial(self._pictures.linked, files=files, beside=name)
         kind = suffix_of(name)
         if kind in (".html", ".htm"):

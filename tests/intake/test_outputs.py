@@ -58,3 +58,16 @@ def test_only_what_was_saved_is_cut(source, text, indent):
     program = read_program(work)
     assert (program.cells[0].original, program.text_cells) == (source, {2: text})
     assert b"NaN" in work.files["a.ipynb"]
+
+
+@pytest.mark.parametrize("markup", ["![plot]({})", '<img src="{}">'])
+def test_pictures_pasted_into_text_never_cost_the_code(notebook, markup):
+    def text(picture):
+        source = "See " + markup.format(f"data:image/png;base64,{picture}") + " above."
+        return {"cell_type": "markdown", "source": [source]}
+
+    small = text("iVB/R" * 1000)
+    data = notebook(text("iVB/R" * MB), small, cell("x = 1", *[PLOT] * 300)).encode()
+    work = submission_from_files({"hw.ipynb": data}, SMALL)
+    assert json.loads(work.files["hw.ipynb"])["cells"][:2] == [text(""), small]
+    assert read_program(work).cells[0].code == "x = 1"

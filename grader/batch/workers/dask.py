@@ -25,6 +25,7 @@ from grader.text import _
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60
 _SECONDS_BETWEEN_COUNTS = 10
+_HEAVY_BYTES = 10 * 2**20
 
 
 class Cluster:
@@ -36,6 +37,7 @@ class Cluster:
         self._private = [folder.resolve() for folder in private]
         self._name = f"grade-{uuid.uuid4().hex}"
         self._sent: set[Any] = set()  # Dask drops a task once nobody holds its future
+        self._is_heavy = False  # Dask holds each waiting job in memory, files and all
         self._threads, self._counted_at = 1, float("-inf")
 
     @cached_property
@@ -58,7 +60,7 @@ class Cluster:
             self._counted_at = time.monotonic()
             with suppress(OSError):  # the jobs in flight will report a lost scheduler
                 self._threads = sum(self._client.nthreads().values()) or 1
-        return self._threads * JOBS_PER_WORKER
+        return self._threads * (1 if self._is_heavy else JOBS_PER_WORKER)
 
     def prepare(self, assignment_id: str, workers: int) -> None:
         """Ship the course. Every worker then collects the checks and proves its isolation."""
@@ -94,6 +96,7 @@ class Cluster:
 
         if self._client.status != "running":
             raise self._lost()
+        self._is_heavy |= sum(map(len, submission.contents.values())) > _HEAVY_BYTES
         task = self._client.submit(grade_here, self._name, Parcel(submission, key), pure=False)
         self._sent.add(task)
         task.add_done_callback(finish)

@@ -25,7 +25,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from grader.batch.workers.process import Failure, Job, Reply, send
+from grader.batch.workers.process import Failure, Job, Reply, send, send_job
 from grader.course import Course
 from grader.errors import MachineError, UserError
 from grader.grading import crashed
@@ -138,7 +138,7 @@ class _Worker:
                     raise CancelledError
                 process = self._process or self._start()
                 assert process.stdin and process.stdout
-                send(process.stdin, job)
+                send_job(process.stdin, job)
             reply: Reply = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             if self._dismissed:

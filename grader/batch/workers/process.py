@@ -11,12 +11,15 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import chain
 from types import FrameType
 from typing import IO, Any, NamedTuple
 
 from grader.errors import UserError, machine_error
 from grader.grading import Grader
 from grader.intake import Submission
+from grader.intake.contents import Files, LargeFile, chunks_of, gathered
 
 _WALL_FACTOR = 15  # a busy machine, and the student's own code, take time as well
 
@@ -62,11 +65,34 @@ def send(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
+def send_job(pipe: IO[bytes], job: Job) -> None:
+    """The large files follow it in chunks, so that neither side holds one whole."""
+    contents = job.submission.contents if job.submission else {}
+    large = {name: each for name, each in contents.items() if isinstance(each, LargeFile)}
+    if job.submission and large:
+        rest = Files({**contents, **dict.fromkeys(large, b"")})
+        job = job._replace(submission=replace(job.submission, files=rest))
+    send(pipe, (job, list(large)))
+    for file in large.values():
+        for chunk in chain(chunks_of(file), [b""]):
+            send(pipe, chunk)
+
+
+def _receive_job(pipe: IO[bytes]) -> Job:
+    job: Job
+    job, names = pickle.load(pipe)
+    large = {name: gathered(iter(lambda: pickle.load(pipe), b"")) for name in names}
+    if job.submission and large:
+        files = Files({**job.submission.contents, **large})
+        job = job._replace(submission=replace(job.submission, files=files))
+    return job
+
+
 def _listen(requests: IO[bytes], jobs: queue.Queue[Any]) -> None:
     """The pipe closes however the parent ends. The template in turn follows this process."""
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            jobs.put(pickle.load(requests))
+            jobs.put(_receive_job(requests))
     if jobs.unfinished_tasks:
         os._exit(0)
     jobs.put(None)

@@ -23,7 +23,8 @@ def limit_resources(limits: Limits) -> None:
     cpu_seconds = time.process_time() + limits.total_seconds + SPARE_CPU_SECONDS
     # The soft limit sends SIGXCPU. The hard one sends SIGKILL, which would pass for the machine's.
     _lower(resource.RLIMIT_CPU, math.ceil(cpu_seconds), hard_margin=SPARE_CPU_SECONDS)
-    _lower(resource.RLIMIT_FSIZE, limits.disk_mb * MEGABYTE)
+    # The process itself puts back a handed-in file that it has changed.
+    _lower(resource.RLIMIT_FSIZE, max(limits.disk_mb, limits.file_mb) * MEGABYTE)
     _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
     # Linux ignores 0 when it pipes core dumps to a crash reporter, but honours 1.
     _lower(resource.RLIMIT_CORE, 1)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse, HTMLResponse, StreamingResponse
 
 from grader.gradebook import Attempt
+from grader.intake.contents import chunks_of
 from grader.server.auth import STAFF_ONLY
 from grader.server.classroom import Room, RowId
 from grader.server.documents import ViewName
@@ -47,13 +48,15 @@ def stored_picture(room: Room, key: str) -> Response:
 @pages.get("/attempts/{attempt_id}/files/{number}")
 def handed_in_file(room: Room, attempt_id: RowId, number: RowId, names: bool = False) -> Response:
     """Always as a download, so that nothing in it runs as one of our pages."""
-    files = room.book.attempts.submission(_attempt(room, attempt_id).id).files
+    files = room.book.attempts.submission(_attempt(room, attempt_id).id).contents
     if number >= len(files):
         raise not_found()
     name = sorted(files)[number]
     saved_as = name.rpartition("/")[2] if names else neutral_name(attempt_id, number, name)
     headers = _INERT | {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(saved_as)}"}
-    return Response(files[name], media_type="application/octet-stream", headers=headers)
+    return StreamingResponse(
+        chunks_of(files[name]), media_type="application/octet-stream", headers=headers
+    )
 
 
 def _attempt(room: Room, attempt_id: int) -> Attempt:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import io
 from itertools import groupby
-from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
 
 from grader.disclosure import Audience
 from grader.errors import Location
 from grader.exports.packs import pack_files
+from grader.files import draft_of
 from grader.gradebook import Attempt, Gradebook, student_view
 from grader.gradebook.audit_wording import describe
 from grader.gradebook.database import now
@@ -134,14 +135,12 @@ def code(request: Request, room: Room, attempt_id: RowId) -> Response:
 
 @pages.get("/attempts/{attempt_id}/files")
 def files(room: Room, attempt_id: RowId) -> Response:
-    book, attempt, archive = room.book, _attempt(room.book, attempt_id), io.BytesIO()
-    pack_files(book.attempts.submission(attempt_id), archive)
+    book, attempt = room.book, _attempt(room.book, attempt_id)
+    with draft_of(archive := room.downloads.reserve("attempt.zip")) as file:
+        pack_files(book.attempts.submission(attempt_id), file)
     number = book.attempts.history(attempt.assignment, attempt.student).index(attempt) + 1
     name = f"{book.roster.get(attempt.student).folder}-{attempt.assignment}-attempt-{number}.zip"
-    plain = quote(name)
-    disposition = f'filename="{name}"' if plain == name else f"filename*=utf-8''{plain}"
-    headers = {"Content-Disposition": f"attachment; {disposition}"}
-    return Response(archive.getvalue(), media_type="application/zip", headers=headers)
+    return FileResponse(archive, filename=name, background=BackgroundTask(archive.unlink))
 
 
 def _attempt(book: Gradebook, attempt_id: int) -> Attempt:
