@@ -13,6 +13,7 @@ from grader.result import Result
 from grader.text import _
 
 PAGE_FILE = "lesson.html"
+FROM_HANDOUT = f"feedback/{PAGE_FILE}"  # a folder that is never read as part of the work
 
 
 def lesson_page(course: Course, language: str) -> str:
@@ -35,6 +36,13 @@ def content_policy() -> str:
 def write_lesson(course: Course, language: str, folder: Path) -> Path:
     replace_file(folder / PAGE_FILE, lesson_page(course, language).encode("utf-8"))
     return folder / PAGE_FILE
+
+
+def write_for_handout(course: Course, language: str, work_folder: Path) -> None:
+    """Put the lesson at `FROM_HANDOUT`, if the handout in this folder links to it."""
+    handout = work_folder / "handout.md"
+    if course.lesson and handout.is_file() and FROM_HANDOUT.encode() in handout.read_bytes():
+        write_lesson(course, language, (work_folder / FROM_HANDOUT).parent)
 
 
 def warm_up(course: Course, language: str) -> None:
