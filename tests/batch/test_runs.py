@@ -87,12 +87,11 @@ def test_an_earlier_download_named_again_displaces_no_later_work(tiny, kind):
     assert tiny.scores() == {"s1": 30, "s2": 80}
 
 
-def test_a_text_entry_is_listed_and_displaces_no_work(tiny):
+def test_a_text_entry_or_a_document_waits_for_a_marker_and_displaces_no_work(tiny):
     tiny.batch(tiny.write("first.zip", {"one_11_901_solution.py": tiny.code()}))
     entries = {"one_11_text.html": "<p>Sorry.</p>", "two_12_902_work.docx": "x"}
     printed = tiny.batch(tiny.write("second.zip", entries)).stdout
-    assert "kind that is graded: `text.html`" in printed
-    assert "kind that is graded: `work.docx`" in printed
+    assert "awaiting review  2" in printed
     assert tiny.scores() == {"canvas-11": 80, "canvas-12": 0}
 
 
