@@ -20,6 +20,7 @@ FORBIDDEN = {
     "hw": "torch.nn.functional.softmax, torch.nn.MultiheadAttention, torch.optim.Adam, "
     "torch.matmul, numpy.exp",
     "whole": "torch.nn.functional, statistics",
+    "no-torch": "torch",
     "typo": "torch.nn.MultiHeadAttention",
 }
 CHECKS = '''
@@ -34,6 +35,23 @@ def test_first(student):
 def test_second(student):
     """Runs."""
     student.second()
+'''
+BODIES = '''
+from grader.checks import like_reference
+
+@like_reference("first")
+def test_first():
+    """Is a softmax."""
+    import torch
+    from lm.model import soft
+    return soft(torch.ones(2)), torch.softmax(torch.ones(2), 0)
+
+@like_reference("second")
+def test_second():
+    """Uses it only in the check, and in given code."""
+    import torch
+    from lm import model, tools
+    return tools.helper(torch.ones(2, 2)), torch.ones(2).softmax(0), callable(model)
 '''
 GIVEN = """
 import torch
@@ -56,6 +74,10 @@ def grader(tmp_path_factory):
         files[f"rubrics/{id}.yaml"] = RUBRIC.format(names)
         files[f"assignments/{id}/test_hidden.py"] = CHECKS
         files[f"assignments/{id}/given/tools.py"] = GIVEN
+    files["rubrics/body.yaml"] = RUBRIC.format("torch.softmax") + "files: [lm/*.py]"
+    files["assignments/body/test_hidden.py"] = BODIES
+    files["assignments/body/given/lm/tools.py"] = GIVEN
+    files["reference/body/lm/model.py"] = "def soft(x): return x.exp() / x.exp().sum()"
     root = tmp_path_factory.mktemp("course")
     write_tree({name: text.encode() for name, text in files.items()}, root)
     with Grader(Course(root)) as grader:
@@ -123,6 +145,28 @@ def test_in_any_file(grader):
 )
 def test_what_costs_nothing(grader, code):
     assert graded(grader, code).score == 20
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def soft(x): return softmax(x, 0)  # here",
+        "soft = functools.partial(softmax, dim=0)  # here",
+        "def soft(x): return x / 2\nassert (softmax(ones(2), 0) == soft(ones(2))).all()",
+    ],
+)
+def test_a_bodys_own_calls_are_not_the_students(grader, code):
+    model = f"import functools\nfrom torch import ones, softmax\n{code}"
+    result = grader.grade("body", Submission({"lm/model.py": model.encode()}))
+    if "# here" in code:
+        assert_costs_first(result)
+    else:
+        assert result.score == 20
+
+
+def test_a_package_is_watched_from_its_import(grader):
+    assert_costs_first(graded(grader, "def first(): torch.ones(1)  # here", "no-torch"))
+    assert graded(grader, "def first(): np.ones(1), tools.helper(x)", "no-torch").score == 20
 
 
 def test_a_whole_module_can_be_forbidden(grader):
