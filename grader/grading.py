@@ -119,7 +119,7 @@ class Grader:
         try:
             variant = assignment.variants.named(markers.variant)
         except UnknownVariantError as error:
-            return _all_items(assignment, "error", error.describe(), None)
+            return _all_items(assignment, "error", error.describe(), Feedback(traceback=str(error)))
         suite.plugin.numbers, suite.plugin.references.variant = variant.numbers, variant
         for starter in parts_of(assignment).starters_for(submission.files):
             submission = set_aside_starters(submission, starter, assignment.graded_names)
@@ -132,6 +132,7 @@ class Grader:
             submission_hash=handed_in,
             variant=variant.name,
             other_variants=markers.others,
+            code_items=sorted({check.item for check in suite.checks if check.runs_code}),
         )
         from grader.checks.runs import run_checks
 

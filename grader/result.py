@@ -143,6 +143,7 @@ class Result(Struct, kw_only=True):
     course_version: str = ""
     submission_hash: str = ""
     code_hash: str = ""  # of the code alone, whatever its comments and spacing
+    code_items: list[str] = []  # the items that the code can decide
     variant: str = ""  # the name of the numbers that it was graded on; empty for the defaults
     other_variants: list[str] = []  # any others that its files name
 

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 @click.option("--zone", metavar="ZONE", help="Of these times.  [default: the deadline's]")
 @click.option("--extra-attempts", type=click.IntRange(0), metavar="N", help="On the server.")
 @click.option("--excuse/--no-excuse", default=None, help="Excused work is not in the total.")
+@click.option(
+    "--any-numbers/--own-numbers", default=None, help="Accept work that is not on their own numbers."
+)
 @click.option("--score", metavar="POINTS", help="Override the grade, or `none` to take that back.")
 @click.option("--item", default="", metavar="ITEM", help="Override only this item's score.")
 @click.option("--comment", default="", help="Shown to the student with the override.")
@@ -41,6 +44,7 @@ def command(
     zone: str | None,
     extra_attempts: int | None,
     excuse: bool | None,
+    any_numbers: bool | None,
     score: str | None,
     item: str,
     comment: str,
@@ -55,7 +59,7 @@ def command(
 
     with Gradebook(folder) as book:
         settings = book.rules.settings(assignment)
-        changes = given(extra_attempts=extra_attempts, excused=excuse)
+        changes = given(extra_attempts=extra_attempts, excused=excuse, any_numbers=any_numbers)
         if due is not None:
             changes["due"] = None if due == "none" else parse_deadline(due, zone or settings.zone)
         with acting_on(book).together() as context:

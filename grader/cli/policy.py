@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,11 +17,15 @@ from grader.cli._gradebook import (
     reason_option,
     reopen_option,
     say,
+    say,
     say_table,
 )
 from grader.cli._options import common_options
 from grader.errors import UserError
-from grader.text import _
+from grader.text import _, listed
+
+if TYPE_CHECKING:
+    from grader.gradebook import Gradebook
 
 
 @click.command()
@@ -43,6 +48,9 @@ from grader.text import _
     "--attempts", type=click.IntRange(0), metavar="N", help="Uploads to the server; 0 for no limit."
 )
 @click.option("--release/--withhold", default=None, help="Close, and show true/false verdicts.")
+@click.option(
+    "--own-numbers/--same-numbers", default=None, help="Each student's numbers follow from their id."
+)
 @reopen_option
 @reason_option
 @common_options
@@ -64,6 +72,7 @@ def command(
     restore: tuple[str, ...],
     attempts: int | None,
     release: bool | None,
+    own_numbers: bool | None,
     reopen: bool,
     why: str,
 ) -> None:
@@ -84,6 +93,7 @@ def command(
         extra_credit=extra_credit,
         category="" if category == "none" else category,
         released=release,
+        own_numbers=own_numbers,
     )
     times = {name: text for name, text in given(due=due, opens=opens).items() if text != "none"}
     if bool(times) != bool(zone):
@@ -116,3 +126,17 @@ def command(
         )
         say_table(describe_settings(book.rules.outline(assignment), new))
         say(*term_warnings(book.rules))
+        if own_numbers:
+            _say_who_is_affected(book, assignment)
+
+
+def _say_who_is_affected(book: Gradebook, assignment_id: str) -> None:
+    from grader.gradebook.records import UPLOAD
+    from grader.insights.concerns import CONCERNS
+
+    grades = [grade for grade in book.grades(assignment_id) if grade.counted]
+    if ids := [grade.student.id for grade in grades if grade.state == "other-numbers"]:
+        title, advice = CONCERNS["other-numbers"]
+        say("", _("{title}:", title=title), listed(ids), advice)
+    if any(grade.counted and grade.counted.attempt.source == UPLOAD for grade in grades):
+        say("", _("Whoever has handed in to the server already may keep the numbers they used."))

@@ -47,6 +47,13 @@ def numbers_id(name: str) -> str:
     return name.rpartition("-")[2]
 
 
+def name_in(text: str, assignment_id: str) -> str:
+    """The variant that a file's text says it is for, if any. A damaged name is found too."""
+    name = re.escape(assignment_id) + "-[0-9a-f]{3}[0-9a-z-]{0,20}"
+    found = re.search(rf"variant\W{{0,2}}[:：]\W{{0,4}}({name})", text, re.IGNORECASE)
+    return found[1].lower() if found else ""
+
+
 def is_own(name: str, owner: str) -> bool:
     """Whether this is the variant of the student or team with this id."""
     assignment_id, _separator, seed = name.rpartition("-")[0].rpartition("-")
@@ -58,10 +65,6 @@ class Variants:
         self._id, self._root = assignment_id, root
         self.path = root / "assignments" / assignment_id / "variant.py"
         self.exist = self.path.is_file()
-        self._marker = re.compile(
-            rf"""variant\W{{0,2}}[:：]\W{{0,4}}({re.escape(assignment_id)}-[0-9a-f]{{3}}[0-9a-z-]{{0,20}})""",
-            re.IGNORECASE,
-        )
 
     @cached_property
     def default(self) -> Variant:
@@ -111,11 +114,6 @@ class Variants:
             id=self._id,
         )
         raise UnknownVariantError(message)
-
-    def name_in(self, text: str) -> str:
-        """The variant that a file's text says it is for, if any."""
-        found = self._marker.search(text)
-        return found[1].lower() if found else ""
 
     def fill(
         self,

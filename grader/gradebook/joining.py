@@ -60,4 +60,5 @@ def most_generous(given: list[Allowance]) -> Allowance:
         due=max((each.due for each in given if each.due), default=None),
         extra_attempts=max(each.extra_attempts for each in given),
         excused=any(each.excused for each in given),
+        any_numbers=any(each.any_numbers for each in given),
     )

@@ -14,6 +14,13 @@ CONCERNS = {
         _("Waiting for your decision"),
         _("They handed in other work after staff set a score. Keep that score, or remove it."),
     ),
+    "other-numbers": (
+        _("Not on their own numbers"),
+        _(
+            "The score is for the numbers that the work names, and is not final. Ask for new work, "
+            "or accept this with `grade adjust DIR ID STUDENT --any-numbers`."
+        ),
+    ),
     "unreadable": (_("The upload could not be read"), _("Ask them to hand it in again.")),
     "unread-code": (
         _("Their code could not be read"),

@@ -13,7 +13,7 @@ from pathlib import PurePosixPath
 
 from grader.course import Assignment, Variant
 from grader.course.placeholders import without_comment
-from grader.course.variants import UnknownVariantError
+from grader.course.variants import UnknownVariantError, name_in
 from grader.intake.bounds import MAX_CODE_BYTES
 from grader.intake.contents import Files, contents_of, sha256_of
 from grader.intake.handed_file import File, Likeness, kind_of
@@ -89,7 +89,7 @@ class Parts:
         given: list[Variant | None] = [None]
         if variants.exist:
             own = (File(name, contents[name]) for name in contents if name in self._starters)
-            for name in sorted({variants.name_in(file.text) for file in own} - {""}):
+            for name in sorted({name_in(file.text, self.assignment.id) for file in own} - {""}):
                 with suppress(UnknownVariantError):
                     given.append(variants.named(name))
         return [self.assignment.starter(language, each) for each in given for language in LANGUAGES]

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 from grader.course import Assignment
 from grader.errors import Location
-from grader.intake.handed_file import File
+from grader.intake.handed_file import File, kind_of
+from grader.intake.names import canonical
+from grader.course.variants import name_in
+from pathlib import PurePosixPath
 from grader.intake.main_file import SCRIPT
 from grader.intake.parts import ANSWERS, parts_of
 from grader.intake.submission import Submission
@@ -49,19 +52,25 @@ class Markers:
 
 
 def markers_in(assignment: Assignment, submission: Submission) -> Markers:
-    variants = assignment.variants
-    if not variants.exist:
+    if not assignment.variants.exist:
         return Markers({})
     files = parts_of(assignment).sort(submission.files, is_attempt=True)
-    parts = [f for f in files if f.part and (f.part == ANSWERS or f.kind == ".py")]
-    # An untouched starter beside real work says nothing of that work.
+    parts = sorted((f for f in files if f.part and (f.part == ANSWERS or f.kind == ".py")), key=_rank)
+    # An untouched starter beside real work says nothing of that work. Nor does a spare copy.
     parts = [file for file in parts if file.likeness] or parts
-    parts.sort(key=_rank)
-    # A spare copy or an old notebook is not graded, so only the likeliest for each part is heard.
-    heard = {file.part: file for file in reversed(parts)}.values()
-    by_file = {file.name: variants.name_in(file.text) for file in sorted(heard, key=_rank)}
-    unheard = (file.text for file in (*parts, File(HANDOUT, submission.files.get(HANDOUT, b""))))
-    return Markers(by_file, next(filter(None, map(variants.name_in, unheard)), ""))
+    heard = sorted({file.part: file for file in reversed(parts)}.values(), key=_rank)
+    # Another folder may hold a retest, with other numbers.
+    folder = PurePosixPath(heard[0].name if heard else "").parent
+    beside = [file for file in files if PurePosixPath(file.name).parent == folder]
+    others = (name_in(f.text, assignment.id) for f in beside if f.kind in (".py", ".yaml", ".md"))
+    by_file = {file.name: name_in(file.text, assignment.id) for file in heard}
+    return Markers(by_file, "" if any(by_file.values()) else next(filter(None, others), ""))
+
+
+def has_numbers(submission: Submission) -> bool:
+    """Whether it has code or answers. A write-up or a table alone cannot name a variant."""
+    names = submission.files
+    return any(kind_of(n) in (".py", ".yaml") or canonical(n).startswith("answers") for n in names)
 
 
 def _rank(file: File) -> tuple[bool, int, bool, int, bool, str]:

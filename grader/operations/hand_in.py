@@ -15,6 +15,7 @@ from grader.gradebook.records import UPLOAD
 from grader.intake import Submission
 from grader.intake.merging import Contents, Merged, NoWorkError, merge
 from grader.operations.context import Context, Forbidden, Permission
+from grader.operations.own_numbers import require_own_numbers
 from grader.result import total
 from grader.text import _, current_language
 
@@ -70,6 +71,7 @@ def hand_in(
         repeated = attempt is not None
         if attempt is None:
             _require_open(grade, arrived)
+            require_own_numbers(book, assignment, grade, merged.submission, _last_readable(grade))
             if not accept_late:
                 _ask_if_it_costs(grade, merged.submission, arrived)
             # Uploads that arrive together may be stored out of turn, and the last holds both.

@@ -13,7 +13,7 @@ import msgspec
 from grader.errors import UserError
 from grader.intake import Submission
 from grader.remote.login import Login
-from grader.remote.protocol import VERSION, Account, Feedback, Receipt
+from grader.remote.protocol import VERSION, Account, Feedback, Receipt, Starter
 from grader.reports.sanitise import loggable
 from grader.text import Text, _, current_language
 
@@ -71,6 +71,10 @@ class Client:
             params={"late": "true"} if late else None,
             headers={"Idempotency-Key": secrets.token_hex(16)},
         )
+
+    def starter(self, assignment_id: str, notebook: bool) -> Starter:
+        path = f"/api/assignments/{quote(assignment_id, safe='')}/starter"
+        return self._ask(Starter, "GET", path, _PAUSES, params={"notebook": notebook})
 
     def receipt(self, attempt_id: int) -> Receipt:
         return self._ask(Receipt, "GET", f"/api/attempts/{attempt_id}")

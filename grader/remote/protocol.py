@@ -23,6 +23,15 @@ class Account:
     course: str
     assignments: list[str]
     file_rules: dict[str, FileRules] = field(default_factory=dict)  # an older server has none
+    own_numbers: list[str] = field(default_factory=list)  # the assignments that have them
+
+
+@dataclass(frozen=True)
+class Starter:
+    """A student's handout and starter, as base64 by path. The default `variant` is empty."""
+
+    variant: str
+    files: dict[str, str]
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,14 @@ from grader.server.routes import (
     roster,
     staff_class,
     staff_student,
+    starters,
     student_api,
     student_pages,
     teams,
     term,
 )
 
-API = [account.api, student_api.api, review.api]
+API = [account.api, student_api.api, starters.api, review.api]
 PAGES = [
     account.pages,
     student_pages.pages,

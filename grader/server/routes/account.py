@@ -26,7 +26,8 @@ async def account(room: Room, person: Anyone) -> Account:
     title = room.course.outline.title.source
     seen = room.opened() if person.kind == "student" else room.course.assignments()
     rules = {each.id: each.file_rules for each in seen}
-    return Account(VERSION, person.kind, person.name, title, list(rules), rules)
+    own = [id for id in rules if room.book.rules.settings(id).own_numbers]
+    return Account(VERSION, person.kind, person.name, title, list(rules), rules, own)
 
 
 @pages.get("/")
