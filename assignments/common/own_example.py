@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import NoReturn
 
 from common.by_hand import is_close, wrong_answer
 from common.line_network import LineNetwork, Number, read_network
-from grader.checks import Answer, CheckFailure, Handle, Text, _, fail
+from grader.checks import Answer, CheckFailure, Handle, Numbers, Text, _, fail
 
 
-def read_two_units(answer: Answer, example: LineNetwork) -> LineNetwork:
+def read_two_units(answer: Answer, example: LineNetwork, variant: Numbers) -> LineNetwork:
     """A network of two units with different breakpoints, other than the handout's `example`."""
     network = read_network(answer)
     if network.width != 2:
         fail(_("`{key}` should have exactly two units.", key=answer.path), at=answer)
+    for name in ("w1", "b1"):
+        require_given(answer[name], variant[name])
     if 0 in network.w1:
         message = _("A unit whose `w1` is 0 has no breakpoint. Choose another weight.")
         fail(message, at=answer["w1"])
@@ -75,3 +77,12 @@ def expect_close(
     if not is_among(right):
         named = (mistake for mistake, values in (mistakes or {}).items() if is_among(values))
         wrong_answer(answer, why, next(named, None))
+
+
+def require_given(answer: Answer, given: Sequence[float] | None) -> None:
+    """A list that the student's handout prescribes. With `None`, it leaves the choice to them."""
+    if given is not None and answer.numbers() != list(given):
+        message = _(
+            "Your handout asks for `{key}` to be {given}.", key=answer.path, given=str(given)
+        )
+        fail(message, at=answer)

@@ -7,8 +7,8 @@ import pytest
 
 from common.by_hand import expect_typed, is_close
 from common.line_network import LineNetwork
-from common.own_example import expect_close, hinting, read_interval, read_pair
-from grader.checks import Answer, Part, Report, SubmissionError, _, check, fail
+from common.own_example import expect_close, hinting, read_interval, read_pair, require_given
+from grader.checks import Answer, Numbers, Part, Report, SubmissionError, _, check, depends_on, fail
 from hw02.hidden_drawing import three_functions
 from hw02.network import ACTIVATIONS, KINDS, own_network, read_kind
 from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at
@@ -20,16 +20,18 @@ CHECK_THE_LINE = _("Put one input from the interval into the network and into yo
 
 @check("kinds")
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-def test_kind(answers: Answer, activation: str) -> None:
+def test_kind(answers: Answer, variant: Numbers, activation: str) -> None:
     """The kind of function that `{activation}` gives."""
+    require_given_network(answers, variant)
     answer = answers[activation]["kind"]
     why = _("Does the graph bend, does it have corners, and does it level off?")
     expect_typed(answer, read_kind(answer), [KINDS[ACTIVATIONS.index(activation)]], why)
 
 
 @check("kinds", guessable=True)
-def test_saturated_everywhere(answers: Answer) -> None:
+def test_saturated_everywhere(answers: Answer, variant: Numbers) -> None:
     """Your answer on whether the Tanh units are saturated at every input."""
+    require_given_network(answers, variant)
     answer = answers["saturated_everywhere"]
     why = _("Which values does `w1[j] * x + b1[j]` take as `x` runs along the whole line?")
     with hinting(_("Sketch one Tanh unit, and mark the inputs at which it is saturated.")):
@@ -37,9 +39,9 @@ def test_saturated_everywhere(answers: Answer) -> None:
 
 
 @check("intervals")
-def test_no_activation(answers: Answer, part: Part, report: Report) -> None:
+def test_no_activation(answers: Answer, variant: Numbers, part: Part, report: Report) -> None:
     """Your interval, slope and intercept with no activation."""
-    network, claim = own_network(answers), answers["none"]
+    network, claim = own_network(answers, variant), answers["none"]
     report.figure(three_functions(network, answers))
     with part():
         read_interval(claim["interval"], "interval-reversed")
@@ -47,9 +49,9 @@ def test_no_activation(answers: Answer, part: Part, report: Report) -> None:
 
 
 @check("intervals")
-def test_relu(answers: Answer, part: Part) -> None:
+def test_relu(answers: Answer, variant: Numbers, part: Part) -> None:
     """With ReLU: an interval with no kink inside it, and the network's line there."""
-    network, claim = own_network(answers), answers["relu"]
+    network, claim = own_network(answers, variant), answers["relu"]
     lo, hi = meant_ends(claim["interval"], breakpoints(network))
     if any(lo < x < hi for x in breakpoints(network)):
         message = _("A unit switches on or off inside `relu.interval`, so no one line fits there.")
@@ -60,9 +62,9 @@ def test_relu(answers: Answer, part: Part) -> None:
 
 
 @check("intervals")
-def test_tanh(answers: Answer, part: Part) -> None:
+def test_tanh(answers: Answer, variant: Numbers, part: Part) -> None:
     """With Tanh: an interval on which both units are saturated, and the level there."""
-    network, claim = own_network(answers), answers["tanh"]
+    network, claim = own_network(answers, variant), answers["tanh"]
     edges = [(z - b) / w for w, b, _v in network.units for z in (-SATURATED, SATURATED)]
     ends = meant_ends(claim["interval"], edges)
     level = network.b2
@@ -79,6 +81,14 @@ def test_tanh(answers: Answer, part: Part) -> None:
     with part():
         why = _("A saturated unit gives nearly 1 or nearly -1. Put those into the output layer.")
         expect_close(claim["value"], [level], why)
+
+
+def require_given_network(answers: Answer, variant: Numbers) -> None:
+    """What is said of somebody else's network earns nothing."""
+    if variant["w1"]:
+        with depends_on("intervals"):
+            for name in ("w1", "b1"):
+                require_given(answers["network"][name], variant[name])
 
 
 def meant_ends(interval: Answer, landmarks: list[Fraction]) -> tuple[Fraction, Fraction]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from common.own_example import read_pair
-from grader.checks import Answer, Part, Student, check, expect, matches, tensor
+from grader.checks import Answer, Numbers, Part, Student, check, expect, matches, tensor
 from hw02.blame import unless_from_merge
 from hw02.network import ACTIVATIONS, own_network, read_kind
 
@@ -22,9 +22,9 @@ def test_kinds_are_filled_in(answers: Answer, part: Part) -> None:
 
 
 @check("intervals")
-def test_intervals_are_filled_in(answers: Answer) -> None:
+def test_intervals_are_filled_in(answers: Answer, variant: Numbers) -> None:
     """`network` is your own, and each interval and its values can be read."""
-    own_network(answers)
+    own_network(answers, variant)
     for activation in ACTIVATIONS:
         read_pair(answers[activation]["interval"])
         for key in ["value"] if activation == "tanh" else ["slope", "intercept"]:

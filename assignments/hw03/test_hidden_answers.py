@@ -10,21 +10,21 @@ import pytest
 from common.by_hand import is_close, wrong_answer
 from common.line_network import LineNetwork, Number
 from common.own_example import expect_close, read_two_units
-from grader.checks import Answer, Part, Report, SubmissionError, _, check, depends_on, fail
+from grader.checks import Answer, Numbers, Part, Report, SubmissionError, _, check, depends_on, fail
 from hw03.example import EXAMPLE, Segment, pieces_over_graph
 from oracles.pieces import Affine, Pattern, breakpoints, line_of, pieces, unit_breakpoints
 
 
 @pytest.fixture
-def network(answers: Answer) -> LineNetwork:
+def network(answers: Answer, variant: Numbers) -> LineNetwork:
     with depends_on("breakpoints"):
-        return read_two_units(answers["network"], EXAMPLE)
+        return read_two_units(answers["network"], EXAMPLE, variant)
 
 
 @check("breakpoints")
-def test_breakpoints(answers: Answer, part: Part) -> None:
+def test_breakpoints(answers: Answer, variant: Numbers, part: Part) -> None:
     """The breakpoints of your network, each listed once."""
-    true = unit_breakpoints(read_two_units(answers["network"], EXAMPLE))
+    true = unit_breakpoints(read_two_units(answers["network"], EXAMPLE, variant))
     listing = answers["breakpoints"]
     typed = listing.numbers()
     if len(typed) != 2:

@@ -6,6 +6,7 @@ from math import inf
 from common.own_example import read_two_units
 from grader.checks import (
     Answer,
+    Numbers,
     Report,
     Student,
     SubmissionError,
@@ -31,9 +32,9 @@ GIVEAWAYS = {
 
 
 @check("breakpoints")
-def test_network_is_filled_in(answers: Answer) -> None:
+def test_network_is_filled_in(answers: Answer, variant: Numbers) -> None:
     """`network` is your own, with two different breakpoints, and `breakpoints` lists numbers."""
-    read_two_units(answers["network"], EXAMPLE)
+    read_two_units(answers["network"], EXAMPLE, variant)
     answers["breakpoints"].numbers()
 
 

@@ -12,6 +12,7 @@ from grader.checks import (
     Array,
     Handle,
     NotStartedError,
+    Numbers,
     Student,
     _,
     as_array,
@@ -64,9 +65,12 @@ def read_capacity(case: Answer) -> CapacityCase:
     return CapacityCase(points, labels, mix)
 
 
-def read_optimisation(case: Answer) -> OptimisationCase:
+def read_optimisation(case: Answer, variant: Numbers) -> OptimisationCase:
     x = [entry.number() for entry in entries(case["x"], MAX_SAMPLES)]
     y = [entry.number() for entry in one_for_each(case["y"], case["x"])]
+    for sample in map(tuple, variant["samples"] or []):
+        if sample not in zip(x, y, strict=True):
+            fail(_("Your handout asks for the sample {sample}.", sample=str(sample)), at=case["x"])
     witness, start = read_network(case["witness"]), read_network(case["start"])
     if not witness.width == start.width > 0:
         message = _("`witness` and `start` should have the same number of units, at least one.")

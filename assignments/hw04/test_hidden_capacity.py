@@ -5,17 +5,18 @@ from itertools import compress
 
 from common.own_example import refuse_example
 from common.regions import plane
-from grader.checks import Answer, Report, _, check, fail
+from grader.checks import Answer, Numbers, Report, _, check, fail
 from grader.figures import Mark, Plot, Points, Tone
 from hw04.cases import CapacityCase, Point, read_capacity
 from hw04.hidden_separability import are_separable
 
 EXAMPLE_POINTS = {(Fraction(x), Fraction(y)) for x, y in ((0, 0), (4, 0), (0, 4), (1, 1))}
 INVALID = "certificate-invalid"
+ROOM = Fraction("0.05")  # around an average that the handout prescribes
 
 
 @check("capacity-case")
-def test_certificate(answers: Answer, report: Report) -> None:
+def test_certificate(answers: Answer, variant: Numbers, report: Report) -> None:
     """Whether the two classes meet when averaged with your weights."""
     typed = answers["capacity"]
     case = read_capacity(typed)
@@ -42,6 +43,13 @@ def test_certificate(answers: Answer, report: Report) -> None:
                 second=written(second),
             )
             fail(message, at=typed["mix"], mistake=INVALID)
+    if (given := variant["average"]) and any(abs(first[i] - given[i]) > ROOM for i in (0, 1)):
+        message = _(
+            "Class 0 averages to {found}, and your handout asks for {given}.",
+            found=written(first),
+            given=written(given),
+        )
+        fail(message, at=typed["points"], hint=_("Move all of your points by the difference."))
 
 
 def mean_of(case: CapacityCase, label: bool) -> Point | None:

@@ -7,7 +7,7 @@ import numpy as np
 from common.line_network import LineNetwork, curve, spread, to_float, window
 from common.mlp import Layer, Mlp
 from common.own_example import refuse_example
-from grader.checks import Answer, Report, Text, _, check, fail
+from grader.checks import Answer, Numbers, Report, Text, _, check, fail
 from grader.figures import Line, Mark, Panels, Plot, Points, Rule
 from hw04.cases import OptimisationCase, read_optimisation
 from oracles.replay import Recipe, Run, loss_of, replay, replay_nudged
@@ -18,10 +18,10 @@ EXAMPLE_DATA = {(Fraction(x), Fraction(y)) for x, y in ((1, 0), (2, 2), (3, 4), 
 
 
 @check("optimisation-case")
-def test_witness_and_start(answers: Answer, report: Report) -> None:
+def test_witness_and_start(answers: Answer, variant: Numbers, report: Report) -> None:
     """Whether your witness fits your data while descent from your start does not."""
     typed = answers["optimisation"]
-    case = read_optimisation(typed)
+    case = read_optimisation(typed, variant)
     recipe = Recipe(case.x[:, None], case.y, "mse", "sgd", RATE)
     run = replay(as_mlp(case.start), recipe, STEPS)
     report.figure(drawing(case, run))

@@ -1,6 +1,6 @@
 """The handout's examples, and whether each case can be read."""
 
-from grader.checks import Answer, Student, check
+from grader.checks import Answer, Numbers, Student, check
 from hw04.cases import gradient_at, loss_at, read_capacity, read_optimisation, read_w0
 from hw04.records import CAUSES, claimed_causes, expect_verdict, record
 
@@ -24,9 +24,9 @@ def test_capacity_is_filled_in(answers: Answer) -> None:
 
 
 @check("optimisation-case")
-def test_optimisation_is_filled_in(answers: Answer) -> None:
+def test_optimisation_is_filled_in(answers: Answer, variant: Numbers) -> None:
     """`optimisation` has data, and two networks of one width."""
-    read_optimisation(answers["optimisation"])
+    read_optimisation(answers["optimisation"], variant)
 
 
 @check("implementation-case")

@@ -2,13 +2,33 @@
 
 from collections.abc import Sequence
 
-from common.line_network import LineNetwork, Number, curve, spread, window
-from grader.checks import Text, _
+from common.by_hand import is_close
+from common.line_network import LineNetwork, Number, curve, read_network, spread, to_float, window
+from common.own_example import require_given
+from grader.checks import Answer, Numbers, Text, _, fail
 from grader.figures import Band, Mark, Plot
 
 EXAMPLE_A = LineNetwork.of(w1=[2], b1=[1], w2=[3], b2=-1)
 EXAMPLE_B = LineNetwork.of(w1=[1, -1], b1=[5, 0], w2=[6, 2], b2=-28)
 CONCLUSIONS = ("samples_determine_function", "agreement_on_interval_is_global")
+
+
+def require_given_ends(answers: Answer, variant: Numbers) -> None:
+    """The interval that the student's handout prescribes, if any, and the outputs at its ends."""
+    require_given(answers["interval"], variant["interval"])
+    for x, given in zip(variant["interval"] or [], variant["ends"] or [], strict=True):
+        if not is_close(found := read_network(answers["a"])(x), given):
+            message = _(
+                "At `x = {x}`, `a` gives {found}, and your handout asks for {given}.",
+                x=x,
+                found=f"{to_float(found):.6g}",
+                given=given,
+            )
+            fail(
+                message,
+                at=answers["a"],
+                hint=_("Start from the line through the two given points."),
+            )
 
 
 def pair_plot(

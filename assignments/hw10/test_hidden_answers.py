@@ -8,18 +8,19 @@ import pytest
 from common.by_hand import expect_typed
 from common.line_network import LineNetwork, read_network, to_float
 from common.own_example import expect_close, hinting, read_interval, refuse_example
-from grader.checks import Answer, Part, Report, SubmissionError, _, check, fail
+from grader.checks import Answer, Numbers, Part, Report, SubmissionError, _, check, fail
 from grader.figures import Plot, Points
-from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot
+from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot, require_given_ends
 from oracles.pieces import breakpoints, gap_inside, gap_outside
 
 
 @check("counterexample")
-def test_pair(answers: Answer, part: Part, report: Report) -> None:
+def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> None:
     """Whether your networks are equal on the interval, and your values outside it."""
     a, b = read_network(answers["a"]), read_network(answers["b"])
     lo, hi = read_interval(answers["interval"])
     report.figure(drawing(answers, a, b, lo, hi))
+    require_given_ends(answers, variant)
     if all(a.is_copy_of(net) or b.is_copy_of(net) for net in (EXAMPLE_A, EXAMPLE_B)):
         refuse_example(answers["a"])
     if (gap := gap_inside(a, b, lo, hi)).size:

@@ -6,38 +6,43 @@ from fractions import Fraction
 
 from common.by_hand import expect_typed, is_close, wrong_answer
 from common.own_example import expect_close
-from grader.checks import Answer, Part, SubmissionError, Text, _, check, fail
+from grader.checks import Answer, Numbers, Part, SubmissionError, Text, _, check, fail
+from warmup.variant import key
 
 Vector = Sequence[Fraction | float]
 
 
 @check("by-hand")
-def test_no_affine_function_gives_xor(answers: Answer, part: Part) -> None:
+def test_no_affine_function_gives_xor(answers: Answer, variant: Numbers, part: Part) -> None:
     """You can tell what is left when there is no ReLU."""
     with part():
-        why = _("Find `c`, `a` and `b` from the other three rows, then put in (1, 1).")
-        expect_close(answers["affine_fit_at_1_1"], [2], why)
+        point = variant["sum_at"]
+        why = _("Find `c`, `a` and `b` from the first three rows, then put in the point.")
+        expect_close(answers[f"affine_fit_at_{key(point)}"], [sum(point)], why)
     with part():
         why = _("Add the two hidden values as they are, negative or not.")
         expect_vector(answers["difference_without_relu"], [[0, 0, 0, 0]], why)
 
 
 @check("by-hand")
-def test_sum_network(answers: Answer, part: Part) -> None:
-    """You can trace the sum network at (1, 1)."""
-    trace = answers["sum_at_1_1"]
+def test_sum_network(answers: Answer, variant: Numbers, part: Part) -> None:
+    """You can trace the sum network by hand."""
+    trace, s = answers[f"sum_at_{key(variant['sum_at'])}"], sum(variant["sum_at"])
     with part():
         why = _("It is `relu(s)` and then `relu(s - 1)`, before the output weights are applied.")
-        expect_vector(trace["h"], [[2, 1]], why)
+        expect_vector(trace["h"], [[s, s - 1]], why)
     with part():
         own = [first - 2 * second for first, second in own_pair(trace, "h")]
-        expect_close(trace["y"], [0, *own], _("Weigh the hidden values as the formula does."))
+        expect_close(
+            trace["y"], [s - 2 * (s - 1), *own], _("Weigh the hidden values as the formula does.")
+        )
 
 
 @check("by-hand")
-def test_difference_network(answers: Answer, part: Part) -> None:
-    """You can trace the difference network at (0.5, 1)."""
-    trace, z = answers["difference_at_half_1"], [-0.5, 0.5]
+def test_difference_network(answers: Answer, variant: Numbers, part: Part) -> None:
+    """You can trace the difference network by hand."""
+    x1, x2 = point = variant["difference_at"]
+    trace, z = answers[f"difference_at_{key(point)}"], [x1 - x2, x2 - x1]
     with part():
         expect_vector(trace["z"], [z], _("It is `x1 - x2` and then `x2 - x1`, before ReLU."))
     with part():
@@ -47,21 +52,21 @@ def test_difference_network(answers: Answer, part: Part) -> None:
         expect_vector(trace["h"], after, why, without_relu=before)
     with part():
         own = map(sum, own_pair(trace, "h"))
-        expect_close(trace["y"], [0.5, *own], _("Weigh the hidden values as the formula does."))
+        expect_close(trace["y"], [max(z), *own], _("Weigh the hidden values as the formula does."))
 
 
 @check("by-hand", guessable=True)
-def test_between_the_corners(answers: Answer) -> None:
-    """You can say what the truth table settles about (0.5, 1)."""
-    answer = answers["half_1_fixed_by_truth_table"]
+def test_between_the_corners(answers: Answer, variant: Numbers) -> None:
+    """You can say what the truth table settles about other inputs."""
+    answer = answers[f"{key(variant['difference_at'])}_fixed_by_truth_table"]
     why = _("Think of all the functions that are right at the four corners, not only these two.")
     expect_typed(answer, answer.boolean(), [False], why)
 
 
 @check("by-hand")
-def test_parameter_counts(answers: Answer, part: Part) -> None:
+def test_parameter_counts(answers: Answer, variant: Numbers, part: Part) -> None:
     """You can count the parameters of a small network."""
-    for hidden in (2, 8):
+    for hidden in variant["widths"]:
         with part():
             answer, weights = answers["parameters"][f"2-{hidden}-1"], 3 * hidden
             mistakes = {"bias-not-counted": [weights, weights + hidden, weights + 1]}

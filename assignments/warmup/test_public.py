@@ -4,6 +4,7 @@ from common.logits import CORNERS, XOR, expect_fits_xor
 from common.regions import logits_of, regions_plot
 from grader.checks import (
     Answer,
+    Numbers,
     Part,
     Report,
     Student,
@@ -20,6 +21,7 @@ from grader.checks import (
 from grader.figures import Flow, Step, Tone
 from warmup.example import CACHE, PARAMS, X, blame_dense, expect_example_layer, expect_pass
 from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit_example
+from warmup.variant import key
 
 
 @check("dense")
@@ -63,19 +65,21 @@ def test_fit_of_the_example(student: Student, report: Report) -> None:
 
 
 @check("by-hand")
-def test_answers_are_filled_in(answers: Answer, part: Part) -> None:
+def test_answers_are_filled_in(answers: Answer, variant: Numbers, part: Part) -> None:
     """Every entry of `answers.yaml` can be read."""
+    first, second = key(variant["sum_at"]), key(variant["difference_at"])
+    narrow, wide = variant["widths"]
     for read in (
-        lambda: answers["affine_fit_at_1_1"].number(),
-        lambda: answers["sum_at_1_1"]["h"].numbers(),
-        lambda: answers["sum_at_1_1"]["y"].number(),
-        lambda: answers["difference_at_half_1"]["z"].numbers(),
-        lambda: answers["difference_at_half_1"]["h"].numbers(),
-        lambda: answers["difference_at_half_1"]["y"].number(),
-        lambda: answers["half_1_fixed_by_truth_table"].boolean(),
+        lambda: answers[f"affine_fit_at_{first}"].number(),
+        lambda: answers[f"sum_at_{first}"]["h"].numbers(),
+        lambda: answers[f"sum_at_{first}"]["y"].number(),
+        lambda: answers[f"difference_at_{second}"]["z"].numbers(),
+        lambda: answers[f"difference_at_{second}"]["h"].numbers(),
+        lambda: answers[f"difference_at_{second}"]["y"].number(),
+        lambda: answers[f"{second}_fixed_by_truth_table"].boolean(),
         lambda: answers["difference_without_relu"].numbers(),
-        lambda: answers["parameters"]["2-2-1"].integer(),
-        lambda: answers["parameters"]["2-8-1"].integer(),
+        lambda: answers["parameters"][f"2-{narrow}-1"].integer(),
+        lambda: answers["parameters"][f"2-{wide}-1"].integer(),
     ):
         with part():
             read()

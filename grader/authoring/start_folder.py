@@ -67,4 +67,6 @@ def _numbered_files(folder: Path, names: Sequence[str]) -> list[File]:
     notebooks = sorted(path.name for path in folder.glob("*.ipynb"))
     forms = [name for name in names if not name.endswith(".md")]
     wanted = dict.fromkeys([*forms, SCRIPT, NOTEBOOK, *notebooks, HANDOUT])
-    return [File(name, (folder / name).read_bytes()) for name in wanted if (folder / name).is_file()]
+    return [
+        File(name, (folder / name).read_bytes()) for name in wanted if (folder / name).is_file()
+    ]

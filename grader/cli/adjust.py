@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 @click.option("--extra-attempts", type=click.IntRange(0), metavar="N", help="On the server.")
 @click.option("--excuse/--no-excuse", default=None, help="Excused work is not in the total.")
 @click.option(
-    "--any-numbers/--own-numbers", default=None, help="Accept work that is not on their own numbers."
+    "--any-numbers/--own-numbers",
+    default=None,
+    help="Accept work that is not on their own numbers.",
 )
 @click.option("--score", metavar="POINTS", help="Override the grade, or `none` to take that back.")
 @click.option("--item", default="", metavar="ITEM", help="Override only this item's score.")

@@ -17,7 +17,6 @@ from grader.cli._gradebook import (
     reason_option,
     reopen_option,
     say,
-    say,
     say_table,
 )
 from grader.cli._options import common_options
@@ -49,7 +48,9 @@ if TYPE_CHECKING:
 )
 @click.option("--release/--withhold", default=None, help="Close, and show true/false verdicts.")
 @click.option(
-    "--own-numbers/--same-numbers", default=None, help="Each student's numbers follow from their id."
+    "--own-numbers/--same-numbers",
+    default=None,
+    help="Each student's numbers follow from their id.",
 )
 @reopen_option
 @reason_option

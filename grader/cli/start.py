@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
 )
 @click.option("--notebook", is_flag=True, help="Start from solution.ipynb, not solution.py.")
-@click.option("--fresh", is_flag=True, help="New numbers in a new folder, for practice or a retest.")
+@click.option(
+    "--fresh", is_flag=True, help="New numbers in a new folder, for practice or a retest."
+)
 @click.option("--student", metavar="YOUR-ID", help="Your own numbers, if your class has them.")
 @click.option("--local", is_flag=True, help="Do not ask the class server for your numbers.")
 @common_options
@@ -55,7 +57,9 @@ def command(
         name = variant.name
         files = starter_files(assignment, current_language.get(), notebook, variant=variant)
     # A class's own numbers take the place of an untouched starter, as in a cloned template.
-    spare = start_folder.default_starters(assignment, "") if name and assignment and not fresh else []
+    spare = (
+        start_folder.default_starters(assignment, "") if name and assignment and not fresh else []
+    )
     start_folder.make_room(folder, assignment_id, name, list(files), spare)
     for file, written in write_new_files(files, folder).items():
         if written:

@@ -5,6 +5,10 @@
 
 The comment lists Python expressions. What each gives for the defaults is found in the line, in
 order, and replaced. On a line of its own, the comment speaks of the paragraph below it.
+
+    <!-- variant only: Your interval must be {interval}. -->
+
+This paragraph of a handout is left out with the default numbers.
 """
 
 from __future__ import annotations
@@ -12,6 +16,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from grader.errors import CourseError, Location
@@ -21,6 +26,8 @@ Scopes = tuple[dict[str, Any], dict[str, Any]]
 """The names that expressions may use: with the default numbers, and with the variant's."""
 
 _COMMENT = re.compile(r"[ \t]{0,99}(?:<!-- ?vary:(.{0,999}?)-->|# ?vary:([^\r\n]*))")
+_VARIANT_ONLY = re.compile(r"^<!-- variant only:\s*(.*?)\s*-->(\s*)", re.MULTILINE | re.DOTALL)
+_FIELD = re.compile(r"\{([^{}]+)\}")
 _PARAGRAPH = re.compile(r"\s*(?:.*\S.*\n?)*")
 
 
@@ -29,12 +36,13 @@ def without_comment(text: str) -> str:
 
 
 def expressions_in(text: str) -> list[str]:
-    return [(html or plain).strip() for html, plain in _COMMENT.findall(text)]
+    fields = (_FIELD.findall(words) for words, _space in _VARIANT_ONLY.findall(text))
+    return [*(html or plain for html, plain in _COMMENT.findall(text)), *chain(*fields)]
 
 
 def fill_file(data: bytes, file: str, scopes: Scopes | None) -> bytes:
     """With no `scopes`, the numbers stay and only the comments go."""
-    if not re.search(rb"(?:<!--|#) ?vary:", data):
+    if not re.search(rb"(?:<!--|#) ?(?:vary|variant only):", data):
         return data
     if file.endswith(".ipynb"):
         return map_cells(data, lambda text: _filled(text, file, scopes))
@@ -66,7 +74,17 @@ def _filled(text: str, file: str, scopes: Scopes | None) -> str:
             old, new = (_values(comment[1] or comment[2], scope, place) for scope in scopes)
             passage = _replaced(passage, old, new, place)
         text = before + passage + after
-    return text
+
+    def paragraph(found: re.Match[str]) -> str:
+        if not scopes:
+            return ""
+        scope, place = scopes[1], Location(file, text.count("\n", 0, found.start()) + 1)
+        return (
+            _FIELD.sub(lambda field: ", ".join(_values(field[1], scope, place)), found[1])
+            + found[2]
+        )
+
+    return _VARIANT_ONLY.sub(paragraph, text)
 
 
 def _values(expressions: str, scope: dict[str, Any], place: Location) -> list[str]:

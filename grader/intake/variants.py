@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from grader.course import Assignment
+from grader.course.variants import name_in
 from grader.errors import Location
 from grader.intake.handed_file import File, kind_of
-from grader.intake.names import canonical
-from grader.course.variants import name_in
-from pathlib import PurePosixPath
 from grader.intake.main_file import SCRIPT
+from grader.intake.names import canonical
 from grader.intake.parts import ANSWERS, parts_of
 from grader.intake.submission import Submission
 from grader.result import Note
@@ -55,7 +55,9 @@ def markers_in(assignment: Assignment, submission: Submission) -> Markers:
     if not assignment.variants.exist:
         return Markers({})
     files = parts_of(assignment).sort(submission.files, is_attempt=True)
-    parts = sorted((f for f in files if f.part and (f.part == ANSWERS or f.kind == ".py")), key=_rank)
+    parts = sorted(
+        (f for f in files if f.part and (f.part == ANSWERS or f.kind == ".py")), key=_rank
+    )
     # An untouched starter beside real work says nothing of that work. Nor does a spare copy.
     parts = [file for file in parts if file.likeness] or parts
     heard = sorted({file.part: file for file in reversed(parts)}.values(), key=_rank)
