@@ -40,6 +40,10 @@ class Graded(_Event, tag="graded"):
     passed: list[str]
     fresh: bool
     written: list[str] = []  # the write-ups that were there for a person to read
+    variant: str = ""
+    files: str = ""  # a hash of them all
+    code: str = ""  # a hash of the code, which decided the items in `by_code`
+    by_code: list[str] = []
 
 
 class Marked(_Event, tag="marked"):
@@ -71,6 +75,10 @@ def record_result(course_title: str, result: Result) -> None:
             passed=[item.id for item in automatic if item.status == "passed"],
             fresh=result.draw == "fresh",
             written=[item.id for item in result.items if item.status == "pending"],
+            variant=result.variant,
+            files=result.submission_hash[:16],
+            code=result.code_hash,
+            by_code=result.code_items,
         )
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from grader.course import Assignment, Course
+from grader.course.variants import numbers_id
 from grader.progress.history import Event, Graded, Marked, SelfScored
 from grader.text import Text, _
 
@@ -26,16 +27,30 @@ class AssignmentProgress:
         return max(reversed(self.attempts), key=lambda attempt: attempt.score, default=None)
 
     def retest_from(self, item: str) -> datetime | None:
-        """From when a pass on fresh inputs confirms the item, or None if it has never passed."""
+        """From when a pass on new numbers confirms the item, or None if it has never passed."""
         passes = [attempt.time for attempt in self.attempts if item in attempt.passed]
         return min(passes) + RETEST_AFTER if passes else None
 
     def is_confirmed(self, item: str) -> bool:
         start = self.retest_from(item)
-        return start is not None and any(
-            attempt.fresh and attempt.time >= start and item in attempt.passed
+        if start is None:
+            return False
+        earlier = [attempt for attempt in self.attempts if attempt.time < start]
+        return any(
+            attempt.time >= start and item in attempt.passed and self._is_new(attempt, item, earlier)
             for attempt in self.attempts
         )
+
+    def _is_new(self, attempt: Graded, item: str, earlier: list[Graded]) -> bool:
+        """Whether both the task and the work differ from those of the earlier attempts."""
+        if attempt.files and attempt.files in {each.files for each in earlier}:
+            return False
+        if item in attempt.by_code and attempt.code in {each.code for each in earlier}:
+            return False
+        if not self.assignment.variants.exist:
+            return attempt.fresh
+        # Everybody has seen the default numbers, whose name is empty.
+        return numbers_id(attempt.variant) not in {"", *(numbers_id(e.variant) for e in earlier)}
 
 
 @dataclass(frozen=True)
@@ -105,7 +120,7 @@ def _next_step(open_items: list[tuple[AssignmentProgress, str]], now: datetime) 
     if not retests:
         return None
     start, id = min(retests)
-    retest = f"grade submit {id} --fresh"
+    retest = f"grade start {id} --fresh"
     if start <= now:
         return Text.verbatim(retest)
     return _("After {time}: {command}", time=f"{start.astimezone():%Y-%m-%d %H:%M}", command=retest)

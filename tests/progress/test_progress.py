@@ -10,10 +10,22 @@ START = datetime(2027, 3, 1, 9, tzinfo=UTC)
 ITEMS = ["shapes", "parameter-count", "batch-axis", "layer-table", "build-mlp"]
 
 
-def attempt(hours, passed=ITEMS, fresh=False):
+NEW, SAME_NUMBERS = "hw01-00000a-1111", "hw01-00000b-1111"
+RETEST = "grade start hw01 --fresh"
+
+
+def attempt(hours, passed=ITEMS, **details):
     time = START + timedelta(hours=hours)
+    details = {"fresh": False, "files": f"{hours}", "code": f"{hours}"} | details
     return Graded(
-        course="", assignment="hw01", time=time, score=0, out_of=100, passed=passed, fresh=fresh
+        course="",
+        assignment="hw01",
+        time=time,
+        score=0,
+        out_of=100,
+        passed=passed,
+        by_code=ITEMS[3:],
+        **details,
     )
 
 
@@ -22,15 +34,20 @@ def attempt(hours, passed=ITEMS, fresh=False):
     [
         ([], "not yet", "grade start hw01"),
         ([attempt(0, ["shapes"])], "under way", "Fix `batch-axis` in hw01"),
-        ([attempt(0)], "passed once", "grade submit hw01 --fresh"),
+        ([attempt(0)], "passed once", RETEST),
         ([attempt(40)], "passed once", "After "),
-        ([attempt(0), attempt(30)], "passed once", "grade submit hw01 --fresh"),
-        ([attempt(0), attempt(23, fresh=True)], "passed once", "grade submit hw01 --fresh"),
-        ([attempt(0), attempt(30, ["shapes"], fresh=True)], "passed once", "grade submit"),
-        ([attempt(0), attempt(24, fresh=True)], "mastered", "None"),
+        ([attempt(0), attempt(30, fresh=True)], "passed once", RETEST),
+        ([attempt(0), attempt(23, variant=NEW)], "passed once", RETEST),
+        ([attempt(0), attempt(30, ["shapes"], variant=NEW)], "passed once", RETEST),
+        ([attempt(0), attempt(2, [], variant=NEW), attempt(30, variant=NEW)], "passed once", RETEST),
+        ([attempt(0, variant=NEW), attempt(30, variant=SAME_NUMBERS)], "passed once", RETEST),
+        ([attempt(0, variant=NEW), attempt(30)], "passed once", RETEST),
+        ([attempt(0), attempt(30, variant=NEW, code="0")], "passed once", RETEST),
+        ([attempt(0), attempt(24, variant=NEW)], "mastered", "None"),
+        ([attempt(0), attempt(25, [], variant=NEW), attempt(26, variant=NEW)], "mastered", "None"),
     ],
 )
-def test_mastery_needs_a_fresh_pass_a_day_later(course, history, state, next_step):
+def test_mastery_needs_new_work_on_new_numbers_a_day_later(course, history, state, next_step):
     everything = masteries(course, history, START + timedelta(hours=48))
     (batch_axes,) = [mastery for mastery in everything if str(mastery.title) == "Batch axes"]
     assert str(batch_axes.state) == state
