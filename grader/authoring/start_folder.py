@@ -53,7 +53,7 @@ def make_room(
         if file.data.split() not in forms:
             message = _(
                 "{file} is for other numbers, so nothing was written. Name a new folder, such as "
-                "{folder}. Your code may well suit the new numbers too: paste it into the new files.",
+                "{folder}.",
                 file=folder / file.name,
                 folder=unused_folder(assignment_id),
             )

@@ -19,6 +19,7 @@ from grader.gradebook.deductions import Deductions
 from grader.gradebook.hand_ins import HandIns
 from grader.gradebook.late_days import LateDays, spend
 from grader.gradebook.marks import Marks
+from grader.gradebook.own_numbers import with_numbers_checked
 from grader.gradebook.policy import Grade, decide
 from grader.gradebook.records import Allowance, ItemScore, Outline, Override, Student
 from grader.gradebook.regrades import Move, Regrades
@@ -183,7 +184,7 @@ class Gradebook:
                 marks = {id: without_drafts(held) for id, held in marks.items()}
                 if settings.counts == "best":
                     marks = {id: untied(held) for id, held in marks.items()}
-        return [
+        grades = (
             decide(
                 student,
                 outline,
@@ -196,7 +197,8 @@ class Gradebook:
                 late_days.get(student.id),
             )
             for student in students
-        ]
+        )
+        return [with_numbers_checked(grade, self.roster, self.teams) for grade in grades]
 
     def late_days(self, first: str, last: str) -> dict[str, LateDays]:
         """For a range of student ids. It is empty if the term has none."""

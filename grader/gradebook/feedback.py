@@ -73,6 +73,10 @@ def student_view(
         )
     if grade.unconfirmed and standing is grade.counted:
         remarks.append(_("Staff set a score for other work than this. It stands until they look."))
+    if grade.state == "other-numbers":
+        remarks.append(
+            _("This work is not on your own numbers, so staff will decide what it earns.")
+        )
     if grade.state == "excused":
         remarks.append(_("You are excused from this assignment, so this score does not count."))
     if adjustment:

@@ -47,11 +47,13 @@ State = Literal[
     "ungraded",
     "undated",
     "unconfirmed",
+    "other-numbers",
     "missing",
     "excused",
 ]
 """`undated`: the platform marked the work late without a time, so the penalty is unknown.
 `unconfirmed`: other work counts than an override was given for.
+`other-numbers`: the work that counts is not on the student's own numbers.
 """
 
 _Overriding = Callable[[ItemScore, Sequence[Override]], ItemScore]

@@ -63,6 +63,7 @@ class Outline(Struct, frozen=True):
     title: Text
     items: list[ItemOutline]
     optional: bool = False
+    has_variants: bool = False
 
     @property
     def points(self) -> float:
@@ -84,6 +85,7 @@ class Settings(Struct, frozen=True):
     counts: Literal["latest", "best"] = "latest"
     optional: bool | None = None  # None: as the rubric says
     dropped: tuple[str, ...] = ()
+    own_numbers: bool = False  # each student's variant follows from their id
     attempt_limit: int | None = 10  # on the server; None: no limit
     released: bool = False
     requests_until: datetime | None = None  # when regrade requests close; None: none is taken
@@ -134,6 +136,7 @@ class Allowance(Struct, frozen=True):
     due: datetime | None = None
     extra_attempts: int = 0
     excused: bool = False
+    any_numbers: bool = False  # their work need not be on their own numbers
 
 
 class Attempt(Struct, frozen=True):
@@ -172,6 +175,7 @@ class ItemScore(Struct, frozen=True, array_like=True):
     comment: str = ""
     decided_by: Literal["checks", "review", "override"] = "checks"
     lacks_code: bool = False  # it lost points, and the student's code could not be read
+    variants: tuple[str, ...] = ()  # all that the attempt names
 
 
 class Deduction(Struct, frozen=True):

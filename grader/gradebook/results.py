@@ -61,6 +61,7 @@ class Results:
                 tuple(item.mistakes),
                 work=writeups.get(item.id, attempt.hash),
                 lacks_code=bool(result.code_problem and item.checks and item.status != "passed"),
+                variants=(result.variant, *result.other_variants) if result.variant else (),
             )
             for item in result.items
         ]

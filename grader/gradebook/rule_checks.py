@@ -20,6 +20,13 @@ def check_settings(new: Settings, outline: Outline, term: TermRules) -> None:
         raise UserError(_("A late penalty is a percentage, from 0 to 100."))
     if new.attempt_limit is not None and new.attempt_limit < 1:
         raise UserError(_("The attempt limit must be at least 1."))
+    if new.own_numbers and not outline.has_variants:
+        message = _(
+            "{id} has no variants in the version that this gradebook uses, so it cannot have own "
+            "numbers. If the course has them since, run `grade batch` or `grade serve` first.",
+            id=outline.id,
+        )
+        raise UserError(message)
     if new.counts not in ("latest", "best"):
         raise UserError(_("The attempt that counts is `latest` or `best`."))
     if all(item.id in new.dropped for item in outline.items):

@@ -100,4 +100,11 @@ def _outline(assignment: Assignment) -> Outline:
             given = sorted(expected_writeup(assignment, review.file).given.digests)
             outline = replace(outline, criteria=review.criteria, file=review.file, given=given)
         items.append(outline)
-    return Outline(assignment.id, assignment.version, rubric.title, items, rubric.optional)
+    return Outline(
+        assignment.id,
+        assignment.version,
+        rubric.title,
+        items,
+        rubric.optional,
+        assignment.variants.exist,
+    )

@@ -58,7 +58,9 @@ def lessons(assignment: Assignment, tally: Tally) -> list[Lesson]:
 
 def scores(tally: Tally) -> Scores | None:
     """Final grades once they all are. Until then, a waiting write-up would look like a loss."""
-    is_final = not (tally.states["pending"] or tally.states["hidden"] or tally.states["undated"])
+    is_final = not any(
+        tally.states[state] for state in ("pending", "hidden", "undated", "other-numbers")
+    )
     values = tally.final_scores if is_final else tally.automatic_scores
     maximum = tally.max_score if is_final else tally.max_automatic
     if not (values and maximum):

@@ -37,7 +37,9 @@ class AssignmentProgress:
             return False
         earlier = [attempt for attempt in self.attempts if attempt.time < start]
         return any(
-            attempt.time >= start and item in attempt.passed and self._is_new(attempt, item, earlier)
+            attempt.time >= start
+            and item in attempt.passed
+            and self._is_new(attempt, item, earlier)
             for attempt in self.attempts
         )
 

@@ -49,7 +49,9 @@ def print_progress(masteries: list[Mastery], standings: list[AssignmentProgress]
         ]
         for mastery in masteries
     ]
-    title = _("A point is mastered when you solve its items again on new numbers, a day or more later.")
+    title = _(
+        "A point is mastered when you solve its items again on new numbers, a day or more later."
+    )
     _print_table(title, [_("Knowledge point"), _("Items"), _("State"), _("Next")], rows)
     marks = [standing.mark for standing in standings if standing.mark]
     if notes := [[mark.assignment, MARKS[mark.mark], mark.note] for mark in marks if mark.note]:

@@ -28,6 +28,6 @@ def past_the_kinks(w1, b1):
 
 
 def saturated(w1, b1):
-    """An interval to the right of where either unit responds, and its mirror image is left of it."""
+    """An interval to the right of where either unit responds. Its mirror image is to the left."""
     lo = math.ceil(max((abs(b) + 3) / abs(w) for w, b in units(w1, b1)))
     return [lo, lo + 2]

@@ -5,7 +5,7 @@ from math import inf
 
 
 class Working:
-    """By default it is right. Each option makes one of the known mistakes, and follows it through."""
+    """Each option makes one of the known mistakes, and follows it through."""
 
     def __init__(self, w1, b1, sign=1, always_right=False, b2=2):
         self.w1, self.b1 = w1 or [1, -2], b1 or [1, 1]

@@ -39,7 +39,11 @@ def attempt(hours, passed=ITEMS, **details):
         ([attempt(0), attempt(30, fresh=True)], "passed once", RETEST),
         ([attempt(0), attempt(23, variant=NEW)], "passed once", RETEST),
         ([attempt(0), attempt(30, ["shapes"], variant=NEW)], "passed once", RETEST),
-        ([attempt(0), attempt(2, [], variant=NEW), attempt(30, variant=NEW)], "passed once", RETEST),
+        (
+            [attempt(0), attempt(2, [], variant=NEW), attempt(30, variant=NEW)],
+            "passed once",
+            RETEST,
+        ),
         ([attempt(0, variant=NEW), attempt(30, variant=SAME_NUMBERS)], "passed once", RETEST),
         ([attempt(0, variant=NEW), attempt(30)], "passed once", RETEST),
         ([attempt(0), attempt(30, variant=NEW, code="0")], "passed once", RETEST),

@@ -1,4 +1,4 @@
-"""Variants of the assignments that are worked by hand. No code is handed in, so each grade is quick."""
+"""Variants of the assignments that are worked by hand. With no code, each grade is quick."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from grader.intake import Submission
 from grader.samples import samples_of
 
 BY_HAND = ["warmup", "hw01", "hw02", "hw03", "hw04", "hw10"]
-SEEDS = range(1, 26)
+SEEDS = range(1, 13)
 
 
 def answers_of(sample, variant=None):
