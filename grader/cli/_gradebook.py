@@ -23,14 +23,9 @@ reopen_option = click.option(
 )
 
 
-class _Percentage(click.types.FloatParamType):
-    name = "percent"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert(str(value).rstrip("%％ "), param, ctx)
-
-
-PERCENT = _Percentage()
+def percent(text: str) -> float:
+    """The type of an option that may be typed with its sign."""
+    return float(text.rstrip("%％ "))
 
 
 def current_user() -> str:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli._gradebook import (
-    PERCENT,
     acting_on,
     given,
     gradebook_folder,
     open_for,
+    percent,
     reason_option,
     reopen_option,
     say,
@@ -33,13 +33,13 @@ if TYPE_CHECKING:
 @click.option("--due", metavar="TIME", help="The deadline, such as '2027-03-01 23:59', or `none`.")
 @click.option("--opens", metavar="TIME", help="When students first see it, or `none`.")
 @click.option("--zone", metavar="ZONE", help="The deadline's time zone, such as Asia/Shanghai.")
-@click.option("--late-penalty", type=PERCENT, help="Of the maximum, for each day begun.")
-@click.option("--late-cap", type=PERCENT, help="The most that lateness costs.")
+@click.option("--late-penalty", type=percent, help="Of the maximum, for each day begun.")
+@click.option("--late-cap", type=percent, help="The most that lateness costs.")
 @click.option("--count", type=click.Choice(["latest", "best"]), help="The attempt that counts.")
 @click.option("--optional/--required", default=None, help="Optional work is not in the total.")
 @click.option("--weight", metavar="POINTS", help="In the total, or `none` for the rubric's points.")
 @click.option("--category", metavar="NAME", help="One that `grade term` has made, or `none`.")
-@click.option("--extra-credit", type=PERCENT, help="What full marks add to the total; 0 for none.")
+@click.option("--extra-credit", type=percent, help="What full marks add to the total; 0 for none.")
 @click.option("--late-days", metavar="N", help="The most that it takes, or `none` for no limit.")
 @click.option("--drop", multiple=True, metavar="ITEM", help="Take an item out of every grade.")
 @click.option("--restore", multiple=True, metavar="ITEM", help="Put a dropped item back.")

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from grader.cli._gradebook import (
-    PERCENT,
     acting_on,
     given,
     gradebook_folder,
+    percent,
     reason_option,
     say,
     say_table,
@@ -23,7 +23,7 @@ from grader.text import _
 @click.command()
 @gradebook_folder
 @click.option("--category", metavar="NAME", help="Add or change this category.")
-@click.option("--weight", type=PERCENT, help="The category's share of the total; 0 for none.")
+@click.option("--weight", type=percent, help="The category's share of the total; 0 for none.")
 @click.option(
     "--drop-lowest",
     type=click.IntRange(0),

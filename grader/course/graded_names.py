@@ -6,6 +6,7 @@ import ast
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 BODY_DECORATORS = frozenset(["inside", "like_reference"])
@@ -19,7 +20,7 @@ def check_modules(check_files: Iterable[Path], root: Path) -> list[ast.Module]:
     paths, modules = list(check_files), []
     for path in paths:  # grows as imports are followed
         modules.append(_parse(path.read_bytes()))
-        for node in ast.walk(modules[-1]):
+        for node in _statements(modules[-1]):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 paths += [file for file in _imported(node, path, root) if file not in paths]
     return modules
@@ -48,7 +49,7 @@ def decorator_names(function: ast.FunctionDef) -> list[str]:
 
 
 def body_decorators_in(modules: Iterable[ast.Module]) -> frozenset[str]:
-    nodes = (node for module in modules for node in ast.walk(module))
+    nodes = (node for module in modules for node in _statements(module))
     functions = (node for node in nodes if isinstance(node, ast.FunctionDef))
     return BODY_DECORATORS.intersection(n for f in functions for n in decorator_names(f))
 
@@ -73,6 +74,14 @@ def names_in_starter(starter: Mapping[str, bytes]) -> set[str]:
     return {name for name in names if not name.startswith("_")}
 
 
+def _statements(block: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Far quicker than a walk through every expression."""
+    for field in ("body", "handlers", "orelse", "finalbody", "cases"):
+        for node in getattr(block, field, ()):
+            yield node
+            yield from _statements(node)
+
+
 def _imported(node: ast.Import | ast.ImportFrom, importer: Path, root: Path) -> Iterator[Path]:
     """The course's own files that an import statement could mean."""
     modules, folders = [alias.name for alias in node.names], [root, importer.parent]
@@ -94,6 +103,7 @@ def _code_cells(notebook: bytes) -> list[str]:
         return []
 
 
+@lru_cache(maxsize=128)  # assignments share modules, and a server reads them all at its start
 def _parse(source: str | bytes) -> ast.Module:
     try:
         return ast.parse(source)

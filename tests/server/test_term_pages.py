@@ -113,3 +113,11 @@ def test_lists_are_filtered_and_changes_can_be_read(site):
     assert "return 2 * x" in staff.get(f"/staff/attempts/{attempt}/code").text
     name = staff.get(f"/staff/attempts/{attempt}/files").headers["content-disposition"]
     assert f"{overridden.name}-tiny-attempt-1.zip" in name
+
+
+def test_a_restart_stops_if_nothing_can_be_graded(serve, tiny):
+    first = serve()
+    first.terminate()
+    first.wait()
+    (tiny / "assignments/tiny/test_hidden.py").write_text("import no_such_module", "utf-8")
+    assert serve().wait(timeout=120) == 2

@@ -108,7 +108,7 @@ def class_report(room: Room, assignment: Chosen) -> Response:
         ),
         on_server=lambda grade: (
             student_url(grade.student.id, assignment.id),
-            grade.counted and f"/staff/attempts/{grade.counted.attempt.id}/code",
+            f"/staff/attempts/{grade.counted.attempt.id}/code" if grade.counted else None,
         ),
         back=f"/staff/assignments/{assignment.id}",
     )
