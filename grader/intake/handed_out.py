@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.course import Assignment
-from grader.course.placeholders import without_comment
 from grader.errors import SubmissionError
 from grader.intake.decoding import decode_text
 from grader.intake.names import suffix_of
@@ -31,7 +30,11 @@ class HandedOut:
     @classmethod
     def of(cls, assignment: Assignment) -> HandedOut:
         handouts = (path for path in map(assignment.handout, LANGUAGES) if path.is_file())
-        texts = (without_comment(path.read_text("utf-8-sig")) for path in handouts)
+        files, variants = {path.name: path.read_bytes() for path in handouts}, assignment.variants
+        # One variant stands for all, since numbers are not compared.
+        forms = (None, variants.numbered(1)) if variants.exist else (None,)
+        filled = (variants.fill(files, each, f"assignments/{assignment.id}") for each in forms)
+        texts = (data.decode("utf-8-sig") for each in filled for data in each.values())
         lines = cls(frozenset(_handout_line(line) for text in texts for line in text.splitlines()))
         return lines.plus(pair for each in LANGUAGES for pair in assignment.starter(each).items())
 

@@ -13,6 +13,7 @@ from grader.course.placeholders import fill_file
 from grader.errors import CourseError
 from grader.grading import Grader
 from grader.intake import Submission
+from grader.intake.handed_out import HandedOut
 from grader.intake.variants import markers_in
 from grader.samples import samples_of, written_by
 
@@ -98,7 +99,7 @@ def test_answers_decide_and_an_unknown_name_is_no_grade(course, hw01):
 
 def test_fresh_numbers_never_mix_with_other_work(grade, tmp_path):
     def contents(name):
-        return {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+        return {path.name: path.read_bytes() for path in (tmp_path / name).glob("*.*")}
 
     grade("start", "hw01", cwd=tmp_path)
     grade("start", "hw01", "--fresh", cwd=tmp_path)
@@ -147,3 +148,9 @@ def test_a_samples_script_makes_its_table():
     assert written_by(files, "t.csv") == {"t.csv": "new"}
     with pytest.raises(CourseError, match=r"u\.csv"):
         written_by(files, "u.csv")
+
+
+def test_no_line_of_a_variants_handout_passes_for_a_students_own_words(course):
+    hw04 = course.assignment("hw04")
+    handout = starter_files(hw04, "zh", variant=hw04.variants.numbered(7))["handout.md"]
+    assert HandedOut.of(hw04).has_text(handout.decode())
