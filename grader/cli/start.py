@@ -36,6 +36,7 @@ def command(
     """Copy an assignment's handout and starter to DIR (default: ID). It never overwrites."""
     from grader.authoring import start_folder
     from grader.authoring.starter import starter_files, write_new_files
+    from grader.lesson import FROM_HANDOUT, write_for_handout
     from grader.remote.login import current_login
 
     if fresh and student is not None:
@@ -55,7 +56,8 @@ def command(
     elif assignment:
         variant = _variant(assignment, folder, fresh, student)
         name = variant.name
-        files = starter_files(assignment, current_language.get(), notebook, variant=variant)
+        lesson = FROM_HANDOUT if assignment.course.lesson else ""
+        files = starter_files(assignment, current_language.get(), notebook, lesson, variant)
     # A class's own numbers take the place of an untouched starter, as in a cloned template.
     spare = (
         start_folder.default_starters(assignment, "") if name and assignment and not fresh else []
@@ -66,6 +68,8 @@ def command(
             click.echo(_("Created {file}", file=folder / file))
         else:
             click.echo(_("Skipped {file}, to keep what you already have", file=folder / file))
+    if assignment:
+        write_for_handout(assignment.course, current_language.get(), folder)
     options = [] if folder.resolve().name == assignment_id else ["--assignment", assignment_id]
     options += ["--fresh"] * fresh + ["--local"] * bool(fresh and login)
     click.echo(

@@ -23,6 +23,7 @@ def test_start_adds_no_file_that_would_be_graded_in_place_of_the_students(grade,
         "My work.ipynb",
         "Answers.yml",
         "handout.md",
+        "feedback",
     }
     assert "--assignment hw01" in run.stdout
 

@@ -9,6 +9,7 @@ import pytest
 
 from grader.authoring.lesson_checks import lesson_problems, prose_problems
 from grader.authoring.release import released_course
+from grader.authoring.starter import starter_files
 from grader.authoring.tree import write_tree
 from grader.course import Course
 from grader.disclosure import Audience
@@ -106,6 +107,14 @@ def test_a_local_report_leads_to_the_section_for_the_mistake(grade, put_sample, 
     page.goto((tmp_path / "hw01/feedback/report.html").as_uri())
     page.locator("#first-fix").get_by_role("link", name="More layers alone").click()
     assert page.locator("h2:target").inner_text() == "More layers alone change nothing"
+
+
+def test_a_handout_links_to_the_lesson_only_where_it_is(grade, course, tmp_path):
+    grade("start", "hw03", tmp_path, "--lang", "zh")
+    assert "](feedback/lesson.html#relu)" in (tmp_path / "handout.md").read_text("utf-8")
+    assert '<h2 id="relu">' in (tmp_path / "feedback/lesson.html").read_text("utf-8")
+    handout = starter_files(course.assignment("hw03"), "en")["handout.md"]
+    assert b"(`grade lesson`): ReLU pieces." in handout
 
 
 def test_a_report_that_is_sent_away_has_no_link():
