@@ -74,10 +74,9 @@ class Grader:
             self.warm_up(assignment_id)
             # pytest and NumPy load while torch does.
             from grader.checks.references import References
-            from grader.checks.suite import Suite
 
             assignment = self.course.assignment(assignment_id)
-            suite = Suite(assignment)
+            suite = self._collect(assignment)
             suite.plugin.references = References(assignment, partial(self._staffs, assignment))
             self._suites[assignment_id] = suite
         return self._suites[assignment_id]
@@ -101,6 +100,11 @@ class Grader:
             )
             staff = Feedback(traceback=str(error))
             return _all_items(self.course.assignment(assignment_id), "error", why, staff)
+
+    def _collect(self, assignment: Assignment) -> Suite:
+        from grader.checks.suite import Suite
+
+        return Suite(assignment)
 
     def _grade(
         self,

@@ -132,9 +132,8 @@ class _MutantGrader(Grader):
         shorter = {name: min(getattr(limits, name), seconds) for name in names}
         assignment.rubric = replace(assignment.rubric, limits=replace(limits, **shorter))
 
-    def suite(self, assignment_id: str) -> Suite:
-        self._suites[assignment_id] = self._hasty
-        return super().suite(assignment_id)
+    def _collect(self, assignment: Assignment) -> Suite:
+        return self._hasty
 
     def fate(self, mutant: Mutant) -> Fate:
         files = Edits(mutant.diff, mutant.where.file).apply(dict(self._reference.files))
