@@ -78,7 +78,7 @@ class Body:
         known, imports = self._function.__globals__, dict(_imports_by_name(self._module))
         enclosing = inspect.getclosurevars(self._function).nonlocals
         for name in _outside_names(self._node):
-            line = next(n.lineno for n in ast.walk(self._node) if getattr(n, "id", "") == name)
+            line = next(n.lineno for n in _names_in(self._node) if n.id == name)
             if body := _body_of(enclosing.get(name, known.get(name))):
                 calls[name] = body
             elif name in imports and name not in (*self._assigned, *enclosing):
@@ -143,12 +143,16 @@ def _parsed(source: bytes) -> tuple[ast.Module, set[str]]:
     return tree, {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
 
 
+def _names_in(node: ast.AST) -> Iterator[ast.Name]:
+    return (part for part in ast.walk(node) if isinstance(part, ast.Name))
+
+
 def _outside_names(node: ast.FunctionDef) -> list[str]:
     names, tables = set(), [symtable.symtable(ast.unparse(node), "", "exec")]
     for table in tables:  # grows as scopes are entered
         tables += table.get_children()
         names |= {s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global()}
-    used = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+    used = {part.id for part in _names_in(node)}
     return sorted(names & used - {node.name, "__name__"})
 
 

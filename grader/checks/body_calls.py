@@ -101,6 +101,14 @@ def whereabouts(session: Session) -> Whereabouts:
     return Whereabouts()
 
 
+def origin(session: Session, result: object = None, entry: object = None) -> Location | None:
+    """The student's function that made the last body's result, or this entry of it."""
+    found = whereabouts(session)
+    keys = result if isinstance(result, dict) else range(len(found.entries))
+    own = dict(zip(keys, found.entries, strict=False)).get(entry)
+    return session.locate(own or found.likeliest)
+
+
 def _sendable(value: object) -> object:
     """A body gets a draw of its own, from which the check's own draw cannot be worked out."""
     if isinstance(value, Draw):

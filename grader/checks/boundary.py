@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, ParamSpec
 
+from grader.checks import verdicts
 from grader.checks.bodies import Body
-from grader.checks.body_calls import BodyCall
+from grader.checks.body_calls import BodyCall, origin, whereabouts
 from grader.checks.compare import Tolerance, difference
 from grader.checks.plugin import running_plugin
-from grader.checks.verdicts import check
+from grader.checks.student import Call, Link
+from grader.errors import SubmissionError
 from grader.text import _
 
 Arguments = ParamSpec("Arguments")
@@ -26,18 +29,24 @@ def inside(function: Callable[Arguments, Any]) -> Callable[Arguments, Any]:
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Any:
-        return running_plugin().run_body(BodyCall.of(body, arguments, options))
+        return _run(BodyCall.of(body, arguments, options))
 
     vars(call)["body"] = body
     return call
 
 
 def like_reference(
-    item: str, *, rtol: float | None = None, atol: float | None = None, guessable: bool = False
+    item: str,
+    *,
+    rtol: float | None = None,
+    atol: float | None = None,
+    guessable: bool = False,
+    depends_on: str | None = None,
 ) -> Callable[[Callable[..., Any]], Callable[..., None]]:
     """A check whose body must return, on the submission, what it returns on the reference.
 
     Tolerances that are left out follow the dtype and the size of the reference's numbers.
+    If the item that it `depends_on` fails too, this check is only blocked by it.
     """
     if not isinstance(item, str):
         raise TypeError('`@like_reference` needs the id of its item: `@like_reference("item-id")`')
@@ -48,13 +57,39 @@ def like_reference(
 
         @functools.wraps(function)
         def compare(**fixtures: object) -> None:
-            _compare(BodyCall.of(body, (), fixtures), item, tolerance)
+            with verdicts.depends_on(depends_on) if depends_on else nullcontext():
+                _compare(BodyCall.of(body, (), fixtures), item, tolerance)
 
         vars(compare)["reference_body"] = body
-        marked: Callable[..., None] = check(item, guessable=guessable)(compare)
+        marked: Callable[..., None] = verdicts.check(item, guessable=guessable)(compare)
         return marked
 
     return decorate
+
+
+def _link() -> Link:
+    link = running_plugin().link
+    if isinstance(link, SubmissionError):
+        raise link
+    return link
+
+
+def _run(call: BodyCall) -> Any:
+    plugin, link, name = running_plugin(), _link(), call.body.name
+    link.last_call = None
+    call.load(link.session, plugin.assignment)
+    plugin.held_out.before_body([*call.arguments, *call.options.values()], plugin.numbers)
+    link.last_call = made = Call(name, lambda: name, is_body=True)
+    call = replace(call, seed=call.seed or plugin.next_seed())
+    try:
+        return call.run(link.session, link.wrapper(made))
+    except SubmissionError as error:
+        if error.where is None:  # it was the body's own line that failed
+            found = whereabouts(link.session)
+            error.where = link.session.locate(found.likeliest)
+            if line := found.failed_line(call.body):
+                link.last_call, error.during_call = replace(made, describe=lambda: line), True
+        raise
 
 
 def _compare(call: BodyCall, item: str, tolerance: Tolerance) -> None:
@@ -64,8 +99,8 @@ def _compare(call: BodyCall, item: str, tolerance: Tolerance) -> None:
     if expected.call.seed != call.seed:
         note = _("This copy of the course has answers for the practice draw only, so it used that.")
         plugin.trial.feedback.notes.append(note)
-    found = plugin.run_body(expected.call)
+    found = _run(expected.call)
     if miss := difference(found, expected.value, "result", tolerance):
-        miss.where = plugin.origin_of(found, miss.entry)
+        miss.where = origin(_link().session, found, miss.entry)
         miss.mistake = expected.mistake_of(found, tolerance)
         raise miss

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import islice
@@ -121,7 +122,12 @@ def wrong_kind(value: object, name: str, kind: Text) -> NoReturn:
     )
     forgot_return = value is None and name == "result"
     hint = _("A function that has no `return` gives `None`.") if forgot_return else None
-    raise _refusal(message, _("`{name}` should be {kind}.", name=name, kind=kind), hint)
+    raise _refusal(message, _("`{name}` should be {kind}.", name=unplaced(name), kind=kind), hint)
+
+
+def unplaced(name: str) -> str:
+    """With no position, which student code could choose, or learn from."""
+    return re.sub(r"\[\d+\]", "[…]", name)
 
 
 def _refusal(message: Text, discreet: Text, hint: Text | None = None) -> CheckFailure:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,7 +10,16 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from grader.checks.coerce import as_array, as_bool, as_dict, as_list, as_number, show, wrong_kind
+from grader.checks.coerce import (
+    as_array,
+    as_bool,
+    as_dict,
+    as_list,
+    as_number,
+    show,
+    unplaced,
+    wrong_kind,
+)
 from grader.checks.likeness import how_arrays_differ
 from grader.checks.verdicts import CheckFailure, Located
 from grader.result import Example
@@ -147,6 +155,8 @@ def _compare_entry(
 
 
 def _compare_arrays(found: Any, expected: Any, name: str, tolerance: Tolerance) -> None:
+    if expected.ndim and not isinstance(found, np.ndarray | list | tuple | int | float):
+        wrong_kind(found, name, _("an array of numbers"))
     rtol, atol = tolerance.for_value(expected)
     kinds = f"{getattr(getattr(found, 'dtype', None), 'kind', '')}{expected.dtype.kind}"
     if expected.dtype.kind == "c" and isinstance(found, np.ndarray | complex):
@@ -207,7 +217,6 @@ def _differs(found: object, expected: object, name: str, whole: str = "") -> NoR
         expected=show(expected),
     )
     failure = CheckFailure(message, about_last_call=True)
-    # With no position, which would tell that the entries before it are right.
-    entry = re.sub(r"\[\d+\].*", "", whole or name)
+    entry = unplaced(whole or name)
     failure.discreet = _("`{name}` is wrong on the held-out inputs.", name=entry)
     raise failure

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 import traceback
 from collections.abc import Generator, Iterator
@@ -10,24 +9,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import pytest
 from msgspec.structs import astuple, replace
 
-from grader.checks.body_calls import BodyCall, whereabouts
+from grader.checks.body_calls import origin
 from grader.checks.coerce import show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
-from grader.checks.held_out import are_held_out, discreet
+from grader.checks.held_out import HeldOut, discreet
 from grader.checks.lint import returns_a_value
 from grader.checks.references import References
-from grader.checks.student import Call, Link, stays_behind
+from grader.checks.student import Link, stays_behind
 from grader.checks.verdicts import Blocked, CheckFailure, NotRunHere
 from grader.course import Assignment, Numbers
-from grader.course.layout import is_hidden
-from grader.errors import CourseError, Location, NotStartedError, SubmissionError
+from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
 from grader.sandbox.faults import LimitError, StudentError
@@ -66,7 +63,6 @@ class Trial:
     calls: Iterator[int] = field(default_factory=count)
     final: Miss | None = None  # what ended the check early
     not_run: Text | None = None  # why not, in a released course
-    safe_figures: int | None = None  # how many it had before student code saw held-out inputs
 
     @property
     def all_misses(self) -> list[Miss]:
@@ -93,11 +89,10 @@ class Plugin:
     numbers: Numbers  # those of the submission's variant
     link: Link | SubmissionError
     references: References
-    _item: pytest.Item
 
     def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self._held_out_fixtures: set[str] = set()
+        self.assignment = assignment
+        self.held_out = HeldOut()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -109,69 +104,18 @@ class Plugin:
 
     def receive(self, submission: Submission, code: Session | SubmissionError) -> None:
         self.submission = submission
-        self._held_out_fixtures.clear()
-        self.link = Link(code, self.next_seed) if isinstance(code, Session) else code
+        self.link = code if isinstance(code, SubmissionError) else Link(code, self.next_seed)
+        self.held_out.receive(self.link if isinstance(self.link, Link) else None)
 
     def begin(self, trial: Trial) -> None:
         self.trial = trial
+        self.held_out.begin(trial.feedback.figures)
         if isinstance(self.link, Link):
             self.link.last_call = None
-            self.link.session.forget_held_out()
-
-    def run_body(self, call: BodyCall) -> Any:
-        if isinstance(self.link, SubmissionError):
-            raise self.link
-        session, name = self.link.session, call.body.name
-        self.link.last_call = None
-        call.load(session, self._assignment)
-        known = [getattr(getattr(self._item, "callspec", None), "params", {}), self.numbers]
-        arguments = [*call.arguments, *call.options.values()]
-        if is_hidden(self._item.path) and are_held_out(arguments, known):
-            session.has_held_out = True
-            self._note_held_out()
-        self.link.last_call = last = Call(name, lambda: name, is_body=True)
-        call = dataclasses.replace(call, seed=call.seed or self.next_seed())
-        try:
-            return call.run(session, self.link.wrapper(last))
-        except SubmissionError as error:
-            if error.where is None:  # it was the body's own line that failed
-                found = whereabouts(session)
-                error.where = session.locate(found.likeliest)
-                if line := found.failed_line(call.body):
-                    self.link.last_call = Call(name, lambda: line, is_body=True)
-                    error.during_call = True
-            raise
-
-    def origin_of(self, result: object = None, entry: object = None) -> Location | None:
-        """The student's function that made this entry of the last body's result."""
-        if not isinstance(self.link, Link):
-            return None
-        found = whereabouts(self.link.session)
-        keys = list(result) if isinstance(result, dict) else range(len(found.entries))
-        own = dict(zip(keys, found.entries, strict=False)).get(entry)
-        return self.link.session.locate(own or found.likeliest)
-
-    def _note_held_out(self) -> None:
-        if self.trial.safe_figures is None:
-            self.trial.safe_figures = len(self.trial.feedback.figures)
-
-    def pytest_runtest_protocol(self, item: pytest.Function) -> None:
-        self._item = item
-        if not self._held_out_fixtures.isdisjoint(item.fixturenames):
-            self._note_held_out()
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
-        """A shared fixture may carry what was said of held-out inputs into later checks."""
-        try:
-            return (yield)
-        finally:
-            is_ours = fixturedef.func.__module__.startswith(("grader.", "_pytest."))
-            if self.trial.safe_figures is not None and fixturedef.scope != "function":
-                self._held_out_fixtures |= set() if is_ours else {fixturedef.argname}
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[PLUGIN] = self
+        config.pluginmanager.register(self.held_out)
         config.addinivalue_line("markers", "check(item, guessable): the rubric item of a check")
 
     @pytest.hookimpl(tryfirst=True)
@@ -208,8 +152,7 @@ class Plugin:
         elif call.when == "call":
             self.trial.finished = True
         elif call.when == "teardown":
-            if self.trial.safe_figures is not None:
-                del self.trial.feedback.figures[self.trial.safe_figures :]
+            self.held_out.drop_figures()
             self._require_storable(item)
         outcome = "failed" if error else "passed"
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
@@ -268,11 +211,12 @@ class Plugin:
             about_call, credit = error.during_call and not unstarted, 0
         if about_call and isinstance(self.link, Link) and (call := self.link.last_call):
             if finding.where is None:
-                defined = self.link.session.definition_of
-                finding.where = self.origin_of() if call.is_body else defined(call.function)
+                session = self.link.session
+                is_own = not call.is_body
+                finding.where = session.definition_of(call.function) if is_own else origin(session)
             if (written := call.describe()) != call.function or finding.example:
                 finding.example = replace(finding.example or Example(), call=written)
-        if self.trial.safe_figures is not None:
+        if self.held_out.were_seen:
             finding = discreet(finding, error)
         return Miss(finding, credit, hit_limit=isinstance(error, LimitError))
 

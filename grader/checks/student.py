@@ -36,6 +36,8 @@ class Link:
     def __init__(self, session: Session, next_seed: Callable[[], int]) -> None:
         self.session = session
         self.last_call: Call | None = None
+        self.handles_made = 0
+        self.before_call: Callable[[Sequence[object]], None] = lambda _inputs: None
         self._next_seed = next_seed
 
     def ask(self, call: Call, subject: Text, operation: str, *arguments: object) -> Any:
@@ -48,7 +50,11 @@ class Link:
             raise
 
     def wrapper(self, origin: Call) -> Callable[[Kept], Handle]:
-        return lambda kept: (Model if kept.reference.is_model else Handle)(self, kept, origin)
+        def wrap(kept: Kept) -> Handle:
+            self.handles_made += 1
+            return (Model if kept.reference.is_model else Handle)(self, kept, origin)
+
+        return wrap
 
 
 class _ReadOnly:
@@ -106,6 +112,7 @@ class Handle(_ReadOnly):
         if not self._kept.reference.is_callable:
             wrong_kind(self, name, _("a function"))
         subject = Text.verbatim(f"`{name}`")
+        self._link.before_call([*arguments, *options.values()])
         return self._link.ask(Call(name, describe), subject, "call", self, arguments, options)
 
     def attribute(self, name: str) -> Any:
@@ -132,7 +139,7 @@ class Model(Handle):
 
     def outputs(self, inputs: ArrayLike, parameters: Sequence[ArrayLike] | None = None) -> Array:
         """Run the model. `parameters`, in the order of `parameters()`, stand in for this run."""
-        batch = _batch(inputs)
+        batch = self._batch(inputs)
         values = None if parameters is None else [tensor(value) for value in parameters]
         found = self._inspect("outputs", batch, values, written=lambda: f"({show(batch)})")
         return as_array(found, "model(x)", finite=False)
@@ -142,22 +149,26 @@ class Model(Handle):
         listing = claimed(
             self._inspect("parameters"), list[tuple[str, Any, Any, bool]], self._subject
         )
-        return [
-            Parameter(
-                name[:80],
-                as_array(value, name[:80]),
-                None if grad is None else as_array(grad, f"{name[:80]}.grad", finite=False),
-                trainable,
-            )
-            for name, value, grad, trainable in listing
-        ]
+        try:
+            return [
+                Parameter(
+                    name[:80],
+                    as_array(value, name[:80]),
+                    None if grad is None else as_array(grad, f"{name[:80]}.grad", finite=False),
+                    trainable,
+                )
+                for name, value, grad, trainable in listing
+            ]
+        except CheckFailure as failure:
+            failure.discreet = None  # it would have a name that student code chose
+            raise
 
     def set_parameters(self, values: Sequence[ArrayLike]) -> None:
         self._inspect("set_parameters", [tensor(value) for value in values])
 
     def order_of_use(self, inputs: ArrayLike) -> list[int]:
         """Positions in `parameters()`, in the order in which a forward pass first uses them."""
-        return claimed(self._inspect("order_of_use", _batch(inputs)), list[int], self._subject)
+        return claimed(self._inspect("order_of_use", self._batch(inputs)), list[int], self._subject)
 
     def tensor(self, values: ArrayLike) -> Tensor:
         """An argument that arrives as a tensor of this model's dtype."""
@@ -168,6 +179,12 @@ class Model(Handle):
     def _subject(self) -> Text:
         return _("The model from `{function}`", function=self._origin.function)
 
+    def _batch(self, inputs: ArrayLike) -> Tensor:
+        """Whole numbers stay so, as they may be the ids of tokens."""
+        batch = tensor(inputs, "int64" if np.asarray(inputs).dtype.kind in "iu" else "float64")
+        self._link.before_call([batch])
+        return batch
+
     def _inspect(self, operation: str, *arguments: object, written: Callable[[], str] = str) -> Any:
         call = Call(self._origin.function, lambda: self._origin.describe() + written())
         return self._link.ask(call, self._subject, operation, self, *arguments)
@@ -176,11 +193,6 @@ class Model(Handle):
 def tensor(values: ArrayLike, dtype: str = "float64") -> Tensor:
     """An argument that arrives as a `torch.Tensor`. Any other array arrives as nested lists."""
     return Tensor(np.asarray(values, dtype_named(dtype)).view(dtype_named(dtype)))
-
-
-def _batch(inputs: ArrayLike) -> Tensor:
-    """Whole numbers stay so, as they may be the ids of tokens."""
-    return tensor(inputs, "int64" if np.asarray(inputs).dtype.kind in "iu" else "float64")
 
 
 def as_model(value: object, name: str = "result") -> Model:

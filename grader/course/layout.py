@@ -218,9 +218,12 @@ class Assignment:
     def sources(self) -> list[Path]:
         """Every file that can decide a result. Checks may read no other file of the course."""
         sources = [self.rubric_path, *sources_of(self.folder)]
-        if "like_reference" in self.body_decorators:
-            sources += source_files(self.reference)
-            sources += source_files(self.course.reference / "wrong" / self.id)
+        code = (path.read_bytes() for path in sources if path.suffix == ".py")
+        is_mentioned = any(b"like_reference" in text for text in code)  # quicker than parsing
+        if is_mentioned and "like_reference" in self.body_decorators:
+            for folder in (self.reference, self.course.reference / "wrong" / self.id):
+                # `grade submit` leaves its report in the folder that it grades.
+                sources += [p for p in source_files(folder) if p.parent.name != "feedback"]
             sources += self.course.reference.glob(f"variants/{self.id}.py")
         return sources
 

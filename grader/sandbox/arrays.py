@@ -50,7 +50,7 @@ def content_of(array: Any) -> memoryview:
     import numpy
 
     flat = numpy.ascontiguousarray(array, array.dtype.name).reshape(-1)
-    return memoryview(flat.view("uint8"))
+    return flat.view("uint8").data
 
 
 def size_of(shape: list[Any]) -> int:

@@ -211,6 +211,16 @@ HELD_OUT = '''
         """Right on some held-out images."""
         expect(predict(IMAGES[draw.sample(range(4), 4)]), LABELS)
 
+    @pytest.fixture(scope="session")
+    def function(student):
+        return student.predict
+
+    @check("first")
+    @pytest.mark.parametrize("turn", [1, 2])
+    def test_plain_call(function, turn):
+        """A large array is held out too, and a shared handle outlives its process."""
+        expect(function(tensor(np.full((11_000, 2), 731731), "int64")), LABELS)
+
     @check("second")
     def test_later(student):
         """It has nothing to tell."""
@@ -228,6 +238,7 @@ HELD_OUT = '''
         "return np.zeros(x[0, 0])",
         "return type(f'T{x[0, 0]}', (), {})()",
         "return {str(x): x}",
+        "raise type('ForbiddenCall', (Exception,), {})(str(x))",
     ],
 )
 def test_held_out_inputs_and_labels_never_appear_in_a_report(run_checks, leak):
@@ -246,7 +257,26 @@ def test_held_out_inputs_and_labels_never_appear_in_a_report(run_checks, leak):
     report = str(disclose(result, Audience.STUDENT).dump())
     assert "731731" not in report
     assert "842842" not in report
+    assert "restart" not in report
+    assert not any(check.status == "error" for check in by_name(result).values())
     checks = by_name(result)
     assert [checks[f"test_{name}"].status for name in ("direct", "later")] == ["failed", "passed"]
     assert checks["test_direct"].feedback.findings[0].where.file == "solution.py"
     assert "recalled nothing" in result.output
+
+
+def test_inputs_that_are_not_held_out_get_full_feedback(run_checks):
+    checks = '''
+        @inside
+        def run(draw, size, kind):
+            import solution
+            return solution.make(draw.normal(size), kind)
+
+        @check("first")
+        @pytest.mark.parametrize("kind", ["sum"])
+        def test_it(draw, kind):
+            """Goal."""
+            run(draw, size=3, kind=kind)
+    '''
+    result = run_checks(checks, "def make(x, kind): raise ValueError('no ' + kind)", b"secret")
+    assert "ValueError: no sum" in str(result.items[0].message)

@@ -1,5 +1,6 @@
 """`@like_reference` on a student's package: verdicts, feedback, named mistakes and releases."""
 
+import json
 import zipfile
 from textwrap import dedent
 
@@ -262,3 +263,70 @@ def test_the_reference_travels_with_hidden_checks_and_is_in_the_version(tmp_path
 def test_the_wheel_lacks_no_reference_that_the_bundled_checks_need(course):
     """It carries no reference/. Add one to `only-include` before its checks compare with it."""
     assert not [a.id for a in course.assignments() if "like_reference" in a.body_decorators]
+
+
+SCALING = {
+    "assignments/course.yaml": "title: Tiny",
+    "assignments/hw/variant.py": "DEFAULTS = {'k': 2}\n"
+    "def numbers(rng): return {'k': rng.randint(3, 9)}",
+    "assignments/hw/test_public.py": dedent('''
+        import pytest
+        from grader.checks import like_reference
+
+        @like_reference("scale", atol=0.1)
+        @pytest.mark.parametrize("size", [2, 3])
+        def test_scale(draw, variant, size):
+            """It scales {size} numbers."""
+            import solution
+            return solution.scale(draw.normal(size), variant["k"])
+
+        @like_reference("twice", depends_on="scale")
+        def test_twice():
+            """It scales twice."""
+            from solution import twice
+            return twice(1.0)
+    '''),
+    "rubrics/hw.yaml": dedent("""
+        title: Scaling
+        points: 3
+        items:
+          - {id: scale, title: Scale, points: 2, public_points: 2}
+          - {id: twice, title: Twice, points: 1, public_points: 1}
+    """),
+    "reference/hw/solution.py": "def scale(x, k): return x * k\n"
+    "def twice(x): return scale(scale(x, 2), 2)",
+}
+
+
+def notebook_of(*sources):
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    text = json.dumps({"nbformat": 4, "cells": cells})
+    return submission_from_files({"solution.ipynb": text.encode()})
+
+
+def test_a_notebook_with_its_own_numbers(tmp_path):
+    course = course_of(SCALING, tmp_path / "course")
+    mark = f"# variant: {course.assignment('hw').variants.numbered(1).name}"
+    twice = "def twice(x):\n    return scale(x, 4)"
+    right = notebook_of(mark, "def scale(x, k):\n    return k * x + 1e-6", twice, "while 1: pass")
+    with Grader(course) as grader:
+        assert grader.grade("hw", right).score == 3
+        scale, other = grader.grade("hw", notebook_of("", "def scale(x, k):\n    k", twice)).items
+        found = scale.checks[0].feedback.findings[0]
+        assert found.where, found
+        assert (found.where.cell, found.where.line, other.status) == (2, 1, "blocked")
+        assert "no `return`" in str(found.hint)
+        lacking = grader.grade("hw", notebook_of("def scale(x, k): return x * k")).items[1]
+        assert str(lacking.message) == "solution.ipynb does not define `twice`."
+    write_tree(released_course([course.assignment("hw")]), tmp_path / "release")
+    with Grader(Course(tmp_path / "release")) as released:
+        assert [item.status for item in released.grade("hw", right).items] == ["hidden", "passed"]
+
+
+@pytest.mark.parametrize("line", ["from lm.model import *", "from src.lm.model import *"])
+def test_a_package_under_src(tmp_path, line):
+    files = {name.replace("lm/lm/", "lm/src/lm/"): text for name, text in FILES.items()}
+    files = {name: text.replace("lm/*.py", "src/lm/*.py") for name, text in files.items()}
+    work = {"src/lm/__init__.py": line, "src/lm/model.py": MODEL}
+    with Grader(course_of(files, tmp_path)) as grader:
+        assert graded_files(grader, work).score == 20

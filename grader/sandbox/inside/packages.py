@@ -7,6 +7,7 @@ import sys
 import tomllib
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module, metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -77,8 +78,10 @@ class _OwnPackages:
         for prefix in ("", "src/"):
             for path in self._root.glob(f"{prefix}*"):
                 yield from (path.stem, f"{prefix}{path.stem}")
-        for path in self._root.glob("pyproject.toml"):
-            yield tomllib.loads(path.read_text("utf-8")).get("project", {}).get("name", "")
+        with suppress(OSError, ValueError, KeyError):
+            yield tomllib.loads((self._root / "pyproject.toml").read_text("utf-8"))["project"][
+                "name"
+            ]
         # The name on the index need not be that of any folder, so go by what the answer is for.
         frame = next((f for f in reversed(traceback.extract_stack()) if self._is_own(f)), None)
         if frame and re.match(r"__version__\b", frame.line or ""):
