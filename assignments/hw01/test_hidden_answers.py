@@ -11,20 +11,23 @@ from grader.figures import Flow, Step, Tone
 from hw01.variant import DEFAULTS
 
 Sizes = tuple[int, ...]
+Entry = tuple[Sizes, Text, dict[str, list[Sizes]]]
 
 ROWS_ARE_SAMPLES = _("It has one row for each sample, and one column for each feature or unit.")
 ROWS_ARE_UNITS = _("It has one row for each unit, and one column for each input to the layer.")
 ONE_PER_UNIT = _("It is a vector with one entry for each unit of the layer.")
 
 
-def shapes_of(
-    batch: int, inputs: int, hidden: int, outputs: int
-) -> dict[str, tuple[Sizes, Text, dict[str, list[Sizes]]]]:
+def shapes_of(batch: int, inputs: int, hidden: int, outputs: int) -> dict[str, Entry]:
     """For each name: its shape, how to see that, and what known mistakes would give."""
 
-    def weight(out: int, into: int) -> tuple[Sizes, Text, dict[str, list[Sizes]]]:
-        mistakes = {"weights-transposed": [(into, out)], "batch-counted": [(batch, out, into)]}
-        return (out, into), ROWS_ARE_UNITS, mistakes
+    def weight(out: int, into: int) -> Entry:
+        transposed, batched = (into, out), (batch, out, into)
+        return (
+            (out, into),
+            ROWS_ARE_UNITS,
+            {"weights-transposed": [transposed], "batch-counted": [batched]},
+        )
 
     return {
         "X": ((batch, inputs), ROWS_ARE_SAMPLES, {}),

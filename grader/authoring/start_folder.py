@@ -13,6 +13,7 @@ from grader.errors import UserError
 from grader.intake.handed_file import File
 from grader.intake.parts import ANSWERS
 from grader.intake.variants import HANDOUT
+from grader.lesson import FROM_HANDOUT
 from grader.text import LANGUAGES, _
 
 
@@ -27,13 +28,13 @@ def variant_in(folder: Path, assignment_id: str) -> str:
     return next(filter(None, (name_in(text, assignment_id) for text in texts)), "")
 
 
-def default_starters(assignment: Assignment, lesson_page: str) -> list[dict[str, bytes]]:
+def default_starters(assignment: Assignment) -> list[dict[str, bytes]]:
     """Every form in which the default numbers are handed out."""
     return [
         starter_files(assignment, language, notebook, page)
         for language in LANGUAGES
         for notebook in (False, True)
-        for page in {"", lesson_page}
+        for page in ("", FROM_HANDOUT)
     ]
 
 
@@ -50,7 +51,7 @@ def make_room(
     present = _numbered_files(folder, names)
     for file in present:
         forms = (starter[file.name].split() for starter in replaceable if file.name in starter)
-        if file.data.split() not in forms:
+        if (folder / file.name).read_bytes().split() not in forms:
             message = _(
                 "{file} is for other numbers, so nothing was written. Name a new folder, such as "
                 "{folder}.",

@@ -59,9 +59,7 @@ def command(
         lesson = FROM_HANDOUT if assignment.course.lesson else ""
         files = starter_files(assignment, current_language.get(), notebook, lesson, variant)
     # A class's own numbers take the place of an untouched starter, as in a cloned template.
-    spare = (
-        start_folder.default_starters(assignment, "") if name and assignment and not fresh else []
-    )
+    spare = start_folder.default_starters(assignment) if name and assignment and not fresh else []
     start_folder.make_room(folder, assignment_id, name, list(files), spare)
     for file, written in write_new_files(files, folder).items():
         if written:

@@ -122,7 +122,8 @@ def test_own_numbers_work_in_a_release_and_replace_only_an_untouched_starter(gra
     assert grade("start", "hw01", tmp_path / "begun", *own).returncode == 2
     assert (tmp_path / "begun/answers.yaml").read_text() == "batch_axis: 0"
     assert grade("start", "hw01", tmp_path / "blank", *own).returncode == 0
-    assert hw01.variants.of("ann").name in (tmp_path / "blank/answers.yaml").read_text("utf-8")
+    result = grade("submit", tmp_path / "blank", "--assignment", "hw01", "--json", *own[2:])
+    assert json.loads(result.stdout)["variant"] == hw01.variants.of("ann").name
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,10 @@
 import pytest
 
 from grader.course import Course
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, Student
+from grader.gradebook.access import Access, Person
+from grader.gradebook.own_numbers import are_theirs
+from grader.operations.own_numbers import variant_for
 
 FILES = {
     "variant.py": 'DEFAULTS = {"n": 4}\nnumbers = lambda rng: {"n": rng.randint(5, 10**6)}\n',
@@ -45,9 +48,6 @@ def solved(tiny):
 
 
 def test_the_server_gives_own_numbers_and_takes_no_others(serve, grade, tiny, solved, tmp_path):
-    from grader.gradebook import Student
-    from grader.gradebook.access import Access, Person
-
     server, folder = serve(), tmp_path / "grades"
     with Gradebook(folder) as book:
         tokens = {}
@@ -102,3 +102,20 @@ def test_a_batch_lists_work_on_other_numbers(grade, tiny, solved, tmp_path):
     assert batch().partition("Not on their own numbers:")[2].split()[:2] == ["bo", "cy"]
     grade("adjust", folder, "tiny", "cy", "--any-numbers")
     assert states() == ["final", "other-numbers", "final"]
+
+
+def test_a_team_shares_its_numbers_and_may_use_any_members(tiny, tmp_path):
+    assignment = Course(tiny).assignment("tiny")
+    with Gradebook(tmp_path / "grades", create=True) as book:
+        book.rules.register(assignment)
+        book.rules.change("tiny", who="test", own_numbers=True)
+        team = book.teams.add("tiny", "red")
+        for id in ("ann", "bo", "cy"):
+            book.roster.enrol(Student(id), who="test")
+            book.teams.place("tiny", id, None if id == "cy" else team, who="test")
+        ann, bo, cy = (variant_for(book, assignment, id).name for id in ("ann", "bo", "cy"))
+        assert ann == bo != cy
+        names = [ann, assignment.variants.of("bo").name, cy, ""]
+        grade = book.grade("tiny", "ann")
+        allowed = [are_theirs([name], grade, book.roster, book.teams) for name in names]
+        assert allowed == [True, True, False, False]
