@@ -48,6 +48,9 @@ class Requests:
             "? IN ('', assignment) AND ? IN ('', student)", assignment_id, student_id
         )
 
+    def open(self) -> list[RegradeRequest]:
+        return self._select("answer IS NULL")
+
     def get(self, id: int) -> RegradeRequest:
         for request in self._select("id = ?", id):
             return request

@@ -74,6 +74,16 @@ def inbox(context: Context, assignment_id: str = "") -> list[RegradeRequest]:
     )
 
 
+def waiting_for(context: Context) -> list[RegradeRequest]:
+    """A marker's own open requests. An instructor has all, as a marker may have left."""
+    manages = Permission.MANAGE in context.permissions
+    return [
+        each
+        for each in context.book.requests.open()
+        if (manages or each.question.marker == context.who) and context.may_see(each.student)
+    ]
+
+
 def answer(
     context: Context,
     request_id: int,

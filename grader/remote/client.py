@@ -13,7 +13,7 @@ import msgspec
 from grader.errors import UserError
 from grader.intake import Submission
 from grader.remote.login import Login
-from grader.remote.protocol import VERSION, Account, Feedback, Receipt, Starter
+from grader.remote.protocol import VERSION, Account, Appeal, Feedback, Receipt, Starter
 from grader.reports.sanitise import loggable
 from grader.text import Text, _, current_language
 
@@ -81,6 +81,14 @@ class Client:
 
     def feedback(self, attempt_id: int) -> Feedback:
         return self._ask(Feedback, "GET", f"/api/attempts/{attempt_id}/feedback")
+
+    def appeal(self, assignment_id: str, item_id: str, reason: str) -> Appeal:
+        path = f"/api/assignments/{quote(assignment_id, safe='')}/requests"
+        return self._ask(Appeal, "POST", path, json={"item": item_id, "reason": reason})
+
+    def appeals(self, assignment_id: str) -> list[Appeal]:
+        path = f"/api/assignments/{quote(assignment_id, safe='')}/requests"
+        return self._ask(list[Appeal], "GET", path, _PAUSES)
 
     def _ask(
         self,

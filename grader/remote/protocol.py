@@ -71,6 +71,19 @@ class Feedback:
     student: str
 
 
+@dataclass(frozen=True)
+class Appeal:
+    """A regrade request. `answer` and `new_score` are null until staff have answered."""
+
+    id: int
+    item: str
+    reason: str
+    score: float
+    out_of: float
+    answer: str | None
+    new_score: float | None
+
+
 def pause_before_asking(receipt: Receipt) -> float:
     """Seconds. Those far back in the queue ask seldom, so that a rush stays cheap to serve."""
     return min(0.3 + 0.05 * (receipt.place or 0), 10)

@@ -66,3 +66,14 @@ def stage_text(receipt: Receipt) -> Text:
         "graded": _("Graded"),
         "held": _("Your work is handed in, but the server cannot grade it yet. Tell your teacher."),
     }[receipt.stage]
+
+
+def request_outcome(score: float, new_score: float | None, out_of: float) -> Text:
+    """Of a regrade request. `new_score` is None until it is answered."""
+    before, maximum = f"{score:g}", f"{out_of:g}"
+    if new_score is None:
+        return _("Open, at {score} / {maximum}", score=before, maximum=maximum)
+    if new_score == score:
+        return _("Stays at {score} / {maximum}", score=before, maximum=maximum)
+    new = f"{new_score:g}"
+    return _("Changed from {score} to {new} / {maximum}", score=before, new=new, maximum=maximum)

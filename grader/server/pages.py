@@ -14,7 +14,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.disclosure import Audience
 from grader.gradebook import STATES, Student, View, show_time
-from grader.operations import Permission
+from grader.operations import Context, Permission
+from grader.operations.requests import waiting_for
+from grader.remote.wording import request_outcome
 from grader.reports import render_report
 from grader.reports.templates import environment
 from grader.server.auth import form_secret
@@ -51,9 +53,18 @@ def page(
         show_time=show_time,
         time_field=time_field,
         STATES=STATES,
+        request_outcome=request_outcome,
+        requests_waiting=_requests_waiting(request) if status == HTTPStatus.OK else 0,
         **values,
     )
     return HTMLResponse(html, status)
+
+
+def _requests_waiting(request: Request) -> int:
+    person = getattr(request.state, "person", None)
+    if person is None or person.kind != "staff":
+        return 0
+    return len(waiting_for(Context.of(request.app.state.room.book, person)))
 
 
 def report_page(view: View | None, audience: Audience) -> HTMLResponse:

@@ -6,10 +6,12 @@ from datetime import datetime
 from functools import cached_property
 
 from grader.disclosure import Audience
-from grader.gradebook import Attempt, Grade, Gradebook, View, student_view
+from grader.gradebook import Attempt, Grade, Gradebook, ItemScore, View, student_view
 from grader.gradebook.database import now
 from grader.gradebook.feedback import shown_grade
+from grader.gradebook.requests import RegradeRequest
 from grader.operations.hand_in import HandedIn
+from grader.operations.requests import open_to_question, why_no_requests
 from grader.remote.protocol import Receipt, Stage
 from grader.server.queue import GradingQueue
 from grader.text import Text
@@ -63,6 +65,25 @@ class OwnStanding:
         """The attempt that counts, as far as the student may know."""
         counted = self.shown.counted
         return counted.attempt.id if counted else None
+
+    @cached_property
+    def requests(self) -> list[RegradeRequest]:
+        return self._book.requests.all(self._grade.assignment, self._grade.student.id)
+
+    @property
+    def why_no_requests(self) -> Text | None:
+        return why_no_requests(self._grade, self._at)
+
+    @property
+    def to_question(self) -> list[ItemScore]:
+        """The items about which a regrade request may be made."""
+        asked = {each.question.item for each in self.requests if not each.answer}
+        return [item for item in open_to_question(self.shown) if item.id not in asked]
+
+    @cached_property
+    def titles(self) -> dict[str, Text]:
+        outline = self._book.rules.outline(self._grade.assignment)
+        return {item.id: item.title for item in outline.items}
 
     def view(self, attempt_id: int) -> View | None:
         """The same files as those that count are worth the same, however late they came again."""

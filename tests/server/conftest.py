@@ -14,6 +14,7 @@ import httpx
 import pytest
 import uvicorn
 from msgspec.structs import asdict
+from playwright.sync_api import expect
 
 from grader.course import Course
 from grader.gradebook import Settings, Student
@@ -177,6 +178,44 @@ def site(running_site):
 @pytest.fixture(name="work")
 def work_fixture():
     return work
+
+
+@pytest.fixture
+def signed_in(site, browser):
+    """Opens a page in a browser of its own, and fails the test on any error in a script."""
+    faults, contexts = [], []
+    expect.set_options(timeout=30_000)
+
+    def open_page(token, path="/", **options):
+        contexts.append(browser.new_context(base_url=site.url, **options))
+        contexts[-1].on("weberror", lambda error: faults.append(error.error))
+        page = contexts[-1].new_page()
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line))
+        page.goto(path)
+        page.fill("[name=token]", token)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def press():
+    """Keys on the review page. It waits until they have acted, or until a dialog opens."""
+
+    def press_keys(page, keys, dialog=None):
+        for key in keys:
+            page.keyboard.press(key)
+        if dialog:
+            expect(page.locator(dialog)).to_be_visible()
+        else:
+            expect(page.locator("#review")).to_have_attribute("aria-busy", "false")
+
+    return press_keys
 
 
 @pytest.fixture

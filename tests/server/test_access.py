@@ -17,7 +17,7 @@ SIGNED_IN = {"/", "/signout", "/api/me"}
 def routes(site, attempt):
     """From the application itself, so that a new route is tested as soon as it exists."""
     values = {"assignment_id": "tiny", "attempt_id": attempt, "item_id": "why", "number": 0}
-    values |= {"key": "none", "view": "files", "comment_id": 1}
+    values |= {"key": "none", "view": "files", "deduction_id": 1, "request_id": 1}
     found = [
         (method, route.path, route.path.format_map(values))
         for route in iter_route_contexts(site.app.routes)

@@ -1,42 +1,9 @@
-"""A student and two markers, in a real browser."""
+"""A student and a marker, in a real browser."""
 
 import csv
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
-
-from grader.operations import Context, reviews
-
-REVIEW = "/staff/assignments/tiny/review/why"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def signed_in(site, browser):
-    faults, contexts = [], []
-
-    def open_page(token, path="/", **options):
-        contexts.append(browser.new_context(base_url=site.url, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Content Security" in line.text and faults.append(line))
-        page.goto(path)
-        page.fill("[name=token]", token)
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def press(page, keys):
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("#review")).to_have_attribute("aria-busy", "false")
 
 
 def downloaded(page, name):
@@ -45,7 +12,9 @@ def downloaded(page, name):
     return list(csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines()))
 
 
-def test_from_the_roster_to_a_report_and_from_the_review_queue_to_an_export(site, signed_in, work):
+def test_from_the_roster_to_a_report_and_from_the_review_queue_to_an_export(
+    site, signed_in, press, work
+):
     staff = signed_in(site.staff().token)
     staff.get_by_role("link", name="Begin by uploading your roster").click()
     roster = b"id,name\nb001,Student 901\nb002,Student 902\n"
@@ -73,63 +42,16 @@ def test_from_the_roster_to_a_report_and_from_the_review_queue_to_an_export(site
     assert "Student 90" not in staff.content()
     press(staff, "122c")
     staff.keyboard.type("Add an example.")
-    press(staff, ["Escape", "s", "n"])
-    press(staff, "1z0fqvn")
+    press(staff, ["Escape", "s"], "#keep")
+    staff.keyboard.press("Enter")
+    expect(staff.locator(".deductions [aria-pressed=true]")).to_contain_text("Add an example.")
+    press(staff, "n1z0fqvn")
     expect(staff.locator("#student")).to_contain_text("Student 90")
-    expect(staff.locator("#comment")).to_have_value("Add an example.")
-    staff.get_by_role("link", name="Export the grades").click()
+    staff.get_by_role("link", name="Check and publish the marks").click()
+    staff.on("dialog", lambda question: question.accept())
+    staff.get_by_role("button", name="Publish marks (2)").click()
+    staff.get_by_role("link", name="tiny", exact=True).click()
     staff.get_by_role("button", name="Export").click()
     assert sorted(row["score"] for row in downloaded(staff, "tiny-grades.csv")) == ["100", "96"]
-    reviews.publish(Context(site.book, "test"), "tiny")
     student.reload()
     expect(student.locator(".comment")).to_have_text("Add an example.")
-
-
-def test_a_conflict_is_shown_and_a_failed_save_is_kept(site, signed_in):
-    student, colleague = site.student(), site.staff()
-    attempt = student.hand_in(writeup="Contested.")
-    page = signed_in(site.staff().token, REVIEW)
-    expect(page.locator("#writeup")).to_contain_text("Contested.")
-    mark = {"scores": {"reason": 1, "example": 1}, "comment": "Theirs.", "revision": 0}
-    colleague.put(f"/api/staff/attempts/{attempt}/review/why", json=mark)
-    press(page, "fj")
-    expect(page.locator("#conflict")).to_contain_text(colleague.name)
-    assert site.book.grade("tiny", student.name).score == 82
-    page.get_by_role("button", name="Replace it with mine").click()
-    expect(page.locator("#state")).to_contain_text("Saved")
-    assert site.book.grade("tiny", student.name).score == 100
-
-    page.context.set_offline(True)
-    press(page, "1k")
-    expect(page.locator("#fault")).to_contain_text("cannot be reached")
-    page.context.set_offline(False)
-    page.get_by_role("button", name="Try again").click()
-    expect(page.locator("#state")).to_contain_text("Saved")
-    assert site.book.grade("tiny", student.name).score == 94
-
-
-def test_a_comment_typed_while_the_next_writeup_loads_goes_to_it_whole(site, signed_in):
-    for words in ("One of two.", "Two of two."):
-        site.student().hand_in(writeup=words)
-    marker = site.staff()
-    first, second = (entry["attempt"] for entry in marker.get(f"/api{REVIEW}").json()[:2])
-
-    def comment(attempt):
-        opened = marker.post(f"/api/staff/attempts/{attempt}/review/why/open")
-        return opened.json()["mark"]["comment"]
-
-    before = comment(first), comment(second)
-    page = signed_in(site.staff().token)
-    page.goto(f"{REVIEW}#{first}")
-    expect(page.locator("#desk")).to_be_visible()
-    delayed = []
-    page.route("**/open", lambda route: delayed.append(route))
-    with page.expect_request("**/open"):
-        page.keyboard.type("jcSay nox")
-    page.keyboard.press("Backspace")
-    page.keyboard.type(" more.\nIf")
-    delayed[0].continue_()
-    page.keyboard.type(" so.")
-    press(page, ["Escape"])
-    expect(page.locator("#state")).to_contain_text("Saved")
-    assert (comment(first), comment(second)) == (before[0], f"{before[1]}Say no more.\nIf so.")

@@ -7,7 +7,9 @@ from grader.server.routes import (
     documents,
     exports,
     regrades,
+    requests,
     review,
+    review_list,
     roster,
     staff_class,
     staff_student,
@@ -18,7 +20,14 @@ from grader.server.routes import (
     term,
 )
 
-API = [account.api, student_api.api, starters.api, review.api]
+API = [
+    account.api,
+    student_api.api,
+    starters.api,
+    review.api,
+    requests.student_api,
+    requests.staff_api,
+]
 PAGES = [
     account.pages,
     student_pages.pages,
@@ -31,6 +40,9 @@ PAGES = [
     regrades.pages,
     access.pages,
     review.pages,
+    review_list.pages,
+    requests.student_pages,
+    requests.staff_pages,
     documents.pages,
     exports.pages,
 ]

@@ -1,0 +1,53 @@
+// Turns key presses into actions.
+
+import { PAUSE_MS, SlipDetector } from "./slips.js";
+
+const MOVES = new Set("jkn");
+
+/** Caps Lock changes nothing, and Shift gives a capital. */
+const nameOf = ({ key, shiftKey }) => (shiftKey ? key.toUpperCase() : key.toLowerCase());
+
+/**
+ * `on` has `actionFor(key)`, `runStarts()`, `slip()`, `paused(isPaused)`, `escape()`, and
+ * `typed(key, box)` for a key that is pressed in a text box.
+ */
+export function listen(on) {
+  const detector = new SlipDetector();
+  let pauseTimer;
+
+  function resume() {
+    clearTimeout(pauseTimer);
+    detector.reset();
+    on.paused(false);
+  }
+
+  function shortcut(event) {
+    const key = nameOf(event);
+    const action = on.actionFor(key);
+    const kind = key === " " ? "space" : !action ? "other" : MOVES.has(key) ? "move" : "shortcut";
+    const verdict = detector.judge(kind, event.timeStamp);
+    if (verdict === "pass") return;
+    event.preventDefault();
+    if (verdict === "start") on.runStarts();
+    if (verdict === "start" || verdict === "act") return event.repeat || action();
+    if (verdict === "slip") on.slip();
+    on.paused(true);
+    clearTimeout(pauseTimer);
+    pauseTimer = setTimeout(() => on.paused(false), PAUSE_MS);
+  }
+
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (document.querySelector("dialog[open]")) return detector.reset();
+    if (target.matches("input:not([type=checkbox]), textarea, select")) {
+      detector.reset();
+      if (key === "Escape" || (key === "Enter" && target.type === "number")) target.blur();
+      else on.typed(key, target);
+    } else if (key === "Escape") {
+      resume();
+      on.escape();
+    } else if (key.length === 1) shortcut(event);
+  });
+  addEventListener("pointerdown", resume);
+}
