@@ -3,7 +3,7 @@
 import runpy
 import sys
 
-NAMES = ("compare", "survey", "scale", "deadline_rush")
+NAMES = ("compare", "survey", "scale", "deadline_rush", "marking")
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
     sys.exit(f"Name a benchmark: {', '.join(NAMES)}")

@@ -19,6 +19,7 @@ from grader.gradebook import (
     valid_scores,
 )
 from grader.gradebook.teams import once_a_team
+from grader.intake.values import read_number
 from grader.result import Criterion
 from grader.text import _
 
@@ -88,4 +89,6 @@ def column_title(item: ItemOutline, criterion: Criterion) -> str:
 
 def marks_digest(scores: dict[str, float], comment: str) -> str:
     points = sorted((name, number_cell(score)) for name, score in scores.items())
-    return hashlib.sha256(repr((points, comment.split())).encode()).hexdigest()[:8]
+    number = read_number(comment)  # a spreadsheet saves the comment `0.50` as `0.5`
+    words = comment.split() if number is None else [f"{number:g}"]
+    return hashlib.sha256(repr((points, words)).encode()).hexdigest()[:8]

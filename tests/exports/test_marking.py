@@ -109,7 +109,7 @@ def test_drafts_are_exported_with_a_note_but_their_reports_wait(room, book, tmp_
     sheet.send("--draft")
     assert seen(room, "s001") == (0, "")
     assert "teacher  1       9" in room.run("review", "hw01")
-    assert "--publish" in room.run("export", "hw01", "--out", tmp_path / "grades.csv", status=1)
+    assert "--publish" in room.run("export", "hw01", "--out", tmp_path / "grades.csv")
     assert ",99," in (tmp_path / "grades.csv").read_text("utf-8")
     pack_reports(book, "hw01", "folders", out := io.BytesIO())
     assert zipfile.ZipFile(out).namelist() == []
@@ -140,7 +140,7 @@ def test_a_row_keeps_its_deductions_while_it_keeps_their_lines(
     sheet.mark("s001", 5, 1, f"{no_proof.line}\nMore.")
     sheet.mark("s002", 6, 1, "Other words.")
     sheet.send()
-    sheet.mark("s001", 6, 1, no_proof.line)
+    sheet.mark("s001", 4, 1, no_proof.line)
     deductions.change_deduction(staff, *QUESTION, replace(no_proof, points=2))
     assert seen(room, "s001") == (7, "No proof. (\u22122)\nMore.")
     assert seen(room, "s002") == (7, "Other words.")

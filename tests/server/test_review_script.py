@@ -17,7 +17,8 @@ const known = new Map([
   [2, {{ id: 2, criterion: "b", points: 2 }}],
   [3, {{ id: 3, criterion: "", points: 0 }}],
 ]);
-const toggle = (mark, id) => ({{ ...mark, ...marks.withDeductionToggled(mark, known.get(id), criteria) }});
+const toggle = (mark, id) =>
+  ({{ ...mark, ...marks.withDeductionToggled(mark, known.get(id), criteria) }});
 """
 
 
