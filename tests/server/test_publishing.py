@@ -70,8 +70,8 @@ def test_an_old_page_publishes_nothing_and_a_marker_cannot_publish(site):
 
 
 def test_the_list_filters_and_hides_names_until_asked(site):
-    ann, bo = site.marker("L"), site.marker("L")
     students = [site.student("L") for _number in range(3)]
+    ann, bo = site.marker("L"), site.marker("L")
     first, second, third = (
         student.hand_in(writeup=student.token[-6:], claim=student is not students[2])
         for student in students
@@ -128,7 +128,8 @@ def test_an_automatic_score_is_answered_once_beside_the_code(site):
     url = f"/staff/requests/{id}"
     page = staff.get(url).text
     assert "A slip." in page and "solution.py" in page and "not twice the number" in page
-    outsider, marker = site.marker("L"), site.marker("R")
+    site.student("other")
+    outsider, marker = site.marker("other"), site.marker("R")
     assert outsider.get(url).status_code == 404
     assert url not in outsider.get("/staff/requests").text
     assert outsider.post(f"{url}/answer", data={"text": "No."}).status_code == 403
