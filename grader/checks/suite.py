@@ -45,7 +45,8 @@ class Suite:
         self._assignment = assignment
         self._load()
         has_bodies = bool(assignment.body_decorators)
-        sources = [unit[1] for body in bodies_in(self._code) for unit in body.shipment.units]
+        sources = ["import numpy"] if has_bodies else []  # which `draw` and arrays need
+        sources += [unit[1] for body in bodies_in(self._code) for unit in body.shipment.units]
         self.imports = popular_in("\n".join(sources).split("\n"))  # slow ones that bodies make
         self.checks = self._with_points(
             [_describe(*named, has_bodies) for named in self._functions.items()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+import sys
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.inside import models
@@ -23,7 +24,12 @@ class Draw(random.Random):
     def normal(self, *shape: int, deviation: float = 1) -> NDArray[np.float64]:
         import numpy as np
 
-        values = [self.gauss(0, deviation) for _ in range(math.prod(shape))]
+        tracer = sys.gettrace()
+        sys.settrace(None)  # or these would use up the calls that `origins` follows in a body
+        try:
+            values = [self.gauss(0, deviation) for _ in range(math.prod(shape))]
+        finally:
+            sys.settrace(tracer)
         return np.array(values).reshape(shape)
 
     def fill(self, model: Any, *inputs: object) -> list[Any]:

@@ -76,7 +76,7 @@ class Source:
     def locate(self, place: Place) -> Location | None:
         """The source line comes from our own copy, and a place that is not in it is dropped."""
         lines = self._lines.get((place.file, place.cell), [])
-        if lines and place.line == 0:
+        if place.line == 0 and (lines or (self.cells and place.file == self.file)):
             return Location(place.file)
         if not 1 <= place.line <= len(lines):
             return None

@@ -313,7 +313,6 @@ def test_a_notebook_with_its_own_numbers(tmp_path):
         assert grader.grade("hw", right).score == 3
         scale, other = grader.grade("hw", notebook_of("", "def scale(x, k):\n    k", twice)).items
         found = scale.checks[0].feedback.findings[0]
-        assert found.where, found
         assert (found.where.cell, found.where.line, other.status) == (2, 1, "blocked")
         assert "no `return`" in str(found.hint)
         lacking = grader.grade("hw", notebook_of("def scale(x, k): return x * k")).items[1]

@@ -18,7 +18,7 @@ from grader.sandbox.channel import Place
 from grader.sandbox.inside.loader import Loader
 
 BODY_FILE = "<check {}>"
-MAX_CALLS = 5_000  # followed in one run; a few milliseconds' worth
+MAX_CALLS = 20_000  # followed in one run, which takes about 10 ms
 MAX_ENTRIES = 50
 
 
