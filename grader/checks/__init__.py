@@ -7,6 +7,7 @@
         expect(probabilities.sum(), 1.0, "sum(result)")
 
 Its fixtures are `student`, `answers`, `files`, `variant`, `draw`, `part` and `report`.
+`@inside` and `@like_reference` run ordinary PyTorch beside the student's code.
 """
 
 from grader.checks.boundary import inside, like_reference

@@ -114,7 +114,8 @@ class CourseCode:
         if isinstance(value, list | tuple | set | deque | bytearray):
             return [len(value), *value]
         if isinstance(value, np.ndarray):
-            return [zlib.crc32(value.tobytes())]
+            is_flat = value.flags.c_contiguous and value.dtype.kind in "biufc"  # needs no copy
+            return [zlib.crc32(value.data if is_flat else value.tobytes())]
         if isinstance(value, GeneratorType):
             frame = getattr(value, "gi_frame", None)
             return [frame.f_lasti, dict(frame.f_locals)] if frame else []
