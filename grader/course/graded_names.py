@@ -90,6 +90,9 @@ def _imported(node: ast.Import | ast.ImportFrom, importer: Path, root: Path) -> 
         modules = [package, *(f"{package}.{name}" for name in modules)]
         folders = list(importer.parents[node.level - 1 : node.level]) or folders
     for folder in folders:
+        tops = {module.partition(".")[0] for module in modules}
+        if not any((folder / top).is_dir() or (folder / f"{top}.py").is_file() for top in tops):
+            continue  # most imports are of libraries
         for module in modules:
             base = folder.joinpath(*module.split("."))
             yield from filter(Path.is_file, (Path(f"{base}.py"), base / "__init__.py"))

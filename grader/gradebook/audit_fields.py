@@ -34,6 +34,8 @@ NAMES = {
     "late_days": _("Late days for each student"),
     "extra_attempts": _("Extra attempts"),
     "excused": _("Excused from this assignment"),
+    "own_numbers": _("Own numbers"),
+    "any_numbers": _("Work on any numbers counts"),
     "grade": _("Grade"),
     "score": _("Points"),
     "scores": _("Points"),

@@ -36,6 +36,8 @@ def leave(
     # Work that was only pooled is easily told apart again, so a wrong sheet does no harm.
     is_pooled = all(brought or copy_of for _id, _author, brought, copy_of in rows)
     everything = [id for id, *_rest in rows]
+    if is_last and not is_pooled:  # like their teammates' copies, it passes to no other team
+        db.execute("UPDATE attempts SET copy_of = coalesce(copy_of, id) WHERE student = ?", team)
     if is_last or not keeps or (is_pooled and own):
         for id in everything if is_last else own:
             query = "UPDATE attempts SET student = ?, author = NULL, was_brought = 0 WHERE id = ?"

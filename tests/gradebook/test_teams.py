@@ -78,3 +78,15 @@ def test_one_members_extension_costs_no_teammate_a_penalty(room):
     assert scores(room) == [90, 90, 0]
     teams(room, "s002", "--leave")
     assert scores(room) == [90, 90, 0]
+
+
+def test_the_last_to_leave_takes_no_work_into_another_team(room):
+    teams(room, "s001", "--team", "Blue")
+    teams(room, "s002", "s003", "--team", "Red")
+    room.hand_in("team-hw01-blue", 10, writeup="")
+    room.hand_in(TEAM, 60, writeup="")
+    teams(room, "s002", "--team", "Green")
+    teams(room, "s003", "--team", "Blue")
+    assert scores(room) == [40, 90, 40]
+    teams(room, "s003", "--leave", "--mistake")
+    assert scores(room) == [40, 90, 90]

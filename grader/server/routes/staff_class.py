@@ -172,5 +172,6 @@ def _rules(form: FormData, old: Settings) -> dict[str, Any]:
         "late_cap": 100 if cap is None else cap,
         "counts": forms.text(form, "counts"),
         "attempt_limit": forms.count(form, "attempt_limit"),
+        "own_numbers": "own_numbers" in form,
         "released": "released" in form,
     }

@@ -79,6 +79,7 @@ def allow(context: Acting, assignment: Chosen, id: str, form: Form) -> Response:
         due=forms.deadline(form, zone, old.due),
         extra_attempts=forms.count(form, "extra_attempts") or 0,
         excused="excused" in form,
+        any_numbers="any_numbers" in form,
         reopen="reopen" in form,
         **forms.grounds(form),
     )
