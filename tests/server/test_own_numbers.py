@@ -6,7 +6,9 @@ from grader.course import Course
 from grader.gradebook import Gradebook, Student
 from grader.gradebook.access import Access, Person
 from grader.gradebook.own_numbers import are_theirs
+from grader.operations import Context
 from grader.operations.own_numbers import variant_for
+from grader.operations.rules import register
 
 FILES = {
     "variant.py": 'DEFAULTS = {"n": 4}\nnumbers = lambda rng: {"n": rng.randint(5, 10**6)}\n',
@@ -107,7 +109,7 @@ def test_a_batch_lists_work_on_other_numbers(grade, tiny, solved, tmp_path):
 def test_a_team_shares_its_numbers_and_may_use_any_members(tiny, tmp_path):
     assignment = Course(tiny).assignment("tiny")
     with Gradebook(tmp_path / "grades", create=True) as book:
-        book.rules.register(assignment)
+        register(Context(book, "test"), assignment)
         book.rules.change("tiny", who="test", own_numbers=True)
         team = book.teams.add("tiny", "red")
         for id in ("ann", "bo", "cy"):
