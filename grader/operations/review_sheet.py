@@ -74,7 +74,7 @@ class _SheetReader:
         self.may_see = context.may_see
         self.outcome = SavedMarks()
         self.imported = {
-            review.origin: review
+            (review.item, review.origin): review
             for _owner, review in book.marks.reviews(assignment_id)
             if review.who == context.who
         }
@@ -105,7 +105,7 @@ class _SheetReader:
         )
         scores = self._scores(row, item)
         state = marks_digest(scores, cells["comment"])
-        earlier = self.imported.get(key[0])
+        earlier = self.imported.get((item.id, key[0]))
         if state == key[4]:
             # It may be taken back, or be a colleague's copy of the sheet, so the marks stay.
             if scores and earlier and _digest(earlier, item) != state:
