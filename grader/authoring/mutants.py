@@ -48,10 +48,10 @@ def mutants_of(assignment: Assignment) -> list[Mutant]:
     except SubmissionError:
         return []
     pieces = [(program.file, cell.number, cell.code, cell.original) for cell in program.cells]
-    for name, code in program.modules.items():
+    for name, module in program.modules.items():
         file = program.file[: program.file.rfind("/") + 1] + name
         if file in reference.files:
-            pieces.append((file, None, code.decode(), decode_text(reference.files[file], file)))
+            pieces.append((file, None, module.decode(), decode_text(reference.files[file], file)))
     bodies = [_statements(code) for _file, _cell, code, _original in pieces]
     main = [statement for body in bodies[: len(program.cells)] for statement in body]
     if assignment.graded_names:

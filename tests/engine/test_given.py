@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from grader.authoring.starter import starter_files
+from grader.authoring.tree import write_tree
 from grader.course import Course
 from grader.errors import CourseError
 from grader.grading import Grader
 from grader.insights.code import code_lines
-from grader.intake import Submission, submission_from_files
+from grader.intake import Submission, read_submission, submission_from_files
 from grader.platforms.bundles import classroom50_files
 from grader.platforms.template import template_files
 
@@ -70,7 +71,21 @@ def test_given_files_lie_over_the_work(course):
             assert grader.grade("hw", Submission(files)).score == 20
 
 
-def test_given_data_cannot_be_changed_and_opens_nothing_else(course):
+def test_a_released_copy_of_the_course_has_them_too(tiny_course, tmp_path):
+    public = {"assignments/hw/test_public.py": "from grader.checks import *\n" + CHECKS}
+    rubric = RUBRIC.replace("points: 10", "points: 10, public_points: 5")
+    hw = tiny_course(CHECKS, rubric, GIVEN | public).assignment("hw")
+    write_tree(template_files([hw], "en", notebook=False), released := tmp_path / "released")
+    write_tree(WORK, released / "hw")
+    course = Course(released)
+    work = read_submission(released / "hw", course.assignment("hw").file_rules)
+    with Grader(course) as grader:
+        assert (dict(work.files), grader.grade("hw", work).score) == (WORK, 10)
+
+
+@pytest.mark.parametrize("spawn", ["", "1"])
+def test_given_data_cannot_be_changed_and_opens_nothing_else(course, monkeypatch, spawn):
+    monkeypatch.setenv("GRADE_SPAWN", spawn)
     meddling = f"""
 import os
 def answer():

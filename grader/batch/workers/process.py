@@ -79,8 +79,8 @@ def send_job(pipe: IO[bytes], job: Job) -> None:
 
 
 def _receive_job(pipe: IO[bytes]) -> Job:
-    job: Job
-    job, names = pickle.load(pipe)
+    received: tuple[Job, list[str]] = pickle.load(pipe)
+    job, names = received
     large = {name: gathered(iter(lambda: pickle.load(pipe), b"")) for name in names}
     if job.submission and large:
         files = Files({**job.submission.contents, **large})

@@ -92,16 +92,20 @@ class Forbidden:
     @contextmanager
     def loading(self) -> Iterator[None]:
         """A statement costs nothing by itself, but a check may go on to read what it computed."""
-        namespace, self._at_top_level = vars(self._loader.module), None
-        before = dict(namespace) if self._names or self._packages else {}
+        self._at_top_level = None
+        before = dict(vars(self._loader.module)) if self._names or self._packages else {}
         try:
             yield
         finally:
             self._call = None
-            for name, value in namespace.items() if self._at_top_level else ():
+            self._note_results(before)
+
+    def _note_results(self, before: dict[str, object]) -> None:
+        if call := self._at_top_level:
+            for name, value in vars(self._loader.module).items():
                 is_code = isinstance(value, FunctionType | type | ModuleType)
-                if self._at_top_level and before.get(name) is not value and not is_code:
-                    self._results[name] = (value, self._at_top_level)
+                if before.get(name) is not value and not is_code:
+                    self._results[name] = (value, call)
 
     def note_read(self, module: ModuleType, name: str) -> None:
         """A check has taken `name` from one of the student's modules."""
