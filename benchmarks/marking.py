@@ -52,7 +52,7 @@ def fill(folder: Path, assignment: Assignment, students: int, unmarked: int) -> 
     course = assignment.course
     reference = read_submission(course.reference / assignment.id)
     with Gradebook(folder) as book:
-        book.rules.register(assignment)
+        book.versions.register(assignment)
         item = next(item for item in book.rules.outline(assignment.id).items if item.criteria)
         code = {name: data for name, data in reference.files.items() if name != item.file}
         with Grader(course) as grader:

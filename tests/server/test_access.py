@@ -110,6 +110,9 @@ def test_every_route_with_every_role(site):
     owner, other, staff, revoked = site.student(), site.student(), site.staff(), site.staff()
     site.room.access.revoke(Person("staff", revoked.name), who="test")
     attempt = owner.hand_in()
+    staff.post("/api/staff/assignments/tiny/review/why/deductions", json={"text": "Vague."})
+    site.rules(requests_until=datetime(2999, 1, 1, tzinfo=UTC))
+    owner.post("/api/assignments/tiny/requests", json={"item": "double", "reason": "Why?"})
     strangers = [site.user(), revoked]
     for method, path, url in routes(site, attempt):
 

@@ -110,7 +110,7 @@ def _item(room: Room, assignment: Chosen, item_id: str) -> ItemOutline:
 
 
 def _filters(request: Request) -> Filters:
-    query = FormData(request.query_params.multi_items())
+    query = FormData(request.query_params)
     return Filters(
         **{name: forms.text(query, name) for name in ("q", "state", "marker", "mistake")},
         deduction=forms.count(query, "deduction"),
