@@ -244,7 +244,7 @@ def _blank(assignment: Assignment) -> Result:
 
 
 def _finish(assignment: Assignment, result: Result, items: list[ItemResult]) -> Result:
-    known = assignment.rubric.mistakes
+    known = assignment.rubric.known_mistakes
     named = {id: Mistake(known[id].title, known[id].hint) for item in items for id in item.mistakes}
     # Through the stored form, so that its texts no longer need the course's catalogue.
     return Result.load(replace(result.with_items(items), mistakes=named).dump(assignment.catalogue))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -16,7 +17,7 @@ from grader.authoring.tree import write_tree
 from grader.course import Assignment, Course
 from grader.course.layout import source_files
 from grader.errors import CourseError, UserError
-from grader.grading import Grader
+from grader.grading import PRACTICE_KEY, Grader
 from grader.intake import Submission, read_submission
 from grader.result import Result
 from grader.samples import Sample
@@ -37,7 +38,7 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
         copied += [*code, *source_files(assignment.folder / "starter")]
         copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
         files |= under(f"assignments/{assignment.id}/given", assignment.given.contents())
-        files |= _frozen(assignment)
+        files |= _frozen(assignment) | frozen_habits(assignment, with_hidden=False)
         files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
         texts = [*texts_in_record(assignment.rubric), *texts_in_python(code)]
         texts += assignment.starter_instructions
@@ -67,6 +68,24 @@ def _frozen(assignment: Assignment) -> Files:
             raise CourseError(Text.verbatim(failure))
         public = {c.name: recorded[c.name] for c in suite.checks if c.public and c.name in recorded}
         return {name: frozen_file(public, _is_same_for_every_variant(reference))}
+
+
+def frozen_habits(assignment: Assignment, with_hidden: bool) -> Files:
+    """The training mistakes that are none in each check, since the reference does the same."""
+    from grader.checks.training.reruns import reference_habits
+
+    path = assignment.habits_path
+    name = path.relative_to(assignment.course.root).as_posix()
+    if not assignment.reference.is_dir():
+        return {name: path.read_bytes()} if path.exists() else {}
+    with Grader(assignment.course, own_work=True) as grader:
+        suite = grader.suite(assignment.id)
+        variant = suite.plugin.references.variant = assignment.variants.named("")
+        suite.plugin.numbers = variant.numbers
+        checks = [c for c in suite.checks if c.runs_code and (c.public or with_hidden)]
+        habits = reference_habits(suite, checks, PRACTICE_KEY)
+    known = {check: sorted(found) for check, found in habits.items() if found is not None}
+    return {name: json.dumps(known).encode()} if known else {}
 
 
 def _is_same_for_every_variant(reference: Sample) -> bool:

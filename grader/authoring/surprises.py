@@ -26,7 +26,7 @@ def surprises(sample: Sample, result: Result) -> Iterator[Text]:
         return
     allowed: list[str] = []
     if sample.mistake:
-        allowed = sample.assignment.rubric.mistakes[sample.mistake].items
+        allowed = sample.assignment.rubric.known_mistakes[sample.mistake].items
         if sample.mistake not in result.mistakes:
             yield _("Its mistake is not named.")
         if all(item.score == item.max_score for item in result.items if not item.is_review):

@@ -110,7 +110,7 @@ def _sample_problems(
     grader: Grader, sample: Sample, key_count: int, variant_count: int
 ) -> list[Text]:
     assignment = sample.assignment
-    if sample.mistake not in (None, *assignment.rubric.mistakes):
+    if sample.mistake not in (None, *assignment.rubric.known_mistakes):
         return [_("The rubric has no mistake `{id}`.", id=sample.mistake)]
     try:
         submission = sample.submission()

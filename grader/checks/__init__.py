@@ -26,6 +26,7 @@ from grader.checks.compare import Shape, expect, matches
 from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
+from grader.checks.training.watching import hold_out, watching
 from grader.checks.verdicts import Blocked, CheckFailure, Located, check, depends_on, fail
 from grader.course import Numbers
 from grader.errors import NotStartedError, SubmissionError
@@ -69,10 +70,12 @@ __all__ = [
     "expect",
     "expect_error",
     "fail",
+    "hold_out",
     "inside",
     "like_reference",
     "listed",
     "matches",
     "show",
     "tensor",
+    "watching",
 ]

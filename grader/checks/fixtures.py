@@ -12,6 +12,7 @@ import pytest
 from grader.checks.draws import Draw, derive_seed
 from grader.checks.plugin import PLUGIN, Plugin
 from grader.checks.student import Student
+from grader.checks.training.watching import hold_out
 from grader.course import Numbers
 from grader.errors import SubmissionError
 from grader.figures import Figure
@@ -113,7 +114,9 @@ def draw(pytestconfig: pytest.Config, request: pytest.FixtureRequest) -> Draw:
     if "draw" not in request.node.fixturenames:
         raise RuntimeError("`draw` is secret only where a check or fixture has it as a parameter.")
     trial = pytestconfig.stash[PLUGIN].trial
-    return Draw(derive_seed(trial.key, *trial.context))
+    made = Draw(derive_seed(trial.key, *trial.context))
+    made.on_hold_out = hold_out
+    return made
 
 
 @pytest.fixture

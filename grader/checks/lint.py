@@ -47,7 +47,7 @@ def unknown_names(tree: ast.Module, rubric: Rubric) -> Iterator[Slip]:
                 if id not in (item.id for item in rubric.items):
                     yield node.lineno, _("There is no item `{id}`.", id=id)
         for name in mistakes:
-            if isinstance(name, ast.Constant) and name.value not in (None, *rubric.mistakes):
+            if isinstance(name, ast.Constant) and name.value not in (None, *rubric.known_mistakes):
                 yield name.lineno, _("The rubric has no mistake `{id}`.", id=name.value)
 
 

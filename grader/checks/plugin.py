@@ -27,6 +27,7 @@ from grader.course import Assignment, Numbers
 from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
+from grader.sandbox.events import KeptOut
 from grader.sandbox.faults import LimitError, StudentError
 from grader.sandbox.session import Session
 from grader.text import Text, _, as_text
@@ -63,6 +64,10 @@ class Trial:
     calls: Iterator[int] = field(default_factory=count)
     final: Miss | None = None  # what ended the check early
     not_run: Text | None = None  # why not, in a released course
+    held_out: list[KeptOut] = field(default_factory=list)  # what training must not learn from
+    allowed: set[str] = field(default_factory=set)  # training mistakes that are none here
+    diagnoses: list[Finding] = field(default_factory=list)  # the causes of its misses
+    was_diagnosed: bool = False
 
     @property
     def all_misses(self) -> list[Miss]:

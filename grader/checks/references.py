@@ -16,6 +16,7 @@ from grader.checks.body_calls import BodyCall, whereabouts
 from grader.checks.compare import Tolerance, difference, holds_nan
 from grader.checks.verdicts import NotRunHere
 from grader.course import Assignment
+from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.course.variants import Variant, numbers_id
 from grader.errors import CourseError, SubmissionError
 from grader.intake import Submission
@@ -72,6 +73,20 @@ class References:
             raise CourseError(message)
         self._results: OrderedDict[object, tuple[Any, int]] = OrderedDict()
         self.recorded: dict[str, Expected] | None = None  # by check, while freezing
+        # By check: the training mistakes that are none, as the reference does the same.
+        self.habits: dict[str, frozenset[str] | None] = {}
+        if not assignment.reference.is_dir() and assignment.habits_path.exists():
+            frozen = assignment.habits_path.read_bytes()
+            self.habits = msgspec.json.decode(frozen, type=dict[str, frozenset[str] | None])
+
+    def code(self) -> Code | None:
+        """The reference's, unless this copy of the course has none that can be run."""
+        if not self._assignment.reference.is_dir():
+            return None
+        try:
+            return self._code_of(Sample(self._assignment, "right", self._assignment.reference))
+        except SubmissionError:
+            return None
 
     def expected(self, check: str, item: str, call: BodyCall) -> Expected:
         if self._assignment.course.outline.released:
@@ -123,6 +138,8 @@ class References:
     def _of_wrong_samples(self, item: str, call: BodyCall) -> list[tuple[str, Any]]:
         results, known = [], self._assignment.rubric.mistakes
         for sample in samples_of(self._assignment, "wrong"):
+            if sample.mistake in TRAINING_MISTAKES:
+                continue  # several give the same result, and watching tells them apart
             if sample.mistake in known and item in known[sample.mistake].items:
                 try:
                     results.append((sample.mistake, self._run(sample, call, _skip_object)))
@@ -130,13 +147,16 @@ class References:
                     continue  # it has no result that another could equal
         return results
 
-    def _run(self, sample: Sample, call: BodyCall, wrap: Callable[[Kept], object]) -> Any:
-        """In a process of its own, with the time that a second run would have."""
+    def _code_of(self, sample: Sample) -> Code:
         if self.variant.name != self._variant_of_codes.name:
             self._codes, self._variant_of_codes = {}, self.variant
         if sample not in self._codes:
             self._codes[sample] = self._open_code(sample.submission(self.variant))
-        code, version = self._codes[sample], 0
+        return self._codes[sample]
+
+    def _run(self, sample: Sample, call: BodyCall, wrap: Callable[[Kept], object]) -> Any:
+        """In a process of its own, with the time that a second run would have."""
+        code, version = self._code_of(sample), 0
         while True:
             with closing(Session(code, version, is_roomy=True)) as session:
                 try:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from grader.checks.plugin import Trial
 from grader.checks.scoring import score_checks
 from grader.checks.suite import Check, Suite
+from grader.checks.training.reruns import name_mistakes
 from grader.course import Rubric
 from grader.errors import SubmissionError
 from grader.intake import Submission
@@ -104,6 +105,12 @@ class _CheckGroup:
         finally:
             if isinstance(session, Session):
                 session.close()
+        if isinstance(session, Session):
+            shown = {
+                name: [trial, *filter(None, [trials.practice.get(name)])]
+                for name, trial in trials.graded.items()
+            }
+            name_mistakes(self.suite, session, shown, self.practice_key)
         return trials
 
     def _best(self, code: Code) -> _VersionRun:

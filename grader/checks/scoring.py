@@ -63,7 +63,7 @@ def _score(rubric: Rubric, check: Check, trial: Trial, excuses: set[str]) -> Che
     if trial.not_run:
         return replace(result, status="hidden", feedback=Feedback([Finding(trial.not_run)]))
     own = [miss for miss in trial.all_misses if miss.blocked_by not in excuses]
-    findings = [miss.finding for miss in own]
+    findings = [*(trial.diagnoses if own else ()), *(miss.finding for miss in own)]
     status: Status = "limit" if any(miss.hit_limit for miss in own) else "failed"
     if not own:
         result.blocked_by = next((miss.blocked_by for miss in trial.all_misses), None)
@@ -94,7 +94,7 @@ def _require_known_names(rubric: Rubric, trial: Trial) -> None:
     """A slip in a check is the grader's fault, so it must not show up as a lost point."""
     items = {item.id for item in rubric.items}
     for miss in trial.all_misses:
-        if miss.finding.mistake not in (None, *rubric.mistakes):
+        if miss.finding.mistake not in (None, *rubric.known_mistakes):
             trial.feedback.traceback = f"The rubric has no mistake `{miss.finding.mistake}`."
         if miss.blocked_by not in (None, *items):
             trial.feedback.traceback = f"The rubric has no item `{miss.blocked_by}`."

@@ -214,6 +214,11 @@ class Assignment:
         read = names_read(self.check_modules)
         return frozenset(read | names_in_starter(self.starter("en")))
 
+    @property
+    def habits_path(self) -> Path:
+        """In a copy of the course without reference/: what the reference does in training."""
+        return self.rubric_path.with_suffix(".habits.json")
+
     @cached_property
     def sources(self) -> list[Path]:
         """Every file that can decide a result. Checks may read no other file of the course."""

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from grader.course.documents import read_document, refuse
 from grader.course.requirements import is_requirement
+from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.limits import Limits
 from grader.result import Criterion, total
 from grader.text import Catalogue, Text, _
@@ -91,6 +92,13 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     limits: Limits = Limits()
     items: Annotated[list[Item], Meta(min_length=1)]
     mistakes: dict[Id, KnownMistake] = {}
+
+    @property
+    def known_mistakes(self) -> dict[str, KnownMistake]:
+        """Its own, and the training mistakes that it does not reword. Those may cost any item."""
+        items = [item.id for item in self.items]
+        built_in = {id: KnownMistake(m.title, m.hint, items) for id, m in TRAINING_MISTAKES.items()}
+        return built_in | self.mistakes
 
     def item(self, item_id: str) -> Item:
         return {item.id: item for item in self.items}[item_id]

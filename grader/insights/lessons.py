@@ -45,8 +45,9 @@ def lessons(assignment: Assignment, tally: Tally) -> list[Lesson]:
         ids = dict.fromkeys(point for item in items for point in item.knowledge)
         return [knowledge[id].title for id in ids]
 
+    mistakes = rubric.known_mistakes
     known = [
-        Lesson(rubric.mistakes[id].title, rubric.mistakes[id].hint, topics(group), group, True)
+        Lesson(mistakes[id].title, mistakes[id].hint, topics(group), group, True)
         for id, group in tally.mistakes.items()
     ]
     other = [

@@ -64,7 +64,7 @@ class PassRate:
 class Tally:
     def __init__(self, book: Gradebook, rubric: Rubric) -> None:
         self._book = book
-        self._mistakes = rubric.mistakes
+        self._mistakes = rubric.known_mistakes
         self._items = {item.id: item for item in rubric.items}
         self.states: Counter[State] = Counter()
         self.graded = 0  # those whose work could be read, and has a result

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from grader.authoring.release import Files, released_course, under
+from grader.authoring.release import Files, frozen_habits, released_course, under
 from grader.course import Assignment, Course
 from grader.errors import CourseError, UserError
 from grader.files import write_privately
@@ -46,6 +46,7 @@ def classroom50_files(assignment: Assignment, language: str) -> Files:
         "autograder.py": platform_file("autograder.py"),
         SETTINGS: msgspec.json.encode(BundleSettings(assignment=assignment.id, language=language)),
         **under("course", released_course([assignment])),
+        **under("course", frozen_habits(assignment, with_hidden=True)),
         **under("engine", engine_files([assignment])),
     }
 

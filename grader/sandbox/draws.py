@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.inside import models
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 
 class Draw(random.Random):
     """A `random.Random` (`randint`, `choice`, `sample`, `uniform`...) that also makes arrays."""
+
+    on_hold_out: Callable[..., object] = staticmethod(lambda *_inputs: None)
+
+    def hold_out(self, *inputs: Any) -> None:
+        """`hold_out` for a body, which calls it before the training starts."""
+        self.on_hold_out(*inputs)
 
     def integers(self, lo: int, hi: int, count: int) -> list[int]:
         """`count` whole numbers from `lo` to `hi`, both included."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 Line = tuple[str, int | None, int]  # file, cell and line
 Weights = frozenset[int]
@@ -43,6 +43,7 @@ class Backward(_Event, frozen=True):
     cuts: tuple[Cut, ...] = ()  # on the way to its loss
     inputs: Weights = frozenset()  # those of them that are a model's input
     call: int = 0  # the same within one call from the check
+    in_step: bool = False  # an optimiser's closure made it
 
 
 class Clear(_Event, frozen=True):
@@ -79,6 +80,10 @@ class Stray(_Event, frozen=True):
     weights: Weights
 
 
+class Frozen(_Event, frozen=True):
+    """A model was run that has parameters without `requires_grad`."""
+
+
 class Forward(_Event, frozen=True):
     """A model with dropout or batch normalisation was run. Each kind of run is told once."""
 
@@ -92,7 +97,6 @@ class Forward(_Event, frozen=True):
 class Loss(_Event, frozen=True):
     """A loss that wants logits was given the output of `after`, which is on this line."""
 
-    function: str
     after: Literal["sigmoid", "softmax"]
 
 
@@ -107,6 +111,13 @@ class Samples(_Event, frozen=True):
     """Inputs that weights were updated on."""
 
     fingerprints: bytes
+
+
+class KeptOut(_Event, frozen=True):
+    """Inputs that a check says must not be learnt from."""
+
+    fingerprints: bytes
+    count: int
 
 
 Outcome = Literal["returned", "stopped", "raised", "met None", "no parameters"]
@@ -128,10 +139,12 @@ Event = (
     | Write
     | Step
     | Stray
+    | Frozen
     | Forward
     | Loss
     | Mismatch
     | Samples
+    | KeptOut
     | End
 )
 
@@ -141,12 +154,31 @@ class Trace(Struct):
 
     events: list[Event] = []
     loading: list[Event] = []
+    names: list[str] = []
+
+
+def held_out_event(inputs: ArrayLike, unless_in: ArrayLike | None) -> KeptOut:
+    import numpy as np
+
+    def in_any_precision(values: ArrayLike) -> list[NDArray[Any]]:
+        exact = np.atleast_1d(np.asarray(values, np.float32))
+        bits = np.ascontiguousarray(exact).view(np.uint32)
+        bfloat16 = ((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000).view(np.float32)
+        with np.errstate(over="ignore"):
+            return [fingerprints(cast) for cast in (exact, exact.astype(np.float16), bfloat16)]
+
+    held = in_any_precision(inputs)
+    shared = np.concatenate(in_any_precision([] if unless_in is None else unless_in))
+    count = len(np.setdiff1d(held[0], shared))
+    return KeptOut(None, np.setdiff1d(np.concatenate(held), shared).tobytes(), count)
 
 
 def fingerprints(samples: NDArray[Any]) -> NDArray[Any]:
     """A number for each sample, whatever its shape and dtype. Blank samples are left out."""
     import numpy as np
 
+    if not samples.size:
+        return np.empty(0, np.uint64)
     rows = samples.reshape(len(samples), -1).astype(np.float32) + np.float32(0)  # -0.0 is 0.0
     if rows.shape[1] > 1:
         rows = rows[(rows != rows[:, :1]).any(axis=1)]

@@ -26,6 +26,7 @@ from grader.sandbox.loading import Loading
 from grader.sandbox.output import HeadAndTail
 from grader.sandbox.plan import ON_DEMAND, WHOLE, Plan
 from grader.sandbox.source import Source
+from grader.sandbox.tracing import Watch
 from grader.text import Text, _
 
 MAX_NOTES = 30
@@ -81,6 +82,7 @@ class Session:
         self.keeps_output = True  # switched off before the code sees a secret draw
         self.has_held_out = False  # whether this process has seen held-out inputs
         self.unforeseen: set[str] = set()  # asked for, though not among the graded names
+        self.watch: Watch | None = None  # set before it loads, to record what torch does
         self._source = code.source
         self._files = code.files
         self._popular = self._source.popular_imports(code.given.modules.values())
@@ -98,6 +100,14 @@ class Session:
     @property
     def plan(self) -> Plan:
         return self._loading.plan
+
+    @property
+    def uses_torch(self) -> bool:
+        return any(name.partition(".")[0] == "torch" for name in self._imports)
+
+    def again(self, is_roomy: bool, code: Code | None = None) -> Session:
+        """The same version in a new process, which does not wait for what was too slow here."""
+        return Session(code or self.code, self.version, is_roomy, self._endless | self.overran)
 
     @property
     def overran(self) -> frozenset[int]:
@@ -201,6 +211,8 @@ class Session:
                 self._forbid(exchange, subject, seconds)
             program = [self._source.file, self._source.cells, list(self.code.given.modules)]
             exchange.ask("prepare", program, subject, seconds, self.code.seed)
+            if self.watch:
+                exchange.ask("watch", [*self.watch], subject, seconds)
             if self.version in self.code.plans:
                 return
             wanted = [sorted(self.code.graded_names), self.version]

@@ -16,6 +16,7 @@ from distributed import Reschedule, WorkerPlugin, get_worker
 
 from grader.batch.workers.pool import Pool
 from grader.course import Assignment, Course
+from grader.course.sources import files_under
 from grader.errors import UserError, machine_error
 from grader.intake import Submission
 from grader.text import _
@@ -40,7 +41,8 @@ class GradingPlugin(WorkerPlugin):
         self._assignment_id, self._version = assignment.id, assignment.version
         self._files = {
             path.relative_to(course.root).as_posix(): path.read_bytes()
-            for path in assignment.sources
+            # What the reference does in training is no mistake, so a worker may have to run it.
+            for path in {*assignment.sources, *files_under(assignment.reference)}
         }
         # A worker may share a disk with the batch after all.
         self._private = [str(path) for path in [*private, *course.private_folders]]

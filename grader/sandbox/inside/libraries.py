@@ -16,6 +16,8 @@ def preload(names: Iterable[str]) -> None:
         # The student's own import will name a missing or broken package, on their line.
         with suppress(Exception):
             importlib.import_module(name)
+    if "torch" in sys.modules:  # a confined process cannot read the engine's files
+        importlib.import_module("grader.sandbox.inside.watching.watcher")
     fit()
 
 

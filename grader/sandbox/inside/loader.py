@@ -19,6 +19,7 @@ from grader.sandbox.inside import packages
 from grader.sandbox.inside.helpers import Helpers
 from grader.sandbox.inside.planner import Planner
 from grader.sandbox.inside.statements import Runner, Statement, split
+from grader.sandbox.plan import WHOLE
 
 
 class Loader:
@@ -63,6 +64,14 @@ class Loader:
         with _without_collecting():
             plan = Planner(self._statements, cells, self._text, Path.cwd()).plan(graded, version)
         return msgspec.json.encode(plan)
+
+    def needed_by(self, names: list[str]) -> set[int]:
+        """The statements that these names rest on, in any version of the program."""
+        planner = Planner(self._statements, [None] * len(self._statements), self._text, Path.cwd())
+        first = planner.plan(names, 0)
+        plans = [first, *(planner.plan(names, v) for v in (*range(1, first.versions), WHOLE))]
+        steps = [step for plan in plans for step in plan.steps if step.kind != "experiment"]
+        return {index for step in steps for index in step.statements}
 
     def execute(
         self, indices: list[int], around: Callable[[], AbstractContextManager[None]]

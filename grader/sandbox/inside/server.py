@@ -72,6 +72,7 @@ class Server:
             "import": bodies.load,
             "run": bodies.run,
             "whereabouts": bodies.whereabouts,
+            "watch": self._watch,
             "parameters": models.parameters,
             "set_parameters": models.set_parameters,
             "dtype": models.dtype_name,
@@ -170,6 +171,11 @@ class Server:
             file.write(content)
         with suppress(OSError):  # so that a write in this same clock tick still shows
             os.utime(path, (RESTORED_TIME, RESTORED_TIME))
+
+    def _watch(self, may_stop: bool, keeps_samples: bool) -> None:
+        from grader.sandbox.inside.watching.watcher import Watcher
+
+        Watcher(self._operations, self._loader, may_stop, keeps_samples)
 
     def _get(self, name: str) -> object:
         if name not in vars(self._loader.module):

@@ -125,7 +125,7 @@ class Flow:
         if name in _APPLIED_BY and outputs in self._squashed:
             after, line = self._squashed[outputs]
             if after == _APPLIED_BY[name]:
-                log.once(Loss(line or log.line(), name, after))
+                log.once(Loss(line or log.line(), after))
         if name in _PAIRWISE_LOSSES and outputs.shape != labels.shape:
             is_refused = name.startswith("binary")
             if outputs.numel() == labels.numel() and (is_refused or _is_crossed(outputs, labels)):

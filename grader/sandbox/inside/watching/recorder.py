@@ -218,8 +218,12 @@ class Recorder(TorchFunctionMode):
         reached = list(filter(is_weight, reached))
         inputs = log.numbers(weight for weight in reached if id(weight) in self.passes.inputs)
         cuts = self.flow.cuts_behind(losses, reached)
-        weights = log.numbers(reached)
-        log.add(Backward(log.line(), weights, log.numbers(stale), cuts, inputs, log.call()))
+        weights, filled, in_step = (
+            log.numbers(reached),
+            log.numbers(stale),
+            self.updates.is_stepping,
+        )
+        log.add(Backward(log.line(), weights, filled, cuts, inputs, log.call(), in_step))
         self.updates.after_backward(weights)
 
 

@@ -146,8 +146,10 @@ class Updates:
 
     def _maker(self, optimiser: object) -> list[Line]:
         """The lines that led to its constructor."""
-        frames = self._log.frames()
-        return [line for frame, line in frames if frame.f_locals.get("self") is not optimiser]
+        lines: list[Line] = []
+        for frame, line in self._log.frames():
+            lines = [] if frame.f_locals.get("self") is optimiser else [*lines, line]
+        return lines
 
     def _describe(self, optimiser: Any, lines: list[Line]) -> Optimiser:
         number = next(self._numbers)

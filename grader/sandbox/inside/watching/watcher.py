@@ -9,8 +9,10 @@ from types import ModuleType
 from typing import Any
 
 import msgspec
+import torch
 
-from grader.sandbox.events import End, Event, Outcome, Trace
+from grader.sandbox.draws import Draw
+from grader.sandbox.events import End, Event, Outcome, Trace, held_out_event
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.statements import OutOfTime
 from grader.sandbox.inside.watching.log import Log
@@ -18,7 +20,7 @@ from grader.sandbox.inside.watching.recorder import Recorder, SeenEnough
 
 Operations = dict[str, Callable[..., object]]
 
-_RUNNING_NO_CODE = ("prepare", "plan", "restore", "watch")
+_RUNNING_NO_CODE = ("prepare", "plan", "forbid", "restore", "whereabouts", "watch")
 
 
 class Watcher:
@@ -29,7 +31,7 @@ class Watcher:
     ) -> None:
         self._operations, self._unwatched = operations, dict(operations)
         self._loader, self._may_stop = loader, may_stop
-        self._log = Log(loader.place_at)
+        self._log = Log(lambda filename, line: loader.first_own([(filename, line)]))
         self._recorder = Recorder(self._log, keeps_samples)
         self._loading: list[tuple[list[int], list[Event]]] = []  # by the statements that ran
         self._names: set[str] = set()
@@ -39,6 +41,13 @@ class Watcher:
         operations.update(execute=self._execute, get=self._get)
         operations.update(trace=self._trace, unwatch=self._unwatch)
         loader.module.__class__ = _noting_names(self._names)
+        Draw.on_hold_out = self._hold_out
+
+    def _hold_out(self, *inputs: Any) -> None:
+        self._recorder.passes.keeps_samples = True
+        with torch._C.DisableTorchFunction():
+            for each in inputs:
+                self._log.once(held_out_event(torch.as_tensor(each).detach().float().numpy(), None))
 
     def _unwatch(self) -> None:
         self._operations.clear()
@@ -81,12 +90,13 @@ class Watcher:
         is_confused, self._recorder.is_confused = self._recorder.is_confused, False
         return [] if is_confused else events
 
-    def _trace(self) -> bytes:
+    def _trace(self, also_used: list[str]) -> bytes:
         """What was seen since the last time."""
-        needed = self._loader.needed_by(self._names) if self._loading else set()
+        names = sorted(self._names.union(also_used))
+        needed = self._loader.needed_by(names) if self._loading else set()
         self._names.clear()
         loading = [e for run, events in self._loading if needed.intersection(run) for e in events]
-        return msgspec.msgpack.encode(Trace(self._take(), loading))
+        return msgspec.msgpack.encode(Trace(self._take(), loading, names))
 
 
 def _noting_names(names: set[str]) -> type[ModuleType]:

@@ -1,0 +1,78 @@
+"""`watching` and `hold_out`, with which a check asks for observations of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+
+from numpy.typing import ArrayLike
+
+from grader.checks.plugin import running_plugin
+from grader.checks.training.diagnosis import mistakes_in, one_each
+from grader.checks.training.reruns import finding_of
+from grader.checks.verdicts import CheckFailure
+from grader.course.training_mistakes import TRAINING_MISTAKES
+from grader.errors import CourseError, SubmissionError
+from grader.sandbox.events import Backward, Event, Step, held_out_event
+from grader.sandbox.session import Session
+from grader.sandbox.tracing import Watch, take_trace, watched
+from grader.text import _
+
+
+def hold_out(*inputs: ArrayLike, unless_in: ArrayLike | None = None) -> None:
+    """Declare inputs, one sample to a row, that the present check's training must not learn from.
+
+    Samples that are also in `unless_in` do not count. Nothing is sent to the student's process.
+    """
+    running_plugin().trial.held_out += [held_out_event(each, unless_in) for each in inputs]
+
+
+@contextmanager
+def watching(*, allow: Collection[str] = (), all_weights: bool = False) -> Iterator[None]:
+    """Fail if student code in this block makes a training mistake, other than those in `allow`.
+
+    With `all_weights`, to leave some of a model's weights out of the optimiser is a mistake too.
+    """
+    allowed = {allow} if isinstance(allow, str) else set(allow)
+    for name in sorted(allowed - TRAINING_MISTAKES.keys()):
+        raise CourseError(_("`{id}` is not one of the training mistakes.", id=name))
+    plugin = running_plugin()
+    if isinstance(plugin.link, SubmissionError):
+        raise plugin.link
+    trial, session = plugin.trial, plugin.link.session
+    trial.allowed |= allowed
+    if session.watch or not session.uses_torch:  # a rerun judges the whole check
+        yield
+        return
+    with watched(session):
+        yield
+        trace = take_trace(session)
+    runs = [trace.events]
+    if not any(isinstance(event, Backward | Step) for event in trace.events):
+        called = [plugin.link.last_call.function] if plugin.link.last_call else []
+        runs.append(_while_loading(session, [*trace.names, *called]))
+    found = one_each(
+        evidence
+        for events in runs
+        for evidence in mistakes_in([*events, *trial.held_out], allowed)
+        + [e for e in mistakes_in(events, allowed, all_weights) if e.may_be_freezing]
+    )
+    if findings := [finding_of(each, session, plugin.held_out.were_seen) for each in found]:
+        trial.diagnoses += findings[1:]
+        trial.was_diagnosed = True
+        failure = CheckFailure(findings[0].message, mistake=findings[0].mistake)
+        failure.where = findings[0].where
+        raise failure
+
+
+def _while_loading(session: Session, names: list[str]) -> list[Event]:
+    """A notebook may train in a cell of its own, and only hand the model over when it is called."""
+    if all(step.kind != "needed" for step in session.plan.steps):
+        return []
+    with closing(session.again(is_roomy=True)) as again:
+        again.watch = Watch(may_stop=False, keeps_samples=True)
+        try:
+            again.load()
+        except SubmissionError:
+            return []
+        return take_trace(again, names).loading

@@ -1,0 +1,95 @@
+"""The mistakes that the engine names in any course, by watching torch. A rubric may reword them."""
+
+from __future__ import annotations
+
+from grader.result import Mistake
+from grader.text import _
+
+TRAINING_MISTAKES = {
+    "missing-zero-grad": Mistake(
+        _("The gradients are not cleared between steps"),
+        _(
+            "`backward()` adds to the gradients that are already there. Clear them once for every "
+            "step, with `optimiser.zero_grad()` before `backward()`."
+        ),
+    ),
+    "gradients-cleared-before-step": Mistake(
+        _("The gradients are cleared before they are used"),
+        _(
+            "Nothing may clear the gradients between `backward()` and the step. The order is "
+            "`zero_grad()`, `backward()`, `step()`."
+        ),
+    ),
+    "step-before-backward": Mistake(
+        _("The step is taken before `backward()`"),
+        _(
+            "A step uses the gradients that `backward()` computes. Call `loss.backward()` first, "
+            "and `optimiser.step()` after it."
+        ),
+    ),
+    "never-stepped": Mistake(
+        _("The weights are never updated"),
+        _(
+            "`backward()` only computes gradients. Call `optimiser.step()` after it. If you update "
+            "by hand, change each weight in place, as in `p -= lr * p.grad`."
+        ),
+    ),
+    "optimiser-recreated": Mistake(
+        _("The optimiser is made anew during training"),
+        _(
+            "A new optimiser has forgotten the momentum and the averages of the last one. Make it "
+            "once, before the loop."
+        ),
+    ),
+    "parameters-not-optimised": Mistake(
+        _("The optimiser does not have the model's weights"),
+        _(
+            "Give it `model.parameters()` of the model that you train, once that is complete. Make "
+            "layers in `__init__`, keep a list of them in `nn.ModuleList`, and wrap a tensor of "
+            "weights in `nn.Parameter`."
+        ),
+    ),
+    "detached-graph": Mistake(
+        _("The loss is cut off from the weights"),
+        _(
+            "No gradient passes `.detach()`, `.data`, `.item()`, `torch.tensor(...)`, NumPy, "
+            "`argmax` or `torch.no_grad()`. Keep them off the way from the weights to the loss."
+        ),
+    ),
+    "wrong-mode": Mistake(
+        _("The model is in the wrong mode"),
+        _(
+            "Dropout and batch normalisation follow the model's mode. Call `model.train()` before "
+            "each stretch of training and `model.eval()` before each evaluation, and give "
+            "`F.dropout` the argument `training=self.training`."
+        ),
+    ),
+    "sigmoid-before-logits-loss": Mistake(
+        _("The sigmoid is applied twice"),
+        _(
+            "`BCEWithLogitsLoss` applies the sigmoid itself. Give it the logits, and use a sigmoid "
+            "only to report probabilities."
+        ),
+    ),
+    "softmax-before-cross-entropy": Mistake(
+        _("The softmax is applied twice"),
+        _(
+            "`CrossEntropyLoss` applies the softmax itself. Give it the logits, and use a softmax "
+            "only to report probabilities."
+        ),
+    ),
+    "label-broadcast": Mistake(
+        _("The outputs and the labels differ in shape"),
+        _(
+            "Shapes such as `[B, 1]` and `[B]` broadcast to `[B, B]`, which pairs every output "
+            "with every label. Give both the same shape, for example with `.squeeze(1)`."
+        ),
+    ),
+    "trained-on-held-out": Mistake(
+        _("The model is trained on held-out data"),
+        _(
+            "A score on data that the model has learnt from says nothing of new data. Train on the "
+            "training split alone, and only measure on the others."
+        ),
+    ),
+}
