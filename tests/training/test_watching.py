@@ -146,7 +146,7 @@ def test_the_advice_comes_first_in_both_languages(grader):
     result = grader.result("like", NO_ZERO)
     fix = first_fix(result)
     assert (fix.finding.where.line, fix.mistake.title.render("zh")) == (13, "两步之间没有清零梯度")
-    assert "zero_grad()" in fix.hints[0].render("en")
+    assert "zero_grad()" in fix.mistake.hint.render("en")
     assert to_json(result, Audience.STUDENT, "en")["items"][0]["mistakes"] == ["missing-zero-grad"]
 
 

@@ -58,10 +58,11 @@ def watching(*, allow: Collection[str] = (), all_weights: bool = False) -> Itera
         + [e for e in mistakes_in(events, allowed, all_weights) if e.may_be_freezing]
     )
     if findings := [finding_of(each, session, plugin.held_out.were_seen) for each in found]:
-        trial.diagnoses += findings[1:]
+        last = findings.pop()
+        trial.diagnoses += findings
         trial.was_diagnosed = True
-        failure = CheckFailure(findings[0].message, mistake=findings[0].mistake)
-        failure.where = findings[0].where
+        failure = CheckFailure(last.message, mistake=last.mistake)
+        failure.where = last.where
         raise failure
 
 
