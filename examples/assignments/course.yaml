@@ -1,0 +1,3 @@
+title: Deep learning from the parts
+languages: [en]
+first: [backprop, attention, cnn, training]
