@@ -69,7 +69,7 @@ def test_a_true_false_answer_gets_no_verdict_while_attempts_remain(run_checks):
             expect(student.CLAIM, True, mistakes={"slip": False})
     """
     right, wrong = (run_checks(checks, f"CLAIM = {claim}") for claim in (True, False))
-    wrong.submission_hash = right.submission_hash
+    wrong.submission_hash, wrong.code_hash = right.submission_hash, right.code_hash
     views = [to_json(result, Audience.STUDENT_WITH_ATTEMPTS, "en") for result in (right, wrong)]
     assert views[0] == views[1]
     assert (views[0]["score"], views[0]["hidden"]) == (10, 10)
@@ -93,5 +93,5 @@ def test_nothing_that_a_guessable_check_causes_is_shown(run_checks):
     """
     code = "calls = []\ndef tattle(): print('Wrong'); calls.append(1); 1 / 0\nCLAIM = "
     right, wrong = (run_checks(checks, f"{code}{claim}") for claim in (True, False))
-    wrong.submission_hash = right.submission_hash
+    wrong.submission_hash, wrong.code_hash = right.submission_hash, right.code_hash
     assert len({disclose(r, Audience.STUDENT_WITH_ATTEMPTS).dump() for r in (right, wrong)}) == 1
