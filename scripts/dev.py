@@ -18,7 +18,7 @@ TASKS = {
     "try": [["grade", "submit", "reference/hw05", "--out", "feedback"]],
     "test": [["pytest", "-n", "auto", "--dist", "loadfile"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
-    "validate": [["grade", "validate"]],
+    "validate": [["grade", "validate"], ["grade", "validate", "--course", "examples"]],
     "bench": [["python", "benchmarks"]],
     "pin": [
         [
@@ -68,13 +68,23 @@ def set_up() -> None:
     stamp.write_text(wanted, "ascii")
 
 
+def commands_for(task: str, arguments: list[str]) -> list[list[str]]:
+    """`validate hw01` is for the one course that has such an assignment."""
+    if task == "validate":
+        for course, command in zip((ROOT, ROOT / "examples"), TASKS[task], strict=True):
+            if any((course / "rubrics" / f"{name}.yaml").is_file() for name in arguments):
+                return [command]
+    return TASKS[task]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=TASKS)
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the task")
     chosen = parser.parse_args()
     set_up()
-    return max(run(*command, *chosen.arguments) for command in TASKS[chosen.task])
+    commands = commands_for(chosen.task, chosen.arguments)
+    return max(run(*command, *chosen.arguments) for command in commands)
 
 
 if __name__ == "__main__":

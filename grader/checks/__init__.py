@@ -24,10 +24,10 @@ from grader.checks.coerce import (
 )
 from grader.checks.compare import Shape, expect, matches
 from grader.checks.draws import Draw
-from grader.checks.fixtures import Files, Part, Report
+from grader.checks.fixtures import Files, Part, Report, depends_on
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
 from grader.checks.training.watching import hold_out, watching
-from grader.checks.verdicts import Blocked, CheckFailure, Located, check, depends_on, fail
+from grader.checks.verdicts import Blocked, CheckFailure, Located, check, fail
 from grader.course import Numbers
 from grader.errors import NotStartedError, SubmissionError
 from grader.intake import Answer

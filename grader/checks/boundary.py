@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, ParamSpec
 
-from grader.checks import verdicts
+from grader.checks import fixtures, verdicts
 from grader.checks.bodies import Body
 from grader.checks.body_calls import BodyCall, origin, whereabouts
 from grader.checks.compare import Tolerance, difference
@@ -56,9 +56,9 @@ def like_reference(
         body = Body(function)
 
         @functools.wraps(function)
-        def compare(**fixtures: object) -> None:
-            with verdicts.depends_on(depends_on) if depends_on else nullcontext():
-                _compare(BodyCall.of(body, (), fixtures), item, tolerance)
+        def compare(**arguments: object) -> None:
+            with fixtures.depends_on(depends_on) if depends_on else nullcontext():
+                _compare(BodyCall.of(body, (), arguments), item, tolerance)
 
         vars(compare)["reference_body"] = body
         marked: Callable[..., None] = verdicts.check(item, guessable=guessable)(compare)

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 import pytest
 
 from grader.checks.draws import Draw, derive_seed
-from grader.checks.plugin import PLUGIN, Plugin
+from grader.checks.plugin import PLUGIN, Plugin, running_plugin
 from grader.checks.student import Student
 from grader.checks.training.watching import hold_out
+from grader.checks.verdicts import Blocked
 from grader.course import Numbers
 from grader.errors import SubmissionError
 from grader.figures import Figure
@@ -83,6 +84,23 @@ class Part:
             self._plugin.trial.misses.append(self._plugin.miss(error))
         finally:
             self._is_open = False
+
+
+@contextmanager
+def depends_on(item: str) -> Iterator[None]:
+    """A failure in this block belongs to `item`, and only blocks the present check.
+
+    If `item` turns out to pass, the failure is reported here after all.
+    """
+    misses = running_plugin().trial.misses
+    before = len(misses)
+    try:
+        yield
+    except SubmissionError as error:
+        raise Blocked(item, error) from None
+    finally:
+        for miss in misses[before:]:  # those of parts in this block, which do not raise
+            miss.blocked_by = miss.blocked_by or item
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NoReturn, Protocol
 
 import pytest
@@ -80,15 +78,3 @@ def fail(
 ) -> NoReturn:
     """End the check, or its current part. `credit` is the share of it that is earned anyway."""
     raise CheckFailure(message, at, mistake=mistake, hint=hint, example=example, credit=credit)
-
-
-@contextmanager
-def depends_on(item: str) -> Iterator[None]:
-    """A failure in this block belongs to `item`, and only blocks the present check.
-
-    If `item` turns out to pass, the failure is reported here after all.
-    """
-    try:
-        yield
-    except SubmissionError as error:
-        raise Blocked(item, error) from None

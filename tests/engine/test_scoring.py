@@ -79,6 +79,12 @@ def test_one_cause_makes_one_message(run_checks):
     assert (second.status, second.blocked_by) == ("blocked", "first")
 
 
+def test_a_part_that_fails_is_blocked_too(run_checks):
+    checks = DEPENDENT.replace("use(student", "use(student, part").replace('"):', '"), part():')
+    second = run_checks(checks, "def build(n): raise KeyError").item("second")
+    assert (second.status, second.blocked_by) == ("blocked", "first")
+
+
 def test_an_item_that_passed_blocks_nothing(run_checks):
     second = run_checks(DEPENDENT, "def build(n): return {1: 1}[n]").item("second")
     assert second.status == "failed"
