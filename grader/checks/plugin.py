@@ -15,7 +15,7 @@ import pytest
 from msgspec.structs import astuple, replace
 
 from grader.checks.body_calls import origin
-from grader.checks.coerce import show
+from grader.checks.coerce import Array, show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
 from grader.checks.held_out import HeldOut, discreet
@@ -27,7 +27,6 @@ from grader.course import Assignment, Numbers
 from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
-from grader.sandbox.events import KeptOut
 from grader.sandbox.faults import LimitError, StudentError
 from grader.sandbox.session import Session
 from grader.text import Text, _, as_text
@@ -64,7 +63,8 @@ class Trial:
     calls: Iterator[int] = field(default_factory=count)
     final: Miss | None = None  # what ended the check early
     not_run: Text | None = None  # why not, in a released course
-    held_out: list[KeptOut] = field(default_factory=list)  # what training must not learn from
+    # What training must not learn from, and the exceptions. They are read only under watch.
+    held_out: list[tuple[Array, Array]] = field(default_factory=list)
     allowed: set[str] = field(default_factory=set)  # training mistakes that are none here
     diagnoses: list[Finding] = field(default_factory=list)  # the causes of its misses
     was_diagnosed: bool = False

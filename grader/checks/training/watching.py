@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from grader.checks.plugin import running_plugin
@@ -24,7 +25,8 @@ def hold_out(*inputs: ArrayLike, unless_in: ArrayLike | None = None) -> None:
 
     Samples that are also in `unless_in` do not count. Nothing is sent to the student's process.
     """
-    running_plugin().trial.held_out += [held_out_event(each, unless_in) for each in inputs]
+    shared = np.asarray([] if unless_in is None else unless_in, np.float32)
+    running_plugin().trial.held_out += [(np.asarray(each, np.float32), shared) for each in inputs]
 
 
 @contextmanager
@@ -51,10 +53,11 @@ def watching(*, allow: Collection[str] = (), all_weights: bool = False) -> Itera
     if not any(isinstance(event, Backward | Step) for event in trace.events):
         called = [plugin.link.last_call.function] if plugin.link.last_call else []
         runs.append(_while_loading(session, [*trace.names, *called]))
+    held_out = [held_out_event(*declared) for declared in trial.held_out]
     found = one_each(
         evidence
         for events in runs
-        for evidence in mistakes_in([*events, *trial.held_out], allowed)
+        for evidence in mistakes_in([*events, *held_out], allowed)
         + [e for e in mistakes_in(events, allowed, all_weights) if e.may_be_freezing]
     )
     if findings := [finding_of(each, session, plugin.held_out.were_seen) for each in found]:

@@ -132,7 +132,8 @@ class Flow:
                 log.once(Mismatch(log.line(), tuple(outputs.shape), tuple(labels.shape)))
         elif name in _PAIRWISE and not in_model and _is_crossed(outputs, labels):
             computed = [t for t in (outputs, labels) if t.grad_fn or self._is_cut(t)]
-            if len(computed) == 1 and not (is_weight(outputs) or is_weight(labels)):
+            is_column = outputs.squeeze().ndim == 1  # whole rows are often paired on purpose
+            if is_column and len(computed) == 1 and not (is_weight(outputs) or is_weight(labels)):
                 other = labels if computed[0] is outputs else outputs
                 log.once(Mismatch(log.line(), tuple(computed[0].shape), tuple(other.shape)))
 

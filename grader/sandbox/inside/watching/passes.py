@@ -159,7 +159,7 @@ class Passes:
 
         for output in outputs:
             if output.grad_fn is not None:
-                output.register_hook(arrive)
+                output.register_hook(arrive)  # type: ignore[no-untyped-call]
 
     def _call_line(self) -> Line | None:
         """The line that runs the model, and not one inside it."""
