@@ -1,18 +1,17 @@
 """The network that a student chose for this assignment."""
 
-from common.by_hand import read_word
 from common.line_network import LineNetwork
 from common.own_example import read_two_units
+from common.words import SYNONYMS
 from grader.checks import Answer, Numbers, _, fail
 
 EXAMPLE = LineNetwork.of(w1=[2, 1], b1=[-2, 3], w2=[1, -3], b2=4)
 ACTIVATIONS = ("none", "relu", "tanh")
 KINDS = ("affine", "piecewise-affine", "smooth-bounded")
-GLOSSES = dict(zip(("仿射", "分段仿射", "光滑且有界"), KINDS, strict=True))  # the Chinese handout's
 
 
 def read_kind(answer: Answer) -> str:
-    return read_word(answer, GLOSSES)
+    return answer.word(*KINDS, synonyms=SYNONYMS)
 
 
 def own_network(answers: Answer, variant: Numbers) -> LineNetwork:

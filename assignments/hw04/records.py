@@ -1,10 +1,10 @@
 """Asks the student's `causes` about one record."""
 
+from common.words import SYNONYMS
 from grader.checks import Example, Student, _, as_list, fail, show
-from grader.intake.values import fold
+from grader.intake.values import word
 
 CAUSES = ("capacity", "optimisation", "implementation")
-GLOSSES = dict(zip(("表达能力", "优化", "实现"), CAUSES, strict=True))  # the Chinese handout's
 Record = dict[str, object]
 
 
@@ -19,12 +19,11 @@ def record(reference_check: str | None, proof: bool, witness: bool, failed_runs:
 
 def claimed_causes(student: Student, evidence: Record) -> set[str]:
     found = student.causes(evidence)
-    words = {fold(word[:40]) if isinstance(word, str) else "" for word in as_list(found)[:100]}
-    words = {GLOSSES.get(word, word) for word in words}
-    if not words <= set(CAUSES):
+    named = [word(str(entry), CAUSES, SYNONYMS) for entry in as_list(found)[:100]]
+    if None in named:
         message = _("`causes` may only name `capacity`, `optimisation` and `implementation`.")
         fail(message, at=student.causes, example=Example(f"causes({evidence})", show(found)))
-    return words
+    return set(filter(None, named))
 
 
 def expect_verdict(

@@ -19,6 +19,7 @@ from grader.intake.nodes import (
     as_typed,
     is_unfilled,
 )
+from grader.intake.words import Synonyms
 from grader.text import Text, _, listed
 
 T = TypeVar("T")
@@ -125,11 +126,10 @@ class Answer:
     def booleans(self) -> list[bool]:
         return [entry.boolean() for entry in self.entries()]
 
-    def word(self, *allowed: str) -> str:
-        """Whichever of `allowed` was typed, in the spelling given there."""
-        spellings = {values.fold(word): word for word in allowed}
+    def word(self, *allowed: str, synonyms: Synonyms | None = None) -> str:
+        """Whichever of `allowed` was meant. `synonyms` lists other phrases for any of them."""
         return self._read(
-            lambda text: spellings.get(values.fold(text.strip("[]`.'\""))),
+            lambda text: values.word(text, allowed, synonyms or {}),
             _("one of these words: {words}", words=listed(f"`{word}`" for word in sorted(allowed))),
         )
 

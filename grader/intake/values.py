@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import pairwise
 
+from grader.intake import words
 from grader.intake.bounds import MAX_ANSWER_VALUES
 
 MAX_LENGTH = 200
@@ -41,10 +43,6 @@ _PRINTED = re.compile(
     r"\((.*?)(?:, ?(?:dtype|device|grad_fn|requires_grad)=.*)?\)",
     re.IGNORECASE,
 )
-# Beyond English and Chinese, these are the words that localised Excel saves.
-_TRUE = "true yes y t 是 对 真 wahr vrai verdadero verdadeiro vero waar sant sand prawda истина"
-_FALSE = "false no n f 否 错 假 falsch faux falso onwaar falskt falsk usann fałsz ложь"
-_BOOLEANS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 
 
 class OutOfRangeError(ValueError):
@@ -58,8 +56,7 @@ def plain_keyboard(text: str) -> str:
 
 def fold(word: str) -> str:
     """One spelling for words that differ in case, in -ise or -ize, or in space, `_` and `-`."""
-    word = re.sub(r"[\s_-]+", "-", plain_keyboard(word).strip().casefold())
-    return re.sub(r"(?<=[iy])z(?=e|ing|ation)", "s", word)
+    return words.fold(plain_keyboard(word))
 
 
 def unprinted(text: str) -> str:
@@ -77,6 +74,10 @@ def _scalar(text: str) -> str:
     return text
 
 
+def _figures(text: str) -> str:
+    return words.in_figures(_scalar(text))
+
+
 def _decimal(text: str) -> tuple[Fraction, int] | None:
     """The value, and the number of decimal places that were typed."""
     match = _DECIMAL.fullmatch(text.strip())
@@ -90,7 +91,7 @@ def _decimal(text: str) -> tuple[Fraction, int] | None:
 
 
 def number(text: str) -> Fraction | None:
-    text = _scalar(text)
+    text = _figures(text)
     if match := re.fullmatch(r"([-+]?)([¼-¾⅐-⅞])", text):
         text = match[1] + plain_keyboard(unicodedata.normalize("NFKC", match[2]))
     text = re.sub(r"^fraction\((-?[0-9]+), ?([0-9]+)\)$", r"\1/\2", text)
@@ -133,12 +134,12 @@ def read_number(cell: str) -> float | None:
 
 
 def rounding(text: str) -> Fraction:
-    decimal = _decimal(_scalar(text))
+    decimal = _decimal(_figures(text))
     return Fraction(1, 2 * 10 ** decimal[1]) if decimal and decimal[1] > 0 else Fraction(0)
 
 
 def bound(text: str) -> Fraction | float | None:
-    if match := _INFINITY.fullmatch(_scalar(text).removesuffix(".")):
+    if match := _INFINITY.fullmatch(_figures(text).removesuffix(".")):
         return -math.inf if (match[1] == "-") != (match[2] == "-") else math.inf
     return number(text)
 
@@ -161,14 +162,21 @@ def integer(text: str) -> int | None:
 def boolean(text: str) -> bool | None:
     word = _scalar(text).removeprefix("np.").rstrip("_.")
     value = number(text)
-    return value == 1 if value in (0, 1) else _BOOLEANS.get(word)
+    return value == 1 if value in (0, 1) else words.truth(word)
+
+
+def word(text: str, allowed: Iterable[str], synonyms: words.Synonyms) -> str | None:
+    bare = plain_keyboard(text).strip("[]`.'\"")
+    return words.choice(bare, allowed, synonyms) if len(text) <= MAX_LENGTH else None
 
 
 def shape(text: str) -> tuple[int, ...] | None:
     if len(text) > MAX_LENGTH:
         return None
-    inner = _scalar(text)
-    sizes = re.split(r" ?[,x×✕*] ?| by | ", inner.removesuffix(",").strip()) if inner else []
+    inner = re.sub(
+        r"^([0-9]+) ?(?:行|rows?),? ?([0-9]+) ?(?:列|columns?)$", r"\1,\2", _scalar(text)
+    )
+    sizes = re.split(r" ?[,x×✕*乘] ?| by | ", inner.removesuffix(",").strip()) if inner else []
     if not all(re.fullmatch(r"[0-9]{1,18}(\.0*)?", size) for size in sizes):
         return None
     return tuple(int(size.partition(".")[0]) for size in sizes)

@@ -125,3 +125,48 @@ def test_fractions_are_exact(answers, value):
 def test_printed_floats_are_exact_as_typed(answers, value):
     answer = answers(f"a: {value!r}")["a"]
     assert (answer.number(), answer.real()) == (F(repr(value)), value)
+
+
+@pytest.mark.parametrize(
+    ("reader", "expected", "texts"),
+    [
+        ("integer", 9, "9个|9 个参数。|共9个|九个|nine|9 parameters|9."),
+        ("integer", 17, "十七|17 params"),
+        ("integer", 0, "第0维|axis 0|dim=0|零"),
+        ("number", F(-1, 2), "负0.5|负二分之一|about -0.5|≈ -1/2|minus 0.5|约-0.5"),
+        ("rounding", F(1, 200), "约0.54|0.54左右"),
+        ("bound", -math.inf, "负无穷|负无穷大|-无穷|negative infinity|minus inf"),
+        ("bound", math.inf, "无穷|正无穷大|+无穷|positive infinity"),
+        ("boolean", True, "能|可以|是的|正确|会。|没错|it does|Correct"),
+        ("boolean", False, "不能|不可以|不是的|不正确|不会。|不一定|错误|it does not|Not true"),
+        ("shape", (3, 2), "3行2列|3乘2|3 rows, 2 columns"),
+    ],
+)
+def test_values_in_words(reader, expected, texts, answers):
+    for text in texts.split("|"):
+        assert getattr(answers(f"a: {text}")["a"], reader)() == expected, text
+
+
+@pytest.mark.parametrize(
+    ("reader", "texts"),
+    [
+        ("bound", "9万|9k|不是9|not 9|9个或10个|非负无穷|不是无穷|负-3|--3|第1维|二分之一分之一"),
+        ("boolean", "不错|not false|不是不能|能不能|不得不|对或错|yes and no|不同|not wrong"),
+    ],
+)
+def test_words_that_could_mean_something_else_are_refused(reader, texts, answers):
+    for text in texts.split("|"):
+        with pytest.raises(SubmissionError):
+            getattr(answers(f"a: {text}")["a"], reader)()
+
+
+def test_synonyms_are_matched_whole(answers):
+    synonyms = {"affine": ["linear", "线性", "flat"], "constant": ["flat"], "other": ["curved"]}
+
+    def read(text):
+        return answers(f"a: {text}")["a"].word("affine", "constant", synonyms=synonyms)
+
+    assert {read(text) for text in ("Linear", "it is linear.", "线性的", "an affine")} == {"affine"}
+    for text in ("non-linear", "not affine", "非线性", "不是线性的", "a-linear", "flat", "curved"):
+        with pytest.raises(SubmissionError, match="one of these words"):
+            read(text)

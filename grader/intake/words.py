@@ -1,0 +1,81 @@
+"""Answers given in words, in English or Chinese.
+
+A phrase is matched whole, never by a word inside it, so `not affine` cannot be read as `affine`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+Synonyms = Mapping[str, Iterable[str]]
+
+# Each of these turns into its opposite after `not` or `不`.
+_AFFIRMING = "true correct right possible 是 对 真 能 能够 会 可以 行 正确 成立 一定 能确定 能推出"
+# Beyond English and Chinese, these are the words that localised Excel saves.
+_TRUE = (
+    "yes y t on can does ✓ ✔ √ 有 没错 "
+    "wahr vrai verdadero verdadeiro vero waar sant sand prawda истина"
+)
+_FALSE = (
+    "false no n f off not incorrect wrong impossible never cannot can't doesnot doesn't "
+    "notnecessarily notalways ✗ ✘ 否 错 假 不 非 错误 没有 未必 无法 无法确定 推不出 不可能 "
+    "falsch faux falso onwaar falskt falsk usann fałsz ложь"
+)
+_TRUTHS = {
+    **dict.fromkeys(f"{_AFFIRMING} {_TRUE}".split(), True),
+    **dict.fromkeys(_FALSE.split(), False),
+    **{negation + word: False for negation in ("not", "不") for word in _AFFIRMING.split()},
+}
+
+_ENGLISH = "zero one two three four five six seven eight nine ten eleven twelve"
+_DIGITS = ["", *"一二三四五六七八九"]
+_TENS = ["", "十", *(f"{digit}十" for digit in _DIGITS[2:])]
+_NUMERALS = {
+    **{word: str(value) for value, word in enumerate(_ENGLISH.split())},
+    **{_TENS[value // 10] + _DIGITS[value % 10]: str(value) for value in range(1, 100)},
+    **dict.fromkeys(("零", "〇", "第0", "第零"), "0"),  # 第1 might count from 0 or from 1
+    **dict.fromkeys(("无穷", "无穷大", "无限", "无限大"), "inf"),
+    "两": "2",
+}
+_NUMBER = re.compile(
+    r"(?:about|approx\.?|approximately|roughly|大?约(?:为|等于)?|[≈~]|一?共有?|axis|dim)? ?=? ?"
+    r"(?:(?P<minus>minus|negative|负|-)|plus|positive|正|\+)? ?(?P<size>.+?)"
+    r" ?(?:个?参数|个|维|轴|步|次|左右|param(?:eter)?s?|steps?)?\.?"
+)
+
+
+def fold(word: str) -> str:
+    """One spelling for words that differ in case, in -ise or -ize, or in space, `_` and `-`."""
+    word = re.sub(r"[\s_-]+", "-", word.strip().casefold())
+    return re.sub(r"(?<=[iy])z(?=e|ing|ation)", "s", word)
+
+
+def choice(text: str, allowed: Iterable[str], synonyms: Synonyms) -> str | None:
+    """The one word of `allowed` that `text` spells or is a synonym of."""
+    words = list(allowed)
+    exact = [word for word in words if fold(word) == fold(text)]
+    gist = _gist(text)
+    meant = exact or [word for word in words if gist in map(_gist, (word, *synonyms.get(word, ())))]
+    return meant[0] if exact or len(meant) == 1 else None
+
+
+def truth(text: str) -> bool | None:
+    return _TRUTHS.get(_gist(text))
+
+
+def in_figures(text: str) -> str:
+    """`9` from `9个`, `-inf` from `负无穷` and `0.5` from `about 0.5`. `text` is in lower case."""
+    match = _NUMBER.fullmatch(text) if re.search(r"[^-+0-9.e]", text) else None
+    if match is None:
+        return text
+    below_and_above = match["size"].split("分之", 1)
+    size = "/".join(_NUMERALS.get(part, part) for part in reversed(below_and_above))
+    return f"-{size}" if match["minus"] else size
+
+
+def _gist(phrase: str) -> str:
+    """Without what adds no meaning: `it is a`, `的`, a full stop, and the gaps between words."""
+    phrase = re.sub(r"^(it('s| is)? )?((an?|the) (?=\w{3}))?", "", phrase.strip().casefold())
+    phrase = re.sub(r"(?<=.)的?[.!]?$", "", phrase)
+    return re.sub(r"(?<=[^\W\d])-(?=\w)|(?<=\w)-(?=[^\W\d])", "", fold(phrase))
