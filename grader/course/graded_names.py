@@ -55,7 +55,10 @@ def body_decorators_in(modules: Iterable[ast.Module]) -> frozenset[str]:
 
 
 def names_in_starter(starter: Mapping[str, bytes]) -> set[str]:
-    """What the starter's script or notebook defines, outside any block."""
+    """What the starter's script or notebook defines, outside any block.
+
+    A variable that it computes, as in `losses = train(model)`, belongs to an experiment.
+    """
     sources: list[str | bytes] = [starter.get("solution.py", b"")]
     for name, data in starter.items():
         if name.endswith(".ipynb"):
@@ -65,13 +68,17 @@ def names_in_starter(starter: Mapping[str, bytes]) -> set[str]:
         match statement:
             case ast.FunctionDef() | ast.ClassDef():
                 names.add(statement.name)
-            case ast.Assign() | ast.AnnAssign():
+            case ast.Assign() | ast.AnnAssign() if not _calls_something(statement):
                 names.update(
                     node.id
                     for node in ast.walk(statement)
                     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
                 )
     return {name for name in names if not name.startswith("_")}
+
+
+def _calls_something(statement: ast.stmt) -> bool:
+    return any(isinstance(node, ast.Call) for node in ast.walk(statement))
 
 
 def _statements(block: ast.AST) -> Iterator[ast.AST]:

@@ -44,4 +44,5 @@ def test_graded_names_follow_imports(folder, notebook):
     assert names_read([root / "hw/test_a.py"], root) == set("abcde")
     starter = {"solution.ipynb": notebook("%cd x\nimport os\nX = 1\ndef f(): ...").encode()}
     assert names_in_starter(starter) == {"X", "f"}
+    assert names_in_starter({"solution.py": b"STEPS = 9\nlosses = train(STEPS)"}) == {"STEPS"}
     assert load_course().assignment("hw05").graded_names == {"SEEDS", "build_model", "train"}

@@ -21,8 +21,8 @@ def test_equal_logits() -> object:
 
 
 @like_reference("gradcheck")
-def test_sum_of_squares() -> object:
-    """The estimated gradient of a sum of squares is `2 * x`."""
+def test_sum_of_cubes() -> object:
+    """The estimated gradient of a sum of cubes is `3 * x**2`."""
     from tinynet.gradcheck import numeric_gradient
 
-    return numeric_gradient(lambda x: np.sum(x**2), np.array([1.0, -2.0, 3.0]))
+    return numeric_gradient(lambda x: np.sum(x**3), np.array([1.0, -2.0, 3.0]))

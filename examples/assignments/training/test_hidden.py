@@ -76,6 +76,9 @@ def test_best_epoch(draw: Draw) -> object:
     from solution import train
     from torch.nn.functional import cross_entropy
 
-    model, (x, y) = network(draw, dropout=0), samples(draw, 100)
-    train(model, samples(draw, 8), (x, y), 30, 8, 0.3)  # so few samples are soon overfitted
-    return {"validation loss after training": cross_entropy(model(x), y)}
+    losses = []
+    for _ in range(3):
+        model, (x, y) = network(draw, dropout=0), samples(draw, 100)
+        train(model, samples(draw, 10), (x, y), 30, 10, 0.15)  # so few are soon overfitted
+        losses.append(cross_entropy(model(x), y))
+    return {"validation loss after training": losses}
