@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from fractions import Fraction
-from typing import NoReturn, TypeVar
 
-from grader.checks import Answer, SubmissionError, Text, _, fail, matches, show
-
-Value = TypeVar("Value")
-
-
-def is_close(typed: Fraction | float, true: Fraction | float) -> bool:
-    """Within 0.005 or 0.5%, whichever is larger. An infinite value only equals itself."""
-    if not (-math.inf < typed < math.inf and -math.inf < true < math.inf):
-        return typed == true
-    exact = Fraction(true)  # which may be too large for a float
-    return abs(Fraction(typed) - exact) <= max(Fraction(1), abs(exact)) * Fraction("0.005000001")
+from grader.checks import Answer, SubmissionError, matches, show
+from grader.checks import expect_typed as expect_typed
+from grader.checks import is_close as is_close
+from grader.checks import wrong_answer as wrong_answer
 
 
 def read_word(answer: Answer, glosses: Mapping[str, str]) -> str:
@@ -26,22 +16,6 @@ def read_word(answer: Answer, glosses: Mapping[str, str]) -> str:
     with suppress(SubmissionError):
         return glosses[answer.word(*glosses)]
     return answer.word(*dict.fromkeys(glosses.values()))
-
-
-def expect_typed(
-    answer: Answer,
-    typed: Value,
-    right: Iterable[Value],
-    why: Text,
-    mistakes: Mapping[str, Iterable[Value]] | None = None,
-) -> None:
-    """Fail unless `typed` is one of the `right` values, naming a mistake that would explain it.
-
-    More than one is right when a value follows from the student's own earlier answers.
-    """
-    if typed not in right:
-        named = (mistake for mistake, values in (mistakes or {}).items() if typed in values)
-        wrong_answer(answer, why, next(named, None))
 
 
 def is_faithful(
@@ -61,7 +35,3 @@ def is_faithful(
         if show(found) != show(on_example) and not matches(on_example, right):
             return is_typed(found)
     return False
-
-
-def wrong_answer(answer: Answer, why: Text, mistake: str | None = None) -> NoReturn:
-    fail(_("`{key}` is not right. {why}", key=answer.path, why=why), at=answer, mistake=mistake)

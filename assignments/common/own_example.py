@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NoReturn
 
-from common.by_hand import is_close, wrong_answer
-from common.line_network import LineNetwork, Number, read_network
-from grader.checks import Answer, CheckFailure, Handle, Numbers, Text, _, fail
+from common.line_network import LineNetwork, read_network
+from grader.checks import Answer, Handle, Numbers, _, fail
+from grader.checks import expect_close as expect_close
 
 
 def read_two_units(answer: Answer, example: LineNetwork, variant: Numbers) -> LineNetwork:
@@ -36,16 +35,6 @@ def refuse_example(at: Answer | Handle) -> NoReturn:
     fail(_("This is the handout's example, which does not count. Make up your own."), at=at)
 
 
-@contextmanager
-def hinting(hint: Text) -> Iterator[None]:
-    """A failure in this block that names no mistake gets this hint in place of the item's."""
-    try:
-        yield
-    except CheckFailure as failure:
-        failure.hint = failure.hint or (None if failure.mistake else hint)
-        raise
-
-
 def read_pair(answer: Answer) -> tuple[Fraction, Fraction]:
     """Two finite numbers, such as a point or the ends of an interval."""
     numbers = answer.numbers()
@@ -61,22 +50,6 @@ def read_interval(answer: Answer, if_reversed: str | None = None) -> tuple[Fract
         message = _("`{key}` should be `[lo, hi]`, with `lo` less than `hi`.", key=answer.path)
         fail(message, at=answer, mistake=if_reversed if lo > hi else None)
     return lo, hi
-
-
-def expect_close(
-    answer: Answer,
-    right: Iterable[Number],
-    why: Text,
-    mistakes: Mapping[str, Iterable[Number]] | None = None,
-) -> None:
-    """Like `expect_typed`, for a number that may have been rounded."""
-
-    def is_among(values: Iterable[Number]) -> bool:
-        return any(is_close(answer.bound(), value) for value in values)
-
-    if not is_among(right):
-        named = (mistake for mistake, values in (mistakes or {}).items() if is_among(values))
-        wrong_answer(answer, why, next(named, None))
 
 
 def require_given(answer: Answer, given: Sequence[float] | None) -> None:

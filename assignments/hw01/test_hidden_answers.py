@@ -5,8 +5,17 @@ from math import prod
 
 import pytest
 
-from common.by_hand import expect_typed
-from grader.checks import Answer, Numbers, Part, Report, SubmissionError, Text, _, check
+from grader.checks import (
+    Answer,
+    Numbers,
+    Part,
+    Report,
+    SubmissionError,
+    Text,
+    _,
+    check,
+    expect_typed,
+)
 from grader.figures import Flow, Step, Tone
 from hw01.variant import DEFAULTS
 

@@ -5,10 +5,23 @@ from fractions import Fraction
 
 import pytest
 
-from common.by_hand import expect_typed, is_close
 from common.line_network import LineNetwork
-from common.own_example import expect_close, hinting, read_interval, read_pair, require_given
-from grader.checks import Answer, Numbers, Part, Report, SubmissionError, _, check, depends_on, fail
+from common.own_example import read_interval, read_pair, require_given
+from grader.checks import (
+    Answer,
+    Numbers,
+    Part,
+    Report,
+    SubmissionError,
+    _,
+    check,
+    depends_on,
+    expect_close,
+    expect_typed,
+    fail,
+    hinting,
+    is_close,
+)
 from hw02.hidden_drawing import three_functions
 from hw02.network import ACTIVATIONS, KINDS, own_network, read_kind
 from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at

@@ -7,10 +7,22 @@ from math import inf
 
 import pytest
 
-from common.by_hand import is_close, wrong_answer
 from common.line_network import LineNetwork, Number
-from common.own_example import expect_close, read_two_units
-from grader.checks import Answer, Numbers, Part, Report, SubmissionError, _, check, depends_on, fail
+from common.own_example import read_two_units
+from grader.checks import (
+    Answer,
+    Numbers,
+    Part,
+    Report,
+    SubmissionError,
+    _,
+    check,
+    depends_on,
+    expect_close,
+    fail,
+    is_close,
+    wrong_answer,
+)
 from hw03.example import EXAMPLE, Segment, pieces_over_graph
 from oracles.pieces import Affine, Pattern, breakpoints, line_of, pieces, unit_breakpoints
 

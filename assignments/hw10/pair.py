@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from common.by_hand import is_close
 from common.line_network import LineNetwork, Number, curve, read_network, spread, to_float, window
 from common.own_example import require_given
-from grader.checks import Answer, Numbers, Text, _, fail
+from grader.checks import Answer, Numbers, Text, _, fail, is_close
 from grader.figures import Band, Mark, Plot
 
 EXAMPLE_A = LineNetwork.of(w1=[2], b1=[1], w2=[3], b2=-1)

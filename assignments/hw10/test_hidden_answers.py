@@ -5,10 +5,21 @@ from fractions import Fraction
 
 import pytest
 
-from common.by_hand import expect_typed
 from common.line_network import LineNetwork, read_network, to_float
-from common.own_example import expect_close, hinting, read_interval, refuse_example
-from grader.checks import Answer, Numbers, Part, Report, SubmissionError, _, check, fail
+from common.own_example import read_interval, refuse_example
+from grader.checks import (
+    Answer,
+    Numbers,
+    Part,
+    Report,
+    SubmissionError,
+    _,
+    check,
+    expect_close,
+    expect_typed,
+    fail,
+    hinting,
+)
 from grader.figures import Plot, Points
 from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot, require_given_ends
 from oracles.pieces import breakpoints, gap_inside, gap_outside

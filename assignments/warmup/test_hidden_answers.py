@@ -4,9 +4,20 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from common.by_hand import expect_typed, is_close, wrong_answer
-from common.own_example import expect_close
-from grader.checks import Answer, Numbers, Part, SubmissionError, Text, _, check, fail
+from grader.checks import (
+    Answer,
+    Numbers,
+    Part,
+    SubmissionError,
+    Text,
+    _,
+    check,
+    expect_close,
+    expect_typed,
+    fail,
+    is_close,
+    wrong_answer,
+)
 from warmup.variant import key
 
 Vector = Sequence[Fraction | float]

@@ -11,6 +11,7 @@ Its fixtures are `student`, `answers`, `files`, `variant`, `draw`, `part` and `r
 """
 
 from grader.checks.boundary import inside, like_reference
+from grader.checks.by_hand import expect_close, expect_typed, is_close, wrong_answer
 from grader.checks.coerce import (
     Array,
     as_array,
@@ -27,7 +28,7 @@ from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report, depends_on
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
 from grader.checks.training.watching import hold_out, watching
-from grader.checks.verdicts import Blocked, CheckFailure, Located, check, fail
+from grader.checks.verdicts import Blocked, CheckFailure, Located, check, fail, hinting
 from grader.course import Numbers
 from grader.errors import NotStartedError, SubmissionError
 from grader.intake import Answer
@@ -68,14 +69,19 @@ __all__ = [
     "check",
     "depends_on",
     "expect",
+    "expect_close",
     "expect_error",
+    "expect_typed",
     "fail",
+    "hinting",
     "hold_out",
     "inside",
+    "is_close",
     "like_reference",
     "listed",
     "matches",
     "show",
     "tensor",
     "watching",
+    "wrong_answer",
 ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn, Protocol
 
 import pytest
@@ -78,3 +80,13 @@ def fail(
 ) -> NoReturn:
     """End the check, or its current part. `credit` is the share of it that is earned anyway."""
     raise CheckFailure(message, at, mistake=mistake, hint=hint, example=example, credit=credit)
+
+
+@contextmanager
+def hinting(hint: Text | str) -> Iterator[None]:
+    """A failure in this block gets this hint, unless it has one or names a mistake."""
+    try:
+        yield
+    except CheckFailure as failure:
+        failure.hint = failure.hint or (None if failure.mistake else as_text(hint))
+        raise
