@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
+import yaml
+
 from grader.gradebook import Student
 from grader.intake.tables import Table
 from grader.intake.tree import Node
@@ -19,6 +21,7 @@ from grader.text import _
 
 _CLONES = re.compile(r"(?P<prefix>.+)(?:-submissions|_submissions_[0-9_T]+)")
 _CLASSROOM_FILES = (".classroom50.yaml", ".github/workflows/classroom.yml")
+_SMALL_FILE = 4096
 _GROUP = re.compile(r"-group-[0-9]+$")
 
 
@@ -88,6 +91,9 @@ def _clone_prefix(listing: DownloadListing) -> str:
         if any(node.name.lower().startswith(prefix) for node in listing.nodes):
             return prefix
     clones = [node for node in listing.nodes if _has(node, ".git", *_CLASSROOM_FILES)]
+    # A student can edit their own, so all must agree.
+    if len(declared := set(map(_declared_prefix, clones))) == 1 and all(declared):
+        return declared.pop()
     up_to_id = re.compile(rf"(.*?-)??{re.escape(listing.assignment_id.lower())}-")
     found = Counter(match[0] for node in clones if (match := up_to_id.match(node.name.lower())))
     if not found:
@@ -96,6 +102,19 @@ def _clone_prefix(listing: DownloadListing) -> str:
     prefix = found.most_common(1)[0][0]
     ours = [node for node in clones if node.name.lower().startswith(prefix)]
     return max(prefix, _shared_prefix(ours), key=len)
+
+
+def _declared_prefix(clone: Node) -> str:
+    """Classroom 50 writes the two slugs into each repository."""
+    file = clone.path and clone.path / _CLASSROOM_FILES[0]
+    if not file or file.is_symlink() or not file.is_file() or file.stat().st_size > _SMALL_FILE:
+        return ""
+    try:
+        slugs = yaml.load(file.read_bytes(), yaml.BaseLoader)
+        prefix = "-".join([slugs["classroom"], slugs["assignment"], ""]).lower()
+    except (yaml.YAMLError, OSError, KeyError, TypeError, RecursionError):
+        return ""
+    return prefix if clone.name.lower().startswith(prefix) else ""
 
 
 def _shared_prefix(nodes: list[Node]) -> str:

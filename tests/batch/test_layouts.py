@@ -89,6 +89,7 @@ def test_canvas(tiny, name):
         "canvas-11": {"solution.py": "a", "my_helper.py": "helper", "plot-1.png": "picture"},
         "canvas-12": {"2027_01_work.ipynb": "b"},
         "canvas-13": {"solution.py": "new"},
+        "canvas-14": {"text.html": "typed"},  # lab1 has a write-up
         "canvas-15": {"solution.py": "misnamed"},
         "canvas-lab1-anon-Ab3xY": {"solution.py": "c"},
     }
@@ -168,6 +169,13 @@ def test_classroom_clones(tiny, folder, prefix, mark):
         assert found.layout == "github"
         assert found.files == {"user-one": {"solution.py": "a"}, "s2": {"solution.py": "a"}}
         assert found.left_out == ["scores.csv"]
+
+
+@pytest.mark.parametrize("users", [["alice"], ["li-wei", "li-na"]])
+def test_a_few_clones_say_where_the_slug_ends(tiny, users):
+    inside = {"solution.py": "a", ".classroom50.yaml": 'classroom: ml\nassignment: "lab1-tensors"'}
+    files = {f"ml-lab1-tensors-{u}/{name}": text for u in users for name, text in inside.items()}
+    assert set(Sorted(tiny, tiny.write("clones", files)).files) == set(users)
 
 
 @pytest.mark.parametrize(
