@@ -29,18 +29,20 @@ class Writeups:
         So a mark outlasts an edit of the handout, and a release that reads more kinds of file.
         """
         expected = self._expected(attempt, item)
-        own = self._read(attempt.id, expected).hash
+        own = self._read(attempt.id, expected)
         rows = self._db.rows(
             "SELECT work FROM marks WHERE assignment = ? AND student = ? AND item = ?",
             *(attempt.assignment, attempt.student, item.id),
         )
         if not (marked := {work for (work,) in rows}):
-            return own
+            return own.hash
         stored = {id: work for id, work in self._stored(attempt, item).items() if work in marked}
-        if attempt.id in stored or own in marked:
-            return stored.get(attempt.id, own)
-        same = (work for id, work in stored.items() if self._read(id, expected).hash == own)
-        return next(same, own)
+        if attempt.id in stored or own.hash in marked:
+            return stored.get(attempt.id, own.hash)
+        same = (
+            key for id, key in stored.items() if self._read(id, expected).reading == own.reading
+        )
+        return next(same, own.hash)
 
     def _read(self, attempt_id: int, expected: Expected) -> Writeup:
         return find_writeup(self._attempts.submission(attempt_id), expected)

@@ -13,6 +13,7 @@ from grader.intake.bounds import MAX_TABLE_BYTES
 from grader.intake.contents import Content, whole
 from grader.intake.decoding import decode_text
 from grader.intake.names import PICTURES, canonical, suffix_of
+from grader.intake.notebooks import code_of
 
 _TEXT = (".py", ".ipynb", ".yaml", ".csv", ".tsv", ".md", ".txt")
 _CHECKPOINTS = (".pt", ".pth", ".ckpt", ".safetensors")
@@ -66,9 +67,19 @@ class File:
         return frozenset(re.findall(r"\w+", text))
 
     @cached_property
+    def code_words(self) -> frozenset[str]:
+        """As `words`, without a notebook's text cells and outputs."""
+        code = code_of(whole(self.data), self.name) if self.is_notebook else None
+        return self.words if code is None else frozenset(re.findall(r"\w+", code.casefold()))
+
+    @cached_property
     def traits(self) -> frozenset[str]:
         pattern = _TRAITS.get(self.kind)
         return frozenset(pattern.findall(self.text) if pattern else ())
+
+    @property
+    def is_notebook(self) -> bool:
+        return suffix_of(self.name) == ".ipynb"
 
     @property
     def is_picture(self) -> bool:

@@ -10,7 +10,7 @@ from grader.errors import Location, SubmissionError
 from grader.intake.definitions import Definitions, file_definitions
 from grader.intake.lookup import choose
 from grader.intake.names import canonical, is_code
-from grader.intake.notebooks import read_cells
+from grader.intake.notebooks import code_of, read_cells
 from grader.intake.reading import passed_over
 from grader.intake.submission import Submission
 from grader.result import Note
@@ -34,6 +34,8 @@ def main_file(submission: Submission, graded_names: Set[str] = frozenset()) -> s
             if path.lower().endswith(".zip"):
                 raise SubmissionError(passed_over(reason), Location(path))
         raise SubmissionError(_("There is no code. Hand in `solution.py` or `solution.ipynb`."))
+    if len(paths) > 1:
+        paths = [path for path in paths if not _is_only_text(submission, path)] or paths
     paths.sort(key=lambda path: (_name_rank(path), path.count("/")))
     if graded_names and len(paths) > 1:
         paths = _most_complete(submission, paths[:_MAX_COMPARED], graded_names)
@@ -41,6 +43,12 @@ def main_file(submission: Submission, graded_names: Set[str] = frozenset()) -> s
     if 1 < len(likeliest) <= _MAX_COMPARED and _same_code(submission, likeliest):
         return min(likeliest, key=lambda path: (len(path), path != path.lower(), path))
     return choose(submission, likeliest.__contains__, f"`{SCRIPT}` / `{NOTEBOOK}`") or paths[0]
+
+
+def _is_only_text(submission: Submission, path: str) -> bool:
+    """A notebook with no code, such as a write-up."""
+    is_notebook = canonical(path).endswith(".ipynb") and path in submission.files
+    return is_notebook and code_of(submission.files[path], path) == ""
 
 
 def _same_code(submission: Submission, paths: set[str]) -> bool:
@@ -102,7 +110,9 @@ def _helpers(path: str, found: Definitions) -> dict[str, str]:
 def choice_notes(submission: Submission, file: str) -> list[Note]:
     """Say which file was graded whenever the student could have expected another."""
     for other in sorted(filter(_looks_like_a_solution, submission.files), key=_name_rank):
-        if submission.files[other] != submission.files[file]:
+        if submission.files[other] != submission.files[file] and not _is_only_text(
+            submission, other
+        ):
             message = _(
                 "`{file}` was graded, and `{other}` was not. "
                 "If your work is in `{other}`, remove `{file}`.",

@@ -11,10 +11,11 @@ from msgspec import Struct
 from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.intake import bounds
-from grader.intake.contents import Content, Files
+from grader.intake.contents import Content, Files, whole
 from grader.intake.handed_file import File, Likeness
 from grader.intake.main_file import SCRIPT
 from grader.intake.names import Tree
+from grader.intake.notebooks import without_code
 from grader.intake.parts import Parts, parts_of
 from grader.intake.submission import Submission
 from grader.text import Text, _, listed
@@ -174,8 +175,15 @@ def _kept(parts: Parts, new: list[File], old: list[File]) -> list[File]:
 
     kept = [file for file in rest if stays(file)]
     # Old code stays only as a module that the new code imports, never beside it as a rival.
+    notebooks = [f for f in rest if f.is_notebook and f.part == SCRIPT and not stays(f)]
+    if not any(f.likeness and (f.part in parts.writeups or parts.has_prose(f)) for f in new):
+        kept += [
+            File(file.name, without_code(whole(file.data), file.name))
+            for file in notebooks
+            if parts.has_prose(file)
+        ]
     needable = (None, SCRIPT, *parts.writeups, *parts.patterns)
-    helpers = [f for f in rest if f.part in needable and not stays(f)]
+    helpers = [f for f in rest if f.part in needable and not stays(f) and f not in notebooks]
     return kept + _needed([*_of_parts(new), *kept], helpers, through=new)
 
 

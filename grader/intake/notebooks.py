@@ -39,15 +39,32 @@ class SavedCell(NamedTuple):
 def saved_cells(data: bytes, name: str) -> list[SavedCell]:
     return [
         SavedCell(typed.source, typed.is_code, *_saved(cell))
-        for typed, cell in _notebook_cells(decode_text(data, name), name)
+        for typed, cell in _notebook_cells(_parse(decode_text(data, name), name), name)
     ]
+
+
+def code_of(data: bytes, name: str) -> str | None:
+    """None if the file is damaged."""
+    try:
+        return "\n".join(cell.source for cell in read_cells(data, name) if cell.is_code).strip()
+    except SubmissionError:
+        return None
+
+
+def without_code(data: bytes, name: str) -> bytes:
+    """The notebook with its text cells and plots, and nothing that could be run."""
+    notebook = _parse(decode_text(data, name), name)
+    for typed, cell in _notebook_cells(notebook, name):
+        if typed.is_code:
+            cell.update(dict.fromkeys(cell.keys() & {"source", "input", "code"}, ""))
+    return json.dumps(notebook, ensure_ascii=False).encode(errors="replace")
 
 
 def read_cells(data: bytes, name: str) -> list[TypedCell]:
     text = decode_text(data, name)
     cells = [TypedCell(None, text)]
     if canonical(name).endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
-        cells = [typed for typed, _cell in _notebook_cells(text, name)]
+        cells = [typed for typed, _cell in _notebook_cells(_parse(text, name), name)]
     if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE_BYTES:
         raise SubmissionError(
             _("The code is longer than the limit of {limit}.", limit=size_in_words(MAX_CODE_BYTES)),
@@ -56,9 +73,8 @@ def read_cells(data: bytes, name: str) -> list[TypedCell]:
     return cells
 
 
-def _notebook_cells(text: str, name: str) -> list[tuple[TypedCell, dict[str, Any]]]:
+def _notebook_cells(notebook: dict[str, Any], name: str) -> list[tuple[TypedCell, dict[str, Any]]]:
     where = Location(name)
-    notebook = _parse(text, name)
     version = notebook.get("nbformat", 4)
     if isinstance(version, int) and version > 4:
         raise SubmissionError(

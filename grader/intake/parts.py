@@ -15,13 +15,13 @@ from grader.course import Assignment, Variant
 from grader.course.placeholders import without_comment
 from grader.course.variants import UnknownVariantError, name_in
 from grader.intake.bounds import MAX_CODE_BYTES
-from grader.intake.contents import Files, contents_of, sha256_of
+from grader.intake.contents import Files, contents_of, sha256_of, whole
 from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import DOCUMENTS, canonical, fits_pattern, is_code
 from grader.intake.submission import Submission
-from grader.intake.writeup import SAYS_WRITEUP, TYPED
+from grader.intake.writeup import SAYS_WRITEUP, TYPED, expected_writeup, prose_cells
 from grader.text import LANGUAGES
 
 ANSWERS = "answers.yaml"
@@ -61,6 +61,8 @@ class Parts:
         """The files, each with its part. An attempt with no other write-up has it in any PDF."""
         files = [File(name, data) for name, data in contents_of(contents).items()]
         free = [file for file in files if not _NEVER_WORK.match(canonical(file.name))]
+        reports = [f for f in free if f.is_notebook and not f.code_words and self.has_prose(f)]
+        free = [file for file in free if file not in reports]
         for part in sorted(self._starters, key=lambda part: part == SCRIPT):
             for file in free:
                 if file.part is None and _is_named(file.name, part):
@@ -78,10 +80,17 @@ class Parts:
                 self._assign(file, pattern if file.is_checkpoint else file.name)
         alone = is_attempt or not any(file.part and file.likeness for file in files)
         for part in [part for part in self.writeups if not _holds(files, part)][:1]:
-            for file in free:
-                if file.part is None and _is_document(file, alone):
+            for file in (*free, *reports):
+                if file.part is None and (file in reports or _is_document(file, alone)):
                     self._assign(file, part)
         return files
+
+    def has_prose(self, file: File) -> bool:
+        """Whether it is a notebook whose text cells a marker would read."""
+        return file.is_notebook and any(
+            prose_cells(whole(file.data), file.name, expected_writeup(self.assignment, name))
+            for name in self.writeups
+        )
 
     def starters_for(self, contents: Mapping[str, bytes]) -> list[dict[str, bytes]]:
         """The starters that these files may have come from: the default, and those they name."""
@@ -122,7 +131,7 @@ class Parts:
             (len(file.traits & starter.traits), len(starter.traits))
             for starter in self._of_kind(file.kind)
         ]
-        return max(((count / whole, count) for count, whole in shared if whole), default=(0, 0))
+        return max(((count / size, count) for count, size in shared if size), default=(0, 0))
 
     def _signs(self, part: str) -> frozenset[str]:
         """Words of which work on this part has some, however broken it is."""
@@ -146,7 +155,7 @@ class Parts:
             or any(words and words == each.text.split() for each in starters)
         ):
             file.likeness = Likeness.BLANK
-        elif (signs := self._signs(part)) and signs.isdisjoint(file.words):
+        elif (signs := self._signs(part)) and signs.isdisjoint(file.code_words):
             file.likeness = Likeness.DOUBTFUL
 
     def _resembles(self, file: File, part: str, files: list[File]) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
@@ -62,12 +62,20 @@ class Writeup:
 
     @cached_property
     def hash(self) -> str:
-        """The same for the same words and pictures, however a text was saved or named."""
+        """The key of its marks: the same for the same lines and pictures, under any name."""
+        return self._digest(str)
+
+    @cached_property
+    def reading(self) -> str:
+        """As `hash`, and also the same after an editor has trimmed the ends of the lines."""
+        return self._digest(str.rstrip)
+
+    def _digest(self, trimmed: Callable[[str], str]) -> str:
         cells = [cell for notebook in self.notebooks.values() for cell in notebook]
         texts = [*self.texts.values(), *(cell.source for cell in cells if not cell.is_code)]
         attached = [*self.documents.values(), *(p for c in cells for p in c.pictures.values())]
         texts += sorted(hashlib.sha256(content).hexdigest() for content in attached)
-        words = "\n".join(line for text in texts for line in text.strip().splitlines())
+        words = "\n".join(trimmed(line) for text in texts for line in text.strip().splitlines())
         return hashlib.sha256(f"{Submission(self.pictures).hash} {words}".encode()).hexdigest()
 
 
@@ -109,7 +117,7 @@ def find_writeup(submission: Submission, expected: Expected) -> Writeup:
     def counts(name: str) -> bool:
         return not sure or _rank(name, expected) < 3 or is_named(name)
 
-    notebooks = {n: _prose_cells(own[n], n, expected) for n in own if suffix_of(n) == ".ipynb"}
+    notebooks = {n: prose_cells(own[n], n, expected) for n in own if suffix_of(n) == ".ipynb"}
     return Writeup(
         {name: text for name, text in texts.items() if counts(name)},
         {name: data for name, data in documents.items() if counts(name)},
@@ -170,7 +178,7 @@ def _is_meant(name: str, file: str) -> bool:
     return find_file(Submission({name: b""}), file) is not None
 
 
-def _prose_cells(data: bytes, name: str, expected: Expected) -> list[SavedCell]:
+def prose_cells(data: bytes, name: str, expected: Expected) -> list[SavedCell]:
     """None of them, unless the student wrote more than headings."""
 
     def added(cell: SavedCell) -> str:

@@ -67,6 +67,9 @@ def hand_in(
             return first
         grade = book.grade(*place)
         merged = merged_with(_last_readable(grade))
+        if _goes_back(grade, upload, merged.submission, arrived):
+            left_out = sorted(merged.contents.kept + merged.contents.removed)
+            merged = Merged(upload, Contents(upload.hash, list(upload.files), removed=left_out))
         attempt = _unchanged(book, grade, merged.submission)
         repeated = attempt is not None
         if attempt is None:
@@ -144,24 +147,35 @@ def _require_open(grade: Grade, at: datetime) -> None:
         raise Forbidden(reason)
 
 
+def _percent(grade: Grade, attempt: Attempt) -> float:
+    return grade.terms.late_percent(attempt.submitted_at) if attempt.submitted_at else 0
+
+
+def _cost(grade: Grade, work: Submission, arrived: datetime) -> float:
+    """The late penalty, in percent. The same files are never made later."""
+    same = [each.attempt for each in grade.standings if each.attempt.hash == work.hash]
+    return min([grade.terms.late_percent(arrived), *(_percent(grade, each) for each in same)])
+
+
+def _goes_back(grade: Grade, upload: Submission, merged: Submission, arrived: datetime) -> bool:
+    """Whether it is all of an earlier attempt, which parts that were added since would delay."""
+    is_cheaper = _cost(grade, upload, arrived) < _cost(grade, merged, arrived)
+    return is_cheaper and grade.terms.settings.counts == "latest"
+
+
 def _ask_if_it_costs(grade: Grade, work: Submission, arrived: datetime) -> None:
     """Only times decide it, so the question gives no withheld verdict away."""
     terms, counted = grade.terms, grade.counted
     if terms.settings.counts == "best" or counted is None or counted.attempt.problem:
         return
-
-    def percent(attempt: Attempt) -> float:
-        return terms.late_percent(attempt.submitted_at) if attempt.submitted_at else 0
-
-    same = [percent(each.attempt) for each in grade.standings if each.attempt.hash == work.hash]
-    cost = min([terms.late_percent(arrived), *same])  # the same files are never made later
-    if cost > percent(counted.attempt):
+    cost = _cost(grade, work, arrived)
+    if cost > _percent(grade, counted.attempt):
         before = counted.attempt.submitted_at or counted.attempt.recorded_at
         message = _(
             "This upload is late, and would lose {percent}% of the maximum. It would replace your "
             "work of {time}, which loses {before}%, even if that scores more.",
             percent=total([cost]),
             time=show_time(before, terms.settings.zone),
-            before=total([percent(counted.attempt)]),
+            before=total([_percent(grade, counted.attempt)]),
         )
         raise ConfirmLate(message)

@@ -29,3 +29,10 @@ def test_a_mark_under_another_key_outlasts_a_regrade_and_new_code(room, monkeypa
     assert room.book.writeups.work(attempt, item) == room.work("s001")
     room.hand_in("s001", 60, TEXT, files={"report.pdf": b"second"})
     assert room.outcome("s001") == ("pending", 90)
+
+
+def test_a_mark_outlasts_an_editor_that_trims_lines(room):
+    room.hand_in("s001", 40, "One.  \r\n \r\nTwo.\t\r\n")
+    room.review("s001", idea=6, proof=4)
+    room.hand_in("s001", 60, "One.\n\nTwo.")
+    assert room.outcome("s001") == ("final", 100)

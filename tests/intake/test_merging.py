@@ -6,7 +6,9 @@ import pytest
 
 from grader.course import Course, load_course
 from grader.intake import Submission, read_submission
+from grader.intake.main_file import choice_notes, main_file
 from grader.intake.merging import NoWorkError, merge
+from grader.intake.writeup import expected_writeup, find_writeup
 from grader.samples import samples_of
 
 COURSE = load_course()
@@ -33,9 +35,10 @@ HELPERS = ["layers.py", "net/tanh.py"]
 WRITEUP = ["figures/loss.png", "writeup.md"]
 
 
-def notebook(code):
-    cell = {"cell_type": "code", "source": code.decode(), "metadata": {}, "outputs": []}
-    return json.dumps({"nbformat": 4, "cells": [cell]}).encode()
+def notebook(code, *texts):
+    cells = [{"cell_type": "code", "source": code.decode(), "metadata": {}, "outputs": []}]
+    cells += [{"cell_type": "markdown", "source": text, "metadata": {}} for text in texts]
+    return json.dumps({"nbformat": 4, "cells": cells}).encode()
 
 
 def merged(upload, before=BEFORE, assignment=HW05):
@@ -169,3 +172,32 @@ def test_kept_files_count_towards_the_limits():
     before = BEFORE | {f"{number}.bin": b"x" for number in range(990)}
     with pytest.raises(NoWorkError, match="over 1000 files"):
         merged({f"{number}.jpg": b"x" for number in range(10)}, before)
+
+
+PROSE = "With two units, train often ends in a local minimum."
+
+
+def writeup_of(submission):
+    return find_writeup(submission, expected_writeup(HW05, "writeup.md"))
+
+
+@pytest.mark.parametrize("script", [{"solution.py": FIXED}, {"xor.py": b"def train(model:\n"}])
+def test_a_script_replaces_a_notebooks_code_and_leaves_its_text(script):
+    before = {"solution.ipynb": notebook(CODE, PROSE), "runs.csv": TABLE}
+    work = merged(script | {"runs.csv": TABLE}, before).submission
+    assert writeup_of(work).hash == writeup_of(Submission(before)).hash
+    assert [main_file(work, HW05.graded_names)] == list(script)
+    assert not any("ipynb" in str(note.message) for note in choice_notes(work, *script))
+    assert "solution.ipynb" not in merged({"writeup.md": b"New."}, work.files).submission.files
+
+
+def test_a_notebook_that_the_new_code_only_mentions_is_no_rival():
+    exported = {"untitled0.py": b'"""Untitled0.ipynb, exported by Colab."""\n' + FIXED}
+    assert merged(exported, {"Untitled0.ipynb": notebook(CODE)}).submission.files == exported
+
+
+def test_a_notebook_of_text_is_a_writeup_and_replaces_no_code():
+    report = {"thoughts.ipynb": notebook(b"", PROSE)}
+    assert merged(report, {"solution.py": CODE}).submission.files == report | {"solution.py": CODE}
+    with pytest.raises(NoWorkError, match="none of the names"):
+        merged({"plots.ipynb": notebook(b"import matplotlib", PROSE)})

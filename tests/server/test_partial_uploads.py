@@ -131,3 +131,14 @@ def test_signing_in_leads_to_a_receipt_only_if_it_is_ones_own(site):
     for student, place in [(first, receipt), (second, "/")]:
         reply = site.user().post("/signin", params={"next": receipt}, data={"token": student.token})
         assert reply.headers["location"] == place
+
+
+def test_a_part_that_was_added_late_can_be_taken_back(site, work):
+    student, files = site.student(), only(work(), "solution.py", "answers.yaml")
+    on_time = student.hand_in(files)
+    make_late(site)
+    late = upload_late(student, only(work(), "writeup.md"))
+    assert late["counts"] == late["id"]
+    assert student.upload(only(files, "solution.py")).json()["repeated"]
+    again = student.wait(student.hand_in(files))
+    assert (again["counts"], again["removed"], again["kept"]) == (on_time, ["writeup.md"], [])
