@@ -1,7 +1,7 @@
 import pytest
 
 from grader.course import load_course
-from grader.course.graded_names import names_in_starter, names_read
+from grader.course.graded_names import check_modules, names_in_starter, names_read
 from grader.intake import defined_names, read_program
 
 
@@ -41,7 +41,7 @@ def test_graded_names_follow_imports(folder, notebook):
             "lib/unused.py": "student.unused",
         }
     )
-    assert names_read([root / "hw/test_a.py"], root) == set("abcde")
+    assert names_read(check_modules([root / "hw/test_a.py"], root)) == set("abcde")
     starter = {"solution.ipynb": notebook("%cd x\nimport os\nX = 1\ndef f(): ...").encode()}
     assert names_in_starter(starter) == {"X", "f"}
     assert names_in_starter({"solution.py": b"STEPS = 9\nlosses = train(STEPS)"}) == {"STEPS"}

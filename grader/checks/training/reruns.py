@@ -42,7 +42,9 @@ def name_mistakes(
     if not used.uses_torch:
         return
     submission = suite.plugin.submission
-    failed = [c for c in suite.checks if c.name in trials and _may_explain(c, trials[c.name][0])]
+    graded = [(check, trials[check.name][0]) for check in suite.checks if check.name in trials]
+    failing = {check.item for check, trial in graded if trial.all_misses}
+    failed = [check for check, trial in graded if _may_explain(check, trial, failing)]
     cut = [c for c in failed if any(miss.hit_limit for miss in trials[c.name][0].all_misses)]
     brief = used.code.limits.call_seconds * AFTER_A_LIMIT
     in_haste = replace(
@@ -86,13 +88,13 @@ def finding_of(evidence: Evidence, session: Session, saw_held_out: bool) -> Find
     return Finding(message, where=where, mistake=evidence.mistake)
 
 
-def _may_explain(check: Check, trial: Trial) -> bool:
+def _may_explain(check: Check, trial: Trial, failing: set[str]) -> bool:
     """Not where the check has named a mistake of the course's own, or has been watching itself."""
     if not check.runs_code or check.guessable or trial.feedback.traceback or trial.was_diagnosed:
         return False
     return any(
         miss.finding.mistake in (None, *TRAINING_MISTAKES)
-        and not (miss.finding.unstarted or miss.blocked_by)
+        and not (miss.finding.unstarted or miss.blocked_by in failing - {check.item})
         for miss in trial.all_misses
     )
 

@@ -196,7 +196,9 @@ def _activity(name: str, args: Any, kwargs: Any) -> bool | None:
     if "dropout" not in name and (name not in _DROPPING or _has_one_layer(name, args)):
         return None
     values = [*args, *kwargs.values(), None]
-    rate, following = next((p for p in pairwise(values) if isinstance(p[0], float)), (0, None))
+    kinds = (float, int) if "dropout" in name else (float,)  # elsewhere, an int is a size
+    rates = (p for p in pairwise(values) if isinstance(p[0], kinds) and not isinstance(p[0], bool))
+    rate, following = next(rates, (0, None))
     return bool(kwargs.get("training", following)) if rate else None
 
 
