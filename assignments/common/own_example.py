@@ -8,7 +8,6 @@ from typing import NoReturn
 
 from common.line_network import LineNetwork, read_network
 from grader.checks import Answer, Handle, Numbers, _, fail
-from grader.checks import expect_close as expect_close
 
 
 def read_two_units(answer: Answer, example: LineNetwork, variant: Numbers) -> LineNetwork:
