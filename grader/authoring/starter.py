@@ -26,19 +26,24 @@ def starter_files(
 ) -> dict[str, bytes]:
     """The handout's links to the lesson lead to `lesson_page`, and are plain words without one."""
     files = assignment.starter(language, variant)
-    if assignment.handout(language).is_file():
-        files[HANDOUT] = relinked(_handout(assignment, language, variant), lesson_page)
+    if handout := handout_file(assignment, language, lesson_page, variant):
+        files[HANDOUT] = handout
     if notebook and SCRIPT in files:
         script, introduction = files.pop(SCRIPT), files.get(HANDOUT, b"")
         files[NOTEBOOK] = _as_notebook(script.decode("utf-8-sig"), introduction.decode("utf-8-sig"))
     return marked(files, variant, language) | assignment.given.contents()
 
 
-def _handout(assignment: Assignment, language: str, variant: Variant | None) -> bytes:
-    """A variant is named under the title."""
+def handout_file(
+    assignment: Assignment, language: str, lesson_page: str, variant: Variant | None
+) -> bytes:
+    """Empty if there is none. A variant is named under the title."""
     path = assignment.handout(language)
+    if not path.is_file():
+        return b""
     place = f"assignments/{assignment.id}"
     text = assignment.variants.fill({path.name: path.read_bytes()}, variant, place)[path.name]
+    text = relinked(text, lesson_page)
     if not variant or not variant.name:
         return text
     notice = _(

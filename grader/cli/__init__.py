@@ -23,7 +23,7 @@ EXIT_GRADER_FAILED = 3
 
 
 SECTIONS = {
-    _("Students"): "lesson list start submit progress mark appeal login logout",
+    _("Students"): "lesson list start submit status progress mark appeal login logout",
     _("Instructors"): "demo batch roster teams term policy adjust review requests "
     "regrade gradebook report export audit doctor",
     _("The class server"): "serve staff token",

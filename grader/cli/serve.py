@@ -14,18 +14,28 @@ from grader.text import _
 
 _LIBRARIES = ("fastapi", "uvicorn", "python_multipart")
 
-
-@click.command()
-@click.argument(
-    "folder", metavar="[DIR]", default="grades", type=click.Path(file_okay=False, path_type=Path)
-)
-@click.option(
+port_option = click.option(
     "--port",
     metavar="N",
     type=click.IntRange(0, 65535),
     default=8000,
     help="0 takes any free port.  [default: 8000]",
 )
+
+
+def require_server() -> None:
+    if not all(map(find_spec, _LIBRARIES)):
+        message = _(
+            'The server is not installed. Run `pip install ".[server]"` in the project\'s folder.'
+        )
+        raise UserError(message)
+
+
+@click.command()
+@click.argument(
+    "folder", metavar="[DIR]", default="grades", type=click.Path(file_okay=False, path_type=Path)
+)
+@port_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--jobs",
@@ -39,11 +49,7 @@ def command(folder: Path, port: int, host: str, jobs: int | None) -> None:
 
     DIR holds the gradebook, as for `grade batch`. It is ./grades unless you name another.
     """
-    if not all(map(find_spec, _LIBRARIES)):
-        message = _(
-            'The server is not installed. Run `pip install ".[server]"` in the project\'s folder.'
-        )
-        raise UserError(message)
+    require_server()
     from grader.server.running import serve
 
     serve(chosen_course(), folder, host, port, jobs, current_user(), say)

@@ -19,6 +19,7 @@ from grader.gradebook.deductions import Deductions
 from grader.gradebook.hand_ins import HandIns
 from grader.gradebook.late_days import LateDays, spend
 from grader.gradebook.marks import Marks
+from grader.gradebook.news import Sights
 from grader.gradebook.own_numbers import with_numbers_checked
 from grader.gradebook.policy import Grade, decide
 from grader.gradebook.records import Allowance, ItemScore, Outline, Override, Student
@@ -71,6 +72,7 @@ class Gradebook:
         self.marks = Marks(self.db, self.audit, self.roster, self.rules, self.teams)
         self.deductions = Deductions(self.db, self.audit)
         self.requests = Requests(self.db, self.audit)
+        self.sights = Sights(self.db)
 
     def __enter__(self) -> Self:
         return self

@@ -372,6 +372,15 @@ CREATE TABLE held_files (
 ) WITHOUT ROWID;
 """
 
+_NEWS = """
+CREATE TABLE sights (
+    student TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+    assignment TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (student, assignment)
+) WITHOUT ROWID;
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -386,6 +395,7 @@ _VERSION_2: Step = [
     _ROLES,
     _TERM,
     _MARKING,
+    _NEWS,
 ]
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from contextvars import ContextVar
 from datetime import UTC, datetime
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from grader.errors import UserError
 from grader.text import _
 
 _TIME = re.compile(r"[12]\d{3}-\d\d-\d\d[ T]\d\d:\d\d(?P<seconds>:\d\d)?(Z| ?[+-]\d\d:?\d\d)?")
+
+readers_zone: ContextVar[str] = ContextVar("readers_zone", default="")
+"""Where it is set, times are shown in it, and not in their assignment's zone."""
 
 
 def time_zone(name: str) -> ZoneInfo:
@@ -18,15 +23,19 @@ def time_zone(name: str) -> ZoneInfo:
         try:
             return ZoneInfo(name)
         except (KeyError, ValueError, OSError):
-            for known in available_timezones():
-                if known.lower() == name.lower():
-                    return ZoneInfo(known)
+            if known := _zone_names().get(name.lower()):
+                return ZoneInfo(known)
     message = _(
         "`{name}` is not a time zone. Give a name such as `Asia/Shanghai`, "
         "`America/New_York` or `UTC`.",
         name=name,
     )
     raise UserError(message)
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
 
 
 def parse_time(text: str, zone: str) -> datetime:
@@ -64,4 +73,5 @@ def parse_deadline(text: str, zone: str) -> datetime:
 
 
 def show_time(moment: datetime, zone: str) -> str:
+    zone = readers_zone.get() or zone
     return f"{moment.astimezone(time_zone(zone)):%Y-%m-%d %H:%M:%S} {zone}"

@@ -17,20 +17,12 @@ FROM_HANDOUT = f"feedback/{PAGE_FILE}"  # a folder that is never read as part of
 
 
 def lesson_page(course: Course, language: str) -> str:
-    """The whole page. A server sends `content_policy()` with it."""
+    """The whole page, which needs no server."""
     from grader.lesson.page import render_lesson
 
     if not course.lesson:
         raise UserError(_("This course has no lesson."))
-    path = course.lesson[language]
-    return render_lesson(path, path.stat().st_mtime_ns, course.outline.title, language)
-
-
-def content_policy() -> str:
-    """Allows the page's own script, by its hash, and nothing from anywhere else."""
-    from grader.lesson.page import POLICY
-
-    return POLICY
+    return render_lesson(course, language)
 
 
 def write_lesson(course: Course, language: str, folder: Path) -> Path:

@@ -13,7 +13,7 @@ import msgspec
 from grader.errors import UserError
 from grader.intake import Submission
 from grader.remote.login import Login
-from grader.remote.protocol import VERSION, Account, Appeal, Feedback, Receipt, Starter
+from grader.remote.protocol import VERSION, Account, Appeal, Feedback, OwnTerm, Receipt, Starter
 from grader.reports.sanitise import loggable
 from grader.text import Text, _, current_language
 
@@ -89,6 +89,13 @@ class Client:
     def appeals(self, assignment_id: str) -> list[Appeal]:
         path = f"/api/assignments/{quote(assignment_id, safe='')}/requests"
         return self._ask(list[Appeal], "GET", path, _PAUSES)
+
+    def term(self) -> OwnTerm:
+        return self._ask(OwnTerm, "GET", "/api/term", _PAUSES)
+
+    def note_read(self, term: OwnTerm) -> None:
+        keys = [each.key for each in term.assignments]
+        self._ask(object, "POST", "/api/news/read", _PAUSES, json=keys)
 
     def _ask(
         self,

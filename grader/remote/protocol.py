@@ -84,6 +84,30 @@ class Appeal:
     new_score: float | None
 
 
+@dataclass(frozen=True)
+class OwnAssignment:
+    """`state` and `news` are words to show. `key` stands for this news, to say that it is read."""
+
+    id: str
+    title: str
+    due: datetime | None
+    score: float | None
+    max_score: float
+    state: str
+    attempts_left: int | None
+    team: list[str]
+    news: list[str]
+    key: str
+
+
+@dataclass(frozen=True)
+class OwnTerm:
+    """Each row of `total` has an assignment's id (blank in a sum), a name, a figure and a note."""
+
+    assignments: list[OwnAssignment]
+    total: list[list[str]]
+
+
 def pause_before_asking(receipt: Receipt) -> float:
     """Seconds. Those far back in the queue ask seldom, so that a rush stays cheap to serve."""
     return min(0.3 + 0.05 * (receipt.place or 0), 10)

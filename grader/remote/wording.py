@@ -1,10 +1,11 @@
-"""A receipt in words, the same in the terminal and the browser."""
+"""A receipt and a term in words, the same in the terminal and the browser."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import timedelta
 
-from grader.remote.protocol import Receipt
+from grader.remote.protocol import OwnTerm, Receipt
 from grader.text import Text, _, listed
 
 REPEATED = _("The server had these same files already, so no attempt was used.")
@@ -77,3 +78,31 @@ def request_outcome(score: float, new_score: float | None, out_of: float) -> Tex
         return _("Stays at {score} / {maximum}", score=before, maximum=maximum)
     new = f"{new_score:g}"
     return _("Changed from {score} to {new} / {maximum}", score=before, new=new, maximum=maximum)
+
+
+def time_left(left: timedelta) -> Text:
+    """Rounded down, so that nobody counts on time that they do not have."""
+    hours, minutes = divmod(left // timedelta(minutes=1), 60)
+    if hours >= 48:
+        return _("{days} days left", days=left.days)
+    if hours:
+        return _("{hours} h {minutes} min left", hours=hours, minutes=minutes)
+    return _("{minutes} min left", minutes=minutes) if minutes else _("Under a minute left")
+
+
+def term_news(term: OwnTerm) -> Iterator[list[str]]:
+    return ([each.id, words] for each in term.assignments for words in each.news)
+
+
+def term_rows(term: OwnTerm) -> Iterator[list[object]]:
+    """Times are on this machine's clock."""
+    yield [_("ID"), _("Deadline"), _("Score"), _("Attempts left"), ""]
+    for each in term.assignments:
+        team = [_("Your team: {names}", names=listed(each.team))] if each.team else []
+        yield [
+            each.id,
+            each.due.astimezone().isoformat(" ", "minutes") if each.due else "-",
+            "-" if each.score is None else f"{each.score:g} / {each.max_score:g}",
+            _("no limit") if each.attempts_left is None else each.attempts_left,
+            listed([each.state, *team]),
+        ]

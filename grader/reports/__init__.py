@@ -9,7 +9,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.disclosure import Audience, disclose, to_json
+from grader.disclosure import Audience, to_json
 from grader.files import replace_file
 from grader.reports.links import NO_LESSON, LessonLinks
 from grader.result import Result
@@ -29,10 +29,11 @@ def render_report(
     lesson: LessonLinks = NO_LESSON,
 ) -> str:
     """One HTML file that needs no network and no script. `remarks` go under the score."""
-    from grader.reports.page import render_page
+    from grader.reports.page import report_values
+    from grader.reports.templates import environment
 
-    staff = audience is Audience.STAFF
-    return render_page(disclose(result, audience), language, staff, student, remarks, lesson)
+    values = report_values(result, audience, student, remarks, lesson)
+    return environment(language).get_template("report.html").render(values)
 
 
 def render_json(result: Result, audience: Audience, language: str) -> str:

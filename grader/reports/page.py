@@ -1,41 +1,38 @@
-"""The HTML report of a result that has already passed disclosure."""
+"""The HTML report of a result."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
+from grader.disclosure import Audience, disclose
 from grader.reports import wording
 from grader.reports.links import LessonLinks
 from grader.reports.markup import contrasted
 from grader.reports.outline import first_fix, outline_item
 from grader.reports.svg.png import SIGNATURE, data_uri
-from grader.reports.templates import environment
 from grader.result import Example, Result
 from grader.text import Text
 
 
-def render_page(
-    result: Result,
-    language: str,
-    staff: bool,
-    student: str,
-    remarks: Sequence[Text],
-    lesson: LessonLinks,
-) -> str:
-    template = environment(language).get_template("report.html")
-    return template.render(
-        result=result,
-        staff=staff,
-        student=student,
-        remarks=remarks,
-        lesson=lesson,
-        wording=wording,
-        example_rows=_example_rows,
-        fix=first_fix(result),
-        outlines=[outline_item(item, result) for item in result.items],
-        meter=_meter(result),
-        pictures=[data_uri(png) for png in result.pictures if png.startswith(SIGNATURE)],
-    )
+def report_values(
+    result: Result, audience: Audience, student: str, remarks: Sequence[Text], lesson: LessonLinks
+) -> dict[str, Any]:
+    """What `report.html` is filled with: only what this audience may see."""
+    result = disclose(result, audience)
+    return {
+        "result": result,
+        "staff": audience is Audience.STAFF,
+        "student": student,
+        "remarks": remarks,
+        "lesson": lesson,
+        "wording": wording,
+        "example_rows": _example_rows,
+        "fix": first_fix(result),
+        "outlines": [outline_item(item, result) for item in result.items],
+        "meter": _meter(result),
+        "pictures": [data_uri(png) for png in result.pictures if png.startswith(SIGNATURE)],
+    }
 
 
 def _example_rows(example: Example) -> list[tuple[Text, str]]:

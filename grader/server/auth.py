@@ -2,17 +2,20 @@
 
 import hmac
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Annotated
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from fastapi import BackgroundTasks, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import FormData
 
+from grader.errors import UserError
 from grader.gradebook.access import Person
 from grader.gradebook.database import now
+from grader.gradebook.times import readers_zone, time_zone
 from grader.intake.bounds import MB
 from grader.operations import Context, Permission
 from grader.server.classroom import Classroom, Room
@@ -21,6 +24,7 @@ from grader.server.refusal import Refusal, not_found
 from grader.text import _
 
 SESSION_COOKIE = "grade_session"
+_ZONE_COOKIE = "grade_zone"  # from pages.js
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 _READING = ("GET", "HEAD")
@@ -66,6 +70,9 @@ async def _person(request: Request, room: Room, bearer: _Bearer) -> Person:
     if person is None:
         raise Refusal(HTTPStatus.UNAUTHORIZED, _("Sign in first."), {"WWW-Authenticate": "Bearer"})
     request.state.person = person
+    if person.kind == "student":  # staff read times in the zone in which they set them
+        with suppress(UserError):
+            readers_zone.set(time_zone(unquote(request.cookies.get(_ZONE_COOKIE, ""))[:64]).key)
     room.requests.spend(person)
     # A page's form carries the secret as a field instead, which `form_of_size` checks.
     if is_api(request) and not bearer and request.method not in _READING:
@@ -78,7 +85,11 @@ Anyone = Annotated[Person, Depends(_person)]
 
 async def _context(request: Request, room: Room, person: Anyone, later: BackgroundTasks) -> Context:
     def persist(task: Callable[[], None]) -> None:
-        later.add_task(room.queue.retries.persist, task)
+        def for_any_reader() -> None:
+            readers_zone.set("")
+            task()
+
+        later.add_task(room.queue.retries.persist, for_any_reader)
 
     context = Context.of(room.book, person, persist)
     request.state.permissions = context.permissions

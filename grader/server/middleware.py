@@ -20,8 +20,14 @@ CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; base-uri 'none'; form-action 'self'"
 )
+
+
+def policy_header(policy: str) -> dict[str, str]:
+    return {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"}
+
+
 _HEADERS = {
-    "Content-Security-Policy": f"{CONTENT_POLICY}; frame-ancestors 'none'",
+    **policy_header(CONTENT_POLICY),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",

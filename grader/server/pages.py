@@ -13,30 +13,42 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.disclosure import Audience
-from grader.gradebook import STATES, Student, View, show_time
+from grader.gradebook import STATES, Attempt, Student, View, show_time
+from grader.lesson import lesson_links
+from grader.lesson.page import TEMPLATES as LESSON_TEMPLATES
 from grader.operations import Context, Permission
 from grader.operations.requests import waiting_for
 from grader.remote.wording import request_outcome
-from grader.reports import render_report
+from grader.reports.links import NO_LESSON
+from grader.reports.page import report_values
 from grader.reports.templates import environment
 from grader.server.auth import form_secret
 from grader.server.forms import time_field
-from grader.server.middleware import CONTENT_POLICY
+from grader.server.middleware import CONTENT_POLICY, policy_header
 from grader.server.refusal import not_found
 from grader.text import current_language
 
 _TEMPLATES = Path(__file__).parent / "templates"
 PAGE_SIZE = 100
+LESSON = "/lesson"
 
 
 def render(template: str, **values: object) -> str:
-    return environment(current_language.get(), _TEMPLATES).get_template(template).render(values)
+    pages = environment(current_language.get(), _TEMPLATES, LESSON_TEMPLATES)
+    return pages.get_template(template).render(values)
 
 
 def page(
-    request: Request, template: str, status: int = HTTPStatus.OK, **values: object
+    request: Request,
+    template: str,
+    status: int = HTTPStatus.OK,
+    *,
+    script_source: str = "",
+    **values: object,
 ) -> HTMLResponse:
+    """`script_source` allows one more script than the server's own files."""
     query = dict(request.query_params)
+    policy = CONTENT_POLICY.replace("script-src", f"script-src {script_source}".strip())
     html = render(
         template,
         course=request.app.state.room.course,
@@ -44,7 +56,9 @@ def page(
         manages=Permission.MANAGE in getattr(request.state, "permissions", Permission(0)),
         csrf=form_secret(request),
         nonce=secrets.token_hex(16),  # tells a form that is sent twice from a new one
-        content_policy=CONTENT_POLICY,
+        content_policy=policy,
+        frame="layout.html",  # for the report and the lesson, which otherwise stand alone
+        server_url=server_url(request),
         path=request.scope["path"],
         can_reload=request.method == "GET",
         query=query,
@@ -57,7 +71,11 @@ def page(
         requests_waiting=_requests_waiting(request) if status == HTTPStatus.OK else 0,
         **values,
     )
-    return HTMLResponse(html, status)
+    return HTMLResponse(html, status, policy_header(policy))
+
+
+def server_url(request: Request) -> str:
+    return str(request.base_url).rstrip("/")
 
 
 def _requests_waiting(request: Request) -> int:
@@ -67,14 +85,16 @@ def _requests_waiting(request: Request) -> int:
     return len(waiting_for(Context.of(request.app.state.room.book, person)))
 
 
-def report_page(view: View | None, audience: Audience) -> HTMLResponse:
+def report_page(
+    request: Request, attempt: Attempt, view: View | None, audience: Audience
+) -> HTMLResponse:
     if view is None:
         raise not_found()
-    language = current_language.get()
-    html = render_report(
-        view.result, audience, language, student=view.student, remarks=view.remarks
-    )
-    return HTMLResponse(html)
+    course, links = request.app.state.room.course, NO_LESSON
+    if attempt.assignment in course.ids:
+        links = lesson_links(course.assignment(attempt.assignment), LESSON)
+    values = report_values(view.result, audience, view.student, view.remarks, links)
+    return page(request, "site_report.html", attempt=attempt, **values)
 
 
 def go_to(address: str, **query: str) -> RedirectResponse:

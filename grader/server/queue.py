@@ -89,6 +89,14 @@ class GradingQueue:
                     self._scheduler.add(attempt, regrade=attempt.id in graded_before)
             self._changed.notify_all()
 
+    def drain(self) -> None:
+        """Wait until every upload in the gradebook is graded or held."""
+        self.refill()
+        with self._changed:
+            self._changed.wait_for(
+                lambda: not (self._scheduler.running or self._scheduler.uploads())
+            )
+
     def progress(self, attempt_id: int) -> tuple[Stage, int | None] | None:
         """The stage and place of an attempt, while it is here."""
         with self._changed:

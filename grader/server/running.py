@@ -7,7 +7,7 @@ import platform
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -45,7 +45,9 @@ def serve(
     jobs: int | None,
     who: str,
     say: Callable[..., object],
+    prepare: Callable[[Classroom], Iterable[Text]] | None = None,
 ) -> None:
+    """`prepare` may fill the class before it is served. It then says how to sign in."""
     # uvicorn raises the signal again once it has stopped, and the workers must still be ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # After each SQL statement, an upload waits this long for a thread that is drawing a report.
@@ -71,7 +73,8 @@ def serve(
             backlog=_BACKLOG,
             timeout_graceful_shutdown=_SECONDS_TO_STOP,
         )
-        say(*_greeting(room, host, listener.getsockname()[1], who))
+        signing_in = prepare(room) if prepare else _staff_sign_in(room, who)
+        say(*_greeting(room, host, listener.getsockname()[1]), *signing_in)
         uvicorn.Server(config).run([listener])
     if faults:
         raise faults[0]
@@ -147,13 +150,17 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _greeting(room: Classroom, host: str, port: int, who: str) -> Iterator[Text]:
+def _greeting(room: Classroom, host: str, port: int) -> Iterator[Text]:
     folder = room.book.folder
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     yield _("Serving {course} at {url}", course=room.course.outline.title, url=url)
     yield _("The gradebook is in {folder}. Stop with Ctrl-C.", folder=folder.resolve())
     if not is_loopback(host):
         yield _("This server speaks plain HTTP. Students must reach it through a TLS proxy.")
+
+
+def _staff_sign_in(room: Classroom, who: str) -> Iterator[Text]:
+    folder = room.book.folder
     if room.access.holders("staff"):
         yield _(
             "Sign in there with your staff token. For a new one, run "

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from grader.disclosure import Audience
 from grader.gradebook import Attempt, Grade, Gradebook, ItemScore, View, student_view
 from grader.gradebook.database import now
 from grader.gradebook.feedback import shown_grade
+from grader.gradebook.news import Sight, news_of, sight_of
 from grader.gradebook.requests import RegradeRequest
 from grader.operations.hand_in import HandedIn
 from grader.operations.requests import open_to_question, why_no_requests
 from grader.remote.protocol import Receipt, Stage
+from grader.remote.wording import time_left
+from grader.result import total
 from grader.server.queue import GradingQueue
-from grader.text import Text
+from grader.text import Text, _
 
 
 class OwnStanding:
@@ -39,7 +42,69 @@ class OwnStanding:
 
     @property
     def attempts_left(self) -> int | None:
-        return self._grade.attempts_left
+        return 0 if self.is_closed else self._grade.attempts_left
+
+    @property
+    def is_closed(self) -> bool:
+        return self._grade.terms.is_closed(self._at)
+
+    @property
+    def labels(self) -> list[tuple[str, Text]]:
+        """How things stand with the deadline, each with its tone."""
+        shown, labels = self.shown, []
+        if self.is_closed:
+            labels.append(("muted", _("Closed")))
+        elif self.due and not self.is_overdue:
+            left = self.due - self._at
+            labels.append(("warn" if left < timedelta(days=1) else "info", time_left(left)))
+        elif self.due:
+            is_owed = shown.state == "missing" and not shown.optional
+            labels.append(("bad", _("Overdue")) if is_owed else ("warn", _("Late work is taken")))
+        if self.due != self.settings.due:
+            labels.append(("good", _("Extended for you")))
+        if shown.counted and shown.counted.days_late:
+            labels.append(("warn", _("Handed in late")))
+        if shown.optional:
+            labels.append(
+                ("muted", _("Extra credit") if self.settings.extra_credit else _("Optional"))
+            )
+        return labels
+
+    @property
+    def late_cost(self) -> Text | None:
+        """Of work that is handed in at this moment."""
+        terms = self._grade.terms
+        if not self.is_overdue:
+            return None
+        if percent := terms.late_percent(self._at):
+            return _(
+                "The deadline has passed. New work loses {percent}% of the maximum.",
+                percent=total([percent]),
+            )
+        return _(
+            "The deadline has passed. New work has no penalty, and takes this many of your late "
+            "days: {days}.",
+            days=terms.days_late(self._at),
+        )
+
+    @cached_property
+    def _members(self) -> list[str]:
+        return self._book.teams.members(self._grade.team) if self._grade.team else []
+
+    @property
+    def team(self) -> list[str]:
+        """The names of its members, with the student's own."""
+        students = map(self._book.roster.get, self._members)
+        return [each.name or each.id for each in students if not each.dropped]
+
+    @cached_property
+    def sight(self) -> Sight:
+        return sight_of(self.shown, self.requests, self._members, self._at)
+
+    @cached_property
+    def news(self) -> list[Text]:
+        before = self._book.sights.last(self._grade.assignment, self._grade.student.id)
+        return list(news_of(self.shown, before, self.sight, self._at))
 
     def is_graded(self, attempt: Attempt) -> bool:
         return attempt.id in self._graded

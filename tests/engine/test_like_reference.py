@@ -260,11 +260,6 @@ def test_the_reference_travels_with_hidden_checks_and_is_in_the_version(tmp_path
     assert edited.assignment("lm").version != assignment.version
 
 
-def test_the_wheel_lacks_no_reference_that_the_bundled_checks_need(course):
-    """It carries no reference/. Add one to `only-include` before its checks compare with it."""
-    assert not [a.id for a in course.assignments() if "like_reference" in a.body_decorators]
-
-
 SCALING = {
     "assignments/course.yaml": "title: Tiny",
     "assignments/hw/variant.py": "DEFAULTS = {'k': 2}\n"

@@ -148,7 +148,7 @@ def test_the_demo_needs_samples_and_a_folder_of_its_own(grade, out, checkout, tm
     for name in ("assignments", "rubrics"):
         shutil.copytree(checkout / name, tmp_path / "course" / name)
     done = grade("demo", tmp_path / "demo", "--course", tmp_path / "course")
-    assert (done.returncode, "grade demo --course FOLDER" in done.stderr) == (2, True)
+    assert (done.returncode, "reference/" in done.stderr) == (2, True)
     assert not (tmp_path / "demo").exists()
 
 

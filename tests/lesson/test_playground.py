@@ -2,7 +2,8 @@
 
 import pytest
 
-from grader.lesson import content_policy, lesson_page, write_lesson
+from grader.lesson import lesson_page, write_lesson
+from grader.lesson.page import POLICY
 
 START = [
     ["-∞ … -2", "1", "-x - 1.5"],
@@ -88,7 +89,7 @@ def test_an_answer_shows_only_when_asked_for(page):
 def test_it_fits_a_phone_and_runs_under_the_policy_that_a_server_sends(page, course, language):
     served = {
         "body": lesson_page(course, language),
-        "headers": {"Content-Type": "text/html", "Content-Security-Policy": content_policy()},
+        "headers": {"Content-Type": "text/html", "Content-Security-Policy": POLICY},
     }
     page.route("**/served/lesson.html", lambda route: route.fulfill(**served))
     page.goto("http://localhost/served/lesson.html")

@@ -70,18 +70,20 @@ def install(tmp_path, checkout):
     return install_into
 
 
-def test_the_wheel_holds_the_course_but_no_solution(wheel, source):
+def test_the_wheel_holds_the_course_where_the_sandbox_hides_it(wheel, source):
     with zipfile.ZipFile(wheel) as archive:
         names = set(archive.namelist())
     for top, prefix in (
         ("grader", ""),
         ("assignments", "grader/bundled/"),
         ("rubrics", "grader/bundled/"),
+        ("reference", "grader/bundled/"),
     ):
         files = run("git", "-C", source, "ls-files", top).splitlines()
         assert {prefix + name for name in files} <= names
     assert {"grader/reports/templates/report.html", "grader/locale/zh/reports.po"} <= names
-    assert not [name for name in names if "reference/" in name and "/scaffold/" not in name]
+    solutions = [name for name in names if "reference/" in name and "/scaffold/" not in name]
+    assert all(name.startswith("grader/bundled/") for name in solutions)
     assert [name for name in names if name.endswith("licenses/LICENSE")]
 
 
@@ -97,6 +99,11 @@ def test_an_install_starts_and_grades(install, source, request, tmp_path, kind):
     shutil.copytree(source / "reference/hw01", tmp_path / "hw01", dirs_exist_ok=True)
     assert json.loads(run(grade, "submit", "hw01", "--json", cwd=tmp_path))["score"] == 100
     assert "100" in (tmp_path / "hw01/feedback/report.html").read_text("utf-8")
+
+
+def test_an_install_runs_the_demo(install, wheel, tmp_path):
+    run(install("environment", wheel), "demo", "--students", "3", cwd=tmp_path)
+    assert (tmp_path / "grade-demo/results/hw01/s001/report.html").is_file()
 
 
 def test_an_install_releases_a_grader_that_students_install(install, wheel, source, tmp_path):

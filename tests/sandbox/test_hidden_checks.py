@@ -62,6 +62,8 @@ def test_from_a_wheel(checkout, tmp_path):
     compileall.compile_dir(folder, quiet=1)
     hidden = sorted(folder.rglob("*hidden*"))
     assert {path.suffix for path in hidden} == {".py", ".pyc"}
+    hidden.append(sample := packages / "grader/bundled/reference/hw01/solution.py")
+    assert sample.is_file()
     hidden.append(packages / "alias" / hidden[0].relative_to(packages / "grader"))
     expected = ["refused"] * 2 * len(hidden) + ["imported"]
     assert printed_by(home / "bin/python", hidden, tmp_path) == expected

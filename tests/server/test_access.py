@@ -11,7 +11,7 @@ from grader.operations.context import ROLES, Permission
 from grader.server.auth import Needs
 
 PUBLIC = {"/signin", "/openapi.json"}
-SIGNED_IN = {"/", "/signout", "/api/me"}
+SIGNED_IN = {"/", "/signout", "/api/me", "/lesson"}
 
 
 def routes(site, attempt):

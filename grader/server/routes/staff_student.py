@@ -5,13 +5,9 @@ from __future__ import annotations
 from itertools import groupby
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 from grader.disclosure import Audience
 from grader.errors import Location
-from grader.exports.packs import pack_files
-from grader.files import draft_of
 from grader.gradebook import Attempt, Gradebook, student_view
 from grader.gradebook.audit_wording import describe
 from grader.gradebook.database import now
@@ -108,10 +104,11 @@ def remove_override(context: Acting, assignment: Chosen, id: str, form: Form) ->
 
 
 @pages.get("/attempts/{attempt_id}/report")
-def report(room: Room, attempt_id: RowId) -> Response:
+def report(request: Request, room: Room, attempt_id: RowId) -> Response:
     attempt = _attempt(room.book, attempt_id)
     grade = room.book.grade(attempt.assignment, attempt.student)
-    return report_page(student_view(room.book, grade, attempt_id, Audience.STAFF), Audience.STAFF)
+    view = student_view(room.book, grade, attempt_id, Audience.STAFF)
+    return report_page(request, attempt, view, Audience.STAFF)
 
 
 @pages.get("/attempts/{attempt_id}/code")
@@ -137,11 +134,9 @@ def code(request: Request, room: Room, attempt_id: RowId) -> Response:
 @pages.get("/attempts/{attempt_id}/files")
 def files(room: Room, attempt_id: RowId) -> Response:
     book, attempt = room.book, _attempt(room.book, attempt_id)
-    with draft_of(archive := room.downloads.reserve("attempt.zip")) as file:
-        pack_files(book.attempts.submission(attempt_id), file)
     number = book.attempts.history(attempt.assignment, attempt.student).index(attempt) + 1
     name = f"{book.roster.get(attempt.student).folder}-{attempt.assignment}-attempt-{number}.zip"
-    return FileResponse(archive, filename=name, background=BackgroundTask(archive.unlink))
+    return room.downloads.zipped(book.attempts.submission(attempt_id), name)
 
 
 def _attempt(book: Gradebook, attempt_id: int) -> Attempt:

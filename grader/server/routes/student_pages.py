@@ -1,19 +1,25 @@
-"""A student's pages: assignments, uploads, receipts and reports."""
+"""A student's pages about one assignment: its handout, uploads, receipts and reports."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from http import HTTPStatus
 
 from fastapi import APIRouter, Request, Response
 
+from grader.errors import DiskFullError
 from grader.gradebook.database import now
+from grader.intake.bounds import MAX_FILES, size_in_words
 from grader.operations.hand_in import ConfirmLate, HandedIn, confirm, hand_in, hold
+from grader.operations.news import note_seen
+from grader.operations.own_numbers import variant_for
 from grader.remote import wording
 from grader.reports.wording import headline
 from grader.server import forms
 from grader.server.auth import STUDENTS_ONLY, Acting, Form, Student
 from grader.server.classroom import Chosen, Classroom, Room, RowId
 from grader.server.pages import go_to, page, report_page
+from grader.server.routes.reading import handout_html
 from grader.server.standing import OwnStanding
 from grader.server.uploads import (
     UploadForm,
@@ -27,23 +33,27 @@ from grader.server.uploads import (
 pages = APIRouter(dependencies=STUDENTS_ONLY)
 
 
-@pages.get("/assignments")
-def overview(request: Request, room: Room, student: Student) -> Response:
-    rows = [(each, OwnStanding(room.book, each.id, student)) for each in room.opened()]
-    return page(request, "assignments.html", rows=rows, url=str(request.base_url).rstrip("/"))
-
-
 @pages.get("/assignments/{assignment_id}")
-def attempts(request: Request, room: Room, student: Student, assignment: Chosen) -> Response:
-    standing = OwnStanding(room.book, assignment.id, student)
-    return page(
+def assignment_page(
+    request: Request, room: Room, context: Acting, assignment: Chosen, refresh: bool = False
+) -> Response:
+    """A page that is left open sends `refresh`. Nobody has then read the news."""
+    standing = OwnStanding(room.book, assignment.id, context.who)
+    response = page(
         request,
         "assignment.html",
         assignment=assignment,
         standing=standing,
+        handout=handout_html(assignment, variant_for(room.book, assignment, context.who)),
         receipts=[standing.receipt(attempt, room.queue) for attempt in standing.attempts],
         wording=wording,
+        max_files=MAX_FILES,
+        size_in_words=size_in_words,
     )
+    if not refresh:
+        with suppress(DiskFullError):  # the news then stays, and the page can still be read
+            note_seen(context, assignment.id, standing.sight)
+    return response
 
 
 @pages.post("/assignments/{assignment_id}/attempts", dependencies=[UploadRate])
@@ -93,6 +103,15 @@ def receipt(request: Request, room: Room, student: Student, attempt_id: RowId) -
 
 
 @pages.get("/attempts/{attempt_id}/report")
-def report(room: Room, student: Student, attempt_id: RowId) -> Response:
-    _attempt, standing = own_attempt(room, student, attempt_id)
-    return report_page(standing.view(attempt_id), standing.audience)
+def report(request: Request, room: Room, student: Student, attempt_id: RowId) -> Response:
+    attempt, standing = own_attempt(room, student, attempt_id)
+    if not standing.is_graded(attempt):
+        return go_to(f"/attempts/{attempt_id}")
+    return report_page(request, attempt, standing.view(attempt_id), standing.audience)
+
+
+@pages.get("/attempts/{attempt_id}/files")
+def files(room: Room, student: Student, attempt_id: RowId) -> Response:
+    attempt, _standing = own_attempt(room, student, attempt_id)
+    name = f"{attempt.assignment}-receipt-{attempt_id}.zip"
+    return room.downloads.zipped(room.book.attempts.submission(attempt_id), name)

@@ -17,3 +17,29 @@ for (const link of document.querySelectorAll("a[data-back]")) {
 
 const zone = document.querySelector("input[name=zone]");
 if (zone) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+// The server shows students their times in this zone.
+const ownZone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
+document.cookie = `grade_zone=${ownZone}; Path=/; Max-Age=31536000; SameSite=Lax`;
+
+// An element with `data-refresh` is fetched afresh after that many seconds, and 0 ends it.
+// The rest of the page keeps its focus, and the files that were chosen.
+function refreshLater() {
+  const live = document.querySelectorAll("[data-refresh]:not([data-refresh='0'])");
+  const seconds = Math.min(...Array.from(live, (each) => each.dataset.refresh));
+  if (live.length) setTimeout(() => refresh(live).finally(refreshLater), 1000 * seconds);
+}
+
+async function refresh(live) {
+  if (document.hidden) return;
+  const response = await fetch(`${location.pathname}?refresh=1`).catch(() => null);
+  if (!response?.ok) return; // the server may be restarting
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const old of live) {
+    const fresh = page.getElementById(old.id);
+    old.dataset.refresh = fresh?.dataset.refresh ?? 0;
+    if (fresh && fresh.innerHTML !== old.innerHTML) old.replaceChildren(...fresh.childNodes);
+  }
+}
+
+refreshLater();
