@@ -26,7 +26,7 @@ def test_from_the_roster_to_a_report_and_from_the_review_queue_to_an_export(
     tokens = [row["token"] for row in downloaded(staff, "tokens.csv")]
 
     student = signed_in(tokens[0], viewport={"width": 375, "height": 700})
-    student.get_by_role("link", name="Doubling").click()
+    student.get_by_role("link", name="Doubling", exact=True).click()
     files = work(writeup="Student 901: $x^2$ ![](plot.svg)")
     chosen = [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
     student.set_input_files("[name=files]", chosen)
