@@ -20,4 +20,4 @@ def test_first_step(draw: Draw) -> object:
     weight = torch.nn.Parameter(torch.tensor(draw.normal(4)).float())
     weight.square().sum().backward()
     AdamW([weight], lr=0.1).step()
-    return weight
+    return {"weight": weight}

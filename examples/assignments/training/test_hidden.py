@@ -38,7 +38,7 @@ def test_steps(draw: Draw) -> object:
     x, y = samples(draw, 1)
     copies = x.repeat(10, 1), y.repeat(10)  # every order gives the same batches
     model = network(draw, dropout=1).eval()  # and every mask is the same
-    return train(model, copies, samples(draw, 8), 3, 4, 0.1)
+    return {"losses": train(model, copies, samples(draw, 8), 3, 4, 0.1)}
 
 
 @inside

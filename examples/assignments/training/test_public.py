@@ -17,4 +17,4 @@ def test_whole_batches(draw: Draw) -> object:
     from solution import train
 
     model = network(draw, dropout=0)  # with no dropout and one batch, chance plays no part
-    return train(model, samples(draw, 20), samples(draw, 8), 4, 20, 0.2)
+    return {"losses": train(model, samples(draw, 20), samples(draw, 8), 4, 20, 0.2)}

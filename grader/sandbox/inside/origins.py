@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import linecache
 import sys
 import traceback
 import weakref
@@ -116,8 +117,17 @@ class Origins:
 
     def _place(self, code: CodeType | None) -> Place | None:
         if code is not None and code not in self._places:
-            self._places[code] = self._loader.first_own([(code.co_filename, code.co_firstlineno)])
+            is_own = self._loader.first_own([(code.co_filename, code.co_firstlineno)])
+            self._places[code] = is_own and self._loader.first_own([_definition(code)])
         return code and self._places[code]
+
+
+def _definition(code: CodeType) -> tuple[str, int]:
+    """The file and line of its `def`. Python starts a function at its first decorator."""
+    start = code.co_firstlineno
+    lines = linecache.getlines(code.co_filename)[start - 1 :]
+    named = (at for at, line in enumerate(lines, start) if f"def {code.co_name}(" in line)
+    return code.co_filename, next(named, start)
 
 
 def _plain(place: Place | None) -> object:
