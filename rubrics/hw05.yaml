@@ -25,7 +25,6 @@ items:
   - id: run-table
     title: All ten runs, reported as they went
     points: 25
-    public_points: 5
     knowledge: [xor, init-symmetry]
     hint: Compare `SEEDS`, and the rows and columns of `runs.csv`, with what the handout asks for.
   - id: reflection
@@ -36,7 +35,7 @@ items:
     review:
       criteria:
         - id: evidence
-          text: Says how many runs were solved at each width, and what the failed ones predict, if any failed.
+          text: Shows the loss curves, says how many runs were solved at each width, and what the failed ones predict, if any failed.
           points: 3
         - id: represent-or-find
           text: Keeps apart what two units can represent and what training finds.
@@ -114,6 +113,7 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      If the code has changed since the table was made, make the table again. Each row needs a newly
-      built model and 600 steps, and the `p` columns are probabilities, not logits.
+      Make the table on the CPU, with the code that you hand in: a GPU or another version of PyTorch
+      may draw other weights from the same seed. Each row needs a newly built model and all its
+      steps, and the `p` columns are probabilities.
     items: [run-table]

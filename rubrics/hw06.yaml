@@ -92,6 +92,23 @@ mistakes:
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
     items: [training]
+  detached-graph:
+    title: The loss is cut off from the weights
+    lesson: training
+    hint: >-
+      `backward()` needs the graph of the forward pass, so compute the loss outside `torch.no_grad()`
+      and detach nothing on the way to it. No weight changes until an optimiser takes a step.
+    items: [probe, training]
+  wrong-loss:
+    title: The loss is not the mean binary cross-entropy
+    lesson: logits
+    hint: Use `nn.BCEWithLogitsLoss()`, and leave its `reduction` at `"mean"`.
+    items: [probe, training]
+  wrong-learning-rate:
+    title: The learning rate is not 0.1
+    lesson: training
+    hint: Pass `lr=0.1` to SGD.
+    items: [training]
   symmetry-saturation-confused:
     title: Symmetry and saturation are mixed up
     lesson: initialisation
@@ -103,6 +120,6 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      If the code has changed since the table was made, make the table again. Use `SEED`, the fixed
-      batch, and models that have not been trained.
+      Make the table on the CPU, with the code that you hand in: a GPU or another version of PyTorch
+      may draw other weights from the same seed. Use `SEED`, the fixed batch and untrained models.
     items: [observations]

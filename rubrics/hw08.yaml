@@ -78,7 +78,7 @@ mistakes:
     title: The targets are broadcast against the outputs
     lesson: training
     hint: >-
-      `[8, 1]` minus `[8]` has shape `[8, 8]`, and the best fit to that is a constant. Give the
+      `[B, 1]` minus `[B]` has shape `[B, B]`, and the best fit to that is a constant. Give the
       outputs and the targets the same shape.
     items: [records]
   missing-zero-grad:
@@ -88,9 +88,19 @@ mistakes:
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
     items: [records]
+  wrong-loss:
+    title: The loss is not the mean squared error
+    lesson: training
+    hint: Take the mean of the squared errors, as `nn.MSELoss()` does.
+    items: [records]
+  wrong-learning-rate:
+    title: The learning rate is not `LR`
+    lesson: training
+    hint: Pass `lr=LR` to SGD, so that the rate that you state is the one that you use.
+    items: [records]
   sample-variance:
-    title: The floor was divided by 7
-    hint: The loss is a mean over all eight samples. `torch.var` divides by 7 unless `correction=0`.
+    title: The floor was divided by one less than the number of samples
+    hint: The loss is a mean over all `n` samples. `torch.var` divides by `n - 1` unless `correction=0`.
     items: [conclusions]
   failure-taken-as-proof:
     title: A cause is claimed without its evidence
@@ -101,6 +111,6 @@ mistakes:
     title: A reported loss does not reproduce here
     lesson: experiments
     hint: >-
-      If the code has changed since you ran it, run it again. Report the last loss of
-      `train(build_model(state), 500)`.
+      Run the code that you hand in, on the CPU: a GPU may draw other weights from the same seed.
+      Report the last loss of a full run from a newly built model.
     items: [conclusions]

@@ -18,6 +18,7 @@ from grader.errors import Location
 
 Key = tuple[Hashable, ...]
 RunKey = TypeVar("RunKey", bound=Key)
+Row = Answer | Mapping[str, Answer]
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def reproduces(cell: Answer, reproduced: float | Iterable[float], tolerance: Tol
 
 
 def first_miss(
-    row: Answer, figures: Mapping[str, Iterable[float]], tolerances: Mapping[str, Tolerance]
+    row: Row, figures: Mapping[str, Iterable[float]], tolerances: Mapping[str, Tolerance]
 ) -> Answer | None:
     """The first cell that is close to none of its column's `figures`."""
     wrong = (name for name in figures if not reproduces(row[name], figures[name], tolerances[name]))

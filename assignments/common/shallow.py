@@ -58,6 +58,15 @@ class Network:
             fail(_("The model has other layers each time that it is built."), at=self.model)
         self.model.set_parameters(self.wiring.write(mlp, self._values))
 
+    def load_example(self, weights: Array, activation: str) -> Mlp | None:
+        """Load a worked example's weights, in the order of `Mlp.flat`, if this is its network."""
+        mlp = self.start
+        found = (mlp.flat.size, mlp.activation, mlp.output_activation)
+        if found != (weights.size, activation, "none"):
+            return None
+        self.load(example := mlp.with_flat(weights))
+        return example
+
     def expect_architecture(
         self, widths: list[int], activation: str, mistakes: Mapping[str, str] | None = None
     ) -> None:

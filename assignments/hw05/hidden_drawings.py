@@ -1,18 +1,25 @@
 """The ten loss curves, and what each trained model predicts."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from common.logits import CORNERS, SOLVED, XOR
 from common.regions import regions_plot
-from grader.checks import _
+from grader.checks import Blocked, Report, SubmissionError, _
 from grader.figures import Line, Mark, Panels, Plot, Points, Rule
-from hw05 import task
+from oracles.experiment import Experiment
 from oracles.replay import Run
 
 Runs = Mapping[tuple[int, int], Run]
 
-DRAWN_STEPS = [*range(0, 200, 3), *range(200, task.STEPS, 10), task.STEPS - 1]
+
+def draw_runs(experiment: Experiment[tuple[int, int]], report: Report) -> None:
+    with suppress(SubmissionError, Blocked):  # code that cannot run has its own message
+        if experiment.own_recipe:  # or a picture would cost ten runs in torch
+            runs = {key: experiment.outcome(key) for key in experiment.keys}
+            report.figure(loss_curves(runs))
+            report.figure(decision_regions(runs))
 
 
 def is_solved(run: Run) -> bool:
@@ -22,23 +29,22 @@ def is_solved(run: Run) -> bool:
 def loss_curves(runs: Runs) -> Plot:
     marks: list[Mark] = [Rule(y=SOLVED, label=_("Solved below 0.02"))]
     for (hidden, _seed), run in runs.items():
-        losses = [float(f"{loss:.4g}") for loss in run.losses[DRAWN_STEPS]]
-        line = Line([*DRAWN_STEPS], [*losses], dashed=hidden != task.WIDTHS[0])
+        steps = [*range(0, 200, 3), *range(200, run.steps, 10), run.steps - 1]
+        losses = [float(f"{loss:.4g}") for loss in run.losses[steps]]
+        line = Line([*steps], [*losses], dashed=hidden != 2)
         if is_solved(run):
             line.label = _("{hidden} units, solved", hidden=hidden)
             line.tone = "good" if line.dashed else "student"
             marks.append(line)
         else:
             line.label, line.tone = _("{hidden} units, failed", hidden=hidden), "bad"
-            marks += [line, Points([DRAWN_STEPS[-1]], [losses[-1]], tone="bad", marker="cross")]
-    narrow, wide = (
-        sum(is_solved(run) for key, run in runs.items() if key[0] == width) for width in task.WIDTHS
-    )
+            marks += [line, Points([steps[-1]], [losses[-1]], tone="bad", marker="cross")]
+    solved = [hidden for (hidden, _seed), run in runs.items() if is_solved(run)]
     caption = _(
-        "Solved: {narrow} of 5 with 2 units, and {wide} of 5 with 8. The curves are recomputed "
-        "from your code. A failed run costs nothing as long as you report it.",
-        narrow=narrow,
-        wide=wide,
+        "Solved: {narrow} of 5 with 2 units, and {wide} of 5 with more. The curves are "
+        "recomputed from your code. A failed run costs nothing as long as you report it.",
+        narrow=solved.count(2),
+        wide=len(solved) - solved.count(2),
     )
     return Plot(_("Your ten runs"), marks, _("Step"), _("Loss"), log_y=True, caption=caption)
 

@@ -1,17 +1,15 @@
 """The task as the handout sets it, and the readers that public and hidden checks share."""
 
-from __future__ import annotations
-
+from common.logits import SOLVED
 from common.run_tables import RunTable, read_runs
 from common.shallow import Network
 from grader.checks import (
     Answer,
-    Array,
     Files,
     NotStartedError,
+    Numbers,
     Student,
     _,
-    as_array,
     as_integer,
     as_list,
     depends_on,
@@ -19,50 +17,54 @@ from grader.checks import (
     show,
 )
 
-WIDTHS = (2, 8)
-STEPS = 600
 PROBABILITIES = ("p00", "p01", "p10", "p11")
 
 
 def build(student: Student, hidden: int, seed: int) -> Network:
-    return Network.of(student.build_model(hidden, seed), 2, "tanh")
-
-
-def build_to_train(student: Student, hidden: int, seed: int) -> Network:
     """A model need not be right for its seeding or its training to be judged."""
     with depends_on("model"):
-        network = build(student, hidden, seed)
+        network = Network.of(student.build_model(hidden, seed), 2, "tanh")
         network.expect_trainable()
     return network
 
 
-def expect_xor_model(network: Network, hidden: int) -> None:
+def expect_xor_model(student: Student, hidden: int, seed: int) -> None:
+    network = Network.of(student.build_model(hidden, seed), 2, "tanh")
     mistakes = {"none": "no-activation", "sigmoid": "model-returns-probabilities"}
     network.expect_architecture([2, hidden, 1], "tanh", mistakes)
 
 
-def train(student: Student, network: Network, steps: int) -> Array:
-    """The losses that `train` says it saw."""
-    losses = as_list(student.train(network.model, steps), length=steps)
-    curve = as_array(losses)
-    return curve.ravel() if curve.size == steps else as_array(losses, shape=(steps,))
-
-
-def read_seeds(student: Student) -> list[int]:
+def read_seeds(student: Student, variant: Numbers) -> list[int]:
     entries = as_list(student.SEEDS, "SEEDS")
     if not entries:
         raise NotStartedError(_("`SEEDS` is still empty. Choose five different integers."))
     seeds = [as_integer(seed, f"SEEDS[{index}]") for index, seed in enumerate(entries[:6])]
     if not len(seeds) == len(set(seeds)) == 5:
         fail(_("`SEEDS` should be five different integers, but is `{found}`.", found=show(entries)))
+    if variant["seeds"] and sorted(seeds) != variant["seeds"]:
+        hint = _("Use the seeds in your handout, `{seeds}`.", seeds=variant["seeds"])
+        fail(_("`SEEDS` is `{found}`, which are not yours.", found=seeds), hint=hint)
     return seeds
 
 
-def runs_of(seeds: list[int]) -> list[tuple[int, int]]:
-    return [(hidden, seed) for hidden in WIDTHS for seed in seeds]
+def runs_of(seeds: list[int], variant: Numbers) -> list[tuple[int, int]]:
+    return [(hidden, seed) for hidden in (2, variant["wide"]) for seed in seeds]
 
 
 def read_table(files: Files) -> RunTable:
     keys = {"hidden": Answer.integer, "seed": Answer.integer}
     figures = dict.fromkeys(["final_loss", *PROBABILITIES], Answer.real)
     return read_runs(files, "runs.csv", keys, {**figures, "solved": Answer.boolean})
+
+
+def expect_solved_to_follow(table: RunTable) -> None:
+    for row in table.rows.values():
+        loss, solved = row["final_loss"].real(), row["solved"].boolean()
+        if solved != (loss < SOLVED) and loss != SOLVED:  # which may have been rounded up
+            message = _(
+                "`solved` is `{solved}` in a row whose `final_loss` is `{loss}`.",
+                solved=row["solved"].text,
+                loss=row["final_loss"].text,
+            )
+            hint = _("A run is solved if its final loss is under 0.02.")
+            fail(message, at=row, hint=hint, credit=0.9)

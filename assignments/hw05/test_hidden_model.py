@@ -9,23 +9,23 @@ import numpy as np
 
 from common.mlp import Mlp
 from common.shallow import expect_repeatable, same_weights
-from grader.checks import Student, _, check, fail
+from grader.checks import Numbers, Student, _, check, fail
 from hw05 import task
 
 SEEDS = (318, 7046)
 
 
 @check("model")
-def test_any_width(student: Student) -> None:
+def test_any_width(student: Student, variant: Numbers) -> None:
     """`build_model` gives a 2→hidden→1 Tanh model that returns logits, at any width."""
-    for hidden in (*task.WIDTHS, 3, 5):
-        task.expect_xor_model(task.build(student, hidden, 137 * hidden), hidden)
+    for hidden in (2, variant["wide"], 3, 5):
+        task.expect_xor_model(student, hidden, 137 * hidden)
 
 
 @check("reproducible")
-def test_seed_decides_the_start(student: Student) -> None:
+def test_seed_decides_the_start(student: Student, variant: Numbers) -> None:
     """The start depends on `seed` alone, and differs from seed to seed and from unit to unit."""
-    for hidden in task.WIDTHS:
+    for hidden in (2, variant["wide"]):
         starts = {seed: start_of(student, hidden, seed) for seed in SEEDS}
         for seed, start in starts.items():
             if units := equal_units(start):
@@ -45,8 +45,7 @@ def test_seed_decides_the_start(student: Student) -> None:
 
 
 def start_of(student: Student, hidden: int, seed: int) -> Mlp:
-    network = expect_repeatable(lambda: task.build_to_train(student, hidden, seed), "unseeded-init")
-    return network.start
+    return expect_repeatable(lambda: task.build(student, hidden, seed), "unseeded-init").start
 
 
 def equal_units(mlp: Mlp) -> tuple[int, int] | None:

@@ -41,10 +41,14 @@ class Observation:
     grad_norms: Array
 
     @classmethod
-    def of(cls, mlp: Mlp, probed: dict[str, Any]) -> "Observation":
-        hidden = as_array(probed["hidden"], "result['hidden']", shape=(len(task.X), task.UNITS))
-        gradient = as_array(probed["grad_weight"], "result['grad_weight']", shape=(task.UNITS, 2))
-        return cls(pre_activations(mlp, task.X), hidden, np.linalg.norm(gradient, axis=1))
+    def of(cls, mlp: Mlp, x: Array, probed: dict[str, Any]) -> "Observation":
+        hidden = by_unit(probed, "hidden", (len(x), task.UNITS))
+        gradient = by_unit(probed, "grad_weight", (task.UNITS, 2))
+        return cls(pre_activations(mlp, x), hidden, np.linalg.norm(gradient, axis=1))
+
+    @property
+    def is_saturated(self) -> Array:
+        return (abs(self.hidden) > SATURATED).astype(float)
 
     def figures(self, unit: int) -> dict[str, list[float]]:
         """The values that each column may hold. An output right on the limit counts either way."""
@@ -54,6 +58,12 @@ class Observation:
             "saturated_fraction": [np.mean(size > SATURATED + edge) for edge in (-1e-6, 1e-6)],
             "grad_norm": [self.grad_norms[unit]],
         }
+
+
+def by_unit(probed: dict[str, Any], key: str, shape: tuple[int, int]) -> Array:
+    """An array that is the wrong way round costs `probe`, but can still give a right table."""
+    array = as_array(probed[key], name := f"result[{key!r}]")
+    return as_array(array.T if array.shape == shape[::-1] else array, name, shape=shape)
 
 
 def outputs_figure(observations: dict[str, Observation]) -> Panels:

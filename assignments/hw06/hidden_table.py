@@ -1,46 +1,55 @@
 """Judges `observations.csv`, and says what a wrong column holds if that can be told."""
 
 from collections.abc import Callable, Mapping
-from typing import NoReturn
 
 import numpy as np
 
 from common.run_tables import RunTable, Tolerance, not_reproduced, reproduces
-from grader.checks import Answer, Array, Text, _, fail
+from grader.checks import Answer, Array, Text, _, fail, listed
 from hw06 import task
 from hw06.hidden_probe import SATURATED, Observation
 
 TOLERANCE = Tolerance(0.005, 0.01)
 
 Sources = Mapping[str, list[Observation]]  # for each scheme, whatever its rows may report
-Misreading = Callable[[Observation], Array]  # a wrong figure for each unit
+Misreading = Callable[[Observation], Mapping[str, Array]]  # by column, a wrong figure for each unit
 
-MISREADINGS: dict[str, list[tuple[Misreading, Text]]] = {
-    "mean_abs_output": [
-        (lambda seen: seen.hidden.mean(0), _("It averages `hidden` with no absolute value.")),
-        (
-            lambda seen: abs(seen.hidden.mean(0)),
-            _("It takes the absolute value after the mean. Take it first."),
+MISREADINGS: list[tuple[Misreading, Text]] = [
+    (
+        lambda seen: {"mean_abs_output": seen.hidden.mean(0)},
+        _("It averages `hidden` with no absolute value."),
+    ),
+    (
+        lambda seen: {"mean_abs_output": abs(seen.hidden.mean(0))},
+        _("It takes the absolute value after the mean. Take it first."),
+    ),
+    (
+        lambda seen: {"saturated_fraction": (seen.hidden > SATURATED).mean(0)},
+        _("It leaves out the outputs below -0.99. Compare the absolute value with 0.99."),
+    ),
+    (
+        lambda seen: {"saturated_fraction": seen.is_saturated.sum(0)},
+        _("It counts the saturated samples. Divide by the number of samples."),
+    ),
+    (
+        lambda seen: {"saturated_fraction": 100 * seen.is_saturated.mean(0)},
+        _("It is a percentage. Give a share between 0 and 1."),
+    ),
+    (
+        lambda seen: {"grad_norm": np.square(seen.grad_norms)},
+        _("It holds the square of the norm."),
+    ),
+    (
+        lambda seen: {
+            "mean_abs_output": abs(seen.hidden).mean(1),
+            "saturated_fraction": seen.is_saturated.mean(1),
+        },
+        _(
+            "Rows of `hidden` were taken for units, but each row is a sample. Unit `j` is the "
+            "column `hidden[:, j]`."
         ),
-    ],
-    "saturated_fraction": [
-        (
-            lambda seen: (seen.hidden > SATURATED).mean(0),
-            _("It leaves out the outputs below -0.99. Compare the absolute value with 0.99."),
-        ),
-        (
-            lambda seen: (abs(seen.hidden) > SATURATED).sum(0),
-            _("It counts the saturated samples. Divide by the number of samples."),
-        ),
-        (
-            lambda seen: 100 * (abs(seen.hidden) > SATURATED).mean(0),
-            _("It is a percentage. Give a share between 0 and 1."),
-        ),
-    ],
-    "grad_norm": [
-        (lambda seen: np.square(seen.grad_norms), _("It holds the square of the norm.")),
-    ],
-}
+    ),
+]
 
 
 def wrong_columns(row: Answer, unit: int, sources: list[Observation]) -> list[str]:
@@ -53,23 +62,22 @@ def wrong_columns(row: Answer, unit: int, sources: list[Observation]) -> list[st
     return min(map(misses, sources), key=len)
 
 
-def fail_column(table: RunTable, name: str, cells: list[Answer], sources: Sources) -> NoReturn:
-    """One wrong column in an otherwise right table is one slip, and costs a third at most."""
+def refuse_one_slip(
+    table: RunTable, columns: set[str], cells: list[Answer], sources: Sources
+) -> None:
+    """One wrong column, or several with one known cause, costs a third at most."""
     credit = max(1 - len(cells) / 4, 2 / 3)
 
-    def explains(misread: Misreading) -> bool:
-        return all(
-            reproduces(
-                table.row(scheme, unit)[name],
-                [misread(seen)[unit] for seen in sources[scheme]],
-                TOLERANCE,
-            )
-            for scheme, unit in task.ROWS
-        )
+    def explains(misread: Misreading, name: str, scheme: str, unit: int) -> bool:
+        figures = [found[name][unit] for found in map(misread, sources[scheme]) if name in found]
+        return reproduces(table.row(scheme, unit)[name], figures, TOLERANCE)
 
-    for misread, what in MISREADINGS[name]:
-        if explains(misread):
-            message = _("The column `{name}` is not right. {what}", name=name, what=what)
-            fail(message, at=cells[0], credit=credit)
-    hint = _("The other columns are right. Check how the handout defines `{name}`.", name=name)
-    not_reproduced(cells[0], hint=hint, credit=credit)
+    for misread, hint in MISREADINGS:
+        if all(explains(misread, name, *key) for name in columns for key in task.ROWS):
+            names = listed(f"`{name}`" for name in sorted(columns))
+            message = _("The table is right, apart from {names}.", names=names)
+            fail(message, at=cells[0], hint=hint, credit=credit)
+    if len(columns) == 1:
+        [name] = columns
+        hint = _("The other columns are right. Check how the handout defines `{name}`.", name=name)
+        not_reproduced(cells[0], hint=hint, credit=credit)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -14,20 +17,47 @@ from grader.checks import (
     Array,
     Files,
     Handle,
+    Numbers,
     Student,
     StudentError,
+    SubmissionError,
     _,
     as_dict,
+    as_integer,
     depends_on,
     fail,
 )
 
-X = np.array([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]])
-Y = np.array([1.0, 0.0, 1.0, 0.0, 1.0, 1.0])
 SCHEMES = ("zeros", "random", "large")
 UNITS = 4
 ROWS = list(product(SCHEMES, range(UNITS)))
 FIGURES = ("mean_abs_output", "saturated_fraction", "grad_norm")
+PROBED = ("hidden", "grad_weight", "grad_bias", "loss")
+OTHER_NAMES = {
+    "zeros": ["zero", "all zero", "all zeros", "0", "零", "全零", "全0"],
+    "random": ["随机", "小随机", "小权重"],
+    "large": ["big", "large weights", "大", "大权重", "大随机", "大方差", "过大"],
+}
+
+
+def fixed_batch(variant: Numbers) -> tuple[Array, Array]:
+    return np.array(variant["x"], float), np.array(variant["y"], float).ravel()
+
+
+def read_seed(student: Student, variant: Numbers) -> int:
+    seed = as_integer(student.SEED, "SEED")
+    if variant["seed"] not in (None, seed):
+        hint = _("Use the seed in your handout, {seed}.", seed=variant["seed"])
+        fail(_("`SEED` is {found}, which is not yours.", found=seed), hint=hint)
+    return seed
+
+
+def read_scheme(answer: Answer) -> str:
+    synonyms = {
+        scheme: [name + ending for name in (scheme, *names) for ending in ("", "初始化", " init")]
+        for scheme, names in OTHER_NAMES.items()
+    }
+    return answer.word(*SCHEMES, synonyms=synonyms)
 
 
 def build(student: Student, scheme: str, seed: int) -> Network:
@@ -56,9 +86,10 @@ def seeded_weights(student: Student, scheme: str, seed: int) -> Array:
     return network.start.layers[0].weight
 
 
-def probe(student: Student, network: Network, x: Array, y: Array) -> dict[str, Any]:
-    found = _call(student.probe, network, x, y)
-    return as_dict(found, keys=("hidden", "grad_weight", "grad_bias", "loss"))
+def probe(
+    student: Student, network: Network, x: Array, y: Array, keys: tuple[str, ...] = PROBED
+) -> dict[str, Any]:
+    return as_dict(_call(student.probe, network, x, y), keys=keys)
 
 
 def train(student: Student, network: Network, x: Array, y: Array, steps: int) -> None:
@@ -66,14 +97,24 @@ def train(student: Student, network: Network, x: Array, y: Array, steps: int) ->
 
 
 def read_table(files: Files) -> RunTable:
-    keys = {"scheme": lambda cell: cell.word(*SCHEMES), "unit": read_unit}
-    return read_runs(files, "observations.csv", keys, dict.fromkeys(FIGURES, Answer.real))
+    """A table that counts its units from 1 throughout is as good."""
+
+    def read(first: int) -> RunTable:
+        keys: dict[str, Callable[[Answer], Hashable]]
+        keys = {"scheme": read_scheme, "unit": partial(_read_unit, first=first)}
+        return read_runs(files, "observations.csv", keys, dict.fromkeys(FIGURES, Answer.real))
+
+    table = read(0)
+    with suppress(SubmissionError):
+        if table.unread and all(unit for _scheme, unit in table.rows):
+            return max(table, read(1), key=lambda reading: len(reading.rows))
+    return table
 
 
-def read_unit(cell: Answer) -> int:
-    if cell.integer() not in range(UNITS):
+def _read_unit(cell: Answer, first: int) -> int:
+    if (unit := cell.integer() - first) not in range(UNITS):
         fail(_("There is no unit {unit}: units count from 0 to 3.", unit=cell.text), at=cell)
-    return cell.integer()
+    return unit
 
 
 def _call(function: Handle, network: Network, x: Array, y: Array, *more: int) -> object:

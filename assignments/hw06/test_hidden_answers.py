@@ -1,59 +1,53 @@
 """`observations.csv` and `answers.yaml`."""
 
-from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from common.by_hand import expect_typed
-from common.run_tables import expect_rows
+from common.run_tables import RunTable, expect_rows
 from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
-    Blocked,
+    Array,
     Files,
+    Numbers,
     Part,
     Report,
     Student,
-    SubmissionError,
     _,
-    as_integer,
     check,
     depends_on,
+    expect_typed,
+    fail,
 )
 from hw06 import task
 from hw06.hidden_probe import Observation, gradients_figure, outputs_figure, right_probe
-from hw06.hidden_table import fail_column, wrong_columns
+from hw06.hidden_table import Sources, refuse_one_slip, wrong_columns
 
 
 @check("observations")
-def test_observations(student: Student, files: Files, report: Report) -> None:
-    """Every row of `observations.csv` reproduces from `SEED` on the fixed batch."""
-    seed = as_integer(student.SEED, "SEED")
-    own = own_observations(student, seed)
-    if own:
-        first_calls = {scheme: calls[0] for scheme, calls in own.items()}
-        report.figure(outputs_figure(first_calls))
-        report.figure(gradients_figure(first_calls))
+def test_observations(student: Student, files: Files, variant: Numbers, report: Report) -> None:
+    """Your `probe` reproduces every row of `observations.csv`, from `SEED` on the fixed batch."""
+    seed, (x, y) = task.read_seed(student, variant), task.fixed_batch(variant)
+    with depends_on("probe"):
+        own = own_observations(student, seed, x, y)
+    first_calls = {scheme: calls[0] for scheme, calls in own.items()}
+    report.figure(outputs_figure(first_calls))
+    report.figure(gradients_figure(first_calls))
     table = task.read_table(files)
-    # A row may report the truth, or what the student's own `probe` makes of it.
-    sources = {
-        scheme: [*own.get(scheme, []), right_observation(student, scheme, seed)]
-        for scheme in task.SCHEMES
-    }
-    wrong = {
-        (scheme, unit): wrong_columns(table.row(scheme, unit), unit, sources[scheme])
-        for scheme, unit in task.ROWS
-        if (scheme, unit) in table.rows
-    }
-    with depends_on("controlled"):
-        for scheme in sorted({scheme for (scheme, _unit), names in wrong.items() if names}):
-            expect_repeatable(partial(task.build_to_use, student, scheme, seed))
-    first_cells = {key: table.rows[key][names[0]] for key, names in wrong.items() if names}
-    columns = {name for names in wrong.values() for name in names}
-    if len(columns) == 1 and len(wrong) == len(task.ROWS):
-        fail_column(table, columns.pop(), [*first_cells.values()], sources)
-    expect_rows(table, task.ROWS, lambda key, _row: first_cells.get(key), dropped=None)
+    if wrong := misses(table, own):
+        with depends_on("controlled"):
+            for scheme in sorted({scheme for scheme, _unit in wrong}):
+                expect_repeatable(partial(task.build_to_use, student, scheme, seed))
+        with depends_on("probe"):
+            if not misses(table, right_observations(student, seed, x, y)):
+                message = _("The table is right, but your `probe` does not give these figures.")
+                fail(message, at=student.probe, hint=_("Fix `probe`, and the table will count."))
+    cells = {key: table.rows[key][names[0]] for key, names in wrong.items()}
+    if wrong and len(table.rows) == len(task.ROWS):
+        refuse_one_slip(table, set(chain(*wrong.values())), [*cells.values()], own)
+    expect_rows(table, task.ROWS, lambda key, _row: cells.get(key), dropped=None)
 
 
 @check("conclusions", guessable=True)
@@ -65,7 +59,7 @@ def test_diagnosis(answers: Answer, part: Part) -> None:
     ):
         with part():
             answer, confused = answers[name], {"symmetry-saturation-confused": [other]}
-            expect_typed(answer, answer.word(*task.SCHEMES), [right], why, confused)
+            expect_typed(answer, task.read_scheme(answer), [right], why, confused)
 
 
 @check("conclusions", guessable=True)
@@ -81,21 +75,26 @@ def test_after_training(answers: Answer, part: Part) -> None:
         expect_typed(answer, answer.boolean(), [False], why)
 
 
-def right_observation(student: Student, scheme: str, seed: int) -> Observation:
-    mlp = task.build_to_use(student, scheme, seed).start
-    with depends_on("schemes"):
-        return Observation.of(mlp, right_probe(mlp, task.X, task.Y))
+def misses(table: RunTable, sources: Sources) -> dict[tuple[str, int], list[str]]:
+    """The wrong columns of each row that has any."""
+    keys = (key for key in task.ROWS if key in table.rows)
+    found = {key: wrong_columns(table.rows[key], key[1], sources[key[0]]) for key in keys}
+    return {key: names for key, names in found.items() if names}
 
 
-def own_observations(student: Student, seed: int) -> dict[str, list[Observation]]:
-    """Two calls of the student's `probe` for each scheme; none if it fails or measures nothing."""
-    with suppress(SubmissionError, Blocked):
-        own = {}
-        for scheme in task.SCHEMES:
-            network = task.build_to_use(student, scheme, seed)
-            calls = [task.probe(student, network, task.X, task.Y) for _call in range(2)]
-            own[scheme] = [Observation.of(network.start, call) for call in calls]
-        zeros, large = own["zeros"][0], own["large"][0]
-        if np.array_equal(zeros.z, large.z) or not np.array_equal(zeros.hidden, large.hidden):
-            return own
-    return {}
+def right_observations(student: Student, seed: int, x: Array, y: Array) -> Sources:
+    starts = {scheme: task.build_to_use(student, scheme, seed).start for scheme in task.SCHEMES}
+    return {name: [Observation.of(mlp, x, right_probe(mlp, x, y))] for name, mlp in starts.items()}
+
+
+def own_observations(student: Student, seed: int, x: Array, y: Array) -> Sources:
+    """Two calls of the student's `probe` for each scheme, as a faulty one may differ on each."""
+    own = {}
+    for scheme in task.SCHEMES:
+        network = task.build_to_use(student, scheme, seed)
+        calls = [task.probe(student, network, x, y, ("hidden", "grad_weight")) for _call in (1, 2)]
+        own[scheme] = [Observation.of(network.start, x, call) for call in calls]
+    zeros, large = own["zeros"][0], own["large"][0]
+    if np.array_equal(zeros.hidden, large.hidden) and not np.array_equal(zeros.z, large.z):
+        fail(_("`probe` gives the same `hidden` for different models."), at=student.probe)
+    return own

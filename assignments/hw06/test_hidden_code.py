@@ -6,14 +6,17 @@ from functools import partial
 import numpy as np
 
 from common.mlp import Layer, Mlp
+from common.records import refuse_zero_loss
 from common.shallow import Network, pre_activations, same_weights
 from grader.checks import (
     Array,
     Draw,
+    Numbers,
     Part,
     Student,
     SubmissionError,
     _,
+    as_number,
     check,
     expect,
     fail,
@@ -23,21 +26,16 @@ from hw06 import task
 from hw06.hidden_probe import recipe, right_probe
 from oracles.replay import Run
 from oracles.training_check import TrainingCheck
-from oracles.training_mistakes import Slip
+from oracles.training_fault import Slip
 
-DRAWN = _("The model was first given other weights and biases, in both layers.")
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
-FIXED_BATCH = Slip(
-    None,
-    _("`train` uses the fixed batch, not the `x` and `y` that it is given."),
-    {"x": task.X, "y": task.Y},
-)
+FIXED_BATCH = _("Use the `x` and `y` that `train` is given, not the fixed batch.")
 LARGEST_LOGIT = 4  # beyond it, a sigmoid followed by `BCELoss` loses digits in float32
 
 
 @check("probe")
 def test_figures(student: Student, draw: Draw, part: Part) -> None:
-    """`probe` finds the hidden outputs, the hidden gradients and the loss, at any batch size."""
+    """`probe` finds the hidden outputs, the hidden gradients and the loss, for any weights."""
     groups = (["hidden"], ["grad_weight", "grad_bias"], ["loss"])
     for keys in groups:
         with part():
@@ -64,7 +62,7 @@ def test_probe_only_looks(student: Student, draw: Draw) -> None:
 
 
 @check("training")
-def test_training(student: Student, draw: Draw) -> None:
+def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
     """`train` makes `steps` updates of plain SGD at rate 0.1, on any batch."""
 
     def train(x: Array, y: Array, start: Mlp, steps: int) -> Run:
@@ -74,17 +72,16 @@ def test_training(student: Student, draw: Draw) -> None:
         return Run(start, network.weights(), steps, {})
 
     like = task.build_to_use(student).start
+    slips = [Slip(dict(zip("xy", task.fixed_batch(variant), strict=True)), hint=FIXED_BATCH)]
     for size, steps in ((7, draw.randint(3, 5)), (3, 100)):
         x, y = drawn_batch(draw, size)
         seed = draw.getrandbits(64)
-        training_check = TrainingCheck(
-            recipe(x, y), partial(train, x, y), seed=seed, also=[FIXED_BATCH]
-        )
+        training_check = TrainingCheck(recipe(x, y), partial(train, x, y), seed=seed, slips=slips)
         if fault := training_check.fault_from_calm(like, steps, []):
             which = _(
                 "Your model was given other weights, and {steps} steps to train.", steps=steps
             )
-            fault.fail(which, student.train, ["missing-zero-grad"])
+            fault.fail(which, student.train)
 
 
 def expect_figures(
@@ -96,10 +93,12 @@ def expect_figures(
     found = task.probe(student, network, x, y)
     if "hidden" in keys:
         mistakes = {"pre-activation-recorded": {"hidden": pre_activations(mlp, x)}}
-        expect(found, right, mistakes=mistakes, hint=DRAWN)
+        expect(found, right, mistakes=mistakes)
     else:
+        if "loss" in keys:
+            refuse_zero_loss(as_number(found["loss"], "result['loss']"), student.probe)
         is_summed = matches(found, {key: size * value for key, value in right.items()})
-        expect(found, right, hint=SUMMED if is_summed else DRAWN)
+        expect(found, right, hint=SUMMED if is_summed else None)
 
 
 def expect_fresh_gradients(
@@ -112,7 +111,7 @@ def expect_fresh_gradients(
     if not matches(found["grad_weight"], summed):
         fresh = summed if matches(found["grad_weight"], summed + left_over) else right
         stale = {"stale-gradients": fresh + left_over} if left_over.any() else None
-        expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale, hint=DRAWN)
+        expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale)
     if not same_weights(network.weights(), mlp):
         message = _("The model has other weights after `probe` than before it.")
         fail(message, at=student.probe, mistake="probe-updates-weights")

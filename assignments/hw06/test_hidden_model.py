@@ -4,7 +4,7 @@ import numpy as np
 
 from common.mlp import Layer
 from common.shallow import Network
-from grader.checks import Array, Draw, Example, Student, Text, _, check, fail, show
+from grader.checks import Array, Draw, Example, Numbers, Student, Text, _, check, fail, show
 from hw06 import task
 
 POOLED_SEEDS = 64  # 512 weights, whose deviation is then known to 3%
@@ -40,15 +40,15 @@ def test_zeros(student: Student, draw: Draw) -> None:
 
 
 @check("schemes")
-def test_random(student: Student) -> None:
-    """With `"random"`, the hidden weights are normal, with mean 0 and deviation 0.5."""
-    expect_normal(student, "random", 0.5)
+def test_random(student: Student, variant: Numbers) -> None:
+    """With `"random"`, the hidden weights are normal, with mean 0 and the handout's deviation."""
+    expect_normal(student, "random", variant["small"])
 
 
 @check("schemes")
-def test_large(student: Student) -> None:
-    """With `"large"`, the hidden weights are normal, with mean 0 and deviation 20."""
-    expect_normal(student, "large", 20)
+def test_large(student: Student, variant: Numbers) -> None:
+    """With `"large"`, the hidden weights are normal, with mean 0 and the handout's deviation."""
+    expect_normal(student, "large", variant["large"])
 
 
 @check("controlled")

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from common.shallow import Network
 from grader.checks import (
     Answer,
     Example,
     Files,
+    Numbers,
     Part,
     Student,
     _,
-    as_integer,
     check,
     expect,
     fail,
@@ -30,7 +29,6 @@ EXAMPLE_PROBE = {
 WEIGHTS_AFTER_TWO_STEPS = np.array(
     [[0.0321, 0.0642], [1.0134, 0.0269], [0.5258, -0.4484], [4.0, 1.0]]
 )
-EXAMPLE_LOADED = _("The model was first given the weights of the worked example.")
 
 
 @check("schemes")
@@ -49,30 +47,30 @@ def test_same_seed_twice(student: Student) -> None:
 def test_probe_of_the_example(student: Student) -> None:
     """With the weights in the handout, `probe` gives the figures in the handout."""
     network = task.build_to_use(student)
-    is_loaded = load_example(network)
+    is_loaded = network.load_example(EXAMPLE_WEIGHTS, "tanh")
     found = task.probe(student, network, EXAMPLE_X, EXAMPLE_Y)
-    if is_loaded:
-        expect(found, EXAMPLE_PROBE, hint=EXAMPLE_LOADED, atol=2e-4)
+    if is_loaded:  # a wrong model has its own item, and may still be probed in the right way
+        expect(found, EXAMPLE_PROBE, atol=2e-4)
 
 
 @check("training")
 def test_training_of_the_example(student: Student) -> None:
     """From the weights in the handout, two steps of `train` give the weights in the handout."""
     network = task.build_to_use(student)
-    is_loaded = load_example(network)
+    is_loaded = network.load_example(EXAMPLE_WEIGHTS, "tanh")
     task.train(student, network, EXAMPLE_X, EXAMPLE_Y, 2)
     found, right = network.weights().layers[0].weight.round(4), WEIGHTS_AFTER_TWO_STEPS
     if is_loaded and not matches(found, right, atol=2.5e-4):
         example = Example("train(model, x, y, 2)", show(found), show(right))
         message = _("After two steps of `train`, the hidden weights are not the handout's.")
-        fail(message, at=student.train, hint=EXAMPLE_LOADED, example=example)
+        fail(message, at=student.train, example=example)
 
 
 @check("observations")
-def test_table_is_complete(student: Student, files: Files) -> None:
+def test_table_is_complete(student: Student, files: Files, variant: Numbers) -> None:
     """`SEED` is an integer, and `observations.csv` has a row for each scheme and unit."""
     task.read_table(files).expect_every_run(task.ROWS, mistake=None)
-    as_integer(student.SEED, "SEED")
+    task.read_seed(student, variant)
 
 
 @check("conclusions")
@@ -80,18 +78,9 @@ def test_conclusions_are_filled_in(answers: Answer, part: Part) -> None:
     """`answers.yaml` names two schemes, and its other entries are true or false."""
     for name in ("symmetric", "saturated"):
         with part():
-            answers[name].word(*task.SCHEMES)
+            task.read_scheme(answers[name])
     for scheme in task.SCHEMES:
         with part():
             answers["units_differ_after_training"][scheme].boolean()
     with part():
         answers["zeros_stay_equal_with_unequal_output_weights"].boolean()
-
-
-def load_example(network: Network) -> bool:
-    """False for a wrong model. That has its own item, and may still be handled in the right way."""
-    mlp = network.start
-    if (mlp.flat.size, mlp.activation, mlp.output_activation) != (17, "tanh", "none"):
-        return False
-    network.load(mlp.with_flat(EXAMPLE_WEIGHTS))
-    return True

@@ -1,64 +1,62 @@
 """The student's two runs, and drawings of them."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from common.line_network import spread, window
 from common.run_tables import Tolerance
-from common.shallow import Network
-from grader.checks import Array, Student, Text, _
+from grader.checks import Numbers, Student, Text, _
 from grader.figures import Line, Mark, Panels, Plot, Points, Tone
 from hw08 import task
 from oracles.experiment import Experiment
-from oracles.replay import Recipe
-from oracles.training_check import TrainingCheck
+from oracles.replay import Recipe, loss_of
 
-FINAL_LOSS = Tolerance(0.005, 0.05)
-DRAWN_STEPS = [*range(50), *range(50, task.STEPS, 5), task.STEPS - 1]
+TwoRuns = Experiment[str]  # by state
+
 LOOKS: dict[str, tuple[Text, Tone]] = {
     "active": (_("Active start"), "good"),
     "dead": (_("Dead start"), "bad"),
 }
 
 
-class TwoRuns(Experiment[str]):
-    def __init__(self, student: Student) -> None:
-        self._student = student
-        x, y = task.data_to_use(student)
-        super().__init__(
-            task.STATES, Recipe(x, y, "mse", "sgd", task.read_rate(student)), task.STEPS
-        )
+def two_runs(student: Student, variant: Numbers) -> TwoRuns:
+    recipe = Recipe(*task.data_to_use(student, variant), "mse", "sgd", task.read_rate(student))
+    return Experiment(
+        student,
+        keys=task.STATES,
+        build=partial(task.build_to_use, student),
+        records=task.train,
+        recipe=recipe,
+        steps=variant["steps"],
+        figures=lambda run: {"final_loss": [loss_of(run.end, recipe), run.losses[-1]]},
+        tolerances={"final_loss": Tolerance(0.005, 0.05)},
+        nearby=True,
+    )
 
-    def build(self, key: str) -> Network:
-        return task.build_to_use(self._student, key)
 
-    def records(self, network: Network, steps: int) -> dict[str, Array]:
-        return task.train(self._student, network, steps)
+def records_figure(runs: TwoRuns) -> Panels:
+    steps = [*range(50), *range(50, runs.steps, 5), runs.steps - 1]
 
-    def training_check(self, key: str, seed: int = 0) -> TrainingCheck:
-        return replace(super().training_check(key, seed), final=FINAL_LOSS, nearby=True)
-
-    def records_figure(self) -> Panels:
-        def lines(name: str) -> list[Mark]:
-            return [
-                Line([*DRAWN_STEPS], self.outcome(state).records[name][DRAWN_STEPS].tolist(), *look)
-                for state, look in LOOKS.items()
-            ]
-
-        plots = [
-            Plot(Text.verbatim("loss"), lines("loss"), _("Step"), log_y=True),
-            Plot(Text.verbatim("active_fraction"), lines("active_fraction"), _("Step")),
-        ]
-        return Panels(_("Your two runs"), plots)
-
-    def functions_figure(self) -> Plot:
-        x, y = self.recipe.x.ravel(), self.recipe.y
-        inputs = spread(*window(x, margin=0.05))
-        marks: list[Mark] = [
-            Line([*inputs], [*self.outcome(state).end(np.c_[inputs]).ravel().tolist()], *look)
+    def lines(name: str) -> list[Mark]:
+        return [
+            Line([*steps], runs.outcome(state).records[name][steps].tolist(), *look)
             for state, look in LOOKS.items()
         ]
-        marks.append(Points([*x.tolist()], [*y.tolist()], _("Your samples"), "b"))
-        title = _("What each start has learned after 500 steps")
-        return Plot(title, marks, Text.verbatim("x"), Text.verbatim("y"))
+
+    plots = [
+        Plot(Text.verbatim("loss"), lines("loss"), _("Step"), log_y=True),
+        Plot(Text.verbatim("active_fraction"), lines("active_fraction"), _("Step")),
+    ]
+    return Panels(_("Your two runs"), plots)
+
+
+def functions_figure(runs: TwoRuns) -> Plot:
+    x, y = runs.recipe.x.ravel(), runs.recipe.y
+    inputs = spread(*window(x, margin=0.05))
+    marks: list[Mark] = [
+        Line([*inputs], [*runs.outcome(state).end(np.c_[inputs]).ravel().tolist()], *look)
+        for state, look in LOOKS.items()
+    ]
+    marks.append(Points([*x.tolist()], [*y.tolist()], _("Your samples"), "b"))
+    return Plot(_("What each start has learned"), marks, Text.verbatim("x"), Text.verbatim("y"))

@@ -4,16 +4,14 @@ import numpy as np
 
 from common.shallow import Network, pre_activations
 from grader.checks import Array, _, fail
-from hw08 import task
 
 LEAST_LINE_ERROR = 0.01
 
 
 def expect_bent(x: Array, y: Array) -> None:
-    task.expect_distinct(x)
     across, up = x.ravel() - x.mean(), y - y.mean()
-    across /= abs(across).max()
-    error = np.mean((up - across * (across @ up) / (across @ across)) ** 2)
+    across /= abs(across).max() or 1
+    error = np.mean((up - across * (across @ up) / (across @ across or 1)) ** 2)
     if error < LEAST_LINE_ERROR - 1e-9:
         message = _(
             "The best straight line fits your samples with an MSE of {error}, which is under 0.01.",

@@ -4,58 +4,65 @@ from __future__ import annotations
 
 import numpy as np
 
-from common.by_hand import read_word
 from common.line_network import LineNetwork, as_network
+from common.records import records_of
 from common.shallow import Network
 from grader.checks import (
     Answer,
     Array,
+    Model,
     NotStartedError,
+    Numbers,
     Student,
     _,
     as_array,
     as_dict,
-    as_list,
     as_number,
     depends_on,
     fail,
+    inside,
 )
 
-SAMPLES = 8
-UNITS = 4
-STEPS = 500
 STATES = ("active", "dead")
 FIGURES = ("loss", "active_fraction", "grad_norm")
-CAUSES = {  # by their glosses in the Chinese handouts
-    "容量": "capacity",
-    "表达能力": "capacity",
-    "优化": "optimisation",
-    "实现": "implementation",
+CAUSES = {
+    "capacity": ["expressiveness", "表达能力", "表示能力", "容量", "模型容量"],
+    "optimisation": ["优化"],
+    "implementation": ["code", "bug", "实现", "代码"],
 }
+ENDINGS = ["", " failure", " problem", " issue", " error", " fault", "失败", "问题", "错误", "不足"]
 
 
-def read_data(student: Student) -> tuple[Array, Array]:
-    """The inputs as `[8, 1]`, and the targets as `[8]`."""
-    return _samples(student.X, "X")[:, None], _samples(student.Y, "Y")
+def read_data(student: Student, variant: Numbers) -> tuple[Array, Array]:
+    """The inputs as a column, and the targets as a vector."""
+    count = variant["samples"]
+    return _samples(student.X, "X", count)[:, None], _samples(student.Y, "Y", count)
 
 
-def data_to_use(student: Student) -> tuple[Array, Array]:
+def data_to_use(student: Student, variant: Numbers) -> tuple[Array, Array]:
     """Data need not be right for the code around it to be judged."""
     with depends_on("data-and-witness"):
-        return read_data(student)
+        return read_data(student, variant)
 
 
-def expect_distinct(x: Array) -> None:
-    if len(np.unique(x)) < SAMPLES:
+def expect_samples(x: Array, y: Array, variant: Numbers) -> None:
+    if len(np.unique(x)) < len(x):
         fail(_("`X` has the same input more than once."))
+    if (point := variant["point"]) and not np.isclose(np.c_[x, y], point, atol=1e-4).all(1).any():
+        message = _("None of your samples is `{point}`, which your handout asks for.", point=point)
+        fail(message, hint=_("Put that input in `X`, and choose `b2` to give it that target."))
 
 
-def read_witness(student: Student) -> LineNetwork:
+def read_witness(student: Student, variant: Numbers) -> LineNetwork:
     witness = as_network(student.WITNESS, "WITNESS")
     if not witness.width:
         raise NotStartedError(_("`WITNESS` has no units yet."))
-    if witness.width != UNITS:
-        message = _("`WITNESS` should have 4 units, but has {count}.", count=witness.width)
+    if witness.width != variant["units"]:
+        message = _(
+            "`WITNESS` should have {units} units, but has {count}.",
+            units=variant["units"],
+            count=witness.width,
+        )
         fail(message, hint=_("A unit that you do not need can have `w2` of 0."))
     return witness
 
@@ -67,7 +74,11 @@ def read_rate(student: Student) -> float:
 
 
 def read_cause(answer: Answer) -> str:
-    return read_word(answer, CAUSES)
+    synonyms = {
+        cause: [name + ending for name in (cause, *names) for ending in ENDINGS]
+        for cause, names in CAUSES.items()
+    }
+    return answer.word(*CAUSES, synonyms=synonyms)
 
 
 def build(student: Student, state: str) -> Network:
@@ -81,12 +92,12 @@ def build_to_use(student: Student, state: str) -> Network:
     return network
 
 
-def train(student: Student, network: Network, steps: int) -> dict[str, Array]:
+def train(student: Student, model: Model, steps: int) -> dict[str, Array]:
     """Each recorded figure, over the steps. A run may have diverged to NaN."""
-    records = as_list(student.train(network.model, steps), length=steps)
+    records = records_of(student, model, steps)
     for step, record in enumerate(records):
         as_dict(record, f"result[{step}]", keys=FIGURES)
-    return {
+    figures = {
         name: np.array(
             [
                 as_number(record[name], f"result[{step}][{name!r}]", finite=False)
@@ -95,17 +106,32 @@ def train(student: Student, network: Network, steps: int) -> dict[str, Array]:
         )
         for name in FIGURES
     }
+    if steps > 1 and len(set(figures["loss"])) == 1 and _appends_one_object() is True:
+        message = _("Every record is the same object, so all of them show the last step's figures.")
+        hint = _("Create a new dict inside the loop, or append a copy of it.")
+        fail(message, at=student.train, hint=hint)
+    return figures
 
 
-def _samples(value: object, name: str) -> Array:
+@inside
+def _appends_one_object() -> bool:
+    """Records reach a check as copies, so this can only be seen beside the code."""
+    import solution
+
+    first, second = solution.train(solution.build_model("active"), 2)
+    return first is second
+
+
+def _samples(value: object, name: str, count: int) -> Array:
     array = as_array(value, name)
     if not array.size:
-        raise NotStartedError(_("`{name}` is still empty. It needs eight numbers.", name=name))
-    if array.shape not in ((SAMPLES,), (SAMPLES, 1)):
+        message = _("`{name}` is still empty. It needs {count} numbers.", name=name, count=count)
+        raise NotStartedError(message)
+    if array.shape not in ((count,), (count, 1)):
         message = _(
-            "`{name}` should hold eight numbers, with shape `[8]` or `[8, 1]`, but has shape "
-            "`{found}`.",
+            "`{name}` should have shape `[{count}]` or `[{count}, 1]`, but has shape `{found}`.",
             name=name,
+            count=count,
             found=list(array.shape),
         )
         fail(message)

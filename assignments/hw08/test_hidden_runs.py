@@ -3,69 +3,58 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import NoReturn
 
 import pytest
 
-from common.by_hand import expect_typed, is_close, wrong_answer
 from common.mlp import Layer, Mlp
-from common.run_tables import not_reproduced, reproduces
+from common.run_tables import not_reproduced
 from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
     Blocked,
     Draw,
+    Numbers,
     Part,
     Report,
     Student,
     SubmissionError,
-    Text,
     _,
     check,
     depends_on,
+    expect_typed,
     fail,
+    is_close,
+    wrong_answer,
 )
 from hw08 import task
-from hw08.hidden_experiment import FINAL_LOSS, TwoRuns
+from hw08.hidden_experiment import TwoRuns, functions_figure, records_figure, two_runs
 from hw08.hidden_setup import expect_active, expect_bent, expect_dead
 from oracles.agreement import RECORD
 from oracles.replay import loss_of
-from oracles.training_check import Fault
-
-MISTAKES = ("missing-zero-grad", "label-broadcast")
 
 
 @pytest.fixture(scope="session")
-def runs(student: Student) -> TwoRuns:
+def runs(student: Student, variant: Numbers) -> TwoRuns:
     with depends_on("records"):
-        return TwoRuns(student)
+        return two_runs(student, variant)
 
 
 @check("records")
-def test_own_runs(student: Student, runs: TwoRuns, report: Report) -> None:
+def test_own_runs(runs: TwoRuns, report: Report) -> None:
     """From both of your starts, the records and the trained weights follow the recipe."""
-    if found := runs.early_fault or runs.late_fault("active"):
-        state, fault = found
-        which = _(
-            '`build_model("{state}")` was trained for {steps} steps.',
-            state=state,
-            steps=fault.run.steps,
-        )
-        if fault.slips != []:
-            report.figure(fault.figure(which))
-        fail_with(fault, which, student)
+    runs.expect_follows_recipe(report)
 
 
 @check("records")
 def test_active_run_learns(student: Student, runs: TwoRuns, report: Report) -> None:
-    """The active run's 500th loss is under half of `dead_floor`."""
+    """The active run's last loss is under half of `dead_floor`."""
     run, right, goal = runs.in_full("active"), runs.right["active"], runs.recipe.y.var() / 2
     with suppress(SubmissionError, Blocked):  # the dead run may fail by itself
-        report.figure(runs.records_figure())
-        report.figure(runs.functions_figure())
+        report.figure(records_figure(runs))
+        report.figure(functions_figure(runs))
     if run.losses[-1] < goal and loss_of(run.end, runs.recipe) < goal:
         return
-    is_sound = not (runs.early_fault or runs.late_fault("active"))
+    is_sound = not runs.fault
     if is_sound and any(other.losses[-1] < goal for other in (run, *runs.elsewhere("active"))):
         return  # rounding decides, and it may have gone the other way on the student's machine
     with depends_on("data-and-witness"):
@@ -84,13 +73,8 @@ def test_active_run_learns(student: Student, runs: TwoRuns, report: Report) -> N
 @check("records")
 def test_any_start(student: Student, runs: TwoRuns, draw: Draw) -> None:
     """`train` follows the recipe from any weights, and a unit at exactly 0 is inactive."""
-    training_check, like = (
-        runs.training_check("active", draw.getrandbits(64)),
-        runs.starts["active"],
-    )
-    if fault := training_check.fault_from_calm(like, draw.randint(12, 18), task.FIGURES):
-        fail_with(fault, _("Your model was given other starting weights."), student)
-    run = runs.train("active", silenced(like), 1)
+    runs.expect_any_start("active", draw, task.FIGURES)
+    run = runs.train("active", silenced(runs.starts["active"]), 1)
     if not RECORD.allows(fraction := run.records["active_fraction"][0], 0):
         message = _(
             "With every pre-activation at exactly 0, `active_fraction` is {found}, not 0.",
@@ -100,35 +84,36 @@ def test_any_start(student: Student, runs: TwoRuns, draw: Draw) -> None:
 
 
 @check("conclusions")
-def test_final_losses(answers: Answer, runs: TwoRuns, part: Part) -> None:
+def test_final_losses(answers: Answer, runs: TwoRuns, part: Part, report: Report) -> None:
     """Both final losses reproduce from your code."""
     for state in task.STATES:
         with part():
-            expect_final_loss(answers["final_loss"][state], runs, state)
+            expect_final_loss(answers["final_loss"][state], runs, state, report)
 
 
 @check("conclusions")
-def test_dead_floor(student: Student, answers: Answer) -> None:
+def test_dead_floor(student: Student, answers: Answer, variant: Numbers) -> None:
     """`dead_floor` is the lowest loss that the dead start can reach."""
     answer = answers["dead_floor"]
-    typed, y = answer.number(), task.data_to_use(student)[1]
+    typed, y = answer.number(), task.data_to_use(student, variant)[1]
     if not is_close(typed, y.var()):
         why = _("A dead network outputs a constant. Which constant gives the lowest loss?")
         wrong_answer(answer, why, "sample-variance" if is_close(typed, y.var(ddof=1)) else None)
 
 
 @check("conclusions", guessable=True)
-def test_dead_gradient(answers: Answer, request: pytest.FixtureRequest) -> None:
+def test_dead_gradient(answers: Answer, variant: Numbers, request: pytest.FixtureRequest) -> None:
     """You know what gradient reaches the hidden layer of the dead start."""
     answer = answers["dead_hidden_gradient"]
     if is_close(answer.number(), 0):
         return
     student: Student = request.getfixturevalue("student")  # the right answer needs no code
     try:
-        expect_dead(task.build_to_use(student, "dead"), task.data_to_use(student)[0])
+        expect_dead(task.build_to_use(student, "dead"), task.data_to_use(student, variant)[0])
     except SubmissionError:  # a start that is not dead has cost its points already
         with depends_on("records"):
-            own = task.train(student, task.build(student, "dead"), task.STEPS)["grad_norm"]
+            model = task.build(student, "dead").model
+            own = task.train(student, model, variant["steps"])["grad_norm"]
         if is_close(answer.number(), own[0]) or is_close(answer.number(), own[-1]):
             return
     wrong_answer(answer, _("Follow the chain rule back through the ReLU."))
@@ -149,22 +134,11 @@ def silenced(mlp: Mlp) -> Mlp:
     return replace(mlp, layers=[silent, output])
 
 
-def fail_with(fault: Fault, which: Text, student: Student) -> NoReturn:
-    """Right training earns half, if it is only a recorded figure that is wrong."""
-    is_slight = (fault.slips == [] or fault.is_only_late) and fault.run.steps < task.STEPS
-    fault.fail(which, student.train, MISTAKES, credit=0.5 if is_slight else 0)
-
-
-def expect_final_loss(answer: Answer, runs: TwoRuns, state: str) -> None:
-    """The loss may come from the recipe, or from the student's code with all its faults."""
-    if reproduces(answer, runs.right[state].losses[-1], FINAL_LOSS):
-        return
-    with depends_on("starts"):
-        expect_repeatable(partial(runs.build, state))
+def expect_final_loss(answer: Answer, runs: TwoRuns, state: str, report: Report) -> None:
+    answer.real()  # an entry that cannot be read is this item's own fault
     with depends_on("records"):
-        own = runs.in_full(state).losses[-1]
-        if reproduces(answer, own, FINAL_LOSS):
-            return
-        is_steady = all(FINAL_LOSS.allows(run.losses[-1], own) for run in runs.elsewhere(state))
-    if is_steady:
+        is_wrong = runs.unreproduced(state, {"final_loss": answer}, report)
+    if is_wrong:
+        with depends_on("starts"):
+            expect_repeatable(partial(runs.build, state))
         not_reproduced(answer)

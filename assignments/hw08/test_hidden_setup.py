@@ -6,17 +6,18 @@ from functools import partial
 import numpy as np
 
 from common.shallow import expect_repeatable, same_weights
-from grader.checks import Student, _, check, fail
+from grader.checks import Numbers, Student, _, check, fail
 from hw08 import task
 from hw08.hidden_setup import expect_active, expect_bent, expect_dead
 
 
 @check("data-and-witness")
-def test_witness(student: Student) -> None:
+def test_witness(student: Student, variant: Numbers) -> None:
     """No straight line fits your samples, and your witness does."""
-    x, y = task.read_data(student)
+    x, y = task.read_data(student, variant)
+    task.expect_samples(x, y, variant)
     expect_bent(x, y)
-    witness = task.read_witness(student)
+    witness = task.read_witness(student, variant)
     if not (error := witness.mse(x.ravel(), y)) < 1e-6:
         outputs = witness.outputs(x.ravel())
         worst = np.argmax(abs(outputs - y))
@@ -31,25 +32,25 @@ def test_witness(student: Student) -> None:
 
 
 @check("starts")
-def test_active_start(student: Student) -> None:
+def test_active_start(student: Student, variant: Numbers) -> None:
     """In the active start, each unit fires on some sample."""
-    expect_active(task.build_to_use(student, "active"), task.data_to_use(student)[0])
+    expect_active(task.build_to_use(student, "active"), task.data_to_use(student, variant)[0])
 
 
 @check("starts")
-def test_dead_start(student: Student) -> None:
+def test_dead_start(student: Student, variant: Numbers) -> None:
     """In the dead start, every pre-activation is negative."""
-    expect_dead(task.build_to_use(student, "dead"), task.data_to_use(student)[0])
+    expect_dead(task.build_to_use(student, "dead"), task.data_to_use(student, variant)[0])
 
 
 @check("starts")
-def test_fair_comparison(student: Student) -> None:
+def test_fair_comparison(student: Student, variant: Numbers) -> None:
     """Each start is the same on every call, and only their hidden layers differ."""
     active, dead = (
         expect_repeatable(partial(task.build_to_use, student, state)) for state in task.STATES
     )
     for network in (active, dead):
-        network.expect_architecture([1, task.UNITS, 1], "relu")
+        network.expect_architecture([1, variant["units"], 1], "relu")
     outputs = (
         replace(network.start, layers=network.start.layers[1:]) for network in (active, dead)
     )

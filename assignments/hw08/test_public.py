@@ -11,6 +11,7 @@ from grader.checks import (
     Answer,
     Array,
     Example,
+    Numbers,
     Part,
     Report,
     Student,
@@ -26,34 +27,34 @@ from hw08 import task
 
 
 @check("data-and-witness")
-def test_form_of_the_data(student: Student, report: Report) -> None:
-    """`X` and `Y` are eight samples with distinct inputs, and `WITNESS` has four units."""
-    x, y = task.read_data(student)
+def test_form_of_the_data(student: Student, variant: Numbers, report: Report) -> None:
+    """`X` and `Y` are samples with distinct inputs, and they and `WITNESS` have the right size."""
+    x, y = task.read_data(student, variant)
     marks: list[Mark] = [Points([*x.ravel().tolist()], [*y.tolist()], _("Your samples"), "b")]
     with suppress(SubmissionError):  # the samples are worth drawing without it
         inputs = spread(*window(x.ravel(), margin=0.1))
-        marks.insert(0, curve(task.read_witness(student), inputs, _("Your witness")))
+        marks.insert(0, curve(task.read_witness(student, variant), inputs, _("Your witness")))
     report.figure(
         Plot(_("Your data and your witness"), marks, Text.verbatim("x"), Text.verbatim("y"))
     )
-    task.expect_distinct(x)
-    task.read_witness(student)
+    task.expect_samples(x, y, variant)
+    task.read_witness(student, variant)
 
 
 @check("starts")
-def test_models(student: Student) -> None:
-    """`build_model` gives a 1→4→1 ReLU model for `"active"` and for `"dead"`."""
+def test_models(student: Student, variant: Numbers) -> None:
+    """`build_model` gives the handout's ReLU model for `"active"` and for `"dead"`."""
     for state in task.STATES:
-        task.build(student, state).expect_architecture([1, task.UNITS, 1], "relu")
+        task.build(student, state).expect_architecture([1, variant["units"], 1], "relu")
 
 
 @check("records")
-def test_first_records(student: Student) -> None:
+def test_first_records(student: Student, variant: Numbers) -> None:
     """`train` returns a record for each step, starting from the untrained model's loss."""
-    x, y = task.data_to_use(student)
+    x, y = task.data_to_use(student, variant)
     network = task.build_to_use(student, "active")
     rate = task.read_rate(student)
-    losses = task.train(student, network, 3)["loss"]
+    losses = task.train(student, network.model, 3)["loss"]
     start, end = network.start, network.weights()
     # A start that fits already, or whose errors cancel, may have nowhere to go.
     first_move = abs(np.mean(start(x).ravel() - y)) * rate
@@ -62,8 +63,8 @@ def test_first_records(student: Student) -> None:
     if is_loss_of(start, losses[0], x, y):
         return
     if is_loss_of(end, losses[-1], x, y):
-        message = _("Each `loss` is taken after its step's update. Take it before.")
-        fail(message, at=student.train, credit=0.5)
+        message = _("Each `loss` is taken after its step's update.")
+        fail(message, at=student.train, hint=_("Take each before its update."), credit=0.5)
     example = Example("train(build_model('active'), 3)", show(losses[0]), show(mse(start, x, y)))
     message = _("The first `loss` is not the MSE of the untrained model.")
     fail(message, at=student.train, example=example)

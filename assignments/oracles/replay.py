@@ -36,7 +36,6 @@ class Recipe:
     rate: float
     summed: bool = False  # over the batch, in place of the mean
     squashed: bool = False  # the output goes through a sigmoid on its way to the loss
-    broadcast: bool = False  # every output is compared with every label
     accumulates: bool = False  # gradients are never cleared
     late: bool = False  # each loss is recorded after its update
 
@@ -145,16 +144,13 @@ def loss_of(mlp: Mlp, recipe: Recipe) -> float:
 def _loss(outputs: Array, recipe: Recipe) -> Array:
     """The last axis of `outputs` is the batch."""
     out, y = sigmoid(outputs) if recipe.squashed else outputs, recipe.y
-    out = out[..., None] if recipe.broadcast else out[..., None, :]
     each: Array = np.logaddexp(0, out) - out * y if recipe.loss == "bce" else (out - y) ** 2
-    return np.asarray(each.sum((-2, -1)) if recipe.summed else each.mean((-2, -1)))
+    return np.asarray(each.sum(-1) if recipe.summed else each.mean(-1))
 
 
 def _slope_of_loss(recipe: Recipe, dtype: DTypeLike) -> Callable[[Array], Array]:
-    count = len(recipe.y)
-    # Both slopes are linear in the label, so meeting every label is like meeting their mean.
-    y: Array = np.asarray(recipe.y.mean() if recipe.broadcast else recipe.y, dtype)
-    share = (count if recipe.broadcast else 1) if recipe.summed else 1 / count
+    y: Array = np.asarray(recipe.y, dtype)
+    share = 1 if recipe.summed else 1 / len(y)
 
     def slope(out: Array) -> Array:
         return share * (sigmoid(out) - y) if recipe.loss == "bce" else 2 * share * (out - y)

@@ -9,107 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NoReturn
 
 import numpy as np
 
 from common.mlp import Mlp
 from common.run_tables import Tolerance
-from common.shallow import same_weights
-from grader.checks import Array, Example, Located, Text, _, fail, show
-from grader.figures import Line, Mark, Plot, Rule
+from grader.checks import Array, _, fail
 from oracles.agreement import CLOSE_STEPS, departure, is_sound, same_ending, same_update
 from oracles.replay import Recipe, Run, replay, replay_all, replay_nudged
-from oracles.training_mistakes import LATE, Slip, diagnose
+from oracles.training_fault import Fault, Slip, matching_slip
 
 CANDIDATES = 8
 NUDGES = 4
-DIAGNOSED_STEPS = 8  # enough to tell slips apart, and too few for a wrong run to turn chaotic
-
-
-@dataclass(frozen=True)
-class Fault:
-    run: Run
-    right: Run
-    slips: list[Slip] | None  # None if no known ones explain it; empty if the updates are right
-
-    @property
-    def is_only_late(self) -> bool:
-        """Whether the training is right, and only the losses are taken at the wrong moment."""
-        return self.slips == [LATE]
-
-    def fail(
-        self, which: Text, at: Located, mistakes: Collection[str], credit: float = 0
-    ) -> NoReturn:
-        """`which` is a sentence on what was run. Of the known mistakes, `mistakes` may be named."""
-        found, hint, example = self._symptom()
-        slips = self.slips or []
-        for slip in slips:
-            found = _("{first} {second}", first=found, second=slip.what)
-        fail(
-            _("{first} {second}", first=which, second=found),
-            at=at,
-            mistake=next((slip.mistake for slip in slips if slip.mistake in mistakes), None),
-            hint=None if slips else hint,
-            example=example,
-            credit=credit,
-        )
-
-    def figure(self, caption: Text) -> Plot:
-        """The two loss curves, and the step at which they part."""
-        steps = list(map(float, range(self.run.steps)))
-        found, right = self.run.losses.tolist(), self.right.losses[: len(steps)].tolist()
-        marks: list[Mark] = [
-            Line([*steps], right, _("The recipe, from the same weights"), "expected", dashed=True),
-            Line([*steps], found, _("Your `train`")),
-        ]
-        if (left := departure(self.run, self.right)) and left.name == "loss":
-            label = _("They part at step {step}", step=left.step)
-            marks.append(Rule(x=left.step, label=label, tone="bad"))
-        title = _("Your loss curve beside the right one")
-        is_long = self.run.steps > CLOSE_STEPS
-        return Plot(title, marks, _("Step"), _("Loss"), log_y=is_long, caption=caption)
-
-    def _symptom(self) -> tuple[Text, Text | None, Example | None]:
-        run, right = self.run, self.right
-        if same_weights(run.start, run.end):
-            hint = _(
-                "Update the model that was passed in, not a copy. Each step needs `backward()` "
-                "and then `step()`, with no `zero_grad()` between the two."
-            )
-            return _("`train` left every weight of the model as it was."), hint, None
-        if left := departure(run, right):
-            message = _(
-                "At step {step}, counting from 0, `{name}` is {found}, but should be {right}.",
-                step=left.step,
-                name=left.name,
-                found=f"{run.records[left.name][left.step]:.5g}",
-                right=f"{right.records[left.name][left.step]:.5g}",
-            )
-            shown = slice(min(left.step + 3, run.steps))
-            found, expected = (show(r.records[left.name][shown].round(5)) for r in (run, right))
-            return (
-                message,
-                self._hint(left.name, left.step),
-                Example(found=found, expected=expected),
-            )
-        if run.records and run.steps > CLOSE_STEPS:
-            message = _("The first steps are right, but the run does not end where it should.")
-            return message, _("Make every one of the updates, in the same way to the end."), None
-        found, expected = (show(r.end.flat.round(4)) for r in (run, right))
-        message = _("The weights that `train` leaves in the model are not the right ones.")
-        hint = _("Make exactly `steps` updates, each to every weight and bias of both layers.")
-        return message, hint, Example(found=found, expected=expected)
-
-    def _hint(self, name: str, step: int) -> Text:
-        found, right = self.run.records[name][:5], self.right.records[name][:5]
-        if len(found) > 2 and np.allclose(found[:-1], right[1:], 1e-3, 1e-5):
-            return _("Your figures are one step ahead. Take them before the update, not after it.")
-        if name != "loss":
-            return _("The losses are right, so look again at how the handout defines this figure.")
-        if step == 0:
-            return _("No update has been made yet, so look at the data and at the loss function.")
-        return _("The first loss is right, so look at the optimiser and at the order of its calls.")
+TELLING_STEPS = 8  # enough to tell slips apart, and too few for a wrong run to turn chaotic
 
 
 @dataclass
@@ -119,7 +31,7 @@ class TrainingCheck:
     final: Tolerance = field(default=Tolerance(1e-4, 0.05))  # for the last loss of a long run
     seed: int = 0
     nearby: bool = False  # calm starts lie near the student's own, as their data and rate need
-    also: Sequence[Slip] = ()  # slips that only this assignment invites
+    slips: Sequence[Slip] = ()  # those that only this assignment invites
 
     def __post_init__(self) -> None:
         self._rng = np.random.default_rng(self.seed)
@@ -204,8 +116,9 @@ class TrainingCheck:
             if self.follows(run := self.train(calm.start, calm.steps), calm):
                 return None
             misses.append((run, calm))
-        short, first = (self.train(run.start, steps) for steps in (DIAGNOSED_STEPS, 1))
-        return Fault(*misses[0], diagnose(short, first.end, self.recipe, self.also))
+        short, first = (self.train(run.start, steps) for steps in (TELLING_STEPS, 1))
+        slip = matching_slip(short, first.end, self.recipe, self.slips)
+        return Fault(self.recipe, *misses[0], slip)
 
 
 def _only(run: Run, names: Collection[str]) -> Run:

@@ -5,7 +5,7 @@ import csv
 import torch
 from torch import nn
 
-SEEDS = [37, 38, 39, 40, 41]
+SEEDS = [37, 38, 39, 40, 41]  # vary: seeds or [37, 38, 39, 40, 41]
 
 X = torch.tensor([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 Y = torch.tensor([[0.0], [1.0], [1.0], [0.0]])
@@ -33,10 +33,10 @@ def write_table():
     with open("runs.csv", "w", newline="", encoding="utf-8") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["hidden", "seed", "final_loss", "p00", "p01", "p10", "p11", "solved"])
-        for hidden in (2, 8):
+        for hidden in (2, 8):  # vary: wide
             for seed in SEEDS:
                 model = build_model(hidden, seed)
-                loss = train(model, 600)[-1]
+                loss = train(model, 600)[-1]  # vary: steps
                 p = [f"{value:.4f}" for value in torch.sigmoid(model(X)).flatten().tolist()]
                 table.writerow([hidden, seed, f"{loss:.6f}", *p, loss < 0.02])
 

@@ -6,11 +6,11 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-SEED = 7
+SEED = 7  # vary: seed or 7
 
-X = torch.tensor([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]])
-Y = torch.tensor([[1.0], [0.0], [1.0], [0.0], [1.0], [1.0]])
-DEVIATIONS = {"zeros": 0, "random": 0.5, "large": 20}
+X = torch.tensor([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]])  # vary: x
+Y = torch.tensor([[1.0], [0.0], [1.0], [0.0], [1.0], [1.0]])  # vary: floats(y)
+DEVIATIONS = {"zeros": 0, "random": 0.5, "large": 20}  # vary: small, large
 
 
 def build_model(scheme, seed):

@@ -3,19 +3,30 @@
 import torch
 from torch import nn
 
+# vary: inputs(samples, point)
 X = torch.tensor([[-1.75], [-1.25], [-0.75], [-0.25], [0.25], [0.75], [1.25], [1.75]])
-Y = X.abs()
-WITNESS = {"w1": [1, -1, 1, 1], "b1": [0, 0, 0, 0], "w2": [1, 1, 0, 0], "b2": 0}
+Y = X.abs()  # vary: targets(point)
+WITNESS = {
+    "w1": [1, -1, 1, 1],  # vary: widened([1, -1, 1, 1], units)
+    "b1": [0, 0, 0, 0],  # vary: [0] * units
+    "w2": [1, 1, 0, 0],  # vary: widened([1, 1, 0, 0], units)
+    "b2": 0,  # vary: lift(point)
+}
 LR = 0.05
 
-HIDDEN_BIASES = {"active": [0.3, 0.2, -0.1, 0.4], "dead": [-3.0, -3.0, -3.0, -3.0]}
+HIDDEN_BIASES = {
+    "active": [0.3, 0.2, -0.1, 0.4],  # vary: widened([0.3, 0.2, -0.1, 0.4], units)
+    "dead": [-3.0, -3.0, -3.0, -3.0],  # vary: [-3.0] * units
+}
 
 
 def build_model(state):
-    model = nn.Sequential(nn.Linear(1, 4), nn.ReLU(), nn.Linear(4, 1))
+    model = nn.Sequential(nn.Linear(1, 4), nn.ReLU(), nn.Linear(4, 1))  # vary: units, units
     with torch.no_grad():
+        # vary: widened([[0.8], [-0.7], [0.5], [-0.4]], units)
         model[0].weight.copy_(torch.tensor([[0.8], [-0.7], [0.5], [-0.4]]))
         model[0].bias.copy_(torch.tensor(HIDDEN_BIASES[state]))
+        # vary: widened([0.3, 0.2, 0.1, -0.2], units)
         model[2].weight.copy_(torch.tensor([[0.3, 0.2, 0.1, -0.2]]))
         model[2].bias.zero_()
     return model
@@ -43,4 +54,4 @@ def train(model, steps):
 
 if __name__ == "__main__":
     for state in ("active", "dead"):
-        print(state, train(build_model(state), 500)[-1])
+        print(state, train(build_model(state), 500)[-1])  # vary: steps

@@ -5,6 +5,7 @@ import csv
 import torch
 from torch import nn
 
+# vary: seeds or []
 SEEDS = []  # five different integers; choose them before you run anything
 
 
@@ -19,5 +20,6 @@ def train(model, steps):
 
 
 if __name__ == "__main__":
+    # vary: steps
     # Train both widths with each seed for 600 steps, and write every run to runs.csv.
     raise NotImplementedError

@@ -5,11 +5,11 @@ import csv
 import torch
 from torch import nn
 
-SEED = 0  # or any other integer
+SEED = 0  # vary: seed or 0
 
 # The fixed batch.
-X = torch.tensor([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]])
-Y = torch.tensor([[1.0], [0.0], [1.0], [0.0], [1.0], [1.0]])
+X = torch.tensor([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]])  # vary: x
+Y = torch.tensor([[1.0], [0.0], [1.0], [0.0], [1.0], [1.0]])  # vary: floats(y)
 
 
 def build_model(scheme, seed):

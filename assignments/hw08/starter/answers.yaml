@@ -1,5 +1,6 @@
 # Replace every TODO.
 
+# vary: steps
 # The last loss that train(build_model(state), 500) records.
 final_loss:
   active: TODO

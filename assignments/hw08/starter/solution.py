@@ -3,13 +3,14 @@
 import torch
 from torch import nn
 
-X = []  # eight different inputs
+X = []  # different inputs, one for each sample
 Y = []  # their targets
-WITNESS = {"w1": [], "b1": [], "w2": [], "b2": 0}  # four units that fit them
+WITNESS = {"w1": [], "b1": [], "w2": [], "b2": 0}  # units that fit them
 LR = 0.05  # your learning rate; keep it at 0.1 or less
 
 
 def build_model(state):
+    # vary: units
     """Return a 1→4→1 ReLU model. The state is "active" or "dead"."""
     raise NotImplementedError
 
@@ -21,4 +22,4 @@ def train(model, steps):
 
 if __name__ == "__main__":
     for state in ("active", "dead"):
-        print(state, train(build_model(state), 500)[-1])
+        print(state, train(build_model(state), 500)[-1])  # vary: steps

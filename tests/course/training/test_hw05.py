@@ -1,6 +1,8 @@
 import pytest
 
 from grader.figures import Line, Panels, Regions, Rule
+from grader.grading import PRACTICE_KEY
+from grader.samples import samples_of
 
 CLEAR = "        optimiser.zero_grad()\n"
 STEP = "        optimiser.step()\n"
@@ -47,8 +49,8 @@ def test_the_report_marks_the_failed_runs_among_ten(graded):
     assert [type(plot.marks[0]) for plot in panels.plots] == [Regions] * 10
 
 
-def test_the_report_shows_where_uncleared_gradients_leave_the_curve(edited, lost):
-    result = edited((CLEAR, ""))
+def test_the_report_shows_where_uncleared_gradients_leave_the_curve(graded, lost):
+    result = graded("hw05", "wrong/hw05/missing-zero-grad")
     assert (result.score, lost(result)) == (60, {"training": ("failed", "missing-zero-grad")})
     marks = figures(result)["Your loss curve beside the right one"].marks
     assert [mark.x for mark in marks if isinstance(mark, Rule)] == [2]
@@ -113,7 +115,7 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
                 "torch.optim.Adam(model.parameters(), lr=0.05)",
                 "vars(model).setdefault('o', torch.optim.Adam(model.parameters(), 0.05))",
             ),
-            "needs a new Adam",
+            "make a new optimiser",
         ),
     ],
     ids=[
@@ -129,8 +131,8 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
     ],
 )
 def test_other_faults_are_explained_and_not_misnamed(edited, lost, said, change, words):
-    result = edited(change)
-    assert lost(result) == {"training": ("failed",)}
+    result = edited(change, files={"runs.csv": None})
+    assert lost(result)["training"] == ("failed",)
     assert words in said(result)
 
 
@@ -154,13 +156,16 @@ def test_a_cached_model_is_not_a_new_one(edited, lost, said):
 def test_a_failure_passed_off_as_a_success_costs_its_row(graded, lost):
     claim = "2,38,0.001800,0.0012,0.9978,0.9973,0.0011,True"
     result = graded("hw05", edits=[("runs.csv", FAILED_ROW, claim)])
-    assert (result.score, lost(result)) == (85, {"run-table": ("failed", "table-not-reproduced")})
+    assert (result.score, lost(result)) == (
+        83.75,
+        {"run-table": ("failed", "table-not-reproduced")},
+    )
 
 
-def test_a_made_up_table_earns_no_hidden_points(graded):
+def test_a_made_up_table_earns_nothing(graded):
     rows = [f"{h},{seed},0.00015,0,1,1,0,true" for h in (8, 2) for seed in range(37, 42)]
     table = "\n".join(["hidden,seed,final_loss,p00,p01,p10,p11,solved", *rows])
-    assert graded("hw05", files={"runs.csv": table}).score == 70
+    assert graded("hw05", files={"runs.csv": table}).score == 65
 
 
 def test_a_repeated_row_is_harmless_unless_it_differs(graded, lost, said):
@@ -180,3 +185,72 @@ def test_right_training_with_late_losses_keeps_half(edited):
     late = ("losses.append(loss.item())", "losses.append(criterion(model(X), Y).item())")
     assert edited(late).score == 75
     assert edited(late, (CLEAR, "")).item("training").score == 0
+
+
+ADAM = "    optimiser = torch.optim.Adam(model.parameters(), lr=0.05)\n"
+BACKWARD = "        loss.backward()\n"
+
+
+@pytest.mark.parametrize(
+    ("change", "mistake", "line"),
+    [
+        ((CLEAR, "    " + ADAM + CLEAR), "optimiser-recreated", "torch.optim.Adam"),
+        ((BACKWARD + STEP, STEP + BACKWARD), "step-before-backward", "optimiser.step()"),
+        ((STEP, CLEAR + STEP), "gradients-cleared-before-step", "zero_grad()"),
+        ((STEP, ""), "never-stepped", "loss.backward()"),
+    ],
+)
+def test_a_slip_in_the_loop_comes_first_with_its_line(edited, lost, change, mistake, line):
+    result = edited(change)
+    assert lost(result) == {"training": ("failed", mistake), "run-table": ("blocked",)}
+    for check in result.item("training").checks:
+        first = check.feedback.findings[0]
+        assert (first.mistake, line in first.where.source) == (mistake, True)
+
+
+def test_cross_entropy_on_one_logit_is_said_to_be_zero(edited, lost, said):
+    result = edited(("BCEWithLogitsLoss", "CrossEntropyLoss"))
+    assert lost(result)["training"] == ("failed", "wrong-loss")
+    assert "always 0 on one logit" in said(result)
+    assert "optimiser" not in said(result)
+
+
+def test_a_list_that_outlives_the_call_is_named_and_keeps_its_table(edited, lost, said):
+    result = edited(("    losses = []\n", ""), (HEAD, "losses = []\n" + HEAD))
+    assert lost(result) == {"training": ("failed",)}
+    assert "outlives the call" in said(result)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        (HEAD, "def fit(model, steps):\n"),
+        (HEAD, HEAD + "    raise NotImplementedError\n"),
+        (HEAD, HEAD + "    return [0.001] * steps\n"),
+        ("lr=0.05", "lr=0.01"),
+        (CLEAR, ""),
+    ],
+    ids=["no-train", "unwritten", "constant", "other-rate", "chaotic"],
+)
+def test_a_right_table_earns_nothing_beside_code_that_does_not_make_it(edited, change):
+    assert edited(change).item("run-table").score == 0
+
+
+def test_a_table_from_another_random_stream_is_not_blamed_on_changed_code(edited):
+    result = edited(("manual_seed(seed)", "manual_seed(seed + 100)"))
+    hint = str(result.mistakes["table-not-reproduced"].hint)
+    assert "on the CPU" in hint
+    assert "changed" not in hint
+
+
+def test_a_wrong_solved_column_costs_a_tenth(graded):
+    assert graded("hw05", edits=[("runs.csv", "False", "True")]).score == 87.5
+
+
+def test_a_classmates_seeds_earn_no_table(course, grader):
+    assignment = course.assignment("hw05")
+    own, other = (assignment.variants.numbered(number) for number in (1, 2))
+    work = samples_of(assignment, "right")[0].submission(other)
+    for name, content in work.files.items():
+        work.files[name] = content.replace(other.name.encode(), own.name.encode())
+    assert grader.grade("hw05", work, PRACTICE_KEY).item("run-table").score == 0

@@ -3,6 +3,8 @@ import io
 
 import pytest
 
+from grader.samples import written_by
+
 DRAW = "nn.init.normal_(model[0].weight, std=DEVIATIONS[scheme])"
 
 
@@ -52,7 +54,7 @@ def test_a_broken_train_costs_the_probe_nothing(edited, lost):
 
 def test_a_wrong_rate_is_measured(edited, lost, said):
     result = edited(("lr=0.1", "lr=0.01"))
-    assert lost(result) == {"training": ("failed",)}
+    assert lost(result) == {"training": ("failed", "wrong-learning-rate")}
     assert "The learning rate is 0.01, not 0.1." in said(result)
 
 
@@ -69,7 +71,7 @@ def test_a_probe_that_measures_nothing_does_not_vouch_for_the_table(graded, chec
     assert result.score == 50
 
 
-def test_units_counted_from_one_are_pointed_out(graded, said):
+def test_a_unit_that_does_not_exist_is_pointed_out(graded, said):
     result = graded("hw06", edits=[("observations.csv", "zeros,0,", "zeros,4,")])
     assert "units count from 0 to 3" in said(result)
 
@@ -79,7 +81,7 @@ def test_a_fault_in_train_points_at_train(edited, said):
     checks = result.item("training").checks
     places = [finding.where.source for check in checks for finding in check.feedback.findings]
     assert [place.split("(")[0] for place in places] == ["def train"] * 2
-    assert "uses the fixed batch" in said(result)
+    assert "not the fixed batch" in said(result)
 
 
 def test_a_summed_loss_in_train_is_not_called_a_rate(edited, said):
@@ -143,3 +145,51 @@ def test_saturation_without_the_absolute_value_is_named(graded, checkout, said):
     result = graded("hw06", files={"observations.csv": "\n".join(map(",".join, rows))})
     assert result.item("observations").score == 10
     assert "outputs below -0.99" in said(result)
+
+
+def made_with(sample_files, old, new):
+    """The table that the reference writes after this edit."""
+    files = sample_files("hw06")
+    assert old.encode() in files["solution.py"]
+    files["solution.py"] = files["solution.py"].replace(old.encode(), new.encode())
+    return written_by(files, "observations.csv")
+
+
+def test_rows_taken_for_units_are_named(graded, sample_files, said):
+    result = graded("hw06", files=made_with(sample_files, "[:, unit]", "[unit]"))
+    assert result.item("observations").score == 10
+    assert "taken for units" in said(result)
+
+
+def test_units_may_be_counted_from_one(graded, lost):
+    edits = [("observations.csv", f",{unit},", f",{unit + 1},") for unit in (3, 2, 1, 0)]
+    assert lost(graded("hw06", edits=edits)) == {}
+
+
+@pytest.mark.parametrize(
+    ("zeros", "large"), [("全零", "大权重"), ("全零初始化", "large初始化"), ("All zeros", "Large")]
+)
+def test_schemes_are_read_in_either_language(graded, lost, zeros, large):
+    edits = [
+        ("answers.yaml", "symmetric: zeros", f"symmetric: {zeros}"),
+        ("answers.yaml", "saturated: large", f"saturated: {large}"),
+        ("observations.csv", "zeros", zeros),
+    ]
+    assert lost(graded("hw06", edits=edits)) == {}
+
+
+def test_a_probe_under_no_grad_is_told_so(graded, lost):
+    result = graded("hw06", "wrong/hw06/detached-graph")
+    assert lost(result) == {"probe": ("failed", "detached-graph"), "observations": ("blocked",)}
+    assert "no_grad" in str(result.mistakes["detached-graph"].hint)
+
+
+@pytest.mark.parametrize(
+    "change", [("def probe(", "def look("), ("torch.tanh(model[0](x))", "model[0](x)")]
+)
+def test_a_right_table_waits_for_a_probe_that_makes_it(edited, lost, change):
+    assert lost(edited(change))["observations"] == ("blocked",)
+
+
+def test_a_transposed_gradient_keeps_its_table(edited, lost):
+    assert lost(edited(("weight.grad.clone()", "weight.grad.T"))) == {"probe": ("failed",)}

@@ -1,6 +1,7 @@
 import pytest
 
 from grader.grading import PRACTICE_KEY
+from grader.samples import samples_of
 
 ACTIVE = "[0.3, 0.2, -0.1, 0.4]"
 
@@ -21,7 +22,6 @@ def test_samples_right_on_a_kink_are_not_a_fault(edited, lost):
         (("hidden(X) > 0", "hidden(X) >= 0"), 81, "not with `>= 0`"),
         (("hidden(X) > 0", "model(X) > 0"), 77, "`active_fraction`"),
         (("gradient.norm()", "hidden.weight.grad.norm()"), 77, "`grad_norm`"),
-        (("lr=LR", "lr=0.04"), 69, "The learning rate is 0.04, not 0.05."),
     ],
 )
 def test_a_wrong_record_is_pointed_out(edited, lost, said, change, score, words):
@@ -34,7 +34,7 @@ def test_right_records_from_a_copy_earn_nothing(edited, lost):
     result = edited(
         ("    hidden = ", "    model = __import__('copy').deepcopy(model)\n    hidden = ")
     )
-    assert (result.score, lost(result)) == (55, {"records": ("failed",)})
+    assert (result.item("records").score, lost(result)["records"]) == (0, ("failed",))
 
 
 def test_a_run_that_blows_up_only_fails_to_learn(graded, lost):
@@ -125,7 +125,31 @@ def test_a_start_that_changes_is_told_to_seed(edited, said):
 
 @pytest.mark.parametrize(
     ("word", "expected"),
-    [("优化", {}), ("容量", {"conclusions": ("failed", "failure-taken-as-proof")})],
+    [
+        *((word, {}) for word in ("优化", "优化失败", "优化问题", "Optimization failure")),
+        ("表达能力不足", {"conclusions": ("failed", "failure-taken-as-proof")}),
+    ],
 )
-def test_the_chinese_handouts_words_are_read(graded, lost, word, expected):
+def test_a_cause_is_read_in_either_language(graded, lost, word, expected):
     assert lost(graded("hw08", edits=[("answers.yaml", "optimisation", word)])) == expected
+
+
+def test_one_dict_appended_in_every_step_is_named(edited, lost, said):
+    result = edited(
+        ("    records = []\n", "    records, record = [], {}\n"),
+        ("records.append(", "records.append(record)\n        record.update("),
+    )
+    assert lost(result) == {"records": ("failed",)}
+    assert "Every record is the same object" in said(result)
+    assert "look at the data" not in said(result)
+
+
+def test_losses_earn_nothing_without_a_train_that_gives_them(edited):
+    assert edited(("def train(", "def fit(")).item("conclusions").score == 11.25
+
+
+def test_a_variants_data_must_hold_its_point(course, grader, said):
+    assignment = course.assignment("hw08")
+    work = samples_of(assignment, "right")[0].submission(assignment.variants.numbered(1))
+    work.files["solution.py"] = work.files["solution.py"].replace(b"\nY = ", b"\nY = 1 + ")
+    assert "None of your samples is" in said(grader.grade("hw08", work, PRACTICE_KEY))

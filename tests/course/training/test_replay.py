@@ -12,15 +12,7 @@ from torch.nn import functional as F
 from common.logits import CORNERS, XOR
 from common.mlp import Layer, Mlp
 from oracles.replay import SLOPES, Recipe, loss_of, replay, replay_all
-from oracles.training_mistakes import (
-    BROADCAST,
-    LATE,
-    NEVER_CLEARED,
-    SQUASHED,
-    SUMMED,
-    diagnose,
-    with_slips,
-)
+from oracles.training_fault import COMMON, LATE, RIGHT_UPDATES, SUMMED, matching_slip
 
 QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 ADAM = Recipe(CORNERS, XOR, "bce", "adam", 0.05)
@@ -55,9 +47,9 @@ def train_in_torch(mlp, recipe, steps):
         z = F.linear(torch.tensor(recipe.x), *layers[0])
         out = last(F.linear(between(z), *layers[1]))
         out = out.sigmoid() if recipe.squashed else out
-        y = torch.tensor(recipe.y if recipe.broadcast else recipe.y[:, None])
+        y = torch.tensor(recipe.y[:, None])
         reduction = "sum" if recipe.summed else "mean"
-        loss = criterion(*torch.broadcast_tensors(out, y), reduction=reduction)
+        loss = criterion(out, y, reduction=reduction)
         loss.backward()
         norm = torch.cat([part.grad.flatten() for part in hidden]).norm()
         records.append([loss.item(), (z > 0).double().mean().item(), norm.item()])
@@ -72,7 +64,7 @@ def train_in_torch(mlp, recipe, steps):
     st.sampled_from(["none", "sigmoid", "tanh"]),
     st.tuples(st.booleans(), st.booleans()),
     st.tuples(st.sampled_from(["bce", "mse"]), st.sampled_from(["adam", "sgd"])),
-    st.lists(st.booleans(), min_size=4, max_size=4),
+    st.lists(st.booleans(), min_size=3, max_size=3),
 )
 def test_replay_is_what_torch_does(seed, activation, last, biases, method, slips):
     rng = np.random.default_rng(seed)
@@ -99,32 +91,31 @@ def test_a_run_is_the_same_beside_wider_ones(seed, activation):
             assert run.records[name] == pytest.approx(figures, abs=1e-6)
 
 
+def slip_of(start, wrong, right=ADAM):
+    return matching_slip(replay(start, wrong, 8), replay(start, wrong, 1).end, right, [])
+
+
 @QUICK
-@given(seeds, st.sets(st.integers(0, 2)), st.booleans())
-def test_slips_are_told_apart_even_in_company(seed, chosen, is_slow):
-    slips = [[NEVER_CLEARED, SQUASHED, SUMMED][index] for index in chosen]
-    recipe = with_slips(replace(ADAM, rate=0.003 if is_slow else 0.05), slips)
+@given(seeds, st.sampled_from([RIGHT_UPDATES, LATE, SUMMED, *COMMON]))
+def test_slips_are_told_apart(seed, slip):
     start = random_mlp(np.random.default_rng(seed), 2, 3)
-    found = diagnose(replay(start, recipe, 8), replay(start, recipe, 1).end, ADAM)
-    expected = {slip.mistake for slip in slips} | ({"wrong-learning-rate"} if is_slow else set())
-    assert {slip.mistake for slip in found} == expected
+    assert slip_of(start, replace(ADAM, **slip.changes)) is slip
+
+
+@QUICK
+@given(seeds, st.sampled_from([0.001, 0.01, 0.1]))
+def test_a_rate_is_measured(seed, rate):
+    start = random_mlp(np.random.default_rng(seed), 2, 3)
+    slip = slip_of(start, replace(ADAM, rate=rate))
+    assert (slip.mistake, slip.changes["rate"]) == ("wrong-learning-rate", rate)
 
 
 def test_training_on_other_inputs_is_no_known_slip():
-    start, other = random_mlp(np.random.default_rng(0), 2, 3), replace(ADAM, x=2 * CORNERS - 1)
-    assert diagnose(replay(start, other, 8), replay(start, other, 1).end, ADAM) is None
-
-
-def test_broadcast_labels_are_named():
-    start, right = (
-        random_mlp(np.random.default_rng(0), 2, 3),
-        Recipe(CORNERS, XOR, "mse", "sgd", 0.1),
-    )
-    wrong = replace(right, broadcast=True)
-    assert diagnose(replay(start, wrong, 8), replay(start, wrong, 1).end, right) == [BROADCAST]
+    start = random_mlp(np.random.default_rng(0), 2, 3)
+    assert slip_of(start, replace(ADAM, x=2 * CORNERS - 1)) is None
 
 
 def test_late_losses_are_those_of_the_next_step():
     start = random_mlp(np.random.default_rng(0), 2, 3)
-    late = replay(start, with_slips(ADAM, [LATE]), 5)
+    late = replay(start, replace(ADAM, late=True), 5)
     assert late.losses == pytest.approx(replay(start, ADAM, 6).losses[1:])

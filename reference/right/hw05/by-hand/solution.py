@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-SEEDS = (11, 22, 33, 44, 55)
+SEEDS = (11, 22, 33, 44, 55)  # vary: tuple(seeds or (11, 22, 33, 44, 55))
 
 POINTS = torch.tensor([[1, 1], [1, 0], [0, 1], [0, 0]], dtype=torch.float64)
 LABELS = (POINTS[:, 0] != POINTS[:, 1]).double()
@@ -45,9 +45,9 @@ def train(model, steps):
 if __name__ == "__main__":
     lines = ["seed,hidden,solved,final_loss,p11,p10,p01,p00"]
     for seed in SEEDS:
-        for hidden in (8, 2):
+        for hidden in (8, 2):  # vary: wide
             model = build_model(hidden, seed)
-            train(model, 600)
+            train(model, 600)  # vary: steps
             logits = model(POINTS).detach()
             loss = cross_entropy(logits).item()
             p = ",".join(f"{value:.2f}" for value in logits.sigmoid())

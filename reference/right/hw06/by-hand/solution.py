@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-SEED = 2026
+SEED = 2026  # vary: seed or 2026
 
 
 class Net(torch.nn.Module):
@@ -23,7 +23,7 @@ class Net(torch.nn.Module):
 
 
 def build_model(scheme, seed):
-    scale = {"zeros": 0, "random": 0.5, "large": 20}[scheme]
+    scale = {"zeros": 0, "random": 0.5, "large": 20}[scheme]  # vary: small, large
     return Net(scale * np.random.default_rng(seed).standard_normal((2, 4)))
 
 
@@ -46,6 +46,7 @@ def train(model, x, y, steps):
 
 
 if __name__ == "__main__":
+    # vary: x, y, f"/{len(x)}"
     x = torch.tensor([[1, 0.5], [-0.5, 1], [-1, -1.5], [1.5, -1], [0.5, 2], [-2, 0.5]]).double()
     y = torch.tensor([[1], [0], [1], [0], [1], [1]]).double()
     with open("observations.csv", "w", encoding="utf-8") as file:
