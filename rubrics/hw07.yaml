@@ -28,8 +28,8 @@ items:
     public_points: 6
     knowledge: [logits-loss, capacity-vs-optimisation]
     hint: >-
-      This item needs a `fit()` that gives the same trained logit model every time, and that model's
-      accuracy, from 0 to 1, on each split of your `samples.csv`.
+      This item needs a `fit()` that trains the same logit model on the corners every time, and that
+      model's accuracy, from 0 to 1, on each split of your `samples.csv`.
   - id: claims
     title: What follows from four points
     points: 15
@@ -45,8 +45,8 @@ items:
       criteria:
         - id: design
           text: >-
-            States the labelling rule, how the points of each split were chosen, and that only the
-            corners were trained on, as the code bears out.
+            States the labelling rule, how the points of each split were chosen, and what the model
+            was trained on.
           points: 5
         - id: results
           text: Gives each split's accuracy and count, and says where the model goes wrong.
@@ -104,6 +104,13 @@ mistakes:
     title: An accuracy does not reproduce here
     lesson: experiments
     hint: >-
-      Restart Python, and measure `fit()` again on the `samples.csv` that you hand in. Take each
-      split by itself, and predict 1 for a logit of 0 or more.
+      Measure `fit()` on the CPU, in evaluation mode, on the `samples.csv` that you hand in. Take
+      each split by itself, and predict 1 for a logit of 0 or more.
+    items: [results]
+  trained-on-held-out:
+    title: The model is trained on more than the corners
+    lesson: generalisation
+    hint: >-
+      Every other point is held out, to show what the model does where it was told nothing. Train on
+      the four corners alone, and then measure the accuracies again.
     items: [results]

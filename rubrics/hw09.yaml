@@ -5,7 +5,7 @@ points: 100
 imports: [torch]
 limits:
   call_seconds: 10
-  total_seconds: 50
+  total_seconds: 120
 
 items:
   - id: task
@@ -35,7 +35,6 @@ items:
   - id: run-table
     title: Every run
     points: 20
-    public_points: 6
     knowledge: [relu-pieces, capacity-vs-optimisation]
     hint: >-
       This item needs a `run` that trains a ReLU logit model, the same for the same arguments, and a
@@ -55,8 +54,8 @@ items:
       criteria:
         - id: design
           text: >-
-            Describes the task and the protocol, with what was held equal and what was not, and that
-            only `train` was trained on, as the code bears out.
+            Describes the task and the protocol, with what was held equal and what was not, and what
+            each split was used for.
           points: 5
         - id: results
           text: Compares the gap between the networks with the spread over seeds, failures included.
@@ -87,8 +86,8 @@ mistakes:
     title: The two networks differ too much in size
     lesson: experiments
     hint: >-
-      Otherwise a win may come from size and not from shape. Change the wide network's width until
-      the parameter counts, biases included, differ by at most 10% of the larger.
+      Change a network's hidden widths until the two parameter counts, biases included, differ by at
+      most 10% of the larger. With a wider gap, a win may come from size and not from shape.
     items: [protocol]
   bias-not-counted:
     title: The biases were not counted
@@ -116,6 +115,13 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      Restart Python and write the table again, with the widths, seeds and steps in `answers.yaml`.
-      Measure the loss on `val`, and the accuracy on `test` as a share from 0 to 1.
+      Each row holds what `run` gives on the CPU for the widths, seed and steps in `answers.yaml`:
+      the mean loss on `val`, and the accuracy on `test`. Have the code that you hand in write them.
+    items: [run-table]
+  trained-on-held-out:
+    title: The model is trained on `val` or `test`
+    lesson: experiments
+    hint: >-
+      A score on points that the model has learnt from says nothing of new ones. In `run`, take the
+      points and the labels from `train` alone, and then write the table again.
     items: [run-table]

@@ -6,3 +6,4 @@ ARGUMENTS = (
     ["train"] * 2 + ["interpolation"] * 4,
 )
 SCORES = {"train": {"count": 2, "accuracy": 1.0}, "interpolation": {"count": 4, "accuracy": 0.75}}
+ROUNDING = 0.0051  # an accuracy may be rounded to two decimals

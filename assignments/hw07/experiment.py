@@ -3,13 +3,26 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from common.logits import CORNERS, XOR
 from common.regions import logits_of, plane, regions_plot
-from grader.checks import Array, Files, Model, Student, SubmissionError, Text, _, as_model
+from grader.checks import (
+    Array,
+    Files,
+    Model,
+    Student,
+    SubmissionError,
+    Text,
+    _,
+    as_array,
+    as_integer,
+    as_list,
+    as_model,
+    inside,
+)
 from grader.figures import Line, Mark, Plot, Points, Tone
 from hw07.samples import LabelledPoint, labels_of, points_of, read_samples
 
@@ -26,6 +39,8 @@ STYLES: dict[str, tuple[Tone, Literal["square", "circle", "triangle"]]] = {
 class Fit:
     """What was seen of one model. It outlives the process that held the model."""
 
+    inputs: Array  # every point that it was run on while `fit` made it
+    widths: set[int]  # the lengths of its parameters along any axis
     at_corners: Array
     at_probes: Array
     drawing: Plot
@@ -34,8 +49,35 @@ class Fit:
 # Both files of checks need this run, and training is slow. The arguments are new for each student.
 @lru_cache(maxsize=1)
 def first_fit(student: Student, files: Files) -> Fit:
-    model = as_model(student.fit())
-    return Fit(logits_of(model, CORNERS), logits_of(model, PROBES), _draw_model(model, files))
+    found, inputs, widths = as_list(fit(student.fit), length=3)
+    model = as_model(found)
+    return Fit(
+        as_array(inputs, finite=False).reshape(-1, 2),
+        set(map(as_integer, as_list(widths))),
+        logits_of(model, CORNERS),
+        logits_of(model, PROBES),
+        _draw_model(model, files),
+    )
+
+
+@inside
+def fit(own_fit: Any) -> Any:
+    """The student's model, the first points of each batch that it was run on, and its widths."""
+    import torch
+
+    seen: dict[object, list[Any]] = {}
+
+    def note(module: object, inputs: tuple[object, ...]) -> None:
+        for x in inputs:
+            if isinstance(x, torch.Tensor) and x.shape[1:] == (2,):
+                seen.setdefault(module, []).append(x.detach()[:100])
+
+    with torch.nn.modules.module.register_module_forward_pre_hook(note):
+        model = own_fit()
+    if not isinstance(model, torch.nn.Module):
+        return model, [], []
+    inputs = torch.cat([torch.zeros(0, 2), *seen.get(model, [])]).unique(dim=0)[:5000]
+    return model, inputs, [size for weights in model.parameters() for size in weights.shape]
 
 
 def draw_design(samples: list[LabelledPoint]) -> Plot:
@@ -55,9 +97,7 @@ def _draw_model(model: Model, files: Files) -> Plot:
     with suppress(SubmissionError):  # the model is worth seeing without the samples, too
         samples = read_samples(files)
         points, labels = points_of(samples), labels_of(samples)
-    caption = _(
-        "The model saw only the corners. A point on the other colour is one that it misses."
-    )
+    caption = _("A point on the other colour is one that the model misses.")
     plot = regions_plot(_("What your `fit()` predicts"), model, points, labels, caption=caption)
     plot.marks.insert(1, SQUARE)
     return plot

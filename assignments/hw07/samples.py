@@ -6,10 +6,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from grader.checks import Answer, Array, Files, NotStartedError, SubmissionError, _, fail
+from common.by_hand import read_word
+from grader.checks import Answer, Array, Files, NotStartedError, Numbers, SubmissionError, _, fail
 from grader.errors import Location
 
 SPLITS = ("train", "interpolation", "extrapolation")
+SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training", "训练", "训练集"], "train"),
+    **dict.fromkeys(["interpolation", "interpolate", "interp", "插值", "内插"], "interpolation"),
+    **dict.fromkeys(["extrapolation", "extrapolate", "extrap", "外推", "外插"], "extrapolation"),
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,15 @@ def of_split(samples: list[LabelledPoint], split: str) -> list[LabelledPoint]:
     return chosen
 
 
+def expect_given_points(samples: list[LabelledPoint], variant: Numbers, fewest: int) -> None:
+    """At least `fewest` of the points that the student's handout asks for, if it asks for any."""
+    given, points = variant["points"] or [], points_of(samples)
+    missing = [point for point in given if np.abs(points - point).max(axis=1).min() > 1e-6]
+    if missing and len(given) - len(missing) < fewest:
+        x1, x2 = missing[0]
+        fail(_("Your handout asks for ({x1}, {x2}), which is not in `samples.csv`.", x1=x1, x2=x2))
+
+
 def points_of(samples: list[LabelledPoint]) -> Array:
     return np.array([sample.point for sample in samples], dtype=np.float64)
 
@@ -71,4 +86,4 @@ def labels_of(samples: list[LabelledPoint]) -> Array:
 
 def _read_sample(row: Answer) -> LabelledPoint:
     point = row["x1"].number(), row["x2"].number()
-    return LabelledPoint(row, point, row["label"].boolean(), row["split"].word(*SPLITS))
+    return LabelledPoint(row, point, row["label"].boolean(), read_word(row["split"], SPLIT_WORDS))

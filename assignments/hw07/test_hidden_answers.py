@@ -1,10 +1,14 @@
 """`answers.yaml`: the measured accuracies, and the claims."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from common.by_hand import expect_typed, is_close, is_faithful
 from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
 from common.regions import logits_of
+from common.rounding import REACH, nudges, trained
 from common.run_tables import not_reproduced
 from grader.checks import (
     Answer,
@@ -20,11 +24,12 @@ from grader.checks import (
     depends_on,
     fail,
 )
+from hw07.claims import read_claim
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import PROBES, first_fit
 from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, read_samples
 
-UNDECIDED = 0.05  # a logit this near 0 may have the other sign on another machine
+LAST_DIGITS = 1e-4  # a logit this near 0 may have the other sign even after the same training
 
 # For each claim: whether it follows, and what to think about.
 CLAIMS = {
@@ -46,25 +51,27 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
         fail(_("Two calls of `fit()` give different models."), at=model, hint=hint)
     with depends_on("sample-design"):
         samples = read_samples(files)
-    logits = logits_of(model, points_of(samples))
-    # Returning probabilities has a message of its own, so cutting them at 0.5 is no second fault.
-    readings = [logits, *[as_logits(logits)] * look_like_probabilities(first.at_corners)]
+
+    @cache
+    def logits_after(nudge: int) -> Array:
+        refitted = trained(student.fit, nudge=nudge) if nudge else model
+        outputs = logits_of(refitted, points_of(samples))
+        # Returning probabilities has a message of its own, and is no second fault.
+        return as_logits(outputs) if look_like_probabilities(first.at_corners) else outputs
+
     for split in SPLITS:
         with part():
             answer = answers["accuracy"][split]
             with depends_on("sample-design"):
-                labels = labels_of(of_split(samples, split))
-            own = [sample.split == split for sample in samples]
-            if any(
-                is_possible(answer, reading[own], labels)
-                or follows_own_evaluate(answer, split, student, reading, samples)
-                for reading in readings
-            ):
-                continue
+                of_split(samples, split)
             if not 0 <= answer.number() <= 1:
                 fail(_("`{key}` should be a share from 0 to 1.", key=answer.path), at=answer)
-            expect_fits_xor(first.at_corners, student.fit)  # mending it will change the figures
-            not_reproduced(answer)
+            if not (
+                follows_own_evaluate(answer, split, student, logits_after(0), samples)
+                or is_reproduced(answer, split, logits_after, samples)
+            ):
+                expect_fits_xor(first.at_corners, student.fit)  # mending it changes the figures
+                not_reproduced(answer)
 
 
 @check("claims", guessable=True)
@@ -74,18 +81,27 @@ def test_claims(answers: Answer, part: Part) -> None:
     for claim, (follows, why) in CLAIMS.items():
         with part():
             answer = answers["follows_from_fitting_four_points"][claim]
-            typed.append(answer.boolean())
-            expect_typed(answer, answer.boolean(), [follows], why, {"overclaim": [True]})
+            typed.append(read_claim(answer))
+            expect_typed(answer, read_claim(answer), [follows], why, {"overclaim": [True]})
     if typed in ([True] * len(CLAIMS), [False] * len(CLAIMS)):
         fail(_("All six claims have the same answer, but some follow and some do not."), at=answer)
 
 
-def is_possible(answer: Answer, logits: Array, labels: Array) -> bool:
-    """Whether this is the accuracy, for some way of counting the undecided samples."""
-    undecided = np.abs(logits) <= UNDECIDED
-    sure = int((((logits >= 0) == labels) & ~undecided).sum())
-    nearest = min(max(round(answer.number() * len(labels)), sure), sure + int(undecided.sum()))
-    return is_close(answer.number(), nearest / len(labels))
+def is_reproduced(
+    answer: Answer, split: str, logits_after: Callable[[int], Array], samples: list[LabelledPoint]
+) -> bool:
+    """A sample counts either way only if rounding is seen to be able to take it across 0."""
+    own = np.array([sample.split == split for sample in samples])
+    logits, drift = logits_after(0), np.zeros(len(samples))
+    is_right = (logits >= 0) == labels_of(samples)
+    for nudge in nudges(logits_after):
+        drift = np.fmax(drift, np.abs(logits_after(nudge) - logits))
+        undecided = own & (np.abs(logits) <= REACH * drift + LAST_DIGITS)
+        sure = int((own & is_right & ~undecided).sum())
+        counts = range(sure, sure + undecided.sum() + 1)
+        if any(is_close(answer.number(), count / own.sum()) for count in counts):
+            return True
+    return False
 
 
 def follows_own_evaluate(

@@ -1,6 +1,7 @@
 """`evaluate`, on logits that the student has not seen."""
 
 from grader.checks import Draw, Student, check, expect, matches
+from hw07.example import ROUNDING
 from hw07.hidden_scores import scores, wrong_scores
 from hw07.samples import SPLITS
 
@@ -45,10 +46,9 @@ def expect_scores(student: Student, rows: list[Row]) -> None:
     logits, labels, splits = map(list, zip(*rows, strict=True))
     columns = logits, labels, splits
     found, right = student.evaluate(*columns), scores(*columns)
-    if not matches(found, right):
-        mistakes = {
-            mistake: wrong
-            for mistake, wrong in wrong_scores(*columns)
-            if matches(found, wrong) and not matches(right, wrong)
-        }
-        expect(found, right, mistakes=mistakes)
+    mistakes = {
+        mistake: wrong
+        for mistake, wrong in wrong_scores(*columns)
+        if matches(found, wrong, atol=ROUNDING) and not matches(right, wrong, atol=ROUNDING)
+    }
+    expect(found, right, mistakes=mistakes, atol=ROUNDING)

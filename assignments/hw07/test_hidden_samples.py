@@ -1,15 +1,28 @@
 """`samples.csv`: where its points lie, how many there are, and their labels."""
 
-from grader.checks import Files, Part, Student, _, as_bool, check, fail
-from hw07.samples import SPLITS, LabelledPoint, of_split, read_samples
+import pytest
+
+from grader.checks import Files, Numbers, Part, Student, _, as_bool, check, fail
+from hw07.samples import SPLITS, LabelledPoint, expect_given_points, of_split, read_samples
 
 FEWEST = 12
 
 
+@pytest.fixture
+def samples(files: Files, variant: Numbers) -> list[LabelledPoint]:
+    """A table with nothing to evaluate on would pass these checks for want of rows."""
+    samples = read_samples(files)
+    if all(sample.split == sample.region == "train" for sample in samples):
+        fail(_("`samples.csv` has only the corners so far."))
+    if len({sample.label for sample in samples}) < 2:
+        fail(_("Every point in `samples.csv` has the same label."))
+    expect_given_points(samples, variant, fewest=1)
+    return samples
+
+
 @check("sample-design")
-def test_splits_follow_position(files: Files) -> None:
+def test_splits_follow_position(samples: list[LabelledPoint]) -> None:
     """Each point is in the split that its position calls for."""
-    samples = complete_samples(files)
     strays = [sample for sample in samples if sample.split != sample.region]
     for sample in strays:
         if sample.region == "train":
@@ -36,9 +49,8 @@ def test_splits_follow_position(files: Files) -> None:
 
 
 @check("sample-design")
-def test_enough_points(files: Files, part: Part) -> None:
+def test_enough_points(samples: list[LabelledPoint], part: Part) -> None:
     """No point is repeated, and each split has enough points and both labels."""
-    samples = complete_samples(files)
     for split in SPLITS[1:]:
         with part():
             chosen = of_split(samples, split)
@@ -57,10 +69,10 @@ def test_enough_points(files: Files, part: Part) -> None:
 
 
 @check("sample-design")
-def test_labels_come_from_target(student: Student, files: Files) -> None:
+def test_labels_come_from_target(student: Student, samples: list[LabelledPoint]) -> None:
     """Each label is `target` at the coordinates as they are written."""
     target = student.target
-    for sample in complete_samples(files):
+    for sample in samples:
         label = as_bool(target(*map(float, sample.point)))
         if label != sample.label:
             message = _(
@@ -70,16 +82,6 @@ def test_labels_come_from_target(student: Student, files: Files) -> None:
                 label=int(label),
             )
             fail(message, at=sample.row, mistake="labels-contradict-target")
-
-
-def complete_samples(files: Files) -> list[LabelledPoint]:
-    """A table with nothing to evaluate on would pass these checks for want of rows."""
-    samples = read_samples(files)
-    if all(sample.split == sample.region == "train" for sample in samples):
-        fail(_("`samples.csv` has only the corners so far."))
-    if len({sample.label for sample in samples}) < 2:
-        fail(_("Every point in `samples.csv` has the same label."))
-    return samples
 
 
 def expect_no_repeats(samples: list[LabelledPoint]) -> None:

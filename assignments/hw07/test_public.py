@@ -1,19 +1,28 @@
 """The corners, the handout's example, the model, and whether `answers.yaml` can be read."""
 
-from common.logits import CORNERS, XOR, expect_fits_xor
-from grader.checks import Answer, Files, Part, Report, Student, _, check, expect, fail, matches
-from hw07.example import ARGUMENTS, SCORES
-from hw07.experiment import draw_design, first_fit
-from hw07.samples import read_rows, read_samples
+from contextlib import suppress
 
-CLAIMS = (
-    "represents_xor",
-    "this_run_converged",
-    "right_inside_square",
-    "right_outside_square",
-    "every_seed_converges",
-    "outputs_are_calibrated",
+from common.logits import CORNERS, XOR, expect_fits_xor
+from grader.checks import (
+    Answer,
+    Files,
+    Numbers,
+    Part,
+    Report,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    expect,
+    fail,
+    hold_out,
+    matches,
+    watching,
 )
+from hw07.claims import CLAIMS, read_claim
+from hw07.example import ARGUMENTS, ROUNDING, SCORES
+from hw07.experiment import draw_design, first_fit
+from hw07.samples import expect_given_points, points_of, read_rows, read_samples
 
 
 @check("sample-design")
@@ -24,7 +33,7 @@ def test_target_is_xor_at_the_corners(student: Student) -> None:
 
 
 @check("sample-design")
-def test_corners_are_listed(files: Files, report: Report) -> None:
+def test_corners_are_listed(files: Files, variant: Numbers, report: Report) -> None:
     """`samples.csv` can be read, and lists the four corners as `train`."""
     samples = read_samples(files)
     for error in read_rows(files)[1][:5]:
@@ -38,6 +47,7 @@ def test_corners_are_listed(files: Files, report: Report) -> None:
                 at=rows[0].row if rows else None,
                 mistake="train-point-in-evaluation" if rows else None,
             )
+    expect_given_points(samples, variant, fewest=6)
 
 
 @check("evaluate")
@@ -50,15 +60,24 @@ def test_scores_of_the_example(student: Student) -> None:
         "logit-threshold": zero_left_out if matches(found, zero_left_out) else cut_elsewhere,
         "splits-pooled": {split: {"accuracy": 5 / 6} for split in SCORES},
     }
-    expect(found, SCORES, mistakes=mistakes)
+    expect(found, SCORES, mistakes=mistakes, atol=ROUNDING)
 
 
 @check("results")
-def test_model_fits_the_corners(student: Student, files: Files, report: Report) -> None:
-    """`fit()` returns a logit model whose XOR loss is under 0.02."""
-    fit = first_fit(student, files)
-    report.figure(fit.drawing)
+def test_model_fits_the_corners(
+    student: Student, files: Files, variant: Numbers, report: Report
+) -> None:
+    """`fit()` trains a logit model on the corners alone, until its loss there is under 0.02."""
+    with suppress(SubmissionError):
+        hold_out(points_of(read_samples(files)), unless_in=CORNERS)
+    with watching(allow=["wrong-mode"]):  # the model is judged in evaluation mode in any case
+        fit = first_fit(student, files)
+        report.figure(fit.drawing)
+        hold_out(fit.inputs, unless_in=CORNERS)
     expect_fits_xor(fit.at_corners, student.fit)
+    if variant["hidden"] not in (None, *fit.widths):
+        message = _("Your handout asks for a layer of {units} units.", units=variant["hidden"])
+        fail(message, at=student.fit)
 
 
 @check("claims")
@@ -66,4 +85,4 @@ def test_claims_are_filled_in(answers: Answer, part: Part) -> None:
     """Every claim is answered with `true` or `false`."""
     for claim in CLAIMS:
         with part():
-            answers["follows_from_fitting_four_points"][claim].boolean()
+            read_claim(answers["follows_from_fitting_four_points"][claim])

@@ -1,88 +1,89 @@
-"""Runs the student's `run` as seldom as possible, and keeps what was measured."""
+"""Makes the runs of the student's protocol again, each only once, and keeps what was measured."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import product
 
-import numpy as np
-
-from common.architecture import expect_architecture
-from common.logits import accuracy, as_logits, cross_entropy
-from common.mlp import find_wiring, values_of
+from common.logits import as_logits, same_logits
+from common.mlp import read_mlp
 from common.regions import logits_of, regions_plot
-from grader.checks import Array, Model, Student, SubmissionError, _, as_model, fail
-from grader.figures import Plot
-from hw09.data import Data
-from hw09.hidden_cost import cost
+from common.rounding import trained
+from grader.checks import (
+    Array,
+    Model,
+    Student,
+    SubmissionError,
+    _,
+    as_model,
+    depends_on,
+    fail,
+)
+from grader.figures import Panels, Plot
+from hw09.data import Data, expect_same_data_again
+from hw09.protocol import CONFIGS
 
-
-class Figures(NamedTuple):
-    val_loss: float
-    test_accuracy: float
-
-
-@dataclass(frozen=True)
-class Rerun:
-    """Plain data, which outlives the process that held the model."""
-
-    train_logits: Array
-    readings: list[Figures]  # two, if the model returns probabilities
-    drawing: Plot
-    wrong_model: SubmissionError | None
+Run = tuple[str, int]  # a config and a seed
+Logits = dict[str, Array]  # by split. Unlike a model, they outlive the student's process
 
 
 @dataclass
-class Reruns:
+class Experiment:
     student: Student
     data: Data
-    _done: dict[tuple[object, ...], Rerun] = field(default_factory=dict)
-    _twice: dict[tuple[object, ...], list[Array]] = field(default_factory=dict)
+    widths: dict[str, list[int]]
+    seeds: list[int]
+    steps: int
+    _plots: dict[str, Plot] = field(default_factory=dict)
+    _logits: dict[tuple[Run, int], Logits] = field(default_factory=dict)
 
-    def of(self, widths: list[int], seed: int, steps: int) -> Rerun:
-        if (key := (*widths, seed, steps)) not in self._done:
-            self._done[key] = self._measure(
-                as_model(self.student.run(widths, seed, steps)), widths, seed
-            )
-        return self._done[key]
+    @property
+    def runs(self) -> list[Run]:
+        return list(product(CONFIGS, self.seeds))
 
-    def twice(self, widths: list[int], seed: int, steps: int) -> list[Array]:
-        """The logits on `train`, from two calls with the same arguments."""
-        if (key := (*widths, seed, steps)) not in self._twice:
-            self._twice[key] = [self.train_logits(widths, seed, steps) for _call in range(2)]
-        return self._twice[key]
+    def short_run(self, config: str, seed: int) -> Model:
+        """A new call, for a number of steps that is small and is not the protocol's."""
+        steps = 60 if self.steps == 50 else 50
+        return as_model(self.student.run(self.widths[config], seed, steps))
 
-    def train_logits(self, widths: list[int], seed: int, steps: int) -> Array:
-        """From a new call, even if there has been one like it."""
-        model = as_model(self.student.run(widths, seed, steps))
+    def logits(self, run: Run, nudge: int = 0) -> Logits:
+        """From the whole run. With a `nudge`, as another machine's rounding might leave it."""
+        if (run, nudge) not in self._logits:
+            config, seed = run
+            model = trained(self.student.run, self.widths[config], seed, self.steps, nudge=nudge)
+            self._logits[run, nudge] = self._measure(model)
+            if not nudge and seed == self.seeds[0]:
+                title = _("`{config}`, seed {seed}", config=config, seed=seed)
+                self._plots[config] = regions_plot(title, model, *self.data["val"])
+        return self._logits[run, nudge]
+
+    def drawing(self) -> Panels:
+        """Both networks, on the first seed."""
+        for config in CONFIGS:
+            self.logits((config, self.seeds[0]))
+        plots = [self._plots[config] for config in CONFIGS]
+        return Panels(_("What your `run` learns"), plots, _("The marks are the points of `val`."))
+
+    def outputs(self, model: Model) -> Array:
         return logits_of(model, self.data["train"].points)
 
-    def _measure(self, model: Model, widths: list[int], seed: int) -> Rerun:
-        train, val, test = self.data["train"], self.data["val"], self.data["test"]
-        train_logits, wrong_model = logits_of(model, train.points), None
-        try:
-            if np.isfinite(train_logits).all():  # a run that diverged has no weights to read
-                _expect_relu_network(model, widths)
-        except SubmissionError as error:
-            wrong_model = error
-        title = _("`{config}`, seed {seed}", config=widths, seed=seed)
-        outputs = [(logits_of(model, val.points), logits_of(model, test.points))]
-        if wrong_model and ((train_logits >= 0) & (train_logits <= 1)).all():
-            outputs.append((as_logits(outputs[0][0]), as_logits(outputs[0][1])))
-        readings = [
-            Figures(cross_entropy(on_val, val.labels), accuracy(on_test, test.labels))
-            for on_val, on_test in outputs
-        ]
-        return Rerun(train_logits, readings, regions_plot(title, model, *val), wrong_model)
+    def expect_repeatable(self) -> None:
+        """No table can reproduce if a run does not."""
+        if not same_logits(*(self.outputs(self.short_run(*self.runs[0])) for _call in range(2))):
+            with depends_on("task"):
+                expect_same_data_again(self.student)
+            message = _("Two calls of `run` with the same arguments differ.")
+            hint = _("Inside `run`, call `torch.manual_seed(seed)` and then build a new model.")
+            fail(message, at=self.student.run, hint=hint)
+
+    def _measure(self, model: Model) -> Logits:
+        """To return probabilities is a fault of the model, and no second one of the table."""
+        found = {name: logits_of(model, split.points) for name, split in self.data.items()}
+        if ((found["train"] >= 0) & (found["train"] <= 1)).all() and _ends_in_sigmoid(model):
+            return {name: as_logits(outputs) for name, outputs in found.items()}
+        return found
 
 
-def _expect_relu_network(model: Model, widths: list[int]) -> None:
-    values = values_of(model)
-    if sum(value.size for value in values) != cost(widths)["parameters"]:
-        fail(
-            _("The model has the wrong number of parameters for widths {widths}.", widths=widths),
-            at=model,
-            hint=_(
-                "Use one layer with a bias for each neighbouring pair of widths, and no others."
-            ),
-        )
-    mlp = find_wiring(model, values, widths[0], "relu").read(values)
-    expect_architecture(mlp, widths, "relu", model)
+def _ends_in_sigmoid(model: Model) -> bool:
+    with suppress(SubmissionError):
+        return read_mlp(model, 2, "relu").output_activation == "sigmoid"
+    return False

@@ -4,10 +4,21 @@ A protocol that breaks a rule of the handout can still be run, so reading it is 
 judging it.
 """
 
+from common.by_hand import read_word
+from common.own_example import require_given
 from common.run_tables import RunTable, read_runs
-from grader.checks import Answer, Files, _, fail
+from grader.checks import Answer, Files, Numbers, _, fail
 
 CONFIGS = ("wide", "deep")
+CONFIG_WORDS = {
+    "wide": "wide wide-network 宽 宽网络 宽的",
+    "deep": "deep deep-network 深 深网络 深的 深层网络",
+}
+RULE_WORDS = {
+    "mean": "mean average avg 均值 平均 平均值 平均数",
+    "median": "median 中位数 中值",
+    "best": "best min minimum lowest 最小 最小值 最低 最好 最佳 最优",
+}
 MOST_SEEDS = 5
 MOST_LAYERS = 20
 MOST_UNITS = 10_000
@@ -44,11 +55,15 @@ def read_steps(answers: Answer) -> int:
 
 def read_rule(answers: Answer) -> str:
     rule = answers.get("select_by")
-    return rule.word("mean", "median", "best") if rule else "mean"
+    return _read(rule, RULE_WORDS) if rule else "mean"
+
+
+def read_config(answer: Answer) -> str:
+    return _read(answer, CONFIG_WORDS)
 
 
 def read_table(files: Files) -> RunTable:
-    keys = {"config": lambda cell: cell.word(*CONFIGS), "seed": Answer.integer}
+    keys = {"config": read_config, "seed": Answer.integer}
     return read_runs(
         files, "runs.csv", keys, dict.fromkeys(["val_loss", "test_accuracy"], Answer.real)
     )
@@ -59,3 +74,17 @@ def expect_wide_and_deep(answers: Answer) -> None:
         fail(_("`wide` should have exactly one hidden layer."), at=answers["wide"])
     if len(read_widths(answers["deep"])) < 5:
         fail(_("`deep` should have at least three hidden layers."), at=answers["deep"])
+
+
+def expect_given(answers: Answer, variant: Numbers) -> None:
+    """The protocol keeps to what the student's handout fixes, if anything."""
+    require_given(answers["wide"], variant["wide"])
+    for key, found in (("seeds", sorted(read_seeds(answers))), ("steps", read_steps(answers))):
+        if variant[key] not in (None, found):
+            given = str(variant[key])
+            message = _("Your handout asks for `{key}` to be {given}.", key=key, given=given)
+            fail(message, at=answers[key])
+
+
+def _read(answer: Answer, words: dict[str, str]) -> str:
+    return read_word(answer, {each: word for word in words for each in words[word].split()})

@@ -1,134 +1,114 @@
-"""`run`, and whether `runs.csv` reproduces. Right work takes two full runs and three short ones."""
+"""`run`, whether every row of `runs.csv` comes from it, and the choice made from those rows."""
 
-from dataclasses import dataclass
-from math import isfinite
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
-from common.logits import cross_entropy, same_logits
-from common.run_tables import Tolerance, not_reproduced, reproduces
-from grader.checks import Answer, Array, Files, Report, Student, _, check, depends_on, fail, listed
-from grader.figures import Panels
-from hw09.data import expect_same_data_again, read_data
-from hw09.hidden_reruns import Rerun, Reruns
-from hw09.protocol import CONFIGS, MOST_SEEDS, read_seeds, read_steps, read_table, read_widths
-
-FEWEST_STEPS = 50
-# Deep ReLU runs are chaotic: rounding alone moves an honest figure by up to this much.
-LEEWAY = {"wide": 0, "deep": 0.4}
-
-
-@dataclass(frozen=True)
-class Protocol:
-    widths: dict[str, list[int]]
-    seeds: list[int]
-    steps: int
-
-    @property
-    def short_steps(self) -> int:
-        """For the quick runs: few, and never the same as `steps`."""
-        return FEWEST_STEPS * (2 if self.steps == FEWEST_STEPS else 1)
-
-
-@pytest.fixture
-def protocol(files: Files) -> Protocol:
-    with depends_on("protocol"):
-        answers = files.answers()
-        widths = {config: read_widths(answers[config]) for config in CONFIGS}
-        return Protocol(widths, read_seeds(answers)[:MOST_SEEDS], read_steps(answers))
+from common.architecture import expect_architecture
+from common.by_hand import wrong_answer
+from common.logits import cross_entropy
+from common.mlp import read_mlp
+from grader.checks import (
+    Answer,
+    Files,
+    Numbers,
+    Report,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    depends_on,
+    fail,
+    hold_out,
+    watching,
+)
+from hw09.data import read_data
+from hw09.hidden_figures import COLUMNS, expect_column, figure_of
+from hw09.hidden_reruns import Experiment
+from hw09.hidden_selection import winners
+from hw09.protocol import (
+    CONFIGS,
+    MOST_SEEDS,
+    expect_given,
+    read_config,
+    read_rule,
+    read_seeds,
+    read_steps,
+    read_table,
+    read_widths,
+)
 
 
 @pytest.fixture(scope="session")
-def reruns(student: Student) -> Reruns:
+def experiment(student: Student, files: Files, variant: Numbers) -> Experiment:
+    with depends_on("protocol"):
+        answers = files.answers()
+        expect_given(answers, variant)
+        widths = {config: read_widths(answers[config]) for config in CONFIGS}
+        seeds, steps = read_seeds(answers)[:MOST_SEEDS], read_steps(answers)
     with depends_on("task"):
-        return Reruns(student, read_data(student))
+        return Experiment(student, read_data(student), widths, seeds, steps)
 
 
 @check("run-table")
-def test_run_trains_the_right_model(protocol: Protocol, reruns: Reruns, report: Report) -> None:
-    """`run` trains a ReLU logit model of the given widths, which its seed decides."""
-    seed, wide = protocol.seeds[0], protocol.widths["wide"]
-    both = [reruns.of(protocol.widths[config], seed, protocol.steps) for config in CONFIGS]
-    caption = _("The marks are the points of `val`.")
-    report.figure(Panels(_("What your `run` learns"), [run.drawing for run in both], caption))
-    for rerun in both:
-        if rerun.wrong_model:
-            raise rerun.wrong_model
+def test_run_trains_the_right_model(experiment: Experiment) -> None:
+    """`run` trains a ReLU logit model of the given widths from its seed, on `train` alone."""
+    seed, at = experiment.seeds[0], experiment.student.run
+    train, val, test = experiment.data.values()
+    hold_out(val.points, test.points, unless_in=train.points)
+    with watching(all_weights=True):
+        models = {config: experiment.short_run(config, seed) for config in CONFIGS}
+    for config, model in models.items():
+        if np.isfinite(experiment.outputs(model)).all():  # a diverged run has no weights to read
+            mlp = read_mlp(model, 2, "relu")
+            expect_architecture(mlp, experiment.widths[config], "relu", model)
 
-    steps, at = protocol.short_steps, reruns.student.run
-    short = expect_repeatable(protocol, reruns)
-    other = next(iter(protocol.seeds[1:]), seed + 1)
-    if np.array_equal(short, reruns.train_logits(wide, other, steps)):
-        hint = _("If `make_data` sets a seed too, call it before `torch.manual_seed(seed)`.")
+    short = experiment.outputs(models["wide"])
+    experiment.expect_repeatable()
+    if np.array_equal(short, experiment.outputs(experiment.short_run("wide", seed + 1))):
+        hint = _(
+            "Give `seed` to `torch.manual_seed` just before you build the model. If `make_data` "
+            "sets a seed too, call it first."
+        )
         fail(_("Two different seeds give the very same model."), at=at, hint=hint)
     # An optimiser that has already converged may stand still, so that alone proves nothing.
-    labels = reruns.data["train"].labels
-    has_learnt = cross_entropy(short, labels) < 0.5
-    if np.array_equal(short, both[0].train_logits) and not has_learnt:
-        hint = _("Each step needs `zero_grad()`, `backward()` and `step()`, in that order.")
+    has_learnt = cross_entropy(short, train.labels) < 0.5
+    if np.array_equal(short, experiment.logits(("wide", seed))["train"]) and not has_learnt:
+        hint = _("Update the weights `steps` times, and return the model that you updated.")
         fail(_("The model is the same however many `steps` it is given."), at=at, hint=hint)
 
 
 @check("run-table")
-def test_table_reproduces(protocol: Protocol, reruns: Reruns, files: Files, report: Report) -> None:
-    """The figures in `runs.csv` reproduce from `run`.
-
-    Any honest run may drift on another machine, so one row for each network is enough.
-    """
-    table, test_size = read_table(files), len(reruns.data["test"].labels)
-    for config in CONFIGS:
-        seeds = [seed for seed in protocol.seeds if (config, seed) in table.rows]
-        misses, drifted = [], []
-        for seed in seeds or protocol.seeds:
-            row = table.row(config, seed)
-            rerun = reruns.of(protocol.widths[config], seed, protocol.steps)
-            if first_miss(row, rerun, test_size, leeway=0):
-                drifted.append(table.describe((config, seed)))
-            if (miss := first_miss(row, rerun, test_size, LEEWAY[config])) is None:
-                break
-            misses.append(miss)
-        else:
-            require_same_data(reruns)
-            if rerun.wrong_model:  # mending it will change the figures anyway
-                raise rerun.wrong_model
-            expect_repeatable(protocol, reruns)
-            also = _("No other `{config}` row reproduces either.", config=config)
-            not_reproduced(misses[0], also=also if misses[1:] else None)
-        if drifted:
-            note = _(
-                "These rows were run again, and did not reproduce here: {runs}. "
-                "Runs can drift between machines, so this costs no points.",
-                runs=listed(drifted),
-            )
-            report.note(note)
+@pytest.mark.parametrize("column", COLUMNS)
+def test_table_reproduces(
+    experiment: Experiment, files: Files, column: str, report: Report
+) -> None:
+    """Every `{column}` in `runs.csv` reproduces from `run`."""
+    report.figure(experiment.drawing())
+    expect_column(experiment, read_table(files), column)
 
 
-def first_miss(row: Answer, rerun: Rerun, test_size: int, leeway: float) -> Answer | None:
-    losses = [reading.val_loss for reading in rerun.readings]
-    if not reproduces(row["val_loss"], losses, Tolerance(max(0.02, leeway), 0.05)):
-        return row["val_loss"]
-    accuracies = [reading.test_accuracy for reading in rerun.readings]
-    accuracies += [loss for loss in losses if not isfinite(loss)]  # a diverged run may give none
-    # Two samples' worth must still pass when it has been rounded for the table.
-    margin = max(0.03, 2 / test_size + 0.005, leeway)
-    if not reproduces(row["test_accuracy"], accuracies, Tolerance(margin)):
-        return row["test_accuracy"]
-    return None
+@check("selection", guessable=True)
+def test_selected_by_validation_loss(answers: Answer, files: Files, experiment: Experiment) -> None:
+    """`selected` is the network that your rule picks from `val_loss`."""
+    selected, rule = read_config(answers["selected"]), read_rule(answers)
+    with depends_on("run-table"):
+        table = read_table(files)
+        losses = table.figures("val_loss")
+        picks = winners(losses, rule)
+    with suppress(SubmissionError):  # a table may hold more seeds than the protocol names
+        picks |= winners({run: losses[run] for run in experiment.runs if run in losses}, rule)
+    if selected not in picks:
+        on_test = False
+        with suppress(SubmissionError):
+            errors = {run: 1 - right for run, right in table.figures("test_accuracy").items()}
+            on_test = {selected} in (winners(errors, rule), winners(errors, "mean"))
+        why = _("Apply `{rule}` to each network's `val_loss`: the lower one wins.", rule=rule)
+        wrong_answer(answers["selected"], why, "selected-on-test" if on_test else None)
 
-
-def expect_repeatable(protocol: Protocol, reruns: Reruns) -> Array:
-    """A short run's logits on `train`. No table can reproduce if these do not."""
-    first, second = reruns.twice(protocol.widths["wide"], protocol.seeds[0], protocol.short_steps)
-    if not same_logits(first, second):
-        require_same_data(reruns)
-        message = _("Two calls of `run` with the same arguments differ.")
-        hint = _("Inside `run`, call `torch.manual_seed(seed)` and then build a new model.")
-        fail(message, at=reruns.student.run, hint=hint)
-    return first
-
-
-def require_same_data(reruns: Reruns) -> None:
-    """Nothing can repeat if the data does not."""
-    with depends_on("task"):
-        expect_same_data_again(reruns.student)
+    # A choice that the runs here do not bear out is only as good as the table behind it.
+    with depends_on("run-table"):
+        reruns = {run: figure_of(experiment, run, "val_loss") for run in experiment.runs}
+        if selected not in winners(reruns, rule):
+            expect_column(experiment, table, "val_loss")

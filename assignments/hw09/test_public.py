@@ -6,6 +6,7 @@ from common.regions import class_points, plane
 from grader.checks import (
     Answer,
     Files,
+    Numbers,
     Part,
     Report,
     Student,
@@ -21,7 +22,9 @@ from hw09.example import COST, WIDTHS, wrong_costs
 from hw09.protocol import (
     CONFIGS,
     MOST_SEEDS,
+    expect_given,
     expect_wide_and_deep,
+    read_config,
     read_rule,
     read_seeds,
     read_steps,
@@ -30,7 +33,7 @@ from hw09.protocol import (
 
 
 @check("task")
-def test_data_has_three_splits(student: Student, report: Report) -> None:
+def test_data_has_three_splits(student: Student, variant: Numbers, report: Report) -> None:
     """`make_data()` returns three splits of 32 to 512 labelled points, the same every time."""
     data = read_data(student)
     report.figure(plane(_("Your `train` split"), class_points(*data["train"])))
@@ -40,6 +43,13 @@ def test_data_has_three_splits(student: Student, report: Report) -> None:
                 "`{split}` needs 32 to 512 points, but has {count}.", split=name, count=count
             )
             fail(message, at=student.make_data)
+    if variant["train_size"] not in (None, count := len(data["train"].labels)):
+        message = _(
+            "Your handout asks for {given} points in `train`, but it has {count}.",
+            given=variant["train_size"],
+            count=count,
+        )
+        fail(message, at=student.make_data)
     expect_same_data_again(student)
 
 
@@ -50,7 +60,7 @@ def test_cost_of_the_example(student: Student) -> None:
 
 
 @check("protocol")
-def test_protocol_keeps_to_the_rules(answers: Answer, part: Part) -> None:
+def test_protocol_keeps_to_the_rules(answers: Answer, variant: Numbers, part: Part) -> None:
     """The two networks, the seeds and the number of steps are within the handout's limits."""
     with part():
         expect_wide_and_deep(answers)
@@ -61,6 +71,8 @@ def test_protocol_keeps_to_the_rules(answers: Answer, part: Part) -> None:
     with part():
         if not 50 <= read_steps(answers) <= 500:
             fail(_("`steps` should be from 50 to 500."), at=answers["steps"])
+    if variant["wide"]:
+        expect_given(answers, variant)
 
 
 @check("run-table")
@@ -81,4 +93,4 @@ def test_every_run_is_listed(files: Files, report: Report) -> None:
 def test_selection_is_filled_in(answers: Answer) -> None:
     """`select_by` and `selected` are among the allowed words."""
     read_rule(answers)
-    answers["selected"].word(*CONFIGS)
+    read_config(answers["selected"])

@@ -14,7 +14,8 @@ def target(x1, x2):
 
 def fit():
     torch.manual_seed(7)
-    model = nn.Sequential(nn.Linear(2, 8), nn.Tanh(), nn.Linear(8, 1))
+    units = 8  # vary: hidden or 8
+    model = nn.Sequential(nn.Linear(2, units), nn.Tanh(), nn.Linear(units, 1))
     x = torch.tensor(CORNERS, dtype=torch.float32)
     y = torch.tensor([[0.0], [1.0], [1.0], [0.0]])
     optimiser = torch.optim.Adam(model.parameters(), lr=0.05)

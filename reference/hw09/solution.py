@@ -9,9 +9,10 @@ def make_data():
     """A disc and a ring around it have label 1, and the gap between them has label 0."""
     x = torch.rand(448, 2, generator=torch.Generator().manual_seed(0)) * 4 - 2
     y = ((x.norm(dim=1) - 1.3).abs() > 0.45).float()
+    size = 192  # vary: train_size or 192
     return {
-        "train": (x[:192], y[:192]),
-        "val": (x[192:320], y[192:320]),
+        "train": (x[:size], y[:size]),
+        "val": (x[size:320], y[size:320]),
         "test": (x[320:], y[320:]),
     }
 

@@ -49,11 +49,45 @@ def test_a_diverged_model_has_no_finite_loss():
         assert not np.isfinite(cross_entropy(np.array([np.nan, 1.0]), np.array([0.0, 1.0])))
 
 
-@pytest.mark.parametrize(("logit", "score"), [(0.04, 15), (-0.04, 15), (0.06, 9)])
-def test_undecided_samples_count_either_way(graded, logit, score):
+@pytest.mark.parametrize(("logit", "score"), [(5e-5, 15), (-5e-5, 15), (0.04, 9)])
+def test_a_sample_counts_either_way_only_if_rounding_could_turn_it(graded, logit, score):
     model = ("solution.py", "def evaluate(", FLAT_INSIDE.format(logit=logit) + "def evaluate(")
     renamed = ("solution.py", "def fit(", "def _fit(")
     assert item(graded("hw07", edits=[renamed, model]), "results").score == score
+
+
+def test_training_on_points_that_are_in_no_table_is_named(graded):
+    noisy = ("solution.py", "model(x), y", "model(x + 0.05 * torch.randn(4, 2)), y")
+    results = item(graded("hw07", edits=[QUICK, noisy]), "results")
+    assert "trained-on-held-out" in results.mistakes
+
+
+def test_measuring_other_points_during_training_is_no_training_on_them(graded):
+    step = "        optimiser.step()\n"
+    measured = ("solution.py", step, f"{step}        model(torch.tensor(INSIDE))\n")
+    assert graded("hw07", edits=[measured]).score == 80
+
+
+@pytest.mark.parametrize("mistake", ["missing-zero-grad", "trained-on-held-out"])
+def test_training_at_load_time_is_watched_too(graded, mistake):
+    edits = [
+        ("solution.py", "def fit(", "def train("),
+        ("solution.py", "def evaluate(", "MODEL = train()\nfit = lambda: MODEL\n\ndef evaluate("),
+    ]
+    result = graded("hw07", f"wrong/hw07/{mistake}", edits)
+    assert (result.score, list(result.mistakes)) == (74, [mistake])
+
+
+def test_chinese_words_are_accepted(graded):
+    words = [("samples.csv", "interpolation", "插值"), ("samples.csv", "extrapolation", "外推")]
+    words += [("answers.yaml", "true", "推得出"), ("answers.yaml", "false", "不能")]
+    assert graded("hw07", edits=words).score == 80
+
+
+def test_work_on_other_numbers_loses_the_design_and_the_model(graded, course):
+    marker = f"variant: {course.assignment('hw07').variants.numbered(1).name}\naccuracy:"
+    result = graded("hw07", edits=[("answers.yaml", "accuracy:", marker)])
+    assert (item(result, "sample-design").score, item(result, "results").score) == (3, 9)
 
 
 def test_an_evaluate_that_is_right_elsewhere_cannot_vouch_for_made_up_figures(graded):

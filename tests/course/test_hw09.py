@@ -1,6 +1,8 @@
-"""hw09: its oracles, the chaos rule, and cases that are not worth a folder under reference/."""
+"""hw09: its oracles, its table, and cases that are not worth a folder under reference/."""
 
 import csv
+from itertools import product
+from math import nan
 
 import numpy as np
 import pytest
@@ -12,10 +14,11 @@ from common.logits import accuracy, cross_entropy
 from grader.reports.outline import first_fix
 from hw09.hidden_cost import cost
 from hw09.hidden_logistic import linear_logits
+from hw09.hidden_selection import winners
 
 SEEDS = st.integers(0, 2**32 - 1)
 QUICK = settings(max_examples=25, derandomize=True, deadline=None)
-BASE = "wrong/hw09/budgets-unmatched"  # its runs are short, and its table is right
+NETWORKS = {"wide": [2, 27, 1], "deep": [2, 6, 6, 6, 1]}
 BUILD = "    torch.manual_seed(seed)\n"
 
 
@@ -28,21 +31,43 @@ def table_of(rows):
     return "\n".join(["config,seed,val_loss,test_accuracy", *lines])
 
 
-@pytest.fixture
-def run_table(graded, sample_files):
-    """The `run-table` item and the calls of `run`, with each network's losses moved by so much."""
-    text = sample_files(BASE)["runs.csv"].decode()
-    _header, *rows = csv.reader(text.splitlines())
+def findings_of(found):
+    return [finding for check in found.checks for finding in check.feedback.findings]
 
-    def grade(edits=(), **moves):
-        moved = [
-            (config, seed, float(loss) + moves.get(config, [0] * 3)[int(seed)], right)
-            for config, seed, loss, right in rows
+
+def measured(code, widths, seed, steps):
+    """The logits and the labels of each split, as the student's script would have them."""
+    model = code["run"](widths, seed, steps).requires_grad_(False)
+    return {name: (model(x)[:, 0], y) for name, (x, y) in code["make_data"]().items()}
+
+
+def loss_and_accuracy(found, on="val"):
+    (logits, labels), loss = found["test"], torch.nn.BCEWithLogitsLoss()(*found[on])
+    return loss.item(), ((logits >= 0) == labels).float().mean().item()
+
+
+@pytest.fixture(scope="module")
+def experiment(graded, sample_files):
+    """Grades edited code on 50 steps. `measure` makes the table, from code edited as `made_by`."""
+    torch.set_num_threads(1)
+
+    def grade(edits=(), measure=loss_and_accuracy, made_by=None, moves=None, answers=()):
+        source, code = sample_files("hw09")["solution.py"].decode(), {"__name__": "solution"}
+        for old, new in edits if made_by is None else made_by:
+            source = source.replace(old, new)
+        exec(source, code)
+        rows, total = [], {"wide": 0, "deep": 0}
+        for config, seed in product(total, range(3)):
+            loss, right = measure(measured(code, NETWORKS[config], seed, 50))
+            rows.append((config, seed, loss + (moves or {}).get((config, seed), 0), right))
+            total[config] += rows[-1][2]
+        typed = [
+            ("steps: 200", "steps: 50"),
+            ("selected: wide", f"selected: {min(total, key=total.get)}"),
         ]
-        counted = [(BUILD, f"    print('called')\n{BUILD}"), *edits]
-        code = [("solution.py", *edit) for edit in counted]
-        result = graded("hw09", BASE, code, {"runs.csv": table_of(moved)})
-        return item(result, "run-table"), result.output.count("called")
+        changes = [("solution.py", *edit) for edit in edits]
+        changes += [("answers.yaml", *edit) for edit in [*typed, *answers]]
+        return graded("hw09", edits=changes, files={"runs.csv": table_of(rows)})
 
     return grade
 
@@ -105,110 +130,120 @@ def test_degenerate_data(x, y, right):
 
 
 @pytest.mark.parametrize(
-    ("moves", "mistakes", "calls"),
+    ("moves", "score"),
+    [({("wide", 2): 0.019}, 20), ({("wide", 2): 0.06}, 18.33), ({("deep", 1): 0.1}, 18.33)],
+)
+def test_every_row_of_a_stable_run_must_reproduce(experiment, moves, score):
+    assert item(experiment(moves=moves), "run-table").score == score
+
+
+def test_a_run_that_magnifies_rounding_may_differ_as_much(experiment):
+    chaotic = ("lr=0.01", "lr=0.5, eps=1e-12")
+    other_order = (BUILD, f"{BUILD}    x, y = x.flip(0), y.flip(0)\n")  # sums round differently
+    assert experiment([chaotic], made_by=[chaotic, other_order]).score == 80
+
+
+def broadcast(found):
+    logits, labels = found["test"]
+    return loss_and_accuracy(found)[0], ((logits[:, None] >= 0) == labels).float().mean().item()
+
+
+@pytest.mark.parametrize(
+    ("measure", "words"),
     [
-        ({}, [], 5),
-        ({"wide": [0.2, 0.2, 0]}, [], 7),
-        ({"deep": [0.39, 0.39, 0.39]}, [], 5),
-        ({"deep": [0.5, 0.3, 0.5]}, [], 6),
-        ({"wide": [0.04, 0.04, 0.04]}, ["table-not-reproduced"], 7),
-        ({"deep": [0.41, 0.41, 0.41]}, ["table-not-reproduced"], 7),
+        (broadcast, "`[B, 1]`"),
+        (lambda found: loss_and_accuracy(found, on="train"), "measured on `train`"),
+        (lambda found: np.multiply(loss_and_accuracy(found), [1, 100]), "percentages"),
     ],
 )
-def test_one_row_of_each_network_is_enough(run_table, moves, mistakes, calls):
-    found, made = run_table(**moves)
-    assert (found.mistakes, found.score, made) == (mistakes, 13 if mistakes else 20, calls)
+def test_a_wrong_way_of_measuring_is_told(experiment, measure, words):
+    assert words in str(first_fix(experiment(measure=measure)).advice[0][1])
 
 
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        ((BUILD, ""), "same arguments differ"),
         (("manual_seed(seed)", "manual_seed(0)"), "different seeds"),
         (("nn.ReLU()", "nn.Tanh()"), "uses `tanh`"),
-        (("*layers[:-1]", "*layers[:-1], nn.Sigmoid()"), "applies `sigmoid`"),
-        (("nn.Linear(a, b)", "nn.Linear(a, b, bias=False)"), "number of parameters"),
-        (("optimiser.step()", "pass"), "however many"),
+        (("nn.Linear(a, b)", "nn.Linear(a, b, bias=False)"), "no bias"),
+        (("range(steps)", "range(0)"), "however many"),
+        (("optimiser.step()", "pass"), "no step ever"),
+        (("model.parameters()", "model[-1].parameters()"), "never learn"),
     ],
 )
-def test_a_faulty_run_is_explained(run_table, edit, words):
-    found, _calls = run_table([edit])
-    messages = [str(f.message) for check in found.checks for f in check.feedback.findings]
-    assert any(words in message for message in messages), messages
+def test_a_faulty_run_is_explained_and_its_true_table_keeps_its_points(experiment, edit, words):
+    result = experiment([edit])
+    assert (result.score, words in str(first_fix(result).finding.message)) == (73.33, True)
+    assert first_fix(result).advice
 
 
-def test_data_that_changes_blocks_the_table_and_is_not_blamed_on_it(run_table):
-    found, _calls = run_table([(", generator=torch.Generator().manual_seed(0)", "")], wide=[1] * 3)
+def test_a_model_that_returns_probabilities_is_one_fault(experiment):
+    squashed = ("return model\n", "return nn.Sequential(model, nn.Sigmoid())\n")
+    found = item(experiment([squashed], made_by=[]), "run-table")
+    (finding,) = findings_of(found)
+    assert (found.score, "applies `sigmoid`" in str(finding.message)) == (13.33, True)
+
+
+def test_an_unseeded_run_is_not_blamed_on_the_table(experiment):
+    found = item(experiment([(BUILD, "")], moves={("wide", 0): 5}), "run-table")
+    assert found.mistakes == []
+    assert all("same arguments differ" in str(finding.message) for finding in findings_of(found))
+
+
+def test_data_that_changes_blocks_the_table_and_is_not_blamed_on_it(experiment):
+    unseeded = (", generator=torch.Generator().manual_seed(0)", "")
+    found = item(experiment([unseeded], moves={("wide", 0): 5}), "run-table")
     assert (found.status, found.mistakes) == ("blocked", [])
 
 
-def test_a_lopsided_task_is_not_called_linear(graded):
-    task = item(graded("hw09", BASE, [("solution.py", "> 0.45", "> 0.05")]), "task")
+def test_a_lopsided_task_is_not_called_linear(experiment):
+    task = item(experiment([("> 0.45", "> 0.05")]), "task")
     assert (task.score, task.mistakes) == (9, [])
 
 
-def test_budgets_count_without_any_code(graded):
-    assert item(graded("hw09", files={"solution.py": None}), "protocol").score == 15
+def test_without_any_code_the_budgets_count_and_the_table_does_not(graded):
+    result = graded("hw09", files={"solution.py": None})
+    assert (item(result, "protocol").score, result.score) == (15, 15)
 
 
 @pytest.mark.parametrize(
-    ("rule", "deep", "selected", "score", "mistakes"),
+    ("rule", "deep", "picked"),
     [
-        ("mean", [0.1, 0.12, 0.69], "wide", 10, []),
-        ("mean", [0.1, 0.12, 0.69], "deep", 0, ["selected-on-test"]),
-        ("median", [0.1, 0.12, 0.69], "wide", 0, []),
-        ("best", [0.1, 0.5, 0.69], "deep", 10, []),
-        ("mean", [0.1, 0.2, 0.36], "deep", 10, []),
-        ("mean", [0.1, 0.2, 0.36], "wide", 10, []),
-        ("mean", [0.1, 0.1, "nan"], "wide", 10, []),
-        ("median", ["nan", 0.1, 0.1], "deep", 10, []),
+        ("mean", [0.1, 0.12, 0.69], {"wide"}),
+        ("median", [0.1, 0.12, 0.69], {"deep"}),
+        ("best", [0.1, 0.5, 0.69], {"deep"}),
+        ("mean", [0.1, 0.2, 0.36], {"wide", "deep"}),
+        ("mean", [0.1, 0.1, nan], {"wide"}),
+        ("median", [nan, 0.1, 0.1], {"deep"}),
     ],
 )
-def test_selection_follows_the_rule(graded, rule, deep, selected, score, mistakes):
-    rows = [("wide", seed, loss, 0.8) for seed, loss in enumerate([0.2, 0.22, 0.24])]
-    rows += [("deep", seed, loss, 0.9) for seed, loss in enumerate(deep)]
-    answers = f"select_by: {rule}\nselected: {selected}\n"
-    files = {"runs.csv": table_of(rows), "answers.yaml": answers, "solution.py": None}
-    found = item(graded("hw09", files=files), "selection")
-    assert (found.score, found.mistakes) == (score, mistakes)
+def test_selection_follows_the_rule(rule, deep, picked):
+    losses = dict(zip(product(NETWORKS, range(3)), [0.2, 0.22, 0.24, *deep], strict=True))
+    assert winners(losses, rule) == picked
 
 
-def findings_of(found):
-    return [finding for check in found.checks for finding in check.feedback.findings]
+def test_chinese_words_are_accepted(graded):
+    words = [("runs.csv", "wide", "宽"), ("runs.csv", "deep", "深网络")]
+    words += [("answers.yaml", "by: mean", "by: 平均值"), ("answers.yaml", "d: wide", "d: 宽网络")]
+    assert graded("hw09", edits=words).score == 80
 
 
-@pytest.mark.parametrize(
-    ("moves", "noted"),
-    [
-        ({}, []),
-        ({"wide": [0.2, 0.2, 0]}, ["config=wide, seed=0", "config=wide, seed=1"]),
-        ({"deep": [0.3, 0.3, 0.3]}, ["config=deep, seed=0"]),
-    ],
-)
-def test_rows_that_were_rerun_and_missed_are_noted_at_no_cost(run_table, moves, noted):
-    found, _calls = run_table(**moves)
-    notes = " ".join(str(note) for check in found.checks for note in check.feedback.notes)
-    assert (found.score, notes.split("`")[1::2]) == (20, noted)
+def test_runs_on_other_numbers_earn_nothing(graded, course):
+    marker = f"variant: {course.assignment('hw09').variants.numbered(1).name}\nselected:"
+    result = graded("hw09", edits=[("answers.yaml", "selected:", marker)])
+    assert (item(result, "run-table").score, item(result, "selection").score) == (0, 0)
+    assert "Your handout asks" in str(first_fix(result).finding.message)
 
 
-@pytest.mark.parametrize("cells", [("", 0.5), ("", ""), ("nan", "nan")])
-@pytest.mark.parametrize("diverges", [True, False])
-def test_a_blank_figure_is_nan_and_reproduces_only_if_the_run_diverges(graded, cells, diverges):
-    rows = [(config, seed, *cells) for config in ("wide", "deep") for seed in range(3)]
-    half = (
-        "solution.py",
-        "y = ((x.norm(dim=1) - 1.3).abs() > 0.45)",
-        "y = (torch.arange(448) % 2)",
-    )
-    ruin = ("solution.py", BUILD, f"{BUILD}    x = x * float('inf')\n")
-    result = graded("hw09", BASE, [half, ruin][: 1 + diverges], {"runs.csv": table_of(rows)})
-    found = item(result, "run-table")
-    assert (found.score, item(result, "selection").score) == (20 if diverges else 13, 10)
-    if not diverges:
-        (finding,) = findings_of(found)
-        assert (finding.where.line, finding.hint) == (2, None)
-        assert "`nan`" in str(finding.message)
-        assert "No other `wide` row" in str(finding.message)
+@pytest.mark.parametrize(("diverges", "score"), [(True, 20), (False, 6.67)])
+def test_a_blank_figure_is_nan_and_reproduces_only_if_the_run_diverges(graded, diverges, score):
+    rows = [(config, seed, "", "") for config in NETWORKS for seed in range(3)]
+    edits = [
+        ("answers.yaml", "steps: 200", "steps: 50"),
+        ("solution.py", BUILD, f"{BUILD}    x = x * float('inf')\n"),
+    ]
+    result = graded("hw09", edits=edits[: 1 + diverges], files={"runs.csv": table_of(rows)})
+    assert item(result, "run-table").score == score
 
 
 def test_a_blank_figure_is_nan_in_other_run_tables_too(graded, checkout):
@@ -219,43 +254,12 @@ def test_a_blank_figure_is_nan_in_other_run_tables_too(graded, checkout):
     assert (finding.mistake, finding.where.line) == ("table-not-reproduced", 2)
 
 
-def test_a_true_table_of_a_model_that_returns_probabilities_keeps_its_points(run_table):
-    found, _calls = run_table([("return model\n", "return nn.Sequential(model, nn.Sigmoid())\n")])
-    (finding,) = findings_of(found)
-    assert (found.score, "applies `sigmoid`" in str(finding.message)) == (13, True)
-
-
-def test_an_unseeded_run_is_not_blamed_on_the_table(run_table):
-    found, _calls = run_table([(BUILD, "")], wide=[1] * 3)
-    assert (found.score, found.mistakes) == (6, [])
-    assert len({finding.message for finding in findings_of(found)}) == 1
-
-
-def test_a_true_table_of_a_run_that_never_trains_keeps_its_points(graded):
-    rows = [(config, seed, 0.69, 0.5) for config in ("wide", "deep") for seed in range(3)]
-    edits = [
-        ("solution.py", "range(steps)", "range(0)"),
-        ("solution.py", "y = ((x.norm(dim=1) - 1.3).abs() > 0.45)", "y = (torch.arange(448) % 2)"),
-    ]
-    found = item(graded("hw09", BASE, edits, {"runs.csv": table_of(rows)}), "run-table")
-    assert (found.score, found.mistakes) == (13, [])
-    assert "however many" in str(found.message)
-
-
 @pytest.mark.parametrize("activation", ["ReLU", "Tanh"])
 def test_the_activation_is_checked_at_the_greatest_depth(graded, activation):
-    answers = f"wide: [2, 9, 1]\ndeep: {[2, *[4] * 20, 1]}\nseeds: [0, 1, 2]\nsteps: 50\n"
+    answers = f"wide: [2, 9, 1]\ndeep: {[2, *[4] * 20, 1]}\nseeds: [0]\nsteps: 50\n"
     edit = ("solution.py", "nn.ReLU()", f"nn.{activation}() if len(widths) > 3 else nn.ReLU()")
-    result = graded("hw09", BASE, [edit], {"answers.yaml": answers})
+    result = graded("hw09", edits=[edit], files={"answers.yaml": answers, "runs.csv": None})
     (check,) = (c for c in item(result, "run-table").checks if "right_model" in c.name)
     said = [str(finding.message) for finding in check.feedback.findings]
     wrong = ["The model uses `tanh` between its layers, not `relu`."]
     assert said == (wrong if activation == "Tanh" else [])
-
-
-def test_a_fault_in_the_model_gets_only_general_advice(graded):
-    result = graded(
-        "hw09", edits=[("solution.py", "return model\n", "return model.append(nn.Tanh())\n")]
-    )
-    assert "applies `tanh`" in str(first_fix(result).finding.message)
-    assert [str(label) for label, _text in first_fix(result).advice] == ["General advice"]
