@@ -3,7 +3,8 @@ tier: Applied
 points: 100
 imports: [torch]
 limits:
-  call_seconds: 10
+  call_seconds: 50  # `fit` is about five times slower under watch
+  total_seconds: 120
 
 items:
   - id: sample-design

@@ -4,7 +4,7 @@ optional: true
 points: 100
 imports: [torch]
 limits:
-  call_seconds: 10
+  call_seconds: 30
   total_seconds: 120
 
 items:

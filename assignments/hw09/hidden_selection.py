@@ -4,19 +4,18 @@ from collections.abc import Callable, Mapping
 from math import inf, isclose, isfinite
 from statistics import mean, median
 
-from common.run_tables import Key
+from common.run_tables import RunKey
 from grader.checks import _, fail
-from hw09.hidden_reruns import Experiment, Run, experiment  # noqa: F401 (a fixture)
 from hw09.protocol import CONFIGS
 
 RULES: dict[str, Callable[[list[float]], float]] = {"mean": mean, "median": median, "best": min}
 
 
-def winners(figures: Mapping[Key, float] | Mapping[Run, float], rule: str) -> set[str]:
+def winners(figures: Mapping[RunKey, float], rule: str) -> set[str]:
     """The network with the lower figure, or both on a tie. A run that diverged is the worst."""
     summary = {}
     for config in CONFIGS:
-        own = [figure for (name, _seed), figure in figures.items() if name == config]
+        own = [figure for run, figure in figures.items() if run[0] == config]
         if not own:
             fail(_("`runs.csv` has no `{config}` rows to compare.", config=config))
         summary[config] = RULES[rule]([figure if isfinite(figure) else inf for figure in own])
