@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from grader.course import Assignment
@@ -15,7 +16,7 @@ from grader.insights.tally import MOST_NAMED, Author, Tally
 from grader.reports import REPORT_FILE
 from grader.text import _
 
-_TEMPLATES = Path(__file__).parent / "templates"
+TEMPLATES = Path(__file__).parent / "templates"
 _FAILURES_SHOWN = 3
 
 
@@ -24,21 +25,25 @@ def report_beside(grade: Grade) -> str:
     return quote(f"{grade.assignment}/{grade.student.folder}/{REPORT_FILE}")
 
 
-def render_class_report(
+def render_class_report(book: Gradebook, assignment: Assignment, language: str) -> str:
+    """A page with no script, which links to the reports beside it."""
+    from grader.reports.templates import environment
+
+    template = environment(language, TEMPLATES).get_template("class.html")
+    return template.render(class_report_values(book, assignment))
+
+
+def class_report_values(
     book: Gradebook,
     assignment: Assignment,
-    language: str,
     link: Callable[[Grade], str] = report_beside,
-    *,
     on_server: Callable[[Grade], tuple[str | None, str | None]] = lambda _grade: (None, None),
-    back: str = "",
-) -> str:
-    """A page with no script. `link` gives a student's report; `back` is a page to return to.
+) -> dict[str, Any]:
+    """What `class.html` is filled with.
 
-    `on_server` gives the addresses of a student's page and of their code.
+    `link` gives a student's report, and `on_server` the addresses of their page and their code.
     """
     from grader.insights.pairs import similar_pairs
-    from grader.reports.templates import environment
 
     known = book.rules.outline(assignment.id).version, book.versions.newest(assignment.id)
     if assignment.version not in known:
@@ -63,23 +68,21 @@ def render_class_report(
     for grade in book.grades(assignment.id):
         if grade.is_expected:
             tally.add(grade, person(grade))
-    template = environment(language, _TEMPLATES).get_template("class.html")
-    return template.render(
-        assignment=assignment,
-        back=back,
-        most_named=MOST_NAMED,
-        tally=tally,
-        states=STATES,
-        dropped=book.rules.settings(assignment.id).dropped,
-        lessons=lessons(assignment, tally),
-        scores=scores(tally),
-        knowledge=sorted(tally.knowledge.items(), key=lambda point: point[1].share),
-        attention=attention(tally),
-        failures=_failures(book, tally.failed_attempts[:_FAILURES_SHOWN]),
-        moved=book.moved(assignment.id),
-        pairs=pairs,
-        pair_count=pair_count,
-    )
+    return {
+        "assignment": assignment,
+        "most_named": MOST_NAMED,
+        "tally": tally,
+        "states": STATES,
+        "dropped": book.rules.settings(assignment.id).dropped,
+        "lessons": lessons(assignment, tally),
+        "scores": scores(tally),
+        "knowledge": sorted(tally.knowledge.items(), key=lambda point: point[1].share),
+        "attention": attention(tally),
+        "failures": _failures(book, tally.failed_attempts[:_FAILURES_SHOWN]),
+        "moved": book.moved(assignment.id),
+        "pairs": pairs,
+        "pair_count": pair_count,
+    }
 
 
 def write_class_report(book: Gradebook, assignment: Assignment, language: str) -> Path:

@@ -42,10 +42,11 @@ def require_own_numbers(
             return
     own = variant_for(book, assignment, grade.student.id).name
     message = _(
-        "Nothing was handed in: `{file}` is not on your own numbers. Get them with "
-        "`grade start {id} NEW-FOLDER` after `grade login`, and hand in all the files "
-        "that you fill in there. If you did work from the handout for `variant: {name}`, put that "
-        "line at the top of the file, after a `#`, in place of any other.",
+        "Nothing was handed in: `{file}` is not on your own numbers. Download the starter from "
+        "the assignment's page, or run `grade start {id} NEW-FOLDER` after `grade login`, and "
+        "hand in all the files that you fill in there. If you did work from the handout for "
+        "`variant: {name}`, put that line at the top of the file, after a `#`, in place of any "
+        "other.",
         file=next((file for file, name in markers.by_file.items() if name != own), min(work.files)),
         id=assignment.id,
         name=own,

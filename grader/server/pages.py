@@ -14,11 +14,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.disclosure import Audience
 from grader.gradebook import STATES, Attempt, Student, View, show_time
+from grader.insights.page import TEMPLATES as CLASS_TEMPLATES
 from grader.lesson import lesson_links
 from grader.lesson.page import TEMPLATES as LESSON_TEMPLATES
 from grader.operations import Context, Permission
 from grader.operations.requests import waiting_for
-from grader.remote.wording import request_outcome
+from grader.remote.wording import request_outcome, time_left
 from grader.reports.links import NO_LESSON
 from grader.reports.page import report_values
 from grader.reports.templates import environment
@@ -34,7 +35,7 @@ LESSON = "/lesson"
 
 
 def render(template: str, **values: object) -> str:
-    pages = environment(current_language.get(), _TEMPLATES, LESSON_TEMPLATES)
+    pages = environment(current_language.get(), _TEMPLATES, LESSON_TEMPLATES, CLASS_TEMPLATES)
     return pages.get_template(template).render(values)
 
 
@@ -57,7 +58,7 @@ def page(
         csrf=form_secret(request),
         nonce=secrets.token_hex(16),  # tells a form that is sent twice from a new one
         content_policy=policy,
-        frame="layout.html",  # for the report and the lesson, which otherwise stand alone
+        frame="layout.html",  # for reports and the lesson, which otherwise stand alone
         server_url=server_url(request),
         path=request.scope["path"],
         can_reload=request.method == "GET",
@@ -65,6 +66,7 @@ def page(
         with_query=lambda **changes: "?" + urlencode(query | changes),
         student_url=student_url,
         show_time=show_time,
+        time_left=time_left,
         time_field=time_field,
         STATES=STATES,
         request_outcome=request_outcome,

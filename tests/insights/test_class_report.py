@@ -114,15 +114,6 @@ def test_it_follows_the_gradebook(show, out, grade, tmp_path):
     assert "Dropped" in page.locator("#items").inner_text()
 
 
-def test_the_caller_can_give_the_links(out, course):
-    with Gradebook(out) as book:
-        page = render_class_report(
-            book, course.assignment("hw01"), "en", lambda grade: f"/work/{grade.student.id}"
-        )
-    assert 'href="/work/bias0#item-parameter-count"' in page
-    assert "report.html" not in page
-
-
 def test_a_class_that_has_handed_in_nothing(tmp_path, course):
     with Gradebook(tmp_path, create=True) as book:
         book.versions.register(course.assignment("hw01"))

@@ -71,11 +71,12 @@ def work(returns="2 * x", claim=True, writeup="Since $x + x = 2x$.", note=""):
     }
 
 
-def write_course(root):
+def write_course(root, more=()):
     files = {
         "assignments/course.yaml": "title: Tiny course",
         "assignments/tiny/test_hidden.py": CHECKS,
         "rubrics/tiny.yaml": RUBRIC,
+        **dict(more),
     }
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -151,10 +152,15 @@ class Site:
 
 
 @pytest.fixture(scope="module")
-def running_site(tmp_path_factory):
+def more_course_files():
+    return {}
+
+
+@pytest.fixture(scope="module")
+def running_site(tmp_path_factory, more_course_files):
     folder = tmp_path_factory.mktemp("site")
     with ExitStack() as stack:
-        course = Course(write_course(folder / "course"))
+        course = Course(write_course(folder / "course", more_course_files))
         room = stack.enter_context(open_classroom(course, folder / "grades", 1, "test"))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -228,8 +234,8 @@ def serve(tiny, tmp_path):
     """Start the real command in `tmp_path`. Returns its process, with `url`, `said` and `user`."""
     with ExitStack() as stack:
 
-        def start(port=0):
-            command = [sys.executable, "-m", "grader", "serve", "--course", tiny, "--jobs", "1"]
+        def start(port=0, command=("serve", "--jobs", "1"), lines=3):
+            command = [sys.executable, "-m", "grader", *command, "--course", tiny]
             process = subprocess.Popen(
                 [*command, "--port", str(port)],
                 cwd=tmp_path,
@@ -239,7 +245,7 @@ def serve(tiny, tmp_path):
             )
             stack.enter_context(process)
             stack.callback(process.terminate)
-            process.said = "".join(process.stdout.readline() for _line in range(3))
+            process.said = "".join(process.stdout.readline() for _line in range(lines))
             if "only once" in process.said:
                 process.said += process.stdout.readline()
             process.url = re.search(r"http://\S+", process.said)[0]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
 from grader.exports.packs import takes_reports
@@ -14,7 +13,7 @@ from grader.gradebook import STATES, Grade, Gradebook, Settings
 from grader.gradebook.database import now
 from grader.gradebook.times import time_zone
 from grader.gradebook.wording import term_warnings
-from grader.insights import render_class_report
+from grader.insights.page import class_report_values
 from grader.lms import PLATFORMS
 from grader.operations import Context, Permission, fingerprint
 from grader.operations.rules import change_rules
@@ -22,7 +21,7 @@ from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
 from grader.server.classroom import Chosen, Room
 from grader.server.pages import PAGE_SIZE, go_to, listing, page, student_url
-from grader.text import Text, _, current_language
+from grader.text import Text, _
 
 pages = APIRouter(prefix="/staff", dependencies=STAFF_ONLY)
 
@@ -52,7 +51,7 @@ def overview(request: Request, room: Room, context: Acting) -> Response:
         unconfirmed=[grade for id in room.course.ids for grade in _unconfirmed(context, id)],
         enrolled=enrolled,
         regrades={id: _regrade_notice(book, id) for id in room.course.ids},
-        opened=book.rules.opened(now()),
+        at=now(),
         warnings=term_warnings(book.rules),
         queue=room.queue.snapshot(),
     )
@@ -96,11 +95,10 @@ def change_settings(context: Acting, assignment: Chosen, form: Form) -> Response
 
 
 @pages.get("/assignments/{assignment_id}/report", dependencies=INSTRUCTORS_ONLY)
-def class_report(room: Room, assignment: Chosen) -> Response:
-    html = render_class_report(
+def class_report(request: Request, room: Room, assignment: Chosen) -> Response:
+    values = class_report_values(
         room.book,
         assignment,
-        current_language.get(),
         link=lambda grade: (
             f"/staff/attempts/{grade.counted.attempt.id}/report"
             if grade.counted and grade.counted.state != "ungraded"
@@ -110,9 +108,8 @@ def class_report(room: Room, assignment: Chosen) -> Response:
             student_url(grade.student.id, assignment.id),
             f"/staff/attempts/{grade.counted.attempt.id}/code" if grade.counted else None,
         ),
-        back=f"/staff/assignments/{assignment.id}",
     )
-    return HTMLResponse(html)
+    return page(request, "site_class_report.html", **values)
 
 
 @pages.get("/queue", dependencies=INSTRUCTORS_ONLY)

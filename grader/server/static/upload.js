@@ -6,7 +6,8 @@ const field = document.querySelector("input[name=files]");
 const chosen = new Map(); // by path
 
 // What tools leave in a folder. The server would ignore it, but it could fill the upload.
-const isClutter = (name) => /^(\..*|__pycache__|node_modules|site-packages|venv)$/.test(name);
+const isClutter = (name) => /^(\..*|__pycache__|node_modules)$/.test(name);
+const marksEnvironment = (name) => name === "pyvenv.cfg" || name === "conda-meta";
 
 async function* walk(entry, path) {
   if (entry.isFile) {
@@ -15,16 +16,32 @@ async function* walk(entry, path) {
   }
   const reader = entry.createReader();
   const next = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-  for (let batch = await next(); batch.length; batch = await next()) {
-    for (const child of batch.filter((each) => !isClutter(each.name))) {
-      yield* walk(child, path ? `${path}/${child.name}` : child.name);
-    }
+  const children = [];
+  for (let batch = await next(); batch.length; batch = await next()) children.push(...batch);
+  if (path && children.some((each) => marksEnvironment(each.name))) return;
+  for (const child of children.filter((each) => !isClutter(each.name))) {
+    yield* walk(child, path ? `${path}/${child.name}` : child.name);
   }
 }
 
+function inFolder(files) {
+  const pairs = Array.from(files, (file) => [file.webkitRelativePath.split("/").slice(1), file]);
+  const environments = new Set();
+  for (const [parts] of pairs) {
+    const at = parts.findIndex(marksEnvironment);
+    if (at > 0) environments.add(parts.slice(0, at).join("/"));
+  }
+  const isLeftOut = (part, at, parts) =>
+    isClutter(part) || environments.has(parts.slice(0, at).join("/"));
+  const wanted = pairs.filter(([parts]) => !parts.some(isLeftOut));
+  return wanted.map(([parts, file]) => [parts.join("/"), file]);
+}
+
+const loose = (files) => Array.from(files, (file) => [file.name, file]);
+
 async function dropped(transfer) {
   const entries = Array.from(transfer.items, (item) => item.webkitGetAsEntry()).filter(Boolean);
-  if (!entries.length) return Array.from(transfer.files, (file) => [file.name, file]);
+  if (!entries.length) return loose(transfer.files);
   const isOneFolder = entries.length === 1 && entries[0].isDirectory;
   const found = [];
   for (const entry of entries) {
@@ -78,14 +95,7 @@ function startAgain() {
 function choose(webkitdirectory) {
   const picker = document.createElement("input");
   Object.assign(picker, { type: "file", multiple: true, webkitdirectory });
-  picker.addEventListener("change", () => {
-    const pairs = Array.from(picker.files, (file) => [
-      file.webkitRelativePath ? file.webkitRelativePath.split("/").slice(1) : [file.name],
-      file,
-    ]);
-    const wanted = pairs.filter(([parts]) => !webkitdirectory || !parts.some(isClutter));
-    add(wanted.map(([parts, file]) => [parts.join("/"), file]));
-  });
+  picker.addEventListener("change", () => add((webkitdirectory ? inFolder : loose)(picker.files)));
   picker.click();
 }
 
@@ -105,7 +115,7 @@ async function send(event) {
 if (drop) {
   byId("plain-field").hidden = true;
   drop.hidden = false;
-  field.addEventListener("change", () => add(Array.from(field.files, (file) => [file.name, file])));
+  field.addEventListener("change", () => add(loose(field.files)));
   field.form.addEventListener("submit", send);
   byId("choose-files").addEventListener("click", () => choose(false));
   byId("choose-folder").addEventListener("click", () => choose(true));
