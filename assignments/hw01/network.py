@@ -7,6 +7,7 @@ import numpy as np
 from common.architecture import expect_architecture
 from common.mlp import ACTIVATIONS, Mlp, read_mlp, values_of
 from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail
+from hw01.packed import read_packed
 
 MISTAKES = dict.fromkeys(ACTIVATIONS, "activation-on-output") | {"none": "no-activation"}
 
@@ -24,7 +25,10 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
             fail(message, at=model, mistake="weights-transposed")
         raise
     as_array(outputs, "model(x)", shape=(1, widths[-1]))
-    return model, read_mlp(model, widths[0], "relu")
+    values = values_of(model)
+    is_packed = len(values) != 2 * (len(widths) - 1)  # not one weight and one bias for each layer
+    packed = read_packed(model, values, widths) if is_packed else None
+    return model, packed or read_mlp(model, widths[0], "relu")
 
 
 def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:

@@ -17,7 +17,6 @@ from grader.checks import (
     expect_typed,
 )
 from grader.figures import Flow, Step, Tone
-from hw01.variant import DEFAULTS
 
 Sizes = tuple[int, ...]
 Entry = tuple[Sizes, Text, dict[str, list[Sizes]]]
@@ -81,9 +80,13 @@ class Own:
 @pytest.fixture(scope="session")
 def own(answers: Answer, variant: Numbers) -> Own:
     """Answers about somebody else's network are no slip, however well they fit each other."""
-    sizes = [size for name in shapes_of(**variant) for size in Own(answers).shape(name)]
-    given = [size for size in sizes if size in variant.values()]
-    return Own(answers if variant == DEFAULTS or len(given) > 0.7 * len(sizes) else None)
+    typed = Own(answers)
+    fitting = [
+        sorted(typed.shape(name)) == sorted(shape)
+        or any(typed.shape(name) in slips for slips in mistakes.values())
+        for name, (shape, _why, mistakes) in shapes_of(**variant).items()
+    ]
+    return typed if sum(fitting) >= len(fitting) / 2 else Own(None)
 
 
 @check("shapes")

@@ -37,3 +37,58 @@ class Watched(nn.ReLU):
 def build_mlp"""
     edits = [("solution.py", "nn.ReLU()", "Watched()"), ("solution.py", "def build_mlp", watched)]
     assert graded("hw01", edits=edits).score == 100
+
+
+PACKED = """
+import torch
+class Net(nn.Module):
+    def __init__(self, widths):
+        super().__init__()
+        self.sizes = list(pairwise(widths))
+        self.own = {own}
+    def forward(self, x):
+        start = 0
+        for k, (i, o) in enumerate(self.sizes):
+            end = start + o * i
+            x = {layer}
+            start = end + o
+            if k < len(self.sizes) - {linear}:
+                x = x.relu()
+        return x
+build_mlp = Net
+def unused"""
+
+
+@pytest.mark.parametrize(
+    ("own", "layer"),
+    [
+        (
+            "nn.ParameterList(torch.randn(i + 1, o) for i, o in self.sizes)",
+            "torch.cat([torch.ones(len(x), 1), x], 1) @ self.own[k]",
+        ),
+        (
+            "nn.Parameter(torch.zeros(sum(o * i + o for i, o in self.sizes)))",
+            "x @ self.own[start:end].view(o, i).T + self.own[end : end + o]",
+        ),
+        (
+            "nn.ModuleList(nn.ModuleList(map(nn.Linear, [i] * o, [1] * o)) for i, o in self.sizes)",
+            "torch.cat([unit(x) for unit in self.own[k]], 1)",
+        ),
+    ],
+)
+def test_weights_and_biases_may_be_packed_in_any_way(graded, own, layer):
+    for linear, score, named in ((1, 100, []), (0, 80, ["activation-on-output"])):
+        code = PACKED.format(own=own, layer=layer, linear=linear)
+        result = graded("hw01", edits=[("solution.py", "def build_mlp", code)])
+        assert (result.score, list(result.mistakes)) == (score, named)
+
+
+def test_the_worked_example_is_no_slip(graded):
+    copied = """
+shapes: {X: [10, 5], W1: [7, 5], b1: [7], Z1: [10, 7], H: [10, 7], W2: [6, 7], b2: [6], Y: [10, 6]}
+parameters: {layer1: 42, layer2: 48, total: 90}
+single_sample: {alone: [5], batched: [1, 5], hidden: [1, 7], output: [1, 6]}
+batch_axis: 0
+total_with_batch_300: 90
+"""
+    assert graded("hw01", files={"answers.yaml": copied, "solution.py": None}).score == 2.5
