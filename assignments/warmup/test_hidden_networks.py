@@ -88,9 +88,12 @@ def test_another_seed(student: Student, draw: Draw) -> None:
         logits = logits_of(fit(student, spare)[0], CORNERS)
     expect_fits_xor(logits, model)
     weights = fit_example(student)[1].layers[0].weight
+    hint = _("Call `torch.manual_seed(seed)`, and then build a new model.")
     if np.array_equal(mlp.layers[0].weight, weights):
-        hint = _("Call `torch.manual_seed(seed)`, and then build a new model.")
         fail(_("Two different seeds gave the very same weights."), at=model, hint=hint)
+    again = fit(student, EXAMPLE_SEED)[1].layers[0].weight
+    if again.shape != weights.shape or not np.allclose(again, weights, atol=0.01, equal_nan=True):
+        fail(_("The same seed gave different weights in two calls."), at=model, hint=hint)
 
 
 def expect_forward_passes(student: Student, draw: Draw, **options: bool) -> None:

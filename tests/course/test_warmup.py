@@ -85,3 +85,8 @@ def test_a_slip_by_hand_is_charged_once(graded):
     slips = [("z: [-0.5, 0.5]", "z: [-1, 1]"), ("[0, 0.5]\n  y: 0.5", "[0, 1]\n  y: 1")]
     result = graded("warmup", edits=[SKIP_FIT, *(("answers.yaml", *slip) for slip in slips)])
     assert result.items[-1].score == pytest.approx(25 - 5 / 3, abs=0.01)
+
+
+def test_the_seed_must_decide_the_weights(graded):
+    result = graded("warmup", edits=[("solution.py", "torch.manual_seed(seed)", "pass")])
+    assert "The same seed" in str(result.item("fit").message)
