@@ -8,7 +8,7 @@ items:
     title: Your own pair of networks
     points: 35
     knowledge: [relu-pieces]
-    hint: Think of a unit that gives 0 on the whole interval, but not everywhere.
+    hint: Write out the formula of each network on the interval, and again at `outside.x`.
   - id: twin
     title: A twin for any network
     points: 20

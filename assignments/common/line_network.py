@@ -46,10 +46,6 @@ class LineNetwork:
         """`(w1[j], b1[j], w2[j])` for each unit."""
         return list(zip(self.w1, self.b1, self.w2, strict=True))
 
-    def is_copy_of(self, other: LineNetwork) -> bool:
-        """Whether the parameters are the same, in whatever order the units come."""
-        return (sorted(self.units), self.b2) == (sorted(other.units), other.b2)
-
     def __call__(self, x: Fraction) -> Fraction:
         """The exact output, with ReLU."""
         return sum((v * z for w, b, v in self.units if (z := w * x + b) > 0), self.b2)

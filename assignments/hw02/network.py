@@ -3,7 +3,7 @@
 from common.line_network import LineNetwork
 from common.own_example import read_two_units
 from common.words import SYNONYMS
-from grader.checks import Answer, Numbers, _, fail
+from grader.checks import Answer, Numbers
 
 EXAMPLE = LineNetwork.of(w1=[2, 1], b1=[-2, 3], w2=[1, -3], b2=4)
 ACTIVATIONS = ("none", "relu", "tanh")
@@ -15,8 +15,4 @@ def read_kind(answer: Answer) -> str:
 
 
 def own_network(answers: Answer, variant: Numbers) -> LineNetwork:
-    network = read_two_units(answers["network"], EXAMPLE, variant)
-    if 0 in network.w2:
-        message = _("A unit whose `w2` is 0 has no effect. Choose another weight.")
-        fail(message, at=answers["network"]["w2"])
-    return network
+    return read_two_units(answers["network"], EXAMPLE, variant)

@@ -108,10 +108,11 @@ def some_layers(draw: Draw, inputs: int, hidden: int, outputs: int) -> Layers:
 
 
 def layers_around(draw: Draw, inputs: int, active: Array, outputs: int) -> tuple[Layers, Array]:
-    """Layers and an input with this pattern, at which no unit is near switching."""
+    """Layers and an input with this pattern, at which some units are close to switching."""
     while True:
         layers, x = some_layers(draw, inputs, len(active), outputs), halves(draw, inputs)
         z = (2 * active - 1) * np.abs(halves(draw, len(active)))
+        z[[z.argmax(), z.argmin()]] /= 16
         layers = layers._replace(b1=z - layers.W1 @ x)
         masked = layers.masked(active)
         outcomes = layers.merged(), masked.merged(), *masked.unpropagated()

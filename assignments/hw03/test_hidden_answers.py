@@ -1,8 +1,5 @@
 """`answers.yaml`: the student's own two-unit network, against its exact pieces."""
 
-from contextlib import suppress
-from fractions import Fraction
-from itertools import permutations
 from math import inf
 
 import pytest
@@ -14,7 +11,6 @@ from grader.checks import (
     Numbers,
     Part,
     Report,
-    SubmissionError,
     _,
     check,
     depends_on,
@@ -23,8 +19,18 @@ from grader.checks import (
     is_close,
     wrong_answer,
 )
-from hw03.example import EXAMPLE, Segment, pieces_over_graph
-from oracles.pieces import Affine, Pattern, breakpoints, line_of, pieces, unit_breakpoints
+from hw03.example import EXAMPLE, pieces_over_graph
+from hw03.hidden_slips import (
+    follows_wrong_line,
+    note_followed,
+    own_breakpoints,
+    own_flags,
+    own_lines,
+    own_patterns,
+    own_segments,
+    paired_with,
+)
+from oracles.pieces import Pattern, breakpoints, line_of, pieces, unit_breakpoints
 
 
 @pytest.fixture
@@ -105,13 +111,13 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
             fail(message, at=answers["boundaries"])
     entries.sort(key=lambda entry: entry["x"].number())
     cuts = zip(breakpoints(network), own_breakpoints(answers, network), strict=True)
-    true = pieces(network)
+    true, own = pieces(network), own_lines(answers, network)
     for index, (entry, places) in enumerate(zip(entries, cuts, strict=True)):
         with part():
             expect_close(entry["x"], places, _("A boundary is at a breakpoint."))
             inputs = [entry["x"].number(), *(x for x in places if is_close(entry["x"].number(), x))]
             for side, beside in (("left", index), ("right", index + 1)):
-                lines = [true[beside].line, *own_line(answers, beside)]
+                lines = [true[beside].line, own[beside]]
                 right = [line(x) for line in lines for x in inputs]
                 why = _("It is `slope * x + intercept` for the piece on that side of `x`.")
                 dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
@@ -121,7 +127,7 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
             followed = [
                 (side, beside)
                 for side, beside in (("left", index), ("right", index + 1))
-                if follows_wrong_line(entry[side], inputs, true[beside].line, answers, beside)
+                if follows_wrong_line(entry[side], inputs, true[beside].line, own[beside])
             ]
             for side, beside in followed:
                 note_followed(report, entry[side], f"pieces[{beside}]")
@@ -133,15 +139,6 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
                     x=f"{float(entry['x'].number()):.6g}",
                 )
                 report.note(message)
-
-
-def paired_with(typed: list[Fraction], true: list[Fraction]) -> tuple[Fraction, ...]:
-    """The true breakpoints, in the order that best explains the typed ones."""
-
-    def likeness(order: tuple[Fraction, ...]) -> tuple[int, int]:
-        return sum(map(is_close, typed, order)), sum(map(is_close, typed, (-x for x in order)))
-
-    return max(permutations(true), key=likeness)
 
 
 def missed(entries: list[Answer]) -> str | None:
@@ -163,70 +160,3 @@ def is_flipped(network: LineNetwork, flags: list[Pattern]) -> bool:
         all(own[unit] != right[unit] for own, right in zip(flags, true, strict=True))
         for unit in range(2)
     )
-
-
-# An earlier slip is not charged twice: a value that follows from it counts as right.
-
-
-def note_followed(report: Report, answer: Answer, source: str) -> None:
-    message = _(
-        "`{key}` is not right for your network. It keeps its points because it follows from your "
-        "`{source}`, so correct that first.",
-        key=answer.path,
-        source=source,
-    )
-    report.note(message)
-
-
-def follows_wrong_line(
-    value: Answer, inputs: list[Fraction], true: Affine, answers: Answer, index: int
-) -> bool:
-    """Whether only a wrong piece explains `value`. One that is merely rounded is not wrong."""
-    return not any(is_close(value.number(), true(x)) for x in inputs) and not all(
-        is_close(own.slope, true.slope) and is_close(own.intercept, true.intercept)
-        for own in own_line(answers, index)
-    )
-
-
-def own_breakpoints(answers: Answer, network: LineNetwork) -> list[Fraction]:
-    with suppress(SubmissionError):
-        if len(typed := set(answers["breakpoints"].numbers())) == 2:
-            return sorted(typed)
-    return breakpoints(network)
-
-
-def own_patterns(answers: Answer, network: LineNetwork, index: int) -> list[Pattern]:
-    """What a piece between wrong breakpoints leads to, by trying an input or by taking sides."""
-    cuts = own_breakpoints(answers, network)
-    if all(map(is_close, cuts, breakpoints(network))):
-        return []
-    ends: list[Number] = [-inf, *cuts, inf]
-    lo, hi = ends[index : index + 2]
-    order = paired_with(unit_breakpoints(network), cuts)
-    biases = [-w * x for w, x in zip(network.w1, order, strict=True)]
-    moved = LineNetwork.of(network.w1, biases, network.w2, network.b2)
-    tried = [piece.active for piece in pieces(network) if piece.lo < hi and lo < piece.hi]
-    return [pieces(moved)[index].active, *tried]
-
-
-def own_flags(piece: Answer) -> Pattern:
-    with suppress(SubmissionError):
-        if len(flags := piece["active"].booleans()) == 2:
-            return tuple(flags)
-    return ()
-
-
-def own_line(answers: Answer, index: int) -> list[Affine]:
-    with suppress(SubmissionError):
-        if len(entries := answers["pieces"].entries()) == 3:
-            return [Affine(entries[index]["slope"].number(), entries[index]["intercept"].number())]
-    return []
-
-
-def own_segments(entries: list[Answer]) -> list[Segment]:
-    segments = []
-    for piece in entries[:20]:
-        with suppress(SubmissionError):
-            ends = piece["lo"].bound(), piece["hi"].bound()
-            segments.append(Segment(*ends, piece["slope"].number(), piece["intercept"].number()))
-    return segments

@@ -3,14 +3,13 @@
 from fractions import Fraction
 from itertools import compress
 
-from common.own_example import refuse_example
 from common.regions import plane
 from grader.checks import Answer, Numbers, Report, _, check, fail
 from grader.figures import Mark, Plot, Points, Tone
 from hw04.cases import CapacityCase, Point, read_capacity
 from hw04.hidden_separability import are_separable
+from hw04.own_cases import require_own_points
 
-EXAMPLE_POINTS = {(Fraction(x), Fraction(y)) for x, y in ((0, 0), (4, 0), (0, 4), (1, 1))}
 INVALID = "certificate-invalid"
 ROOM = Fraction("0.05")  # around an average that the handout prescribes
 
@@ -22,8 +21,7 @@ def test_certificate(answers: Answer, variant: Numbers, report: Report) -> None:
     case = read_capacity(typed)
     means = [mean_of(case, label) for label in (False, True)]
     report.figure(drawing(case, means))
-    if set(case.points) == EXAMPLE_POINTS:
-        refuse_example(typed["points"])
+    require_own_points(case, typed)
     if min(case.mix) < 0:
         fail(_("A weight in `mix` is negative."), at=typed["mix"], mistake=INVALID)
     first, second = means

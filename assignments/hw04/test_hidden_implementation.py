@@ -8,24 +8,24 @@ from typing import NoReturn
 
 import numpy as np
 
-from common.own_example import refuse_example
 from grader.checks import (
     Array,
     Example,
     Handle,
+    Numbers,
     Report,
     Student,
     SubmissionError,
     _,
     check,
     fail,
-    matches,
     show,
 )
 from grader.figures import Bar, Bars
 from grader.sandbox.faults import LimitError
 from hw04.cases import gradient_at, loss_at, read_w0
 from hw04.hidden_slopes import RADIUS, Section, Slope, agrees, is_confirmed, measure, tolerance
+from hw04.own_cases import require_own_loss
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,12 @@ class GradientEntry:
 
 
 @check("implementation-case")
-def test_gradient_check(student: Student, report: Report) -> None:
+def test_gradient_check(student: Student, variant: Numbers, report: Report) -> None:
     """Whether central differences confirm your fixed gradient near `W0`, and expose the bug."""
     w0, loss = read_w0(student), student.loss
     buggy = gradient_at(student.buggy_gradient, w0)
     at_w0 = entries_at(loss, student.fixed_gradient, w0)
-    if is_the_example(loss, w0, buggy):
-        refuse_example(loss)
+    require_own_loss(student, w0)
     nearby = [entry for w in neighbours(w0) for entry in entries_at(loss, at_w0[0].gradient, w)]
     in_doubt = []
     swamped = set()  # measuring is slow, and a move of 0.01 will not make these any clearer
@@ -97,15 +96,24 @@ def test_gradient_check(student: Student, report: Report) -> None:
             index=in_doubt[0].index,
         )
         report.note(message)
+    given, found = variant["slope"], at_w0[0].claim
+    is_as_given = given is None or agrees(found, given)
     if exposed is None:
-        shows_a_gradient = any(entry.claim for entry in (*at_w0, *nearby))
         fail(
             _("At `W0`, `buggy_gradient` agrees with central differences in every entry."),
             at=student.buggy_gradient,
             mistake="bug-not-detectable",
             example=Example(f"buggy_gradient({show(w0)})", show(buggy)),
-            credit=0.5 * shows_a_gradient,
+            credit=0.5 * is_as_given,
         )
+    if not is_as_given:
+        message = _(
+            "At `W0`, entry 0 of the true gradient is {found}, and your handout asks for {given}.",
+            found=f"{found:.6g}",
+            given=given,
+        )
+        hint = _("Set the formula for that entry equal to the given number, and solve for `W0`.")
+        fail(message, at=student.fixed_gradient, hint=hint)
 
 
 def entries_at(loss: Handle, gradient: Handle, w: Array) -> list[GradientEntry]:
@@ -140,14 +148,6 @@ def neighbours(w0: Array) -> list[Array]:
     """Two points at the edge of the ball, in directions that no simple symmetry hides."""
     directions = [np.sqrt(np.arange(len(w0)) + 1), -((-0.8) ** (np.arange(len(w0)) % 5))]
     return [w0 + RADIUS * direction / np.linalg.norm(direction) for direction in directions]
-
-
-def is_the_example(loss: Handle, w0: Array, buggy: Array) -> bool:
-    if len(w0) != 2:
-        return False
-    errors = [(w[0] * w[1] - 7, loss_at(loss, w)) for w in (w0, *neighbours(w0))]
-    is_same_loss = all(matches(found, error**2) for error, found in errors)
-    return is_same_loss and matches(buggy, np.full(2, 2 * errors[0][0]))
 
 
 def drawing(entry: GradientEntry, buggy: Array) -> Bars:

@@ -1,20 +1,17 @@
 """The student's data, the network that fits them and the start from which descent does not."""
 
-from fractions import Fraction
-
 import numpy as np
 
 from common.line_network import LineNetwork, curve, spread, to_float, window
 from common.mlp import Layer, Mlp
-from common.own_example import refuse_example
 from grader.checks import Answer, Numbers, Report, Text, _, check, fail
 from grader.figures import Line, Mark, Panels, Plot, Points, Rule
 from hw04.cases import OptimisationCase, read_optimisation
+from hw04.own_cases import FAILS, require_own_samples
 from oracles.replay import Recipe, Run, loss_of, replay, replay_nudged
 
 STEPS, RATE = 500, 0.01
-FITS, FAILS = 1e-6, 0.01
-EXAMPLE_DATA = {(Fraction(x), Fraction(y)) for x, y in ((1, 0), (2, 2), (3, 4), (4, 6))}
+FITS = 1e-6
 
 
 @check("optimisation-case")
@@ -25,8 +22,7 @@ def test_witness_and_start(answers: Answer, variant: Numbers, report: Report) ->
     recipe = Recipe(case.x[:, None], case.y, "mse", "sgd", RATE)
     run = replay(as_mlp(case.start), recipe, STEPS)
     report.figure(drawing(case, run))
-    if set(case.samples) == EXAMPLE_DATA:
-        refuse_example(typed["x"])
+    require_own_samples(case, typed)
     # Exactly, since floats lose a small error among large numbers.
     misses = [to_float(case.witness(x) - y) for x, y in case.samples]
     if (error := sum(miss * miss for miss in misses) / len(misses)) >= FITS:
@@ -41,9 +37,7 @@ def test_witness_and_start(answers: Answer, variant: Numbers, report: Report) ->
             "From your start, 500 steps end at an MSE of {mse}, which is not above 0.01.",
             mse=f"{final:.3g}",
         )
-        # Where a constant fits, the witness shows nothing.
-        credit = 0.5 * bool(case.y.var() > FAILS)
-        fail(message, at=typed["start"], mistake="start-converges", credit=credit)
+        fail(message, at=typed["start"], mistake="start-converges", credit=0.5)
 
 
 def as_mlp(network: LineNetwork) -> Mlp:

@@ -2,6 +2,7 @@
 
 from grader.checks import Answer, Numbers, Student, check
 from hw04.cases import gradient_at, loss_at, read_capacity, read_optimisation, read_w0
+from hw04.own_cases import require_own_loss, require_own_points, require_own_samples
 from hw04.records import CAUSES, claimed_causes, expect_verdict, record
 
 
@@ -20,13 +21,14 @@ def test_records_of_the_example(student: Student) -> None:
 @check("capacity-case")
 def test_capacity_is_filled_in(answers: Answer) -> None:
     """`capacity` has distinct points, each with a label and a weight."""
-    read_capacity(answers["capacity"])
+    require_own_points(read_capacity(answers["capacity"]), answers["capacity"])
 
 
 @check("optimisation-case")
 def test_optimisation_is_filled_in(answers: Answer, variant: Numbers) -> None:
     """`optimisation` has data, and two networks of one width."""
-    read_optimisation(answers["optimisation"], variant)
+    typed = answers["optimisation"]
+    require_own_samples(read_optimisation(typed, variant), typed)
 
 
 @check("implementation-case")
@@ -36,3 +38,4 @@ def test_functions_run(student: Student) -> None:
     loss_at(student.loss, w0)
     gradient_at(student.buggy_gradient, w0)
     gradient_at(student.fixed_gradient, w0)
+    require_own_loss(student, w0)

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-DEFAULTS = {"average": None, "samples": None}
+DEFAULTS = {"average": None, "samples": None, "slope": None}
 
 
 def numbers(rng: Random) -> dict[str, Any]:
@@ -13,4 +13,5 @@ def numbers(rng: Random) -> dict[str, Any]:
     return {
         "average": [rng.choice([-1, 1]) * size for size in rng.sample(range(2, 20), 2)],
         "samples": [[x - run, y + slope * run], [x, y]],
+        "slope": rng.choice([-1, 1]) * rng.randint(5, 40),
     }

@@ -65,6 +65,18 @@ def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
     }
 
 
+def sampling_probes() -> tuple[NetworkPair, NetworkPair]:
+    """A wide bump that any grid finds, and a narrow one on a round number that only kinks do."""
+    lo, hi = Fraction(1061, 1024), Fraction(9)
+    line = LineNetwork.of(w1=[1], b1=[0], w2=[1], b2=0)
+
+    def with_bump(weight: Fraction) -> NetworkPair:
+        units = [*line.units, *bump(3 - 1 / weight, weight, Fraction(1))]
+        return NetworkPair(line, LineNetwork.of_units(units, 0), lo, hi)
+
+    return with_bump(Fraction(1)), with_bump(STEEP)
+
+
 def narrow_bump(draw: Draw, near: Fraction) -> list[Unit]:
     start = near + (draw.randrange(2**18) + Fraction(3, 8)) / STEEP
     return bump(start, STEEP, Fraction(1, 64))

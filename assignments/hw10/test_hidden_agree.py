@@ -1,10 +1,22 @@
 """`agree`, on pairs that tell a proof from its usual stand-ins."""
 
+from contextlib import suppress
 from typing import NoReturn
 
 from common.line_network import to_float
-from grader.checks import Draw, Example, Part, Student, _, as_bool, check, fail, show
-from hw10.hidden_pairs import NetworkPair, some_pairs
+from grader.checks import (
+    Draw,
+    Example,
+    Part,
+    Student,
+    SubmissionError,
+    _,
+    as_bool,
+    check,
+    fail,
+    show,
+)
+from hw10.hidden_pairs import NetworkPair, sampling_probes, some_pairs
 from oracles.pieces import gap_inside
 
 BASIC = ("identical", "plainly different", "different outside")
@@ -25,7 +37,7 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
         kind: [pair for pair in group if says_equal(student, pair) == (kind in DIFFERENT)]
         for kind, group in pairs.items()
     }
-    mistake = diagnose(pairs, missed)
+    mistake = diagnose(student, pairs, missed)
 
     def expect_none_missed(*kinds: str) -> None:
         for kind in kinds:
@@ -50,11 +62,11 @@ def arguments(pair: NetworkPair) -> tuple[object, ...]:
 
 
 def diagnose(
-    pairs: dict[str, list[NetworkPair]], missed: dict[str, list[NetworkPair]]
+    student: Student, pairs: dict[str, list[NetworkPair]], missed: dict[str, list[NetworkPair]]
 ) -> str | None:
     kinds = {kind for kind in missed if missed[kind]}
     if kinds - {"same bump"} == set(NARROW):
-        return "sampled-not-proved"
+        return "sampled-not-proved" if samples(student) else None
     if kinds == {"wide bump", *NARROW} and all(missed[kind] == pairs[kind] for kind in kinds):
         return "endpoints-only"
     if missed["rewritten"] == pairs["rewritten"] and not kinds & {"identical", *DIFFERENT}:
@@ -62,14 +74,28 @@ def diagnose(
     return None
 
 
+def samples(student: Student) -> bool:
+    """Code that looks for the kinks in the wrong place misses narrow bumps too."""
+    wide, narrow = sampling_probes()
+    with suppress(SubmissionError):
+        return not says_equal(student, wide) and says_equal(student, narrow)
+    return False
+
+
 def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoReturn:
     gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi)
     message = _("These networks are equal on the whole interval, but `agree` says they are not.")
+    hint = None
     if gap.size:
         message = _(
             "These networks differ by {gap} at `x = {x}`, but `agree` says they are equal.",
             gap=f"{to_float(gap.size):.3g}",
             x=f"{to_float(gap.x):.12g}",
         )
+        advice = _(
+            "Print the inputs that `agree` examines for this pair, and the difference at each. "
+            "Is this `x` among them, and is the difference there taken as 0?"
+        )
+        hint = None if mistake else advice
     example = Example(f"agree{show(arguments(pair))}", show(bool(gap.size)), show(not gap.size))
-    fail(message, at=student.agree, mistake=mistake, example=example)
+    fail(message, at=student.agree, mistake=mistake, hint=hint, example=example)

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from common.line_network import LineNetwork, read_network, to_float
-from common.own_example import read_interval, refuse_example
+from common.line_network import LineNetwork, to_float
+from common.own_example import read_interval
 from grader.checks import (
     Answer,
     Numbers,
@@ -21,19 +21,22 @@ from grader.checks import (
     hinting,
 )
 from grader.figures import Plot, Points
-from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot, require_given_ends
+from hw10.pair import (
+    CONCLUSIONS,
+    pair_plot,
+    read_own_pair,
+    require_given_ends,
+)
 from oracles.pieces import breakpoints, gap_inside, gap_outside
 
 
 @check("counterexample")
 def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> None:
     """Whether your networks are equal on the interval, and your values outside it."""
-    a, b = read_network(answers["a"]), read_network(answers["b"])
+    a, b = read_own_pair(answers)
     lo, hi = read_interval(answers["interval"])
     report.figure(drawing(answers, a, b, lo, hi))
     require_given_ends(answers, variant)
-    if all(a.is_copy_of(net) or b.is_copy_of(net) for net in (EXAMPLE_A, EXAMPLE_B)):
-        refuse_example(answers["a"])
     if (gap := gap_inside(a, b, lo, hi)).size:
         message = _(
             "`a` and `b` differ by {gap} at `x = {x}`, which is in your interval.",

@@ -2,17 +2,23 @@
 
 import numpy as np
 
-from common.line_network import as_network, read_network
+from common.line_network import as_network
 from common.own_example import read_interval
 from grader.checks import Answer, Numbers, Report, Student, _, check, expect, fail
-from hw10.pair import CONCLUSIONS, EXAMPLE_A, EXAMPLE_B, pair_plot, require_given_ends
+from hw10.pair import (
+    CONCLUSIONS,
+    EXAMPLE_A,
+    EXAMPLE_B,
+    pair_plot,
+    read_own_pair,
+    require_given_ends,
+)
 
 
 @check("counterexample")
 def test_pair_is_filled_in(answers: Answer, variant: Numbers) -> None:
     """`a`, `b`, `interval` and `outside` can be read."""
-    read_network(answers["a"])
-    read_network(answers["b"])
+    read_own_pair(answers)
     read_interval(answers["interval"])
     require_given_ends(answers, variant)
     for key in ("x", "a", "b"):

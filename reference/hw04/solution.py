@@ -10,7 +10,7 @@ def causes(evidence):
 
 
 DATA = [(0, 1), (1, 3), (2, 2)]
-W0 = [1.0, -1.0]
+W0 = [1.0, -1.0]  # vary: weights(slope)
 
 
 def loss(w):

@@ -19,3 +19,8 @@ def vee(samples, shift=0, flipped=False):
     slope = (top - y) // (x - left)
     b1, w2 = [round(shift - x, 1), round(shift + x, 1)], [slope, -slope if flipped else slope]
     return f"b1: {b1}, w2: {w2}, b2: {y}"
+
+
+def weights(slope):
+    """With `w[1] = -1`, entry 0 of the reference's gradient is `10/3 * (w[0] - 2)`."""
+    return [round(2 + 0.3 * slope, 1) if slope else 1.0, -1.0]

@@ -76,3 +76,14 @@ def test_a_wrong_claim_of_saturation_gets_its_own_hint(graded, hints):
     answers = (THIRDS % ("0.4, 0.6", "2, 9")).replace("false", "true")
     (hint,) = hints(graded("hw02", files={"answers.yaml": answers}), "kinds")
     assert "saturated" in hint
+
+
+@pytest.mark.parametrize("threshold", ["0.25", "-0.25"])
+def test_a_unit_switches_at_zero(graded, losses, threshold):
+    edit = ("solution.py", "b1 > 0", f"b1 > {threshold}")
+    assert list(losses(graded("hw02", edits=[edit]))) == ["local-affine"]
+
+
+def test_piecewise_linear_is_piecewise_affine(graded, losses):
+    edit = ("answers.yaml", "piecewise-affine", "piecewise linear")
+    assert losses(graded("hw02", edits=[edit])) == {}

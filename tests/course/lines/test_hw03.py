@@ -10,6 +10,10 @@ NETWORK = "{w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}"
     "network",
     [
         "{w1: [-1, 2], b1: [3, 2], w2: [-2, 1], b2: 1}",  # the handout's, reordered
+        "{w1: [2, -1], b1: [0, 4], w2: [3, -6], b2: 9}",  # shifted, with its output scaled
+        "{w1: [4, -2], b1: [2, 3], w2: [1, -2], b2: 1}",  # with its input scaled
+        "{w1: [1, 1], b1: [0, -1], w2: [0, 0], b2: 0}",
+        "{w1: [1, -2], b1: [1, 1], w2: [1, 0], b2: 2}",
         "{w1: [1, -2], b1: [1, -2], w2: [1, 1], b2: 2}",
         "{w1: [1, 0], b1: [1, 1], w2: [1, 1], b2: 2}",
         "{w1: [1], b1: [1], w2: [1], b2: 2}",
@@ -119,3 +123,17 @@ def test_ends_that_follow_from_a_wrong_breakpoint_get_a_note(graded, notes):
 def test_rounded_right_work_gets_no_note(graded, notes):
     result = graded("hw03", files={"answers.yaml": BY_HAND % ([1, 1], 1.004, 5.02, 6.05, 8.07)})
     assert (result.score, notes(result, "pieces"), notes(result, "boundaries")) == (100, "", "")
+
+
+def test_working_about_another_network_is_no_slip(graded):
+    answers = BY_HAND % ([1, 1], 1, 5, 6, 8)
+    copied = answers.replace("[1, -2], b1: [-1, 6]", "[4, -5], b1: [8, 35]")
+    assert graded("hw03", files={"answers.yaml": copied}).score == 50
+
+
+def test_the_diagram_is_kept_for_staff_and_moves_no_point(graded, checkout):
+    picture = (checkout / "reference/hw02/sketches.png").read_bytes()
+    assert submission_from_files({"diagram.png": picture}).files == {"diagram.png": picture}
+    for files in ({}, {"diagram.png": picture}):
+        result = graded("hw03", files=files)
+        assert (result.score, {item.status for item in result.items}) == (100, {"passed"})

@@ -5,6 +5,8 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.intake import Submission
+from grader.samples import samples_of
 from hw04.hidden_separability import are_separable
 
 XOR = "[[0, 0], [1, 1], [0, 1], [1, 0]]"
@@ -167,7 +169,9 @@ def test_only_a_precise_slope_is_shown_as_expected(graded, loss, expected):
 @pytest.mark.parametrize(
     ("parts", "score"),
     [
-        ((0, "0", "1", "0"), 20),
+        ((0, "0", "1", "0"), 0),
+        ((0, "w[0]", "0", "1"), 0),
+        ((3, "7 - 2 * w[0]", "2", "-2"), 0),
         ((0, "0", "0", "0"), 0),
         ((1, "w[0] ** 2", "2 * w[0]", "2 * w[0]"), 10),
         ((1, "1e30 + w[0]", "7", "5"), 0),
@@ -216,3 +220,40 @@ def test_boolean_labels_and_chinese_causes_count(graded, losses):
         ("solution.py", '"implementation"', '"实现"'),
     ]
     assert losses(graded("hw04", edits=edits)) == {}
+
+
+@pytest.mark.parametrize(
+    ("case", "item", "counts"),
+    [
+        ("points: [[1, 1], [9, 1], [1, -7], [3, -1]], mix: [2, 1, 1, 1]", 1, False),
+        ("points: [[0, 0], [3, 0], [0, 3], [1, 1]], mix: [1, 1, 1, 1]", 1, True),
+        ("x: [2, 4, 6, 8], y: [3, 5, 7, 9], start: {w1: [-1], b1: [0], w2: [1], b2: 0}", 2, False),
+        ("x: [2, 4, 8], y: [3, 5, 9], start: {w1: [-1], b1: [0], w2: [1], b2: 0}", 2, True),
+        ("x: [2], y: [3], start: {w1: [0], b1: [0], w2: [0], b2: 999999}", 2, False),
+    ],
+)
+def test_a_case_must_be_new_and_show_its_cause(graded, case, item, counts):
+    rest = "labels: [0, 0, 0, 1], witness: {w1: [1], b1: [1], w2: [1], b2: 0}"
+    answers = f"capacity: {{{case}, {rest}}}\noptimisation: {{{case}, {rest}}}"
+    assert graded("hw04", files={"answers.yaml": answers}).items[item].score == 20 * counts
+
+
+@pytest.mark.parametrize(("bug", "score"), [("[6 * e(w)] * 2", 0), ("[e(w) * v for v in w]", 20)])
+def test_the_handouts_loss_and_bug_with_other_constants(graded, bug, score):
+    code = f"""
+W0 = [2, 3]
+e = lambda w: w[0] * w[1] - 5
+loss = lambda w: 3 * e(w) ** 2 + 1
+buggy_gradient = lambda w: {bug}
+fixed_gradient = lambda w: [6 * e(w) * v for v in w[::-1]]
+"""
+    assert graded("hw04", files={"solution.py": code}).items[3].score == score
+
+
+def test_a_classmates_implementation_case_earns_nothing(course, grader):
+    hw04 = course.assignment("hw04")
+    theirs, mine = hw04.variants.numbered(1), hw04.variants.numbered(2)
+    for variant, score in ((mine, 20), (theirs, 0)):
+        code = samples_of(hw04)[0].submission(variant).files["solution.py"]
+        code = code.replace(variant.name.encode(), mine.name.encode())
+        assert grader.grade("hw04", Submission({"solution.py": code})).items[3].score == score

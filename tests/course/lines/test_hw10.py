@@ -45,6 +45,8 @@ def test_no_sampler_passes_even_by_rounding_noise(graded, count, dtype, toleranc
     [
         (KINKS, KINKS + " + [lo + (hi - lo) * k / 99 for k in range(99)]", {}),
         ("for net in (a, b)", "for net in (a,)", {"agree": []}),
+        ("-bias / w", "bias / w", {"agree": []}),
+        ("-bias / w", "round(-bias / w, 3)", {"agree": []}),
         (KINKS, "kinks", {"agree": []}),
         ("< 1e-6", "< 0.01", {"agree": []}),
         (TWIN, "net", {"twin": ["same-everywhere"]}),
@@ -107,3 +109,21 @@ def test_outputs_at_a_wrong_input_keep_their_points_with_a_note(graded, notes):
     result = graded("hw10", edits=[("answers.yaml", "x: 3, a: 3, b: 4", "x: 2, a: 2, b: 2")])
     assert "your own `outside.x`" in notes(result, "counterexample")
     assert "outside.x" not in notes(graded("hw10"), "counterexample")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("[2], b1: [1], w2: [3], b2: 0", "[1, -1], b1: [5, 0], w2: [6, 2], b2: -27"),
+        ("[1], b1: [2], w2: [3], b2: 0", "[1, -1, 1], b1: [11, -1, 0], w2: [3, 1, 0], b2: -27"),
+        ("[1], b1: [0], w2: [0], b2: 0", "[1], b1: [-4], w2: [1], b2: 0"),
+    ],
+)
+def test_the_example_moved_or_a_zero_function_does_not_count(graded, hints, a, b):
+    edits = [(A, f"{{w1: {a}}}"), (B, f"{{w1: {b}}}"), ("[-1, 2]", "[0, 4]")]
+    result = graded("hw10", edits=[("answers.yaml", *edit) for edit in edits])
+    assert (result.items[0].score, "does not count" in str(result.items[0].message)) == (0, True)
+
+
+def test_conclusions_may_be_in_chinese(graded, losses):
+    assert losses(graded("hw10", edits=[("answers.yaml", "false", "不能")])) == {}
