@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from grader.checks import Answer, SubmissionError, matches, show
+from grader.checks import SubmissionError, matches, show
 from grader.checks import expect_typed as expect_typed
 from grader.checks import is_close as is_close
 from grader.checks import wrong_answer as wrong_answer
-
-
-def read_word(answer: Answer, glosses: Mapping[str, str]) -> str:
-    """An allowed word, or a translated handout's gloss for it. `glosses` maps gloss to word."""
-    with suppress(SubmissionError):
-        return glosses[answer.word(*glosses)]
-    return answer.word(*dict.fromkeys(glosses.values()))
 
 
 def is_faithful(

@@ -12,6 +12,7 @@ import numpy as np
 
 from common.run_tables import RunTable, read_runs
 from common.shallow import Network, expect_repeatable
+from common.words import SYNONYMS
 from grader.checks import (
     Answer,
     Array,
@@ -33,11 +34,6 @@ UNITS = 4
 ROWS = list(product(SCHEMES, range(UNITS)))
 FIGURES = ("mean_abs_output", "saturated_fraction", "grad_norm")
 PROBED = ("hidden", "grad_weight", "grad_bias", "loss")
-OTHER_NAMES = {
-    "zeros": ["zero", "all zero", "all zeros", "0", "零", "全零", "全0"],
-    "random": ["随机", "小随机", "小权重"],
-    "large": ["big", "large weights", "大", "大权重", "大随机", "大方差", "过大"],
-}
 
 
 def fixed_batch(variant: Numbers) -> tuple[Array, Array]:
@@ -53,11 +49,7 @@ def read_seed(student: Student, variant: Numbers) -> int:
 
 
 def read_scheme(answer: Answer) -> str:
-    synonyms = {
-        scheme: [name + ending for name in (scheme, *names) for ending in ("", "初始化", " init")]
-        for scheme, names in OTHER_NAMES.items()
-    }
-    return answer.word(*SCHEMES, synonyms=synonyms)
+    return answer.word(*SCHEMES, synonyms=SYNONYMS)
 
 
 def build(student: Student, scheme: str, seed: int) -> Network:

@@ -7,6 +7,7 @@ import numpy as np
 from common.line_network import LineNetwork, as_network
 from common.records import records_of
 from common.shallow import Network
+from common.words import SYNONYMS
 from grader.checks import (
     Answer,
     Array,
@@ -25,12 +26,6 @@ from grader.checks import (
 
 STATES = ("active", "dead")
 FIGURES = ("loss", "active_fraction", "grad_norm")
-CAUSES = {
-    "capacity": ["expressiveness", "表达能力", "表示能力", "容量", "模型容量"],
-    "optimisation": ["优化"],
-    "implementation": ["code", "bug", "实现", "代码"],
-}
-ENDINGS = ["", " failure", " problem", " issue", " error", " fault", "失败", "问题", "错误", "不足"]
 
 
 def read_data(student: Student, variant: Numbers) -> tuple[Array, Array]:
@@ -49,7 +44,9 @@ def expect_samples(x: Array, y: Array, variant: Numbers) -> None:
     if len(np.unique(x)) < len(x):
         fail(_("`X` has the same input more than once."))
     if (point := variant["point"]) and not np.isclose(np.c_[x, y], point, atol=1e-4).all(1).any():
-        message = _("None of your samples is `{point}`, which your handout asks for.", point=point)
+        message = _(
+            "None of your samples is `{point}`, which your handout asks for.", point=(*point,)
+        )
         fail(message, hint=_("Put that input in `X`, and choose `b2` to give it that target."))
 
 
@@ -74,11 +71,7 @@ def read_rate(student: Student) -> float:
 
 
 def read_cause(answer: Answer) -> str:
-    synonyms = {
-        cause: [name + ending for name in (cause, *names) for ending in ENDINGS]
-        for cause, names in CAUSES.items()
-    }
-    return answer.word(*CAUSES, synonyms=synonyms)
+    return answer.word("capacity", "optimisation", "implementation", synonyms=SYNONYMS)
 
 
 def build(student: Student, state: str) -> Network:
