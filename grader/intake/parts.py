@@ -20,6 +20,7 @@ from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import DOCUMENTS, canonical, fits_pattern, is_code
+from grader.intake.notebooks import code_of
 from grader.intake.submission import Submission
 from grader.intake.writeup import SAYS_WRITEUP, TYPED, expected_writeup, prose_cells
 from grader.text import LANGUAGES
@@ -27,6 +28,7 @@ from grader.text import LANGUAGES
 ANSWERS = "answers.yaml"
 _MAYBE_DOCUMENTS = (".pdf", ".txt", ".html", ".htm", ".pptx", "")  # as often a lecture or a log
 _NEVER_WORK = re.compile(r"(handout|readme|licen[cs]e|requirements)(?![a-z])")
+_INTRODUCTION = re.compile(r'\A(?:\s*+#.*+)*+(?:\s*"""(?s:.*?)"""(?:\s*+#.*+)*+)?')
 
 
 class Parts:
@@ -153,6 +155,7 @@ class Parts:
             (isinstance(file.data, bytes) and not file.data.strip())
             or any(sha256_of(file.data) == sha256_of(each.data) for each in starters)
             or any(words and words == each.text.split() for each in starters)
+            or (_is_notebook_of(file, starters) and not self.has_prose(file))
         ):
             file.likeness = Likeness.BLANK
         elif (signs := self._signs(part)) and signs.isdisjoint(file.code_words):
@@ -177,6 +180,18 @@ def parts_of(assignment: Assignment) -> Parts:
 
 def _holds(files: list[File], part: str) -> bool:
     return any(file.part == part and file.likeness for file in files)
+
+
+def _is_notebook_of(file: File, starters: list[File]) -> bool:
+    """Whether its code is a starter's. A script's docstring is left out of its notebook."""
+
+    def words(each: File) -> list[str]:
+        data = whole(each.data)
+        code = code_of(data, each.name) if each.is_notebook else data.decode(errors="replace")
+        return _INTRODUCTION.sub("", code or "", count=1).split()
+
+    own = words(file) if file.is_notebook else []
+    return bool(own) and any(own == words(each) for each in starters)
 
 
 def _is_named(name: str, part: str) -> bool:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from grader.authoring.starter import starter_files
 from grader.course import Course, load_course
 from grader.intake import Submission, read_submission
 from grader.intake.main_file import choice_notes, main_file
@@ -105,6 +106,19 @@ def test_an_untouched_starter_replaces_no_work():
     assert "solution.py" not in merged({"a.ipynb": notebook(FIXED)}).submission.files
     beside = merged(STARTER | {"a.ipynb": notebook(FIXED)}).submission.files
     assert (beside["solution.py"], beside["runs.csv"]) == (STARTER["solution.py"], TABLE)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("lesson", ["", "feedback/lesson.html", "https://example.edu/lesson"])
+def test_the_untouched_starter_as_a_notebook_is_no_work(course, language, lesson):
+    for assignment in course.assignments():
+        variants = assignment.variants
+        for variant in [None, variants.numbered(1)] if variants.exist else [None]:
+            files = starter_files(assignment, language, True, lesson, variant)
+            with pytest.raises(NoWorkError):
+                merge(assignment, Submission(files), None)
+            edited = files["solution.ipynb"].replace(b"raise NotImplementedError", b"return 0", 1)
+            assert merge(assignment, Submission({"solution.ipynb": edited}), None).contents.taken
 
 
 def test_a_file_that_was_not_read_leaves_the_earlier_one_in_use():
