@@ -26,7 +26,7 @@ SECTIONS = {
     _("Students"): "lesson list start submit status progress mark appeal login logout",
     _("Instructors"): "demo batch roster teams term policy adjust review requests "
     "regrade gradebook report export audit doctor",
-    _("The class server"): "serve staff token",
+    _("The class server"): "serve staff token lti",
     _("Course authors"): "new validate release bundle",
 }
 

@@ -70,9 +70,12 @@ class Access:
 
     def end(self, person: Person) -> bool:
         """End the person's token and sessions. False if they had no token."""
-        self._db.execute(f"DELETE FROM sessions WHERE {person.kind} = ?", person.name)
+        self.sign_out(person)
         query = f"DELETE FROM tokens WHERE {person.kind} = ?"
         return bool(self._db.execute(query, person.name).rowcount)
+
+    def sign_out(self, person: Person) -> None:
+        self._db.execute(f"DELETE FROM sessions WHERE {person.kind} = ?", person.name)
 
     def revoke(self, person: Person, *, who: str) -> bool:
         """As `end`, and a student then gets a token only when staff name them."""
@@ -104,16 +107,37 @@ class Access:
         """Let the person sign in as whom `issuer`, an LMS, calls `subject`."""
         with self._db.transaction():
             self._require_eligible(person)
-            query = (
-                "SELECT coalesce(student, staff) FROM identities WHERE (issuer, subject) = (?, ?)"
-            )
-            if self.by_identity(issuer, subject) == person:
+            owner = self.owner(issuer, subject)
+            if owner == person:
                 return
-            if owner := self._db.value(query, issuer, subject):
-                raise UserError(_("That account of the LMS belongs to `{name}`.", name=owner))
+            if owner:
+                raise UserError(_("That account of the LMS belongs to `{name}`.", name=owner.name))
             query = f"INSERT INTO identities (issuer, subject, {person.kind}) VALUES (?, ?, ?)"
             self._db.execute(query, issuer, subject, person.name)
             self._record("linked", person, who)
+
+    def unlink(self, issuer: str, subject: str, *, who: str) -> None:
+        with self._db.transaction():
+            if person := self.owner(issuer, subject):
+                query = "DELETE FROM identities WHERE (issuer, subject) = (?, ?)"
+                self._db.execute(query, issuer, subject)
+                self.sign_out(person)
+                self._record("unlinked", person, who)
+
+    def owner(self, issuer: str, subject: str) -> Person | None:
+        """As `by_identity`, but even if they were dropped."""
+        query = "SELECT student, staff FROM identities WHERE (issuer, subject) = (?, ?)"
+        return _holder(self._db.rows(query, issuer, subject))
+
+    def accounts(self, person: Person) -> list[tuple[str, str]]:
+        """The issuer and subject of each."""
+        query = f"SELECT issuer, subject FROM identities WHERE {person.kind} = ?"
+        return self._db.rows(query, person.name)
+
+    def linked(self, issuer: str) -> dict[str, str]:
+        """Each student's subject in that LMS."""
+        query = "SELECT student, subject FROM identities WHERE issuer = ? AND student IS NOT NULL"
+        return dict(self._db.rows(query, issuer))
 
     def by_token(self, token: str) -> Person | None:
         return self._person("tokens", "hash = ?", _digest(token))
@@ -147,9 +171,7 @@ class Access:
             self._db.execute("DELETE FROM sessions WHERE hash = ?", _digest(session))
 
     def _person(self, table: str, condition: str, *values: object) -> Person | None:
-        for student, staff in self._db.rows(_HOLDER.format(table, condition), *values):
-            return Person("student", student) if staff is None else Person("staff", staff)
-        return None
+        return _holder(self._db.rows(_HOLDER.format(table, condition), *values))
 
     def _token(self, person: Person, request: str) -> str:
         """Whoever repeats a secret request can be shown its tokens again, though none is stored."""
@@ -167,6 +189,12 @@ class Access:
         student = person.name if person.kind == "student" else ""
         what = f"{change}: {person.kind} {person.name}"
         self._book.audit.add("token", what, student=student, who=who)
+
+
+def _holder(rows: list[tuple[str, str | None]]) -> Person | None:
+    for student, staff in rows:
+        return Person("student", student) if staff is None else Person("staff", staff)
+    return None
 
 
 def _digest(secret: str) -> str:

@@ -68,6 +68,22 @@ def _token(entry: _Reading) -> Text:
         "issued:": _("Token issued to {name}", name=name),
         "revoked:": _("Token of {name} revoked", name=name),
         "linked:": _("An account of the LMS linked to {name}", name=name),
+        "unlinked:": _("An account of the LMS unlinked from {name}", name=name),
+    }[change]
+
+
+def _lti(entry: _Reading) -> Text:
+    change, _colon, name = entry.what.partition(": ")
+    return {
+        "invited": _("An address made at which an LMS can register"),
+        "registered": _("The LMS {name} registered", name=name),
+        "unregistered": _("The LMS {name} removed", name=name),
+        "connected": _("The LMS's course {name} connected", name=name),
+        "disconnected": _("The LMS's course {name} disconnected", name=name),
+        "placed": _("Given a column in the LMS's course {name}", name=name),
+        "forgot": _("A column in the LMS forgotten"),
+        "zeros": _("Overdue work goes to the LMS as 0"),
+        "no-zeros": _("Overdue work does not go to the LMS"),
     }[change]
 
 
@@ -152,6 +168,7 @@ WORDING: dict[str, Callable[[_Reading], Text]] = {
     "unalias": lambda entry: _("The account {account} is not theirs", account=entry.what),
     "join": lambda entry: _("Given all that was filed under {id}", id=entry.what),
     "token": _token,
+    "lti": _lti,
     "staff": _staff,
     "staff renamed": lambda entry: entry.changes(),
     "staff removed": lambda entry: _("{name} taken off the staff", name=entry.what),

@@ -48,6 +48,10 @@ class LmsCourse(Struct, frozen=True):
     next_sync: datetime | None
     trouble: Text | None
 
+    @property
+    def label(self) -> str:
+        return self.title or self.context
+
 
 class LmsAccount(Struct, frozen=True):
     """All but the issuer and the subject may be blank, or typed by the account's holder."""
@@ -63,6 +67,10 @@ class LmsAccount(Struct, frozen=True):
     def label(self) -> str:
         return self.name or self.email or self.number or self.subject
 
+    @property
+    def details(self) -> str:
+        return " ".join(filter(None, [self.name, self.email, self.number])) or self.subject
+
 
 class Registrations:
     def __init__(self, db: Database) -> None:
@@ -75,7 +83,9 @@ class Registrations:
     def find(self, issuer: str, client_id: str) -> Registration:
         """An LMS need not name the client when it has only one."""
         found = [
-            each for each in self.all() if each.issuer == issuer and client_id in ("", each.client_id)
+            each
+            for each in self.all()
+            if each.issuer == issuer and client_id in ("", each.client_id)
         ]
         if len(found) != 1:
             message = _(
@@ -159,14 +169,18 @@ class LmsCourses:
     def add(self, issuer: str, context: str, client_id: str, opened_by: str) -> LmsCourse:
         query = """INSERT INTO lti_courses (issuer, context, client_id, opened_by)
                    VALUES (?, ?, ?, ?)"""
-        return self.get(self._db.execute(query, issuer, context, client_id, opened_by).lastrowid or 0)
+        return self.get(
+            self._db.execute(query, issuer, context, client_id, opened_by).lastrowid or 0
+        )
 
     def update(self, course_id: int, **changes: str | bool | datetime | Text | None) -> None:
         """Set some fields of an `LmsCourse`."""
         for name, value in changes.items():
             stored = pack(value) if isinstance(value, Text) else value
             query = f"UPDATE lti_courses SET {name} = ? WHERE id = ?"
-            self._db.execute(query, stamp(value) if isinstance(value, datetime) else stored, course_id)
+            self._db.execute(
+                query, stamp(value) if isinstance(value, datetime) else stored, course_id
+            )
 
     def remove(self, course_id: int) -> None:
         self._db.execute("DELETE FROM lti_courses WHERE id = ?", course_id)
@@ -233,5 +247,7 @@ class Members:
                 JOIN lti_courses ON id = course WHERE {condition} ORDER BY name, subject""",
             *values,
         )
-        accounts = sorted((LmsAccount(*row) for row in rows), key=lambda one: _RANKS.index(one.role))
+        accounts = sorted(
+            (LmsAccount(*row) for row in rows), key=lambda one: _RANKS.index(one.role)
+        )
         return list({(each.issuer, each.subject): each for each in accounts}.values())

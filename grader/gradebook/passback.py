@@ -22,7 +22,8 @@ Progress = Literal["held", "sending", "sent", "failed", "outdated"]
 _QUEUE = """INSERT INTO lti_scores (lms_column, student, look_at)
     SELECT lti_columns.id, students.id, ? FROM lti_columns, students WHERE {}
     AND (on_roster OR students.id IN (SELECT student FROM identities))
-    ON CONFLICT (lms_column, student) DO UPDATE SET look_at = excluded.look_at, revision = revision + 1"""
+    ON CONFLICT (lms_column, student)
+    DO UPDATE SET look_at = excluded.look_at, revision = revision + 1"""
 
 
 class LmsColumn(Struct, frozen=True):
@@ -119,6 +120,9 @@ class ScoreQueue:
     def troubled(self) -> list[QueuedGrade]:
         return self._select("progress IN ('failed', 'outdated') ORDER BY lms_column, student")
 
+    def failures(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM lti_scores WHERE progress = 'failed'"))
+
     def counts(self, column_id: int) -> dict[Progress, int]:
         """Of the students on the roster."""
         query = """SELECT progress, count(*) FROM lti_scores JOIN students ON id = student
@@ -144,7 +148,8 @@ class ScoreQueue:
             self._set(grade, progress=progress, tries=tries, trouble=pack(trouble))
             self._set(grade, sent=pack(sent or grade.sent))
             self._db.execute(
-                "UPDATE lti_scores SET look_at = ? WHERE (lms_column, student, revision) = (?, ?, ?)",
+                """UPDATE lti_scores SET look_at = ?
+                   WHERE (lms_column, student, revision) = (?, ?, ?)""",
                 *(look_at and stamp(look_at), grade.column, grade.student, grade.revision),
             )
 

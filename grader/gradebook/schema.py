@@ -381,6 +381,73 @@ CREATE TABLE sights (
 ) WITHOUT ROWID;
 """
 
+# A row of `lti_scores` is in the queue while it has a `look_at`. `lti_columns.rules` are those
+# under which the whole column was last queued.
+_LTI = """
+CREATE TABLE lti_registrations (
+    issuer TEXT NOT NULL,
+    client_id TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (issuer, client_id)
+);
+
+CREATE TABLE lti_tickets (hash TEXT PRIMARY KEY, expires_at TEXT NOT NULL, meaning BLOB NOT NULL);
+
+CREATE TABLE lti_courses (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    issuer TEXT NOT NULL,
+    context TEXT NOT NULL,
+    client_id TEXT NOT NULL,
+    title TEXT NOT NULL DEFAULT '',
+    opened_by TEXT NOT NULL,
+    members_url TEXT NOT NULL DEFAULT '',
+    columns_url TEXT NOT NULL DEFAULT '',
+    is_connected INTEGER NOT NULL DEFAULT 0,
+    synced_at TEXT,
+    next_sync TEXT,
+    trouble BLOB,
+    UNIQUE (issuer, context)
+);
+
+CREATE TABLE lti_members (
+    course INTEGER NOT NULL REFERENCES lti_courses ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    role TEXT NOT NULL,
+    name TEXT NOT NULL,
+    email TEXT NOT NULL,
+    number TEXT NOT NULL,
+    seen_at TEXT NOT NULL,
+    PRIMARY KEY (course, subject)
+);
+CREATE INDEX identities_by_student ON identities (student);
+
+CREATE TABLE lti_columns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    course INTEGER NOT NULL REFERENCES lti_courses ON DELETE CASCADE,
+    client_id TEXT NOT NULL,
+    url TEXT NOT NULL,
+    assignment TEXT NOT NULL REFERENCES assignments,
+    missing_zero INTEGER NOT NULL DEFAULT 0,
+    rules BLOB,
+    UNIQUE (course, url)
+);
+
+CREATE TABLE lti_scores (
+    lms_column INTEGER NOT NULL REFERENCES lti_columns ON DELETE CASCADE,
+    student TEXT NOT NULL REFERENCES students ON DELETE CASCADE,
+    look_at TEXT,
+    revision INTEGER NOT NULL DEFAULT 0,
+    progress TEXT NOT NULL DEFAULT 'held',
+    sent BLOB,
+    stamped_at TEXT,
+    tries INTEGER NOT NULL DEFAULT 0,
+    trouble BLOB,
+    PRIMARY KEY (lms_column, student)
+);
+CREATE INDEX lti_scores_by_progress ON lti_scores (progress);
+CREATE INDEX lti_scores_by_time ON lti_scores (lms_column, look_at, student);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -395,6 +462,7 @@ _VERSION_2: Step = [
     _ROLES,
     _TERM,
     _MARKING,
+    _LTI,
     _NEWS,
 ]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.gradebook.book import Gradebook
+from grader.gradebook.passback import ScoreQueue
 from grader.gradebook.records import Attempt, Student
 from grader.gradebook.report_files import (
     remove_report,
@@ -112,4 +113,5 @@ def changing(book: Gradebook, later: Later = at_once) -> Iterator[Stale]:
     with book.transaction():
         yield stale
         stale._withdraw()
+        ScoreQueue(book.db).add(stale.grades)
     later(stale._rewrite)

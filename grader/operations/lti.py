@@ -79,7 +79,9 @@ def remove_lms(context: Context, issuer: str, client_id: str) -> None:
                 elif column.course == course.id:
                     clients.add(column.client_id)
             if course.client_id == old.client_id and clients:
-                LmsCourses(db).update(course.id, client_id=min(clients), members_url="", columns_url="")
+                LmsCourses(db).update(
+                    course.id, client_id=min(clients), members_url="", columns_url=""
+                )
             elif course.client_id == old.client_id:
                 disconnect_course(context, course.id)
         _record(context, "unregistered", f"{issuer} ({old.client_id})")
@@ -92,7 +94,7 @@ def connect_course(context: Context, course_id: int) -> None:
         course = courses.get(course_id)
         if not course.is_connected:
             courses.update(course.id, is_connected=True, next_sync=now())
-            _record(context, "connected", _name(course))
+            _record(context, "connected", course.label)
 
 
 def disconnect_course(context: Context, course_id: int) -> None:
@@ -104,7 +106,7 @@ def disconnect_course(context: Context, course_id: int) -> None:
             if person := access.by_identity(account.issuer, account.subject):
                 access.sign_out(person)
         LmsCourses(db).remove(course.id)
-        _record(context, "disconnected", _name(course))
+        _record(context, "disconnected", course.label)
 
 
 def send_zeros(context: Context, assignment_id: str, chosen: bool) -> None:
@@ -145,13 +147,11 @@ def adopt_column(
         return
     with context.change(Permission.MANAGE):
         old = [each for each in columns.all() if (each.course, each.url) == (course.id, url)]
-        if not old or (move and (old[0].assignment, old[0].client_id) != (assignment_id, client_id)):
+        if not old or (
+            move and (old[0].assignment, old[0].client_id) != (assignment_id, client_id)
+        ):
             columns.assign(course.id, client_id, url, assignment_id)
-            _record(context, "placed", _name(course), assignment=assignment_id)
-
-
-def _name(course: LmsCourse) -> str:
-    return course.title or course.context
+            _record(context, "placed", course.label, assignment=assignment_id)
 
 
 def _record(context: Context, change: str, name: str = "", *, assignment: str = "") -> None:

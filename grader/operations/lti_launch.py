@@ -90,8 +90,7 @@ def _course_of(book: Gradebook, launch: Launch) -> LmsCourse | None:
     courses, account = LmsCourses(book.db), launch.account
     course = courses.find(launch.iss, launch.context.id)
     if course is None and account.role == "instructor":
-        who = " ".join(filter(None, [account.name, account.email])) or account.subject
-        course = courses.add(launch.iss, launch.context.id, launch.client_id, who)
+        course = courses.add(launch.iss, launch.context.id, launch.client_id, account.details)
     if course is None:
         return None
     told = {

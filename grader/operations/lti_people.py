@@ -18,7 +18,7 @@ from grader.gradebook.lti import LmsAccount, LmsCourse, Members
 from grader.gradebook.passback import ScoreQueue
 from grader.gradebook.staff import MAX_NAME
 from grader.lms.lti.accounts import Matcher, new_id
-from grader.operations.context import Context, Permission
+from grader.operations.context import Context, Permission, require_unchanged
 from grader.operations.lti import LMS
 from grader.operations.roster import drop_student, restore_student
 from grader.text import _
@@ -64,13 +64,36 @@ def link_account(context: Context, issuer: str, subject: str, person: Person) ->
         access.link(person, issuer, subject, who=context.who)
 
 
-def unlink_account(context: Context, issuer: str, subject: str) -> None:
-    """Whoever used it is signed out, and the account waits to be linked again."""
+def link_named(context: Context, issuer: str, subject: str, name: str) -> None:
+    """`name` is a student's id, or the name of a member of staff."""
+    account = Members(context.book.db).find(issuer, subject)
+    person = _named(context.book, name, is_student=account is None or account.role == "student")
+    link_account(context, issuer, subject, person)
+
+
+def confirm_likely(context: Context, *, seen: str | None = None) -> None:
+    """Link every waiting account to the student whom it is likely to be."""
     with context.change(Permission.MANAGE):
-        access = Access(context.book)
-        if (person := access.owner(issuer, subject)) and person.kind == "student":
-            ScoreQueue(context.book.db).add_student(person.name)
-        access.unlink(issuer, subject, who=context.who)
+        waiting = waiting_accounts(context.book)
+        require_unchanged(seen, waiting)
+        for account, student in waiting:
+            if student:
+                link_account(
+                    context, account.issuer, account.subject, Person("student", student.id)
+                )
+
+
+def unlink_named(context: Context, name: str) -> None:
+    """Whoever used the account is signed out, and it waits to be linked again."""
+    book, access = context.book, Access(context.book)
+    with context.change(Permission.MANAGE):
+        person = _named(book, name, is_student=True)
+        if not (accounts := access.accounts(person)):
+            raise UserError(_("`{name}` has no account of an LMS.", name=name))
+        if person.kind == "student":
+            ScoreQueue(book.db).add_student(name)
+        for account in accounts:
+            access.unlink(*account, who=context.who)
 
 
 def admit_account(context: Context, issuer: str, subject: str) -> None:
@@ -100,6 +123,14 @@ def waiting_accounts(book: Gradebook) -> list[tuple[LmsAccount, Student | None]]
 def matcher_for(book: Gradebook, issuer: str) -> Matcher:
     accounts = [each for each in Members(book.db).all() if each.issuer == issuer]
     return Matcher(book.roster.people(), set(Access(book).linked(issuer)), accounts)
+
+
+def _named(book: Gradebook, name: str, *, is_student: bool) -> Person:
+    """`is_student` decides only if a student and a member of staff are both called so."""
+    student, staff = book.roster.find(name), book.staff.find(name)
+    if not (student or staff):
+        raise UserError(_("No student has the id `{name}`, and nobody on the staff.", name=name))
+    return Person("student" if student and (is_student or not staff) else "staff", name)
 
 
 def _follow_role(context: Context, account: LmsAccount) -> None:

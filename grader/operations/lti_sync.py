@@ -11,7 +11,7 @@ from filelock import FileLock
 from msgspec.structs import replace
 
 from grader.errors import UserError
-from grader.exports.zeros import MissingAsZero
+from grader.exports.zeros import Zeros
 from grader.gradebook import Gradebook
 from grader.gradebook.database import now
 from grader.gradebook.feedback import shown_grade
@@ -112,7 +112,7 @@ def _deliver(book: Gradebook, column: LmsColumn, stopping: Callable[[], bool]) -
     outage: LmsOutage | None = None
     with _services(book, course, column.client_id) as lms:
         while not stopping() and (page := queue.due(column.id, began, _PAGE)):
-            zeros = cache(partial(MissingAsZero, book, column.assignment))
+            zeros = cache(partial(Zeros, book, column.assignment, by_name=False))
             settled: list[Callable[[], None]] = []
             for queued in page:
                 if stopping():
@@ -125,7 +125,9 @@ def _deliver(book: Gradebook, column: LmsColumn, stopping: Callable[[], bool]) -
                 elif score == queued.sent and queued.progress == "sent":
                     settled.append(partial(settle, "sent", look_at))
                 elif outage:  # each would wait out its own time-out
-                    settled.append(partial(settle, "failed", _retry(queued), trouble=outage.message))
+                    settled.append(
+                        partial(settle, "failed", _retry(queued), trouble=outage.message)
+                    )
                 else:
                     outage = _send(queue, lms, column, queued, score, look_at)
             with book.transaction():
@@ -165,7 +167,7 @@ def _retry(queued: QueuedGrade) -> datetime:
 
 
 def _look(
-    book: Gradebook, column: LmsColumn, student_id: str, zeros: Callable[[], MissingAsZero]
+    book: Gradebook, column: LmsColumn, student_id: str, zeros: Callable[[], Zeros]
 ) -> tuple[LmsScore | None, datetime | None]:
     """The score that may be sent, if any, and when the clock may next change that."""
     at = now()

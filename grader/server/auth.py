@@ -17,6 +17,7 @@ from grader.gradebook.access import Person
 from grader.gradebook.database import now
 from grader.gradebook.times import readers_zone, time_zone
 from grader.intake.bounds import MB
+from grader.lms.lti import LAUNCH, LOGIN
 from grader.operations import Context, Permission
 from grader.server.classroom import Classroom, Room
 from grader.server.middleware import BODY_LIMIT
@@ -51,8 +52,8 @@ def form_secret(request: Request) -> str:
 
 
 async def require_same_site(request: Request) -> None:
-    if request.method in _READING:
-        return
+    if request.method in _READING or request.scope["path"] in (LOGIN, LAUNCH):
+        return  # an LMS posts to these two, and its signature stands in for this check
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if site is not None:
         ours = site in ("same-origin", "none")

@@ -28,6 +28,7 @@ from grader.operations.tokens import issue_token
 from grader.remote.login import is_loopback
 from grader.server.app import create_app
 from grader.server.classroom import Classroom
+from grader.server.lms_keeper import LmsKeeper
 from grader.server.queue import GradingQueue
 from grader.server.report_keeper import ReportKeeper
 from grader.text import Text, _
@@ -111,6 +112,7 @@ def open_classroom(
         for assignment in assignments:
             register(Context(book, who, later=lambda _reports: None), assignment)
         stack.enter_context(closing(ReportKeeper(book)))
+        stack.enter_context(closing(LmsKeeper(book)))
         queue = stack.enter_context(closing(GradingQueue(book, course, pool)))
         queue.start()
         room = Classroom(course, book, queue)

@@ -11,6 +11,7 @@ from grader.operations.context import ROLES, Permission
 from grader.server.auth import Needs
 
 PUBLIC = {"/signin", "/openapi.json"}
+PUBLIC |= {f"/lti/{name}" for name in ("login", "launch", "keys", "claim", "register/{code}")}
 SIGNED_IN = {"/", "/signout", "/api/me", "/lesson"}
 NOT_IN_THIS_COURSE = ("/lesson", "/starter.ipynb")
 

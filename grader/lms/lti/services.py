@@ -108,7 +108,9 @@ class LmsServices(ServiceConnector):
         if score.submitted_at:
             extra["submission"] = {"submittedAt": _time(score.submitted_at)}
         with asking_lms():
-            service = AssignmentsGradesService(self, cast(Any, {"scope": [SCORES], "lineitem": url}))
+            service = AssignmentsGradesService(
+                self, cast(Any, {"scope": [SCORES], "lineitem": url})
+            )
             service.put_grade(grade.set_extra_claims(extra))
 
     def get_access_token(self, scopes: Sequence[str]) -> str:

@@ -1,11 +1,13 @@
 """Each router names who may use it, so that a route added to it is guarded from the start."""
 
+from grader.lms import lti
 from grader.server.routes import (
     access,
     account,
     audit,
     documents,
     exports,
+    lti_staff,
     own_term,
     reading,
     regrades,
@@ -51,4 +53,9 @@ PAGES = [
     requests.staff_pages,
     documents.pages,
     exports.pages,
+    lti_staff.pages,
 ]
+if lti.is_installed():
+    from grader.server.routes import lti_entry
+
+    PAGES.append(lti_entry.pages)

@@ -46,9 +46,15 @@ async def sign_in(request: Request, room: Room, next: str = "") -> Response:
     person = holder_of(room, request, token)
     room.requests.spend(person)
     response = go_to(next if await run_in_threadpool(_is_for, room, person, next) else "/")
+    return with_session(
+        request, response, await run_in_threadpool(room.access.begin_session, token)
+    )
+
+
+def with_session(request: Request, response: Response, session: str) -> Response:
     response.set_cookie(
         SESSION_COOKIE,
-        await run_in_threadpool(room.access.begin_session, token),
+        session,
         max_age=int(SESSION_LENGTH.total_seconds()),
         httponly=True,
         samesite="lax",

@@ -16,6 +16,7 @@ from grader.gradebook.wording import term_warnings
 from grader.insights.page import class_report_values
 from grader.lms import PLATFORMS
 from grader.operations import Context, Permission, fingerprint
+from grader.operations.lti_overview import needs_attention
 from grader.operations.rules import change_rules
 from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, STAFF_ONLY, Acting, Form
@@ -47,6 +48,7 @@ def overview(request: Request, room: Room, context: Acting) -> Response:
     return page(
         request,
         "staff.html",
+        lms_failures=needs_attention(room.book),
         rows=rows,
         unconfirmed=[grade for id in room.course.ids for grade in _unconfirmed(context, id)],
         enrolled=enrolled,
