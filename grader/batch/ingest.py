@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.stale import changing
 from grader.gradebook.times import time_zone
 from grader.intake import Submission
-from grader.intake.merging import NoWorkError, merge
+from grader.intake.merging import Merged, NoWorkError, merge
 from grader.intake.tree import saved_at
 from grader.lms import PLATFORMS, Delivery
 from grader.lms.identity import Claim
@@ -36,6 +37,7 @@ class Recorder:
     language: str
     resets_language: bool
     before_change: Callable[[int], object]
+    rereads: bool = True  # work that an earlier release passed over, which may move a grade
     added: int = 0
     authors: set[str] = field(default_factory=set)  # of what was added
     unreadable: list[tuple[str, Text]] = field(default_factory=list)
@@ -98,6 +100,10 @@ class Recorder:
     ) -> bool:
         if self._delivered(last) != work.hash or problem not in (None, last.problem):
             return False
+        if self.rereads and last.problem and not problem:
+            with suppress(NoWorkError):
+                if self._merged(claim, work):
+                    return False  # such as a lone PDF, which is the write-up of the code before it
         if last.marked_late and not claim.delivery.late and self.layout == last.source:
             return False  # the platform has since given an extension
         self._refresh(last, claim)
@@ -124,9 +130,9 @@ class Recorder:
 
     def _file(self, claim: Claim, work: Submission, problem: Text | None) -> None:
         delivery, merged = claim.delivery, None
-        if not problem and (before := self._before(claim)):
+        if not problem:
             try:
-                merged = merge(self.assignment, work, self.book.attempts.submission(before.id))
+                merged = self._merged(claim, work)
             except NoWorkError as error:
                 problem = error.describe()
                 self.unreadable.append((claim.student, problem))
@@ -147,6 +153,10 @@ class Recorder:
             self.book.hand_ins.set_clock(attempt.id, delivery.handed_in)
         self.book.hand_ins.settle(self.assignment.id, claim.student, self.layout)
         self.book.teams.gather(self.assignment.id, claim.student)
+
+    def _merged(self, claim: Claim, work: Submission) -> Merged | None:
+        before = self._before(claim)
+        return before and merge(self.assignment, work, self.book.attempts.submission(before.id))
 
     def _before(self, claim: Claim) -> Attempt | None:
         """The attempt whose parts are kept, where a student may upload only what they fixed."""

@@ -98,7 +98,7 @@ def _print(batch: Batch, summary: Summary) -> None:
         ],
     )
     _section(_("Could not be read, and so earned no points:"), summary.unreadable)
-    for kind in ("unread-code", "limit", "unconfirmed", "other-numbers"):
+    for kind in ("unread-code", "limit", "unconfirmed", "other-numbers", "rivals"):
         rows = [(student, detail) for each, student, detail in summary.concerns if each == kind]
         _section(_("{title}:", title=CONCERNS[kind][0]), rows)
     _section(_("Not taken as anyone's work:"), summary.left_out)

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from grader.gradebook.attempts import Attempts
 from grader.gradebook.database import Database
+from grader.gradebook.records import Attempt
 from grader.gradebook.rules import Rules
 from grader.gradebook.times import time_zone
 
@@ -37,6 +38,11 @@ class HandIns:
         query = "SELECT 1 FROM awaited_work WHERE assignment = ? AND owner = ? AND clock NOT NULL"
         return bool(self._db.value(query, assignment_id, owner))
 
+    def of(self, assignment_id: str, owner: str) -> list[Attempt]:
+        """Those that a sheet's row is about, even if they have become a team's."""
+        place = assignment_id, owner
+        return self._attempts.handed_in_by(*place) or self._attempts.history(*place)
+
     def settle(self, assignment_id: str, owner: str, source: str) -> bool:
         """Date the last attempt from `source` as a sheet said. Says whether that changed it."""
         where, place = (
@@ -45,7 +51,7 @@ class HandIns:
         )
         with self._db.transaction():
             said = self._db.rows(f"SELECT clock, late {where}", *place)
-            history = self._attempts.history(*place) if said else []
+            history = self.of(*place) if said else []
             attempts = sorted((a for a in history if a.source == source), key=lambda a: a.id)
             if not attempts:
                 return False

@@ -254,9 +254,22 @@ def _counted(
 
     if settings.counts == "best":
         return max(reversed(candidates), key=promise)
-    # Handing in the same files again does not make them late.
-    same = [each for each in candidates if each.attempt.hash == candidates[-1].attempt.hash]
-    return min(reversed(same), key=lambda each: (each.penalty, each.state == "undated"))
+
+    def first_copy(last: Standing) -> Standing:
+        """Handing in the same files again does not make them late."""
+        same = [each for each in candidates if each.attempt.hash == last.attempt.hash]
+        return min(reversed(same), key=lambda each: (each.penalty, each.state == "undated"))
+
+    return max(map(first_copy, latest_of(candidates)), key=promise)
+
+
+def latest_of(standings: list[Standing]) -> list[Standing]:
+    """The last attempt. Nothing orders teammates' own undated hand-ins, so then each one's last."""
+    last = standings[-1].attempt
+    if last.submitted_at or not last.brought_by:
+        return standings[-1:]
+    own = {each.attempt.brought_by: each for each in standings if each.attempt.brought_by}
+    return list(own.values())
 
 
 def _standing(

@@ -152,6 +152,7 @@ class Attempt(Struct, frozen=True):
     original_names: tuple[str, ...] = ()  # Canvas's file names, or Moodle's folder name
     problem: Text | None = None  # why the upload could not be read
     copy_of: int | None = None  # a team's attempt, kept when somebody left it
+    brought_by: str = ""  # the member of a team who handed it in on their own
 
 
 def in_order(attempts: Iterable[Attempt]) -> list[Attempt]:

@@ -144,6 +144,16 @@ class Teams:
             with self._db.transaction():
                 team_changes.bring(self._db, assignment_id, student_id, team)
 
+    def gather_all(self) -> list[tuple[str, str]]:
+        """After work was matched to students. Gives each assignment and member that had some."""
+        places = self._db.rows(
+            """SELECT DISTINCT assignment, student FROM team_members
+               JOIN attempts USING (assignment, student) WHERE copy_of IS NULL"""
+        )
+        for place in places:
+            self.gather(*place)
+        return places
+
     def share(self, attempt: Attempt) -> None:
         """A member's upload is their team's."""
         place = attempt.assignment, attempt.student, attempt.student

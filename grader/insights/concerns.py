@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from grader.gradebook import Grade, Gradebook
+from grader.gradebook.policy import latest_of
 from grader.text import _, listed
 
 CONCERNS = {
@@ -20,6 +21,10 @@ CONCERNS = {
             "The score is for the numbers that the work names, and is not final. Ask for new work, "
             "or accept this with `grade adjust DIR ID STUDENT --any-numbers`."
         ),
+    ),
+    "rivals": (
+        _("Teammates handed in different work"),
+        _("The best of it counts. If they split the work, put all of it in one member's folder."),
     ),
     "unreadable": (_("The upload could not be read"), _("Ask them to hand it in again.")),
     "unread-code": (
@@ -47,6 +52,8 @@ def concerns(book: Gradebook, grade: Grade) -> Iterator[tuple[str, object]]:
     if grade.state == "excused":
         return
     attempt, items = grade.counted.attempt, grade.counted.items
+    if len({each.attempt.hash for each in latest_of(grade.standings)}) > 1:
+        yield "rivals", _("The work of {id} counts.", id=attempt.brought_by)
     if problem := attempt.problem or grade.standings[-1].attempt.problem:
         yield "unreadable", problem
     if any(item.lacks_code for item in items) and (result := book.results.load(attempt.id)):

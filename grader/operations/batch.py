@@ -208,6 +208,7 @@ def _record(
         batch.language,
         batch.resets_language,
         prepare,
+        rereads=batch.regrade or not book.versions.is_closed(assignment.id),
     )
     recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
     return Summary(

@@ -106,7 +106,7 @@ def record_members(
             ):
                 stale.add(assignment_id, student.id, *mates)
         if owners and person.is_late is not None:
-            owner = next((id for id in owners if book.attempts.history(assignment_id, id)), None)
+            owner = next((id for id in owners if book.hand_ins.of(assignment_id, id)), None)
             owner = owner or owners[0]
             book.hand_ins.expect(assignment_id, owner, person.handed_in, person.is_late)
             if book.hand_ins.settle(assignment_id, owner, platform.name):
@@ -131,6 +131,12 @@ def match_named_work(context: Context, why: str = "") -> None:
         clash = any(len(each & {student_id, *names}) > 1 for each in authors)
         for name in [] if clash or not book.roster.get(student_id).on_roster else names:
             book.roster.join(name, student_id, who=context.who, why=why)
+
+
+def share_matched_work(book: Gradebook, stale: Stale) -> None:
+    """After the roster has changed: what a member has gained is their team's."""
+    for place in book.teams.gather_all():
+        stale.add(*place)
 
 
 def _team_names(platform: Platform, people: Sequence[StudentRow]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.gradebook import Grade, Gradebook, Review, Standing, review_score
 from grader.gradebook.deductions import checked
+from grader.gradebook.policy import latest_of
 from grader.gradebook.stale import Stale
 from grader.operations.context import Context, Forbidden, Permission, require_unchanged
 from grader.text import _
@@ -22,7 +23,10 @@ def contenders(grade: Grade) -> list[Standing]:
     """The attempts that are worth marking. A mark can change which one is the best."""
     if grade.terms.settings.counts == "best":
         return grade.standings
-    return [grade.counted] if grade.counted else []
+    if grade.counted is None:
+        return []
+    rivals = latest_of(grade.standings)
+    return [*rivals, grade.counted] if len(rivals) > 1 else [grade.counted]
 
 
 def save_review(

@@ -12,7 +12,7 @@ from grader.gradebook.roster import Roster
 from grader.gradebook.sheets import require_intact, without_zeros
 from grader.intake.values import plain_keyboard
 from grader.operations.context import Context, Permission
-from grader.operations.platform_sheets import match_named_work
+from grader.operations.platform_sheets import match_named_work, share_matched_work
 from grader.text import _
 
 
@@ -22,6 +22,7 @@ def _changing_roster(context: Context, *student_ids: str) -> Iterator[Roster]:
     with context.change(Permission.MANAGE) as stale:
         stale.watch_roster()
         yield context.book.roster
+        share_matched_work(context.book, stale)
         for assignment_id in context.book.rules.assignments():
             stale.add(assignment_id, *student_ids)
 
@@ -45,6 +46,7 @@ def correct_student(context: Context, student_id: str, why: str = "", **details:
     """Set some of `id`, `name`, `email` and `section`. Work and token follow a new id."""
     new_id = details.pop("id", student_id)
     with _changing_roster(context) as roster:
+        _require_person(context, student_id)
         if new_id != student_id:
             new_id = clean_id(new_id)
         if new_id != student_id and not _has_become(roster, student_id, new_id):
@@ -56,6 +58,7 @@ def correct_student(context: Context, student_id: str, why: str = "", **details:
 def drop_student(context: Context, student_id: str, why: str = "") -> None:
     """They lose their access, and leave every count and export. Their work is kept."""
     with _changing_roster(context) as roster:
+        _require_person(context, student_id)
         roster.update(student_id, who=context.who, why=why, on_roster=False, dropped=True)
         Access(context.book).end(Person("student", student_id))
 
@@ -63,6 +66,7 @@ def drop_student(context: Context, student_id: str, why: str = "") -> None:
 def restore_student(context: Context, student_id: str, why: str = "") -> None:
     """Their work counts again. Their old token stays ended."""
     with _changing_roster(context) as roster:
+        _require_person(context, student_id)
         roster.update(student_id, who=context.who, why=why, on_roster=True, dropped=False)
 
 
@@ -76,6 +80,7 @@ def give_alias(
 def join_work(context: Context, student_id: str, other_id: str, why: str = "") -> None:
     """Give a student all that is filed under an id that is not on the roster."""
     with _changing_roster(context, student_id) as roster:
+        _require_person(context, other_id)
         if not _has_become(roster, other_id, student_id):
             roster.join(other_id, student_id, who=context.who, why=why)
 
@@ -110,6 +115,14 @@ class Spellings:
     @staticmethod
     def _plain(student_id: str) -> str:
         return without_zeros(student_id).casefold()
+
+
+def _require_person(context: Context, id: str) -> None:
+    if context.book.teams.members(id):
+        message = _(
+            "`{id}` is a team. Change its members with `grade teams`, or under Teams.", id=id
+        )
+        raise UserError(message)
 
 
 def _has_become(roster: Roster, old_id: str, student_id: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,6 +59,12 @@ class RosterFile:
     data: bytes
     assignment_id: str = ""  # the one that a platform's sheet is for
     encoding: str = ""  # blank: told from the bytes
+
+    def may_be_gbk(self, name: str) -> bool:
+        """Whether a name that was read as UTF-8 is as good a Chinese one: `лС` is 谢小 in GBK."""
+        if self.encoding or not re.fullmatch("[\x80-\u07ff]{2,4}", name):
+            return False
+        return name.encode() in self.data and "\ufffd" not in self.data.decode("gb2312", "replace")
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader import lms
-from grader.errors import UserError
+from grader.errors import Location, UserError
 from grader.gradebook import Alias, Gradebook, Student
 from grader.gradebook.stale import Stale
 from grader.operations.context import Context, Permission, fingerprint
-from grader.operations.platform_sheets import match_named_work, record_members, record_teams
+from grader.operations.platform_sheets import (
+    match_named_work,
+    record_members,
+    record_teams,
+    share_matched_work,
+)
 from grader.operations.roster import Spellings, clean_id
 from grader.operations.roster_file import (
     RosterFile,
@@ -43,6 +48,7 @@ class RosterImport(Struct, frozen=True):
     known: int  # in the file, and on the roster before
     notes: list[Text]
     basis: str  # a hash of the roster that it started from
+    suspect: list[Student]  # saved under names that look garbled
 
 
 class RosterChangedError(UserError):
@@ -72,6 +78,14 @@ def import_roster(
         if basis not in (None, done.basis) and (done.added or done.changes):
             message = _("The roster has changed meanwhile, so nothing was saved. Check it again.")
             raise RosterChangedError(message)
+        if done.suspect and basis is None and not file.encoding:
+            message = _(
+                "Nothing was saved, because these names look garbled: {names}. Save the file as "
+                "CSV UTF-8, or name its encoding, such as `--encoding gbk`. If they are right, "
+                "name the encoding that it has.",
+                names=_some([f"{each.name} ({each.id})" for each in done.suspect]),
+            )
+            raise UserError(message, Location(file.name))
     return done
 
 
@@ -83,7 +97,11 @@ def _apply(context: Context, stale: Stale, file: RosterFile, why: str) -> Roster
     absent = [each for each in known.values() if not each.is_stranger and each.id not in rows]
     namesakes = {_words(student.name): student.id for student in absent if student.name}
     names = {id: student.name for id, student in known.items()}
-    garbled = [id for id, row in rows.items() if is_garbled(row.student.name, names.get(id, ""))]
+    garbled = [
+        id
+        for id, row in rows.items()
+        if is_garbled(row.student.name, names.get(id, "")) or file.may_be_gbk(row.student.name)
+    ]
     people = [row.person for row in rows.values() if row.person]
     platform = lms.BY_ALIAS[people[0].alias.platform] if people else lms.FOLDERS
 
@@ -99,6 +117,7 @@ def _apply(context: Context, stale: Stale, file: RosterFile, why: str) -> Roster
         _join_by_other_names(book, row, context.who, why)
     match_named_work(context, why)
     record_members(context, stale, platform, people, assignment_id)
+    share_matched_work(book, stale)
 
     after = _picture(book, assignment_id)
     added = [after.students[id] for id in rows if id not in known or known[id].is_stranger]
@@ -109,6 +128,7 @@ def _apply(context: Context, stale: Stale, file: RosterFile, why: str) -> Roster
         known=len(rows) - len(added) - len(dropped),
         notes=_notes(list(rows), garbled, dropped, [each.id for each in absent if each.on_roster]),
         basis=fingerprint(before),
+        suspect=[after.students[id] for id in garbled if after.students[id].name != names.get(id)],
     )
 
 
@@ -194,10 +214,11 @@ def _join_by_other_names(book: Gradebook, row: RosterRow, who: str, why: str) ->
             book.roster.join(other.id, row.student.id, who=who, why=why)
 
 
-def _notes(ids: list[str], garbled: list[str], dropped: list[str], absent: list[str]) -> list[Text]:
-    def some(found: list[str]) -> Text:
-        return listed(found[:_MOST_NAMED] + ["…"] * (len(found) > _MOST_NAMED))
+def _some(found: list[str]) -> Text:
+    return listed(found[:_MOST_NAMED] + ["…"] * (len(found) > _MOST_NAMED))
 
+
+def _notes(ids: list[str], garbled: list[str], dropped: list[str], absent: list[str]) -> list[Text]:
     # The trace that a spreadsheet leaves in a first roster, which has none to be compared with.
     numbers = [id for id in ids if re.fullmatch("[0-9]+", id)]
     longest = max(map(len, numbers), default=0)
@@ -207,13 +228,13 @@ def _notes(ids: list[str], garbled: list[str], dropped: list[str], absent: list[
         note = _(
             "The names of {ids} look garbled, and replace none that the roster has. Save the "
             "file as CSV UTF-8, or choose its encoding.",
-            ids=some(garbled),
+            ids=_some(garbled),
         )
         notes.append(note)
     if short:
         note = _(
             "These ids are shorter than the others, and may have lost leading zeros: {ids}.",
-            ids=some(short),
+            ids=_some(short),
         )
         notes.append(note)
     if dropped:

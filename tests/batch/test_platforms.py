@@ -7,6 +7,7 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
+from grader.batch import discovery
 from grader.cli import grade
 from grader.cli.batch import command as batch
 from grader.cli.export import command as export
@@ -126,8 +127,51 @@ def test_a_team_that_staff_made_shares_a_members_folder(tiny, term):
     term.run("teams", tiny.out, "lab1", "s1", "s2", "--team", "Red")
     assert "New work: 0" in term.batch(files)
     assert term.export("score") == ["80", "80", ""]
-    term.batch(files | {"s2/solution.py": tiny.code(square="x")})
+    term.batch({"s1/solution.py": tiny.code(square="x")})
     assert term.export("score") == ["50", "50", ""]
+
+
+def test_of_teammates_undated_hand_ins_the_best_counts_and_staff_are_told(tiny, term):
+    term.roster("id\ns1\ns2\n")
+    term.run("policy", tiny.out, "lab1")
+    term.run("teams", tiny.out, "lab1", "s1", "s2", "--team", "Red")
+    said = term.batch({"s1/solution.py": tiny.code(), "s2/solution.py": tiny.code("0", "0")})
+    assert term.export("score") == ["80", "80"]
+    assert "Teammates handed in different work" in said
+
+
+def test_work_that_is_matched_later_reaches_the_team(tiny, term):
+    term.roster("id\ns1\ns2\ns3\ns4\n")
+    term.batch({"a_11_90_solution.py": tiny.code(), "b_13_91_solution.py": tiny.code(square="x")})
+    term.run("teams", tiny.out, "lab1", "s1", "s2", "--team", "Red")
+    term.run("teams", tiny.out, "lab1", "s3", "s4", "--team", "Blue")
+    term.run("roster", tiny.out, "--join", "s1", "canvas-11")
+    term.roster("id,canvas\ns3,13\n")
+    assert term.export("score", "--missing-zero") == ["80", "80", "50", "50"]
+    assert len(tiny.reports()) == 4
+
+
+def test_a_worksheet_dates_work_that_has_become_a_teams(tiny, term):
+    row = 'Participant {0},S,s{0}@example.edu,Submitted,,100.00,Yes,"{1}",-,\n'
+    sheet = WORKSHEET.format("") + row.format(1, "Wednesday, 2 December 2020, 9:00 AM")
+    term.roster("id,email\ns1,s1@example.edu\ns2,s2@example.edu\n")
+    term.batch({"S_1_assignsubmission_file/solution.py": tiny.code()})
+    term.run("policy", tiny.out, "lab1", *DUE)
+    term.run("roster", tiny.out, "--join", "s1", "moodle-lab1-1")
+    term.run("teams", tiny.out, "lab1", "s1", "s2", "--team", "Red")
+    term.roster(sheet, "--assignment", "lab1")
+    assert term.export("score") == ["70", "70"]
+
+
+def test_a_document_that_version_1_did_not_read_joins_the_code_before_it(tiny, term):
+    term.batch({"a_11_90_solution.py": tiny.code()}, "first.zip")
+    with pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr(discovery, "_is_only_documents", lambda work, assignment: True)
+        term.batch(report := {"a_11_91_report.pdf": "%PDF"})
+    assert term.grades() == {"canvas-11": ("final", 80)}
+    for new in (1, 0):
+        assert f"New work: {new}" in term.batch(report)
+        assert term.grades() == {"canvas-11": ("pending", 80)}
 
 
 def test_a_group_that_the_worksheet_lacks_is_nobodys(tiny, term):

@@ -178,12 +178,16 @@ def test_a_garbled_name_never_replaces_a_good_one(book, encoding):
     assert book.roster.get("1").name == "郑伟"
 
 
-def test_gbk_that_is_also_utf_8_is_pointed_out_and_can_be_read(room, book, tmp_path):
-    (tmp_path / "roster.csv").write_bytes("id,name\n1,郑伟".encode("gbk"))
-    shown = room.run("roster", tmp_path / "roster.csv")
-    assert "郑伟" in shown or "The names of 1 look garbled" in shown
-    room.run("roster", tmp_path / "roster.csv", "--encoding", "gbk")
-    assert book.roster.get("1").name == "郑伟"
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("郑伟", "gbk"), ("陆平", "gbk"), ("谢小", "gbk"), ("陳大文", "big5")]
+)
+def test_a_suspect_name_is_shown_before_it_is_saved(room, book, tmp_path, name, encoding):
+    (tmp_path / "roster.csv").write_bytes(f"id,name\n1,{name}".encode(encoding))
+    assert "look garbled" in room.run("roster", tmp_path / "roster.csv", "--preview")
+    assert "--encoding" in room.run("roster", tmp_path / "roster.csv", status=2)
+    assert book.roster.find("1") is None
+    room.run("roster", tmp_path / "roster.csv", "--encoding", encoding)
+    assert book.roster.get("1").name == name
 
 
 @pytest.mark.parametrize("name", ["Zoë Łęcka", "Nguye\u0302\u0303n", "Дмитрий", "Hawaiʻi", "مُحَمَّد"])

@@ -90,3 +90,13 @@ def test_the_last_to_leave_takes_no_work_into_another_team(room):
     assert scores(room) == [40, 90, 40]
     teams(room, "s003", "--leave", "--mistake")
     assert scores(room) == [40, 90, 90]
+
+
+@pytest.mark.parametrize(
+    "words", [("--join", "s003", TEAM), ("--restore", TEAM), ("--correct", TEAM, "--id", "x")]
+)
+def test_a_team_is_not_taken_for_a_student(room, words):
+    teams(room, "s001", "s002", "--team", "Red")
+    room.hand_in(TEAM, 50, writeup="")
+    assert "is a team" in room.run("roster", *words, status=2)
+    assert scores(room) == [80, 80, 0]
