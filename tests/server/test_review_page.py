@@ -147,7 +147,8 @@ def test_keys_stay_when_a_colleague_removes_a_comment(team, press):
     assert team.mark(student) == (20, "Second.")
 
 
-def test_a_sentence_typed_outside_the_box_changes_nothing(team, press):
+@pytest.mark.parametrize("sentence", ["fnf well done 10", "fact", "fsq"])
+def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence):
     team.keep("Vague.", "reason", 0.5)
     students = team.writes("One."), team.writes("Two.")
     page = team.marker()
@@ -155,7 +156,7 @@ def test_a_sentence_typed_outside_the_box_changes_nothing(team, press):
     press(page, ["q", "Escape"])
     reviews.publish(team.context, "tiny")
     shown = student.result(student.attempt)
-    for key in "fnf well done 10":  # the driver may be slower than a typist, so time is given
+    for key in sentence:  # the driver may be slower than a typist, so time is given
         page.evaluate(TYPE, key)
     expect(page.locator("#paused")).to_be_visible()
     press(page, "")
@@ -171,7 +172,7 @@ def test_a_sentence_typed_outside_the_box_changes_nothing(team, press):
 TYPE = """key => {
   const event = new KeyboardEvent("keydown", { key, bubbles: true });
   Object.defineProperty(event, "timeStamp", { value: 0 });
-  document.body.dispatchEvent(event);
+  document.activeElement.dispatchEvent(event);
 }"""
 
 

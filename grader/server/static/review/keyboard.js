@@ -2,7 +2,7 @@
 
 import { PAUSE_MS, SlipDetector } from "./slips.js";
 
-const MOVES = new Set("jkn");
+const KINDS = { j: "move", k: "move", n: "move", c: "box", s: "dialog" };
 
 /** Caps Lock changes nothing, and Shift gives a capital. */
 const nameOf = ({ key, shiftKey }) => (shiftKey ? key.toUpperCase() : key.toLowerCase());
@@ -24,13 +24,17 @@ export function listen(on) {
   function shortcut(event) {
     const key = nameOf(event);
     const action = on.actionFor(key);
-    const kind = key === " " ? "space" : !action ? "other" : MOVES.has(key) ? "move" : "shortcut";
+    const kind = key === " " ? "space" : !action ? "other" : (KINDS[key] ?? "shortcut");
     const verdict = detector.judge(kind, event.timeStamp);
     if (verdict === "pass") return;
     event.preventDefault();
     if (verdict === "start") on.runStarts();
     if (verdict === "start" || verdict === "act") return event.repeat || action();
     if (verdict === "slip") on.slip();
+    pause();
+  }
+
+  function pause() {
     on.paused(true);
     clearTimeout(pauseTimer);
     pauseTimer = setTimeout(() => on.paused(false), PAUSE_MS);
@@ -41,8 +45,12 @@ export function listen(on) {
     if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (document.querySelector("dialog[open]")) return detector.reset();
     if (target.matches("input:not([type=checkbox]), textarea, select")) {
-      detector.reset();
-      if (key === "Escape" || (key === "Enter" && target.type === "number")) target.blur();
+      if (detector.spillsIntoBox(key, event.timeStamp)) {
+        event.preventDefault();
+        target.blur();
+        on.slip();
+        pause();
+      } else if (key === "Escape" || (key === "Enter" && target.type === "number")) target.blur();
       else on.typed(key, target);
     } else if (key === "Escape") {
       resume();
