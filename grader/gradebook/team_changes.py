@@ -15,14 +15,15 @@ def bring(db: Database, assignment_id: str, student_id: str, team: str) -> None:
     """The student's own work becomes the team's, with its reviews."""
     query = """UPDATE attempts SET author = student, was_brought = 1, student = ?
                WHERE assignment = ? AND student = ? AND copy_of IS NULL"""
-    if db.execute(query, team, assignment_id, student_id).rowcount:
-        _copy_marks(db, assignment_id, student_id, team, ("review",))
-        # From here on they are changed under the team, and two versions would disagree.
-        db.execute(
-            """DELETE FROM marks WHERE assignment = ? AND student = ? AND kind = 'review'
-               AND NOT EXISTS (SELECT 1 FROM attempts WHERE assignment = ?1 AND student = ?2)""",
-            *(assignment_id, student_id),
-        )
+    db.execute(query, team, assignment_id, student_id)
+    # Also those of a copy, whose original may be this team's.
+    _copy_marks(db, assignment_id, student_id, team, ("review",))
+    # From here on they are changed under the team, and two versions would disagree.
+    db.execute(
+        """DELETE FROM marks WHERE assignment = ? AND student = ? AND kind = 'review'
+           AND NOT EXISTS (SELECT 1 FROM attempts WHERE assignment = ?1 AND student = ?2)""",
+        *(assignment_id, student_id),
+    )
 
 
 def leave(

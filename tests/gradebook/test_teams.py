@@ -1,8 +1,12 @@
 """Teams that staff make and change. No change loses anybody's work."""
 
+import random
+
 import pytest
 
 from grader.gradebook.teams import original_work
+from grader.operations import Context, reviews, roster
+from grader.operations.teams import set_teams
 
 TEAM = "team-hw01-red"
 
@@ -100,3 +104,42 @@ def test_a_team_is_not_taken_for_a_student(room, words):
     room.hand_in(TEAM, 50, writeup="")
     assert "is a team" in room.run("roster", *words, status=2)
     assert scores(room) == [80, 80, 0]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4, 26, 44])
+def test_random_changes_of_teams_lose_no_work_and_no_mark(room, book, seed):
+    rng, ids = random.Random(seed), ["s001", "s002", "s003"]
+    staff = Context(book, "staff", later=lambda _write_reports: None)
+    marks, have_work = {}, set()
+    for step in range(30):
+        id = rng.choice(ids)
+        counted = book.grade("hw01", id).counted
+        event = rng.choice(["upload", "download", "mark", "mark", "move", "move", "move", "rename"])
+        if event == "upload":
+            at = f"2020-01-01 10:{step:02}"
+            book.teams.share(room.hand_in(id, step, f"Words {step}.", at=at, source="server"))
+            assert book.grade("hw01", id).counted.items[0].score == step
+        elif event == "download":
+            room.hand_in(id, step, f"Words {step}.")
+            book.teams.gather("hw01", id)
+        elif event == "mark" and counted:
+            place = "hw01", id, "writeup", counted.items[-1].work
+            points = {"idea": rng.randint(0, 6), "proof": 0}
+            reviews.save_review(staff, *place, points, revision=book.marks.review(*place).revision)
+            marks[id, place[-1]] = points["idea"]
+            marks = {key: old for key, old in marks.items() if key[1] != place[-1] or key[0] == id}
+        elif event == "move":
+            set_teams(staff, "hw01", {id: rng.choice(["Red", "Red", "Blue", ""])})
+        elif event == "rename":
+            ids[ids.index(id)] = roster.correct_student(staff, id, id=f"{id}x").id
+
+        grades = {each.student.id: each for each in book.grades("hw01")}
+        assert list(grades) == ids
+        assert have_work <= (have_work := {id[:4] for id in ids if grades[id].counted})
+        for (id, work), points in marks.items():
+            if id in grades and grades[id].work_of("writeup") == work:
+                item = grades[id].counted.items[-1]
+                assert (item.decided_by, item.score) == ("review", points)
+        for team in book.teams.all("hw01"):
+            if book.attempts.handed_in_by("hw01", team.id):
+                assert len({grades[id].score for id in team.members}) == 1

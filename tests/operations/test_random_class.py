@@ -22,7 +22,9 @@ from hypothesis.stateful import (
 )
 
 from grader.course import Course
+from grader.disclosure import Audience
 from grader.gradebook import WHOLE, Gradebook
+from grader.gradebook.feedback import shown_grade
 from grader.grading import Grader
 from grader.intake import submission_from_files
 from grader.intake.merging import NoWorkError
@@ -99,6 +101,7 @@ class Ledger:
     id: str
     attempts: list[tuple[Work, datetime]] = field(default_factory=list)
     marks: dict[str, int] = field(default_factory=dict)  # by write-up
+    published: dict[str, int] = field(default_factory=dict)
     overrides: dict[str, int] = field(default_factory=dict)  # by item
     decided_on: dict[str, list[Work]] = field(default_factory=dict)
     due: datetime = DUE
@@ -276,8 +279,13 @@ class RandomClass(RuleBasedStateMachine):
                 place = "toy", person.id, "why", counted.items[-1].work
                 revision = self.book.marks.review(*place).revision
                 reviews.save_review(self.staff, *place, {"why": points}, revision=revision)
-                reviews.publish(self.staff, "toy")
                 person.marks[name] = points
+
+    @rule()
+    def publish(self):
+        reviews.publish(self.staff, "toy")
+        for person in self.people:
+            person.published = dict(person.marks)
 
     @rule(who=somebody, item=an_item, points=st.sampled_from([0, 45, None]))
     def override(self, who, item, points):
@@ -331,16 +339,24 @@ class RandomClass(RuleBasedStateMachine):
         person = self.people[who]
         person.id = roster.correct_student(self.staff, person.id, id=f"{person.id}x").id
 
-    @rule()
-    def correct_the_key_and_regrade(self):
+    @rule(applied=st.sampled_from([True, True, False]))
+    def correct_the_key_and_regrade(self, applied):
+        """The assignment is closed, so no grade moves before staff apply the regrade."""
         self.work_the_queue()
+        before = list(self.book.grades("toy"))
         self.key = 3 - self.key
+        self.restart()
+        self.work_the_queue()
         regrades.ask_for_regrade(self.staff, self.toy)
         grade, attempts = self.editions[self.key][1], self.book.attempts
         for id in self.book.regrades.to_do("toy"):
             self.book.results.save(attempts.find(id), grade(attempts.submission(id)))
-        if self.book.regrades.progress("toy").asked:
+        assert list(self.book.grades("toy")) == before
+        if applied:
             regrades.apply_regrade(self.staff, "toy")
+        else:
+            self.key = 3 - self.key
+            self.restart()
 
     @rule()
     def restart(self):
@@ -363,6 +379,16 @@ class RandomClass(RuleBasedStateMachine):
                 self.finals.add(grade.score)
             elif self.is_graded and (self.counts == "latest" or not person.overrides):
                 assert not allowed, "a settled grade is not final"
+
+    @invariant()
+    def students_see_only_published_marks(self):
+        for who, person in enumerate(self.people):
+            shown = shown_grade(self.book, self.grade_of(who), Audience.STUDENT)
+            for work, standing in zip(person.works, shown.standings, strict=True):
+                if work.writeup and standing.items:
+                    item = standing.items[-1]
+                    seen = None if item.status == "pending" else item.score
+                    assert seen == person.published.get(work.writeup)
 
 
 def test_no_final_grade_breaks_the_rules(editions):
