@@ -60,7 +60,8 @@ def test_groups(draw: Draw) -> object:
     optimiser = AdamW(groups, lr=0.1, eps=0.05)
     for used in ([a, b], [b], [a], [a, b]):
         optimiser.zero_grad()
-        sum(weight.sin().sum() for weight in used).backward()
+        for weight in used:
+            weight.sin().sum().backward()
         optimiser.step()
         optimiser.param_groups[0]["lr"] /= 2
     return {"a": a, "b": b}

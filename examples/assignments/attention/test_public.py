@@ -18,6 +18,6 @@ def test_first_step(draw: Draw) -> object:
     from lm.optim import AdamW
 
     weight = torch.nn.Parameter(torch.tensor(draw.normal(4)).float())
-    weight.square().sum().backward()
+    weight.grad = torch.tensor(draw.normal(4)).float()
     AdamW([weight], lr=0.1).step()
     return {"weight": weight}
