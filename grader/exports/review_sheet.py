@@ -55,14 +55,19 @@ def tasks(book: Gradebook, assignment_id: str, *, marked: bool = False) -> Itera
 def tasks_among(
     book: Gradebook, grades: Iterable[Grade], item: ItemOutline, *, marked: bool
 ) -> Iterator[Task]:
-    for grade in once_a_team(g for g in grades if g.state != "excused" and not g.override):
-        if grade.counted is None:
-            continue
-        for score in grade.counted.items:
-            wanted = score.status == "pending" or (marked and score.decided_by == "review")
-            if score.id == item.id and wanted:
-                review = book.marks.review(grade.assignment, grade.student.id, item.id, score.work)
-                yield Task(grade.counted.attempt.student, grade.counted, item, review)
+    def is_wanted(grade: Grade) -> bool:
+        is_settled = grade.state == "excused" or grade.override
+        return not is_settled and any(
+            score.status == "pending" or (marked and score.decided_by == "review")
+            for score in (grade.counted.items if grade.counted else [])
+            if score.id == item.id
+        )
+
+    # In this order, as one member's override settles nothing for the rest of the team.
+    for grade in once_a_team(filter(is_wanted, grades)):
+        if grade.counted and (work := grade.work_of(item.id)) is not None:
+            review = book.marks.review(grade.assignment, grade.student.id, item.id, work)
+            yield Task(grade.counted.attempt.student, grade.counted, item, review)
 
 
 def write_sheet(items: list[ItemOutline], work: Iterable[Task], out: IO[bytes]) -> None:

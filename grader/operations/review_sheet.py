@@ -195,6 +195,7 @@ class _SheetReader:
         # The key says who it is, whatever a spreadsheet made of the id. But a classmate's id
         # shows that some columns were sorted without the others.
         names = [attempt.student, *self.book.roster.earlier_ids(attempt.student)]
+        names += self.book.teams.members(attempt.student)  # it may be newer than the sheet
         if _as_kept(named) in self.everyone and _as_kept(named) not in map(_as_kept, names):
             message = _(
                 "This row names `{named}`, but its key is that of `{student}`.",

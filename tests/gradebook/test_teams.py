@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from grader.exports.review_sheet import tasks
 from grader.gradebook.teams import original_work
 from grader.operations import Context, reviews, roster
 from grader.operations.teams import set_teams
@@ -143,3 +144,20 @@ def test_random_changes_of_teams_lose_no_work_and_no_mark(room, book, seed):
         for team in book.teams.all("hw01"):
             if book.attempts.handed_in_by("hw01", team.id):
                 assert len({grades[id].score for id in team.members}) == 1
+
+
+def test_one_members_override_leaves_the_writeup_to_be_marked(room):
+    room.hand_in("s001", 50)
+    teams(room, "s001", "s002", "--team", "Red")
+    room.run("adjust", "hw01", "s001", "--item", "writeup", "--score", "0")
+    assert [task.student for task in tasks(room.book, "hw01")] == [TEAM]
+
+
+def test_a_sheet_from_before_the_team_was_made_is_taken(room, tmp_path):
+    room.hand_in("s001", 50)
+    room.run("review", "hw01", "--out", tmp_path / "marking")
+    teams(room, "s001", "s002", "--team", "Red")
+    sheet = tmp_path / "marking/review.csv"
+    sheet.write_bytes(sheet.read_bytes().replace(b"writeup,,", b"writeup,6,1"))
+    room.run("review", "hw01", "--from", sheet)
+    assert scores(room) == [87, 87, 0]
