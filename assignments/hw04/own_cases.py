@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from common.own_example import is_moved_copy, refuse_example
+from common.own_example import Point, is_moved_copy, refuse_example
 from grader.checks import Answer, Array, Student, SubmissionError, _, fail, matches
 from grader.sandbox.faults import LimitError
 from hw04.cases import CapacityCase, OptimisationCase, gradient_at, loss_at
 
 EXAMPLE_POINTS = [(0, 0), (4, 0), (0, 4), (1, 1)]
-EXAMPLE_SAMPLES = [(1, 0), (2, 2), (3, 4), (4, 6)]
+EXAMPLE_SAMPLES: list[Point] = [(1, 0), (2, 2), (3, 4), (4, 6)]
 FAILS = 0.01  # an MSE above this is no fit
 
 
