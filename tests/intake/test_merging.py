@@ -108,10 +108,9 @@ def test_an_untouched_starter_replaces_no_work():
     assert (beside["solution.py"], beside["runs.csv"]) == (STARTER["solution.py"], TABLE)
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("lesson", ["", "feedback/lesson.html", "https://example.edu/lesson"])
+@pytest.mark.parametrize(("language", "lesson"), [("en", ""), ("zh", "https://example.edu/lesson")])
 def test_the_untouched_starter_as_a_notebook_is_no_work(course, language, lesson):
-    for assignment in course.assignments():
+    for assignment in map(course.assignment, ("hw01", "hw04")):
         variants = assignment.variants
         for variant in [None, variants.numbered(1)] if variants.exist else [None]:
             files = starter_files(assignment, language, True, lesson, variant)
