@@ -6,16 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from common.by_hand import read_word
+from common.words import SYNONYMS
 from grader.checks import Answer, Array, Files, NotStartedError, Numbers, SubmissionError, _, fail
 from grader.errors import Location
 
 SPLITS = ("train", "interpolation", "extrapolation")
-SPLIT_WORDS = {
-    **dict.fromkeys(["train", "training", "训练", "训练集"], "train"),
-    **dict.fromkeys(["interpolation", "interpolate", "interp", "插值", "内插"], "interpolation"),
-    **dict.fromkeys(["extrapolation", "extrapolate", "extrap", "外推", "外插"], "extrapolation"),
-}
 
 
 @dataclass(frozen=True)
@@ -86,4 +81,5 @@ def labels_of(samples: list[LabelledPoint]) -> Array:
 
 def _read_sample(row: Answer) -> LabelledPoint:
     point = row["x1"].number(), row["x2"].number()
-    return LabelledPoint(row, point, row["label"].boolean(), read_word(row["split"], SPLIT_WORDS))
+    split = row["split"].word(*SPLITS, synonyms=SYNONYMS)
+    return LabelledPoint(row, point, row["label"].boolean(), split)

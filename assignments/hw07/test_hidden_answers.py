@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from common.by_hand import expect_typed, is_close, is_faithful
+from common.by_hand import is_faithful
 from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
 from common.regions import logits_of
 from common.rounding import REACH, nudges, trained
@@ -22,9 +22,10 @@ from grader.checks import (
     as_number,
     check,
     depends_on,
+    expect_typed,
     fail,
+    is_close,
 )
-from hw07.claims import read_claim
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import PROBES, first_fit
 from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, read_samples
@@ -81,8 +82,8 @@ def test_claims(answers: Answer, part: Part) -> None:
     for claim, (follows, why) in CLAIMS.items():
         with part():
             answer = answers["follows_from_fitting_four_points"][claim]
-            typed.append(read_claim(answer))
-            expect_typed(answer, read_claim(answer), [follows], why, {"overclaim": [True]})
+            typed.append(answer.boolean())
+            expect_typed(answer, answer.boolean(), [follows], why, {"overclaim": [True]})
     if typed in ([True] * len(CLAIMS), [False] * len(CLAIMS)):
         fail(_("All six claims have the same answer, but some follow and some do not."), at=answer)
 

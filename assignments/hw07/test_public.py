@@ -19,10 +19,18 @@ from grader.checks import (
     matches,
     watching,
 )
-from hw07.claims import CLAIMS, read_claim
 from hw07.example import ARGUMENTS, ROUNDING, SCORES
 from hw07.experiment import draw_design, first_fit
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples
+
+CLAIMS = (
+    "represents_xor",
+    "this_run_converged",
+    "right_inside_square",
+    "right_outside_square",
+    "every_seed_converges",
+    "outputs_are_calibrated",
+)
 
 
 @check("sample-design")
@@ -85,4 +93,4 @@ def test_claims_are_filled_in(answers: Answer, part: Part) -> None:
     """Every claim is answered with `true` or `false`."""
     for claim in CLAIMS:
         with part():
-            read_claim(answers["follows_from_fitting_four_points"][claim])
+            answers["follows_from_fitting_four_points"][claim].boolean()

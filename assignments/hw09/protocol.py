@@ -4,21 +4,12 @@ A protocol that breaks a rule of the handout can still be run, so reading it is 
 judging it.
 """
 
-from common.by_hand import read_word
 from common.own_example import require_given
 from common.run_tables import RunTable, read_runs
+from common.words import SYNONYMS
 from grader.checks import Answer, Files, Numbers, _, fail
 
 CONFIGS = ("wide", "deep")
-CONFIG_WORDS = {
-    "wide": "wide wide-network 宽 宽网络 宽的",
-    "deep": "deep deep-network 深 深网络 深的 深层网络",
-}
-RULE_WORDS = {
-    "mean": "mean average avg 均值 平均 平均值 平均数",
-    "median": "median 中位数 中值",
-    "best": "best min minimum lowest 最小 最小值 最低 最好 最佳 最优",
-}
 MOST_SEEDS = 5
 MOST_LAYERS = 20
 MOST_UNITS = 10_000
@@ -55,11 +46,11 @@ def read_steps(answers: Answer) -> int:
 
 def read_rule(answers: Answer) -> str:
     rule = answers.get("select_by")
-    return _read(rule, RULE_WORDS) if rule else "mean"
+    return rule.word("mean", "median", "best", synonyms=SYNONYMS) if rule else "mean"
 
 
 def read_config(answer: Answer) -> str:
-    return _read(answer, CONFIG_WORDS)
+    return answer.word(*CONFIGS, synonyms=SYNONYMS)
 
 
 def read_table(files: Files) -> RunTable:
@@ -84,7 +75,3 @@ def expect_given(answers: Answer, variant: Numbers) -> None:
             given = str(variant[key])
             message = _("Your handout asks for `{key}` to be {given}.", key=key, given=given)
             fail(message, at=answers[key])
-
-
-def _read(answer: Answer, words: dict[str, str]) -> str:
-    return read_word(answer, {each: word for word in words for each in words[word].split()})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from common.by_hand import is_faithful, wrong_answer
+from common.by_hand import is_faithful
 from grader.checks import (
     Answer,
     Draw,
@@ -13,6 +13,7 @@ from grader.checks import (
     expect,
     fail,
     matches,
+    wrong_answer,
 )
 from hw09.example import COST, WIDTHS, wrong_costs
 from hw09.hidden_cost import cost

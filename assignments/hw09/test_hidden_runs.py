@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from common.architecture import expect_architecture
-from common.by_hand import wrong_answer
 from common.logits import cross_entropy
 from common.mlp import read_mlp
 from grader.checks import (
@@ -22,6 +21,7 @@ from grader.checks import (
     fail,
     hold_out,
     watching,
+    wrong_answer,
 )
 from hw09.data import read_data
 from hw09.hidden_figures import COLUMNS, expect_column, figure_of

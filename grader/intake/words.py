@@ -14,12 +14,13 @@ Synonyms = Mapping[str, Iterable[str]]
 _AFFIRMING = "true correct right possible 是 对 真 能 能够 会 可以 行 正确 成立 一定 能确定 能推出"
 # Beyond English and Chinese, these are the words that localised Excel saves.
 _TRUE = (
-    "yes y t on can does ✓ ✔ √ 有 没错 "
+    "yes y t on can does ✓ ✔ √ 有 没错 推得出 follows "
     "wahr vrai verdadero verdadeiro vero waar sant sand prawda истина"
 )
 _FALSE = (
     "false no n f off not incorrect wrong impossible never cannot can't doesnot doesn't "
     "notnecessarily notalways ✗ ✘ 否 错 假 不 非 错误 没有 未必 无法 无法确定 推不出 不可能 "
+    "doesnotfollow doesn'tfollow "
     "falsch faux falso onwaar falskt falsk usann fałsz ложь"
 )
 _TRUTHS = {
