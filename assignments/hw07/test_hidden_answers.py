@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from common.by_hand import is_faithful
 from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
 from common.regions import logits_of
 from common.rounding import REACH, nudges, trained
@@ -25,6 +24,7 @@ from grader.checks import (
     expect_typed,
     fail,
     is_close,
+    is_faithful,
 )
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import PROBES, first_fit

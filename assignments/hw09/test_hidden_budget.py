@@ -2,7 +2,6 @@
 
 import pytest
 
-from common.by_hand import is_faithful
 from grader.checks import (
     Answer,
     Draw,
@@ -12,6 +11,7 @@ from grader.checks import (
     check,
     expect,
     fail,
+    is_faithful,
     matches,
     wrong_answer,
 )

@@ -11,7 +11,7 @@ Its fixtures are `student`, `answers`, `files`, `variant`, `draw`, `part` and `r
 """
 
 from grader.checks.boundary import inside, like_reference
-from grader.checks.by_hand import expect_close, expect_typed, is_close, wrong_answer
+from grader.checks.by_hand import expect_close, expect_typed, is_close, is_faithful, wrong_answer
 from grader.checks.coerce import (
     Array,
     as_array,
@@ -77,6 +77,7 @@ __all__ = [
     "hold_out",
     "inside",
     "is_close",
+    "is_faithful",
     "like_reference",
     "listed",
     "matches",

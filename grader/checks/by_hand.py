@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import NoReturn, TypeVar
 
+from grader.checks.coerce import show
+from grader.checks.compare import matches
 from grader.checks.verdicts import fail
+from grader.errors import SubmissionError
 from grader.intake import Answer
 from grader.text import Text, _, as_text
 
@@ -53,6 +57,25 @@ def expect_close(
     if not is_among(right):
         named = (mistake for mistake, values in (mistakes or {}).items() if is_among(values))
         wrong_answer(answer, why, next(named, None))
+
+
+def is_faithful(
+    function: Callable[..., object],
+    arguments: Sequence[object],
+    is_typed: Callable[[object], bool],
+    example: Sequence[object],
+    right: object,
+) -> bool:
+    """Whether the student typed what their faulty function gives, so that the fault costs once.
+
+    It is faulty if it does not give `right` for the arguments of the handout's `example`.
+    """
+    with suppress(SubmissionError):
+        on_example, found = function(*example), function(*arguments)
+        # A constant reports nothing, and a function that keeps its points excuses nothing.
+        if show(found) != show(on_example) and not matches(on_example, right):
+            return is_typed(found)
+    return False
 
 
 def wrong_answer(answer: Answer, why: Text | str, mistake: str | None = None) -> NoReturn:
