@@ -34,7 +34,7 @@ def _with_nudges(train: Any) -> Any:
     def nudged(size: int, *arguments: object) -> object:
         generator = torch.Generator().manual_seed(size)  # the student's own must not move
 
-        def nudge(_layer: object, _inputs: object, output: object) -> object:
+        def nudge(_layer: object, _inputs: object, output: object) -> Any:
             if not (isinstance(output, torch.Tensor) and output.is_floating_point()):
                 return output
             unit = torch.finfo(torch.promote_types(output.dtype, torch.float32)).eps

@@ -76,7 +76,7 @@ def fit(own_fit: Any) -> Any:
         model = own_fit()
     if not isinstance(model, torch.nn.Module):
         return model, [], []
-    inputs = torch.cat([torch.zeros(0, 2), *seen.get(model, [])]).unique(dim=0)[:5000]
+    inputs = torch.unique(torch.cat([torch.zeros(0, 2), *seen.get(model, [])]), dim=0)[:5000]
     return model, inputs, [size for weights in model.parameters() for size in weights.shape]
 
 
