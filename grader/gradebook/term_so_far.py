@@ -58,12 +58,17 @@ def term_so_far(
         days = book.late_days(student_id, student_id).get(student_id, LateDays())
         steps = [
             _assignment_step(book, grade, line, days.spent.get(line.assignment, 0))
-            for grade, line in zip(grades, summed.lines, strict=True)
+            for grade, line in sorted(zip(grades, summed.lines, strict=True), key=_by_deadline)
         ]
         steps += _sums(summed)
         if bank := book.rules.term().late_days:
             steps.append(TotalStep(_("Late days left"), f"{days.left} / {bank}", Text.verbatim("")))
     return TermSoFar(grades, summed, days, steps)
+
+
+def _by_deadline(row: tuple[Grade, TotalLine]) -> tuple[bool, datetime | None]:
+    due = row[0].terms.settings.due
+    return due is None, due
 
 
 def _assignment_step(book: Gradebook, grade: Grade, line: TotalLine, days: int) -> TotalStep:

@@ -64,10 +64,11 @@ def _answer(request: Request, error: Exception) -> Response:
     headers: Mapping[str, str] = getattr(error, "headers", None) or {}
     if is_api(request):
         return JSONResponse({"error": printable(str(message))}, status, headers)
-    if status == HTTPStatus.UNAUTHORIZED and request.method == "GET":
+    must_sign_in = status == HTTPStatus.UNAUTHORIZED
+    if must_sign_in and request.method == "GET":
         return go_to("/signin", next=f"{request.url.path}?{request.url.query}".rstrip("?"))
     template = "signin.html" if request.scope["path"] == "/signin" else "error.html"
-    response = page(request, template, status, message=message)
+    response = page(request, template, status, message=message, must_sign_in=must_sign_in)
     response.headers.update(headers)
     return response
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from fastapi import APIRouter, Request, Response
 
-from grader.errors import DiskFullError
+from grader.errors import MachineError
 from grader.gradebook.database import now
 from grader.intake.bounds import MAX_FILES, size_in_words
 from grader.operations.hand_in import ConfirmLate, HandedIn, confirm, hand_in, hold
@@ -51,7 +51,7 @@ def assignment_page(
         size_in_words=size_in_words,
     )
     if not refresh:
-        with suppress(DiskFullError):  # the news then stays, and the page can still be read
+        with suppress(MachineError):  # the news then stays, and the page can still be read
             note_seen(context, assignment.id, standing.sight)
     return response
 
