@@ -1,5 +1,8 @@
 """Own numbers through the real server and commands, on the tiny course with variants added."""
 
+import io
+import zipfile
+
 import pytest
 
 from grader.course import Course
@@ -65,6 +68,9 @@ def test_the_server_gives_own_numbers_and_takes_no_others(serve, grade, tiny, so
     assert run.returncode == 0, run.stderr
     own = Course(tiny).assignment("tiny").variants.of("ann")
     assert f"Double {own.numbers['n']}.\n" in (tmp_path / "tiny/handout.md").read_text()
+    assert f"Double {own.numbers['n']}." in ann.get("/assignments/tiny").text
+    with zipfile.ZipFile(io.BytesIO(ann.get("/assignments/tiny/starter").content)) as starter:
+        assert own.name.encode() in starter.read("tiny/answers.yaml")
     untouched = {"answers.yaml": (tmp_path / "tiny/answers.yaml").read_bytes()}
     assert "nothing to grade" in ann.upload(untouched).text
 

@@ -249,6 +249,10 @@ def test_from_a_dragged_folder_to_the_report_and_back(site, signed_in, folder):
     page.get_by_role("link", name="about sums").press("Enter")
     expect(page.locator("h2:target")).to_have_text("Sums")
     page.get_by_role("link", name="Your term").press("Enter")
+    page.wait_for_url("/assignments")
+    for key in ("Tab", "Enter", "Tab"):  # past the navigation
+        page.keyboard.press(key)
+    expect(page.locator("main :focus")).to_have_text("Doubling")
     expect(page.locator("#total")).to_contain_text("Total so far")
 
 

@@ -12,7 +12,7 @@ from grader.remote.protocol import VERSION, Account
 from grader.server import forms
 from grader.server.auth import SESSION_COOKIE, Anyone, Form, holder_of
 from grader.server.classroom import Classroom, Room
-from grader.server.pages import go_to, page
+from grader.server.pages import LESSON, go_to, page
 
 api = APIRouter(prefix="/api", tags=["account"])
 pages = APIRouter()
@@ -69,8 +69,13 @@ def _is_for(room: Classroom, person: Person, address: str) -> bool:
         return False
     if number := re.match(r"/attempts/(\d{1,18})", address):
         attempt = room.book.attempts.find(int(number[1]))
-        return attempt is not None and (person.kind, person.name) == ("student", attempt.student)
-    return address.startswith("/staff") == (person.kind == "staff")
+        if attempt is None or person.kind != "student":
+            return False
+        return attempt.student in (
+            person.name,
+            room.book.teams.owner(attempt.assignment, person.name),
+        )
+    return address == LESSON or address.startswith("/staff") == (person.kind == "staff")
 
 
 @pages.post("/signout")

@@ -15,6 +15,12 @@ for (const link of document.querySelectorAll("a[data-back]")) {
   });
 }
 
+// The review page keeps its place in the address's fragment, so this leaves that alone.
+document.querySelector("a.skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  document.getElementById("content").focus();
+});
+
 const zone = document.querySelector("input[name=zone]");
 if (zone) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 

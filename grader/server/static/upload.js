@@ -119,13 +119,16 @@ if (drop) {
   field.form.addEventListener("submit", send);
   byId("choose-files").addEventListener("click", () => choose(false));
   byId("choose-folder").addEventListener("click", () => choose(true));
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   // The whole page takes a drop: a near miss would otherwise open the file in its place.
   document.addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
     event.preventDefault();
     drop.classList.add("over");
   });
   document.addEventListener("dragleave", () => drop.classList.remove("over"));
   document.addEventListener("drop", async (event) => {
+    if (!hasFiles(event)) return;
     event.preventDefault();
     drop.classList.remove("over");
     await dropped(event.dataTransfer).then(add, startAgain);
