@@ -1,6 +1,7 @@
 """Two markers at once, in a real browser."""
 
 import itertools
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -156,8 +157,7 @@ def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence)
     press(page, ["q", "Escape"])
     reviews.publish(team.context, "tiny")
     shown = student.result(student.attempt)
-    for key in sentence:  # the driver may be slower than a typist, so time is given
-        page.evaluate(TYPE, key)
+    type_briskly(page, sentence)
     expect(page.locator("#paused")).to_be_visible()
     press(page, "")
     assert team.open_on(page) is student
@@ -169,11 +169,12 @@ def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence)
     assert student.result(student.attempt) == shown
 
 
-TYPE = """key => {
-  const event = new KeyboardEvent("keydown", { key, bubbles: true });
-  Object.defineProperty(event, "timeStamp", { value: 0 });
-  document.activeElement.dispatchEvent(event);
-}"""
+def type_briskly(page, text):
+    """The driver may be slower than a typist, so each key is given its time."""
+    keyboard, start = page.context.new_cdp_session(page), time.time()
+    for place, key in enumerate(text):
+        event = {"type": "keyDown", "key": key, "text": key, "timestamp": start + place * 0.15}
+        keyboard.send("Input.dispatchKeyEvent", event)
 
 
 def test_a_replaced_write_up_says_so_and_comes_back_with_its_marks_and_the_difference(team, press):

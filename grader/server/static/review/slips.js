@@ -2,7 +2,7 @@
 
 const RUN_GAP_MS = 700; // keys this close together are one run
 const SPACE_GAP_MS = 350; // after a longer wait, a space is for scrolling
-const TYPING_GAP_MS = 200; // nobody who means to write starts this soon after opening a box
+const TYPING_GAP_MS = 300; // between the letters of a word
 export const PAUSE_MS = 1500;
 
 export class SlipDetector {
