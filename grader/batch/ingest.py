@@ -155,8 +155,9 @@ class Recorder:
         self.book.teams.gather(self.assignment.id, claim.student)
 
     def _merged(self, claim: Claim, work: Submission) -> Merged | None:
-        before = self._before(claim)
-        return before and merge(self.assignment, work, self.book.attempts.submission(before.id))
+        if (before := self._before(claim)) is None:
+            return None
+        return merge(self.assignment, work, self.book.attempts.submission(before.id))
 
     def _before(self, claim: Claim) -> Attempt | None:
         """The attempt whose parts are kept, where a student may upload only what they fixed."""
