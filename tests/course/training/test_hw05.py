@@ -9,6 +9,7 @@ STEP = "        optimiser.step()\n"
 HEAD = "def train(model, steps):\n"
 MODEL = "    return nn.Sequential(nn.Linear(2, hidden), nn.Tanh(), nn.Linear(hidden, 1))\n"
 STABLE = "lambda z, y: (z.clamp(min=0) - z * y + torch.log1p(torch.exp(-z.abs()))).mean()"
+COPY = "import copy; model = copy.deepcopy(model)"
 RESTART = """
         if _ == 200 and loss > 0.3:
             model.load_state_dict(build_model(2, 37).state_dict())
@@ -53,7 +54,7 @@ def test_the_report_shows_where_uncleared_gradients_leave_the_curve(graded, lost
     result = graded("hw05", "wrong/hw05/missing-zero-grad")
     assert (result.score, lost(result)) == (60, {"training": ("failed", "missing-zero-grad")})
     marks = figures(result)["Your loss curve beside the right one"].marks
-    assert [mark.x for mark in marks if isinstance(mark, Rule)] == [2]
+    assert [mark.x for mark in marks if isinstance(mark, Rule)] == [4]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ((HEAD, HEAD + "    model = __import__('copy').deepcopy(model)\n"), "left every weight"),
+        ((HEAD, HEAD + f"    {COPY}\n"), "left every weight"),
         ((STEP, "        if _ < 100:\n    " + STEP), "does not end where it should"),
         (
             (
@@ -99,7 +100,7 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
         (
             (
                 HEAD,
-                HEAD + "    if steps > 50:\n        model = __import__('copy').deepcopy(model)\n",
+                HEAD + f"    if steps > 50:\n        {COPY}\n",
             ),
             "left every weight",
         ),
@@ -113,7 +114,7 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
         (
             (
                 "torch.optim.Adam(model.parameters(), lr=0.05)",
-                "vars(model).setdefault('o', torch.optim.Adam(model.parameters(), 0.05))",
+                "model.__dict__.setdefault('o', torch.optim.Adam(model.parameters(), 0.05))",
             ),
             "make a new optimiser",
         ),
@@ -148,7 +149,7 @@ def test_a_model_that_cannot_be_replayed_blocks_the_rest(edited, lost):
 
 
 def test_a_cached_model_is_not_a_new_one(edited, lost, said):
-    result = edited(("def build_model", "@__import__('functools').cache\ndef build_model"))
+    result = edited(("def build_model", "import functools\n@functools.cache\ndef build_model"))
     assert lost(result)["reproducible"] == ("failed",)
     assert "returns the layers of the first" in said(result)
 

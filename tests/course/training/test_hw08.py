@@ -32,7 +32,7 @@ def test_a_wrong_record_is_pointed_out(edited, lost, said, change, score, words)
 
 def test_right_records_from_a_copy_earn_nothing(edited, lost):
     result = edited(
-        ("    hidden = ", "    model = __import__('copy').deepcopy(model)\n    hidden = ")
+        ("    hidden = ", "    import copy; model = copy.deepcopy(model)\n    hidden = ")
     )
     assert (result.item("records").score, lost(result)["records"]) == (0, ("failed",))
 
