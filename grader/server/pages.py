@@ -40,16 +40,12 @@ def render(template: str, **values: object) -> str:
 
 
 def page(
-    request: Request,
-    template: str,
-    status: int = HTTPStatus.OK,
-    *,
-    script_source: str = "",
-    **values: object,
+    request: Request, template: str, status: int = HTTPStatus.OK, **values: object
 ) -> HTMLResponse:
-    """`script_source` allows one more script than the server's own files."""
+    """A `script_source` among the values allows one more script than the server's own files."""
     query = dict(request.query_params)
-    policy = CONTENT_POLICY.replace("script-src", f"script-src {script_source}".strip())
+    scripts = f"script-src {values.get('script_source', '')}".strip()
+    policy = CONTENT_POLICY.replace("script-src", scripts)
     html = render(
         template,
         course=request.app.state.room.course,
