@@ -1,69 +1,64 @@
-"""Builds classes of distinct submissions from the samples under reference/, and times commands."""
+"""The classes that are timed, and whether their grades came out right."""
 
-import ast
 import json
-import os
-import subprocess
-import sys
-import time
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from measure import ROOT
 from nbformat import v4
+from students import Cohort, Work
 
 from grader.authoring.tree import write_tree
 from grader.course import Course
-from grader.samples import Sample, samples_of
-
-ROOT = Path(__file__).resolve().parent.parent
-GRADE = str(Path(sys.executable).with_name("grade"))
+from grader.samples import samples_of
 
 
-def timed(*command: str | Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
+@dataclass(frozen=True)
+class Samples:
+    """A course's right and wrong samples in turn, each marked so that no two share a result."""
+
+    assignment: str
+    size: int = 60
+    course: Path = ROOT
+
+    def write(self, size: int, folder: Path) -> list[Work]:
+        assignment = Course(self.course).assignment(self.assignment)
+        kinds = samples_of(assignment, "right"), samples_of(assignment, "wrong")
+        students = []
+        for number in range(size):
+            kind, student = kinds[number % 2], folder / f"s{number:05}"
+            sample = kind[number // 2 % len(kind)]
+            write_tree(sample.submission().files, student)
+            _sign(student, f"\nSTUDENT = {number}\n")
+            students.append(Work(student, sample.mistake))
+        return students
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
+CLASSES: dict[str, Cohort | Samples] = {
+    "hw05-real": Cohort("hw05", 60, ("wrong-learning-rate",)),
+    "hw05-plain": Cohort("hw05", 60, experiments=False, script_share=0.5),
+    "hw01": Cohort("hw01", 200, ("no-activation", "bias-not-counted"), script_share=0.3),
+    **{
+        rubric.stem: Samples(rubric.stem, course=ROOT / "examples")
+        for rubric in sorted(ROOT.glob("examples/rubrics/*.yaml"))
+    },
+}
 
 
-def uniform_class(assignment: str, size: int, folder: Path, notebooks: bool) -> list[Path]:
-    """Right work only, so that every grader can be seen to give it full marks."""
-    students = _copies(samples_of(Course(ROOT).assignment(assignment), "right")[:1], size, folder)
-    for script in (student / "solution.py" for student in students):
-        # A notebook kernel would run the block under `if __name__ == "__main__"`, and we would not.
-        nodes = ast.parse(script.read_bytes()).body
-        blocks = [ast.unparse(node) for node in nodes if not isinstance(node, ast.If)]
-        if notebooks:
-            script.unlink()
-            cells = [v4.new_code_cell(block) for block in blocks]
-            script.with_suffix(".ipynb").write_text(
-                v4.writes(v4.new_notebook(cells=cells)), "utf-8"
-            )
-        else:
-            script.write_text("\n".join(blocks), "utf-8")
-    return students
+def require_right_grades(students: list[Work], reports: Path) -> None:
+    """Right work has full marks, and wrong work loses points and is told its mistake."""
+    for student in students:
+        result = json.loads((reports / student.folder.name / "result.json").read_bytes())
+        is_full = result["score"] + result["pending"] == result["max_score"]
+        assert is_full == (student.mistake is None), student
+        assert is_full or student.mistake in result["mistakes"], student
+        assert result["isolation"] != "none"
 
 
-def mixed_class(assignment: str, size: int, folder: Path) -> list[Path]:
-    """Right and wrong samples in turn, scripts and notebooks alike."""
-    chosen = Course(ROOT).assignment(assignment)
-    right, wrong = samples_of(chosen, "right"), samples_of(chosen, "wrong")
-    turns = [(right, wrong)[n % 2] for n in range(size)]
-    return _copies([kind[n // 2 % len(kind)] for n, kind in enumerate(turns)], size, folder)
-
-
-def _copies(samples: Sequence[Sample], size: int, folder: Path) -> list[Path]:
-    students = [folder / f"s{number:05}" for number in range(size)]
-    for number, student in enumerate(students):
-        write_tree(samples[number % len(samples)].submission().files, student)
-        signature = f"\nSTUDENT = {number}\n"  # so that no two can share a result
-        for script in student.glob("solution.py"):
-            script.write_text(script.read_text("utf-8") + signature, "utf-8")
-        for path in student.glob("*.ipynb"):
-            notebook = json.loads(path.read_bytes())
-            notebook["cells"].append(v4.new_code_cell(signature))
-            path.write_text(json.dumps(notebook), "utf-8")
-    return students
+def _sign(student: Path, signature: str) -> None:
+    for script in student.rglob("*.py"):
+        script.write_text(script.read_text("utf-8") + signature, "utf-8")
+    for path in student.glob("*.ipynb"):
+        notebook = json.loads(path.read_bytes())
+        notebook["cells"].append(v4.new_code_cell(signature))
+        path.write_text(json.dumps(notebook), "utf-8")

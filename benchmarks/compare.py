@@ -1,77 +1,99 @@
-"""Grade the same distinct submissions with `grade batch` and its peers, and print the ratios."""
+"""Grade the same class with `grade batch` and with its peers, and print a table of the ratios."""
 
 import argparse
 import json
 import shutil
 import subprocess
-import sys
 import sysconfig
 import tempfile
 import venv
 from pathlib import Path
 
-from classes import GRADE, ROOT, cores, timed, uniform_class
+from classes import CLASSES, require_right_grades
+from measure import CACHE, GRADE, ROOT, Seconds, cores, cpu_of_children, row, timed
+from peers import PEERS
+from students import Work, script_of
 
-CLASS_SIZES = {"hw01": 200, "hw05": 60}
-PEER_PACKAGES = ["otter-grader==7.0.0", "nbgrader==0.9.6"]
-# Each peer gets the form of submission that it is quickest on.
-PEER_FORMS = {"plain pytest": "scripts", "nbgrader": "notebooks", "otter-grader": "notebooks"}
+from grader.course import Assignment, Course
+
+PEER_PACKAGES = ["otter-grader==7.0.0", "nbgrader==0.9.6", "pytest-prairielearn-grader==0.3.1"]
 
 
 def peer_python() -> Path:
     """An environment of their own, which falls back on ours and so has the very same torch."""
-    folder = Path(sys.prefix, "peers")
-    python = folder / "bin/python"
-    if not (folder / "bin/nbgrader").exists():
+    folder = CACHE / "peers"
+    python, installed = folder / "bin/python", folder / "installed.txt"
+    if not python.exists():
         venv.create(folder, with_pip=True, symlinks=True)
-        (packages,) = folder.glob("lib/python*/site-packages")
-        (packages / "project.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    (packages,) = folder.glob("lib/python*/site-packages")
+    ours = Path(sysconfig.get_path("purelib")).resolve()
+    (packages / "project.pth").write_text(str(ours), "utf-8")
+    if not installed.exists() or installed.read_text("utf-8").split() != PEER_PACKAGES:
         subprocess.run([python, "-m", "pip", "install", "-q", *PEER_PACKAGES], check=True)
+        installed.write_text("\n".join(PEER_PACKAGES), "utf-8")
     return python
 
 
-def time_grade(assignment: str, students: Path, out: Path, course: Path = ROOT) -> float:
-    options: list[str | Path] = ["--assignment", assignment, "--out", out, "--course", course]
-    seconds = timed(GRADE, "batch", students, *options)
-    for student in students.iterdir():
-        result = json.loads((out / assignment / student.name / "result.json").read_bytes())
-        assert result["score"] + result["pending"] == result["max_score"], student
-        assert result["isolation"] != "none"
-    return seconds
+def time_grade(assignment: Assignment, students: list[Work], out: Path) -> Seconds:
+    """For each student."""
+    options = ["--assignment", assignment.id, "--out", str(out)]
+    folder, course = students[0].folder.parent, assignment.course.root
+    seconds = timed(GRADE, "batch", folder, *options, "--course", course)
+    require_right_grades(students, out / assignment.id)
+    return Seconds(seconds.wall / len(students), seconds.cpu / len(students))
 
 
-def time_peer(peer: str, assignment: str, students: Path, work: Path) -> float:
-    copy = shutil.copytree(students, work / "class")
-    checks = ROOT / "benchmarks/peer_checks" / f"{assignment}.py"
-    arguments: list[str | Path] = [peer, checks, copy, work, str(cores())]
+def time_peer(peer: str, assignment: Assignment, students: list[Work], work: Path) -> Seconds:
+    """For each student."""
+    for student in students:
+        copy = shutil.copytree(student.folder, work / "class" / student.folder.name)
+        if (given := assignment.folder / "given").exists():
+            shutil.copytree(given, copy, dirs_exist_ok=True)
+        for notebook in copy.glob("solution.ipynb"):
+            script = script_of(json.loads(notebook.read_bytes()))
+            notebook.with_suffix(".py").write_text(script, "utf-8")
+            notebook.unlink()
+    is_example = assignment.course.root != ROOT
+    checks = ROOT / f"benchmarks/peer_checks/{'examples' if is_example else assignment.id}.py"
+    arguments: list[str | Path] = [peer, checks, work / "class", work, str(cores())]
     command = [peer_python(), ROOT / "benchmarks/peers.py", *arguments]
-    return float(subprocess.check_output(command, cwd=work).splitlines()[-1])
+    spent = cpu_of_children()
+    seconds, passed = json.loads(subprocess.check_output(command, cwd=work).splitlines()[-1])
+    for student in students:
+        assert passed[student.folder.name] == (is_example or not student.mistake), (peer, student)
+    return Seconds(seconds / len(students), (cpu_of_children() - spent) / len(students))
 
 
-def compare(assignment: str, size: int, peers: list[str], work: Path) -> None:
-    ours = {}
-    for form in ("scripts", "notebooks"):
-        uniform_class(assignment, size, work / form, notebooks=form == "notebooks")
-        ours[f"grade batch, {form}"] = time_grade(assignment, work / form, work / f"{form}-out")
-    if assignment == "hw05":
-        course = ROOT / "benchmarks/retraining"
-        ours["grade batch, retraining"] = time_grade("hw05", work / "scripts", work / "out", course)
-    theirs = {p: time_peer(p, assignment, work / PEER_FORMS[p], work / p) for p in peers}
-    print(f"\n{assignment}: {size} submissions on {cores()} cores")
-    for name, seconds in (ours | theirs).items():
-        ratio = f"{min(theirs.values()) / seconds:5.1f}x the fastest peer" if theirs else ""
-        print(f"  {name:24}{seconds:8.1f} s {seconds / size:7.3f} s each  {ratio * (name in ours)}")
+def compare(name: str, options: argparse.Namespace, work: Path) -> list[str]:
+    chosen = CLASSES[name]
+    assignment = Course(chosen.course).assignment(chosen.assignment)
+    students = chosen.write(options.size or chosen.size, work / "class")
+    ours = getattr(time_grade(assignment, students, work / "out"), options.clock)
+    theirs = {
+        peer: getattr(
+            time_peer(peer, assignment, students[: options.sample], work / peer), options.clock
+        )
+        for peer in options.peers
+        if chosen.course == ROOT or peer == "pytest"
+    }
+    ratio = f"**{min(theirs.values()) / ours:.1f}×**" if theirs else ""
+    figures = [f"{theirs[peer]:.2f}" if peer in theirs else "" for peer in options.peers]
+    return [f"{name}, {len(students)} students", f"{ours:.3f}", *figures, ratio]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--assignments", nargs="+", choices=CLASS_SIZES, default=list(CLASS_SIZES))
-    parser.add_argument("--peers", nargs="*", choices=PEER_FORMS, default=list(PEER_FORMS))
-    parser.add_argument("--size", type=int, help="submissions in each class, for a quicker run")
+    parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES))
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--size", type=int, help="students in each class, for a quicker run")
+    parser.add_argument("--sample", type=int, help="time each peer on only this many of them")
+    parser.add_argument("--clock", choices=Seconds._fields, default="wall")
     options = parser.parse_args()
-    for assignment in options.assignments:
+    print(f"Seconds for each student ({options.clock}), on {cores()} cores\n")
+    row("Class", "`grade batch`", *options.peers, "Ratio to the fastest", is_head=True)
+    for name in options.classes:
         with tempfile.TemporaryDirectory() as work:
-            compare(assignment, options.size or CLASS_SIZES[assignment], options.peers, Path(work))
+            row(*compare(name, options, Path(work)))
 
 
 if __name__ == "__main__":

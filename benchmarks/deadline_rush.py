@@ -7,15 +7,18 @@ It exits 1 if an upload was lost or the 95th percentile acknowledgement took ove
 import argparse
 import asyncio
 import random
+import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 from live_server import enrol, serving
+from measure import row
 
 from grader.course import load_course
 from grader.gradebook import Gradebook
@@ -90,6 +93,16 @@ class Rush:
             browser.cancel()
 
 
+@contextmanager
+def loaded(processes: int) -> Iterator[None]:
+    """Other users' work, each in a session of its own, so that each gets a full share of time."""
+    with ExitStack() as stack:
+        for _process in range(processes):
+            spin = [sys.executable, "-c", "while True: pass"]
+            stack.callback(stack.enter_context(subprocess.Popen(spin, start_new_session=True)).kill)
+        yield
+
+
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[min(int(share * len(values)), len(values) - 1)]
 
@@ -101,12 +114,13 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=10, help="within which they upload")
     parser.add_argument("--patience", type=float, default=60, help="seconds to wait for results")
     parser.add_argument("--assignment", default="hw01")
+    parser.add_argument("--load", type=int, default=0, help="busy processes beside the server")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         staff, tokens = enrol(folder, max(options.students, options.roster))
-        with serving(folder) as (url, _pid):
+        with serving(folder) as (url, _pid), loaded(options.load):
             rush, began = Rush(url, options.assignment), time.perf_counter()
             uploaders = tokens[: options.students]
             asyncio.run(rush.run(staff, uploaders, options.seconds, options.patience))
@@ -119,10 +133,10 @@ def main() -> int:
     lost = options.students - kept
     print(f"uploads {options.students}, lost {lost}, failed requests {rush.failures}")
     print(f"results returned: {rush.graded} in {elapsed:.1f} s")
-    print(f"{'milliseconds':28}{'median':>8}{'95th':>8}{'most':>8}")
+    row("Milliseconds", "Median", "95th percentile", "Slowest", is_head=True)
     for label, values in sorted(rush.seconds.items(), reverse=True):
         figures = (1000 * percentile(values, share) for share in (0.5, 0.95, 1))
-        print(f"{label:28}" + "".join(f"{figure:8.0f}" for figure in figures))
+        row(label, *(f"{figure:.0f}" for figure in figures))
     slow = not kept or percentile(rush.seconds["acknowledgement"], 0.95) > TARGET_SECONDS
     return int(bool(lost or rush.failures or slow))
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from subprocess import DEVNULL
 
 import psutil
-from classes import GRADE, mixed_class
+from classes import Samples
 from live_server import enrol, serving, signed_in
+from measure import GRADE, row
 
 ASSIGNMENT = "hw10"  # light, and with a write-up to review
 PAGES = {
@@ -36,7 +37,7 @@ def measured(*words: str | Path) -> Measure:
 
 def week(size: int, work: Path) -> Iterator[tuple[str, Measure]]:
     grades = work / "grades"
-    mixed_class(ASSIGNMENT, size, work / "class")
+    Samples(ASSIGNMENT).write(size, work / "class")
     staff, _tokens = enrol(grades, size)
     batch: list[str | Path] = ["batch", work / "class", "--assignment", ASSIGNMENT, "--out", grades]
     yield "batch", measured(*batch)
@@ -54,11 +55,13 @@ def week(size: int, work: Path) -> Iterator[tuple[str, Measure]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", type=int, default=[300, 3000])
-    for size in parser.parse_args().sizes:
-        print(f"\n{size} students, {ASSIGNMENT}")
+    sizes, columns = parser.parse_args().sizes, []
+    for size in sizes:
         with tempfile.TemporaryDirectory() as work:
-            for name, (seconds, megabytes) in week(size, Path(work)):
-                print(f"  {name:20}{seconds:8.2f} s{megabytes:6.0f} MB", flush=True)
+            columns.append(dict(week(size, Path(work))))
+    row("", *(f"{size:,}" for size in sizes), is_head=True)
+    for name in columns[0]:
+        row(name, *("{:.2f} s, {:.0f} MB".format(*column[name]) for column in columns))
 
 
 if __name__ == "__main__":

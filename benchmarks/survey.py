@@ -3,24 +3,16 @@
 import argparse
 import os
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from classes import GRADE, ROOT, cores, mixed_class, timed
+from classes import Samples, require_right_grades
 from live_server import enrol, serving, signed_in
+from measure import GRADE, ROOT, cores, row, timed
 
 from grader.course import load_course
 from grader.intake import read_submission
-
-ROUNDS = 7
-
-
-def medians(commands: dict[str, list[str | Path]]) -> dict[str, float]:
-    """The commands take turns, so that a change in the machine's load falls on all alike."""
-    rounds = [[timed(*command) for command in commands.values()] for _round in range(ROUNDS)]
-    return dict(zip(commands, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
 
 def time_server(assignment: str, students: list[Path], folder: Path) -> float:
@@ -43,26 +35,17 @@ def survey(ids: list[str], size: int, work: Path) -> None:
     def submit(assignment: str) -> list[str | Path]:
         return [GRADE, "submit", ROOT / "reference" / assignment, "--local", "--out", work / "out"]
 
-    basics = medians(
-        {
-            "import torch": [sys.executable, "-c", "import torch"],
-            "grade submit hw01": submit("hw01"),
-            "grade --help": [GRADE, "--help"],
-            "grade list": [GRADE, "list"],
-        }
-    )
-    for name, seconds in basics.items():
-        print(f"{name:20}{seconds:6.2f} s {seconds / basics['import torch']:6.2f}x import torch")
-    print(f"\nSeconds, on {cores()} cores. The class is {size} students, half of them wrong.")
-    print(f"{'':8}{'submit':>8}{'batch':>8}{'server':>8}")
+    print(f"Seconds, on {cores()} cores. The class is {size} students, half of them wrong.\n")
+    row("", "`submit`", "`batch`", "Server", is_head=True)
     for assignment in ids:
         folder = work / assignment
-        students = mixed_class(assignment, size, folder / "class")
-        alone = statistics.median(timed(*submit(assignment)) for _round in range(3))
+        students = Samples(assignment).write(size, folder / "class")
+        alone = statistics.median(timed(*submit(assignment)).wall for _round in range(3))
         options: list[str | Path] = ["--assignment", assignment, "--out", folder / "grades"]
-        batch = timed(GRADE, "batch", folder / "class", *options)
-        server = time_server(assignment, students, folder / "served")
-        print(f"{assignment:8}{alone:8.2f}{batch:8.1f}{server:8.1f}", flush=True)
+        batch = timed(GRADE, "batch", folder / "class", *options).wall
+        require_right_grades(students, folder / "grades" / assignment)
+        server = time_server(assignment, [each.folder for each in students], folder / "served")
+        row(assignment, f"{alone:.2f}", f"{batch:.1f}", f"{server:.1f}")
 
 
 def main() -> None:

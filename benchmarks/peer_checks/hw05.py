@@ -28,3 +28,10 @@ def test_runs():
     for row in rows:
         losses = train(build_model(int(row["hidden"]), int(row["seed"])), 600)
         assert math.isclose(losses[-1], float(row["final_loss"]), rel_tol=0.05, abs_tol=1e-4)
+
+
+def test_curve_of_the_example():
+    model = build_model(2, 0)
+    weights = torch.tensor([0.5, -0.4, 0.3, 0.8, 0.1, -0.2, 0.7, -0.6, 0.4])
+    torch.nn.utils.vector_to_parameters(weights, model.parameters())
+    assert math.isclose(train(model, 8)[-1], 0.6920, abs_tol=2.5e-4)

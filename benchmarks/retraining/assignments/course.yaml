@@ -1,1 +1,0 @@
-title: hw05 checked by retraining, to show what replay saves
