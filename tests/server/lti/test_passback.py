@@ -1,0 +1,171 @@
+"""Final grades go back to the LMS, and nothing else does."""
+
+from datetime import timedelta
+
+import pytest
+from msgspec.structs import replace
+
+from grader.gradebook.database import now
+from grader.operations import lti, lti_sync, reviews
+from grader.operations.lti_overview import overview
+from grader.operations.marks import set_override
+from grader.operations.roster import drop_student
+from grader.operations.rules import allow, change_rules
+from grader.operations.teams import set_teams
+
+both = pytest.mark.parametrize("lms", ["canvas", "moodle"], indirect=True)
+
+
+def student_of(lms):
+    member = lms.add()
+    student = lms.enter(member)
+    student.subject = member["user_id"]
+    return student
+
+
+def grade_in(lms, student):
+    lms.send()
+    return lms.grades.get(student.subject, "nothing")
+
+
+def override(lms, student, score):
+    set_override(lms.context, "tiny", student.name, "", score)
+
+
+def mark(lms, student, points, revision=0):
+    work = lms.site.book.grade("tiny", student.name).work_of("why")
+    scores = {"reason": points, "example": 0}
+    reviews.save_review(lms.context, "tiny", student.name, "why", work, scores, revision=revision)
+
+
+def troubles(lms):
+    (column,) = overview(lms.site.book).columns
+    return {id: str(trouble) for trouble, ids in column.troubles.items() for id in ids}
+
+
+@both
+def test_a_grade_waits_for_its_marks_to_be_published_and_its_verdicts_released(lms):
+    student = student_of(lms)
+    student.hand_in()
+    change_rules(lms.context, "tiny", released=True)
+    assert grade_in(lms, student) == "nothing"
+    mark(lms, student, 5)
+    assert grade_in(lms, student) == "nothing"
+    change_rules(lms.context, "tiny", released=False, reopen=True)
+    reviews.publish(lms.context, "tiny")
+    assert grade_in(lms, student) == "nothing"
+    change_rules(lms.context, "tiny", released=True)
+    assert grade_in(lms, student) == 85
+    mark(lms, student, 9, revision=1)
+    assert grade_in(lms, student) == 85
+    reviews.publish(lms.context, "tiny")
+    assert grade_in(lms, student) == 89
+    lms.sync()
+    assert len(lms.posts) == 2
+
+
+def test_a_release_comes_into_force_by_the_clock_for_a_whole_team(lms, monkeypatch):
+    author, mate = student_of(lms), student_of(lms)
+    set_teams(lms.context, "tiny", {author.name: "Red", mate.name: "Red"})
+    author.hand_in(claim=False)
+    due = now() + timedelta(minutes=20)
+    change_rules(lms.context, "tiny", due=due, released=True, drop=["why"])
+    assert grade_in(lms, author) == "nothing"
+    monkeypatch.setattr(lti_sync, "now", lambda: due + timedelta(seconds=1))
+    assert (grade_in(lms, author), grade_in(lms, mate)) == (62.5, 62.5)
+
+
+@both
+def test_changes_within_one_second_all_arrive_and_zero_is_a_grade(lms):
+    student = student_of(lms)
+    for score in (10, 20, 0):
+        override(lms, student, score)
+        assert grade_in(lms, student) == score
+
+
+def test_canvas_counts_one_attempt_at_the_time_of_the_work(lms, site):
+    student = student_of(lms)
+    at = site.book.attempts.find(student.hand_in()).submitted_at
+    for score in (10, 20):
+        override(lms, student, score)
+        lms.send()
+    assert lms.attempts[student.subject] == 1
+    assert abs(lms.handed_in[student.subject] - at) < timedelta(milliseconds=1)
+
+
+@both
+def test_a_grade_that_stops_being_final_is_not_cleared_but_shown_to_staff(lms):
+    student = student_of(lms)
+    override(lms, student, 70)
+    lms.send()
+    allow(lms.context, "tiny", student.name, excused=True)
+    assert (grade_in(lms, student), len(lms.posts)) == (70, 1)
+    assert "correct it in the LMS" in troubles(lms)[student.name]
+
+
+def test_nothing_goes_for_an_unopened_assignment_or_a_dropped_student(lms):
+    student, dropped = student_of(lms), student_of(lms)
+    change_rules(lms.context, "tiny", opens=now() + timedelta(days=1))
+    for each in (student, dropped):
+        override(lms, each, 70)
+    assert grade_in(lms, student) == "nothing"
+    drop_student(lms.context, dropped.name)
+    change_rules(lms.context, "tiny", opens=None)
+    assert (grade_in(lms, student), grade_in(lms, dropped)) == (70, "nothing")
+
+
+def test_missing_work_is_a_zero_only_when_asked_and_overdue(lms):
+    absent, extended = student_of(lms), student_of(lms)
+    change_rules(lms.context, "tiny", due=now() - timedelta(days=1), reopen=True)
+    allow(lms.context, "tiny", extended.name, due=now() + timedelta(days=1))
+    assert grade_in(lms, absent) == "nothing"
+    lti.send_zeros(lms.context, "tiny", True)
+    assert (grade_in(lms, absent), grade_in(lms, extended)) == (0, "nothing")
+
+
+def test_after_an_outage_the_grade_goes_as_it_then_is(lms, site):
+    student, staff = student_of(lms), site.staff()
+    lms.fails = lambda address: 503
+    override(lms, student, 30)
+    assert grade_in(lms, student) == "nothing"
+    assert "503" in staff.get("/staff/lms").text and "not in step" in staff.get("/staff").text
+    override(lms, student, 40)
+    lms.fails = lambda address: None
+    lms.sync()
+    assert ([each["scoreGiven"] for each in lms.posts], troubles(lms)) == ([40], {})
+
+
+def test_a_refusal_holds_nobody_else_up(lms):
+    gone, student = student_of(lms), student_of(lms)
+    lms.send()
+    del lms.members[gone.subject]
+    for each in (gone, student):
+        override(lms, each, 50)
+    assert grade_in(lms, student) == 50
+    assert "422" in troubles(lms)[gone.name]
+
+
+@both
+def test_a_score_whose_answer_was_lost_is_corrected(lms):
+    student = student_of(lms)
+    for score, lms.loses_answers in ((70, False), (80, True), (70, False)):
+        override(lms, student, score)
+        assert grade_in(lms, student) == score
+
+
+def test_the_command_line(lms, site, grade):
+    student, folder = student_of(lms), site.book.folder
+    lms.is_published = False
+    assert grade("adjust", folder, "tiny", student.name, "--score", 55).returncode == 0
+    failed = grade("lti", folder, "--sync")
+    assert failed.returncode == 2 and "422" in failed.stdout and student.name in failed.stdout
+    lms.is_published = True
+    assert grade("lti", folder, "--sync").returncode == 0
+    assert lms.grades == {student.subject: pytest.approx(55)}
+
+
+def test_only_a_teachers_launch_gives_a_column_to_another_assignment(lms, site):
+    site.book.versions.register(replace(site.book.rules.outline("tiny"), id="other"), who="test")
+    for member, expected in ((lms.add(), "tiny"), (lms.teacher, "other")):
+        lms.launch(member, custom={"assignment": "other"})
+        assert [each.column.assignment for each in overview(site.book).columns] == [expected]
