@@ -20,7 +20,7 @@ from grader.gradebook.staff import MAX_NAME
 from grader.lms.lti.accounts import Matcher, new_id
 from grader.operations.context import Context, Permission, require_unchanged
 from grader.operations.lti import LMS
-from grader.operations.roster import drop_student, restore_student
+from grader.operations.roster import correct_student, drop_student, restore_student
 from grader.text import _
 
 
@@ -38,6 +38,7 @@ def follow_members(context: Context, course: LmsCourse, accounts: Iterable[LmsAc
             new = members.find(course.issuer, subject)
             if new is None or new == old:
                 continue
+            _fill_in_name(context, new)
             if old is None or old.role != new.role:
                 _follow_role(context, new)
             elif new.role != "student" or (old.email, old.number) == (new.email, new.number):
@@ -131,6 +132,14 @@ def _named(book: Gradebook, name: str, *, is_student: bool) -> Person:
     if not (student or staff):
         raise UserError(_("No student has the id `{name}`, and nobody on the staff.", name=name))
     return Person("student" if student and (is_student or not staff) else "staff", name)
+
+
+def _fill_in_name(context: Context, account: LmsAccount) -> None:
+    """Open edX lists its members without names, and tells each one's at their launch."""
+    person = Access(context.book).owner(account.issuer, account.subject)
+    is_student = person and person.kind == "student"
+    if person and is_student and account.name and not context.book.roster.get(person.name).name:
+        correct_student(context, person.name, name=account.name)
 
 
 def _follow_role(context: Context, account: LmsAccount) -> None:

@@ -20,6 +20,7 @@ from grader.text import _
 
 TIMEOUT_SECONDS = 15
 _NOT_THIS_REQUEST = (HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS)
+_NONSENSE = (requests.JSONDecodeError, msgspec.ValidationError, LtiException, KeyError, TypeError)
 
 
 def new_key() -> bytes:
@@ -54,7 +55,10 @@ class LmsSession(requests.Session):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         require_secure(request.url or "")
         request.headers["User-Agent"] = "mlp-grader"
-        return super().send(request, **options | {"timeout": TIMEOUT_SECONDS})
+        response = super().send(request, **options | {"timeout": TIMEOUT_SECONDS})
+        if response.request.method != request.method:  # redirected, so what was posted is lost
+            raise refusal(response.history[0])
+        return response
 
 
 @contextmanager
@@ -64,7 +68,7 @@ def asking_lms() -> Iterator[None]:
         yield
     except (LtiServiceException, requests.HTTPError) as error:
         raise refusal(error.response) from error
-    except (requests.JSONDecodeError, msgspec.ValidationError, LtiException, KeyError) as error:
+    except _NONSENSE as error:
         raise LmsOutage(_("The LMS's answer makes no sense: {reason}", reason=error)) from error
     except requests.RequestException as error:
         message = _("The LMS does not answer ({reason}).", reason=type(error).__name__)

@@ -36,6 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         status, content, *link = self.server.answer(urlsplit(self.path), self.headers, body)
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
+        self.send_header("Location", "/keys")  # for a test that arranges a redirect
         for address in link:
             self.send_header("Link", f'<{address}>; rel="next"')
         self.end_headers()

@@ -73,9 +73,9 @@ def stand_in_for_the_platform():
     compat.get_user_from_external_user_id = str
     compat.user_has_studio_write_access = lambda *_arguments: True
     compat.get_event_tracker = compat.merge_course_forum_roles = lambda *_arguments: None
-    compat.nrps_pii_disallowed = lambda: False
+    compat.nrps_pii_disallowed = lambda: True
     compat.get_course_members = lambda _course: {
-        id: {"id": id, "roles": [PEOPLE[name]], **details(name)} for id, name in names.items()
+        id: {"id": id, "roles": [PEOPLE[name]]} for id, name in names.items()
     }
     compat.batch_get_or_create_externalids = lambda _users: {
         id: SimpleNamespace(external_user_id=name) for id, name in names.items()

@@ -1,16 +1,17 @@
 """Final grades go back to the LMS, and nothing else does."""
 
+import shutil
 from datetime import timedelta
 
 import pytest
-from msgspec.structs import replace
 
+from grader.course import Course
 from grader.gradebook.database import now
 from grader.operations import lti, lti_sync, reviews
 from grader.operations.lti_overview import overview
 from grader.operations.marks import set_override
 from grader.operations.roster import drop_student
-from grader.operations.rules import allow, change_rules
+from grader.operations.rules import allow, change_rules, register
 from grader.operations.teams import set_teams
 
 both = pytest.mark.parametrize("lms", ["canvas", "moodle"], indirect=True)
@@ -135,6 +136,14 @@ def test_after_an_outage_the_grade_goes_as_it_then_is(lms, site):
     assert ([each["scoreGiven"] for each in lms.posts], troubles(lms)) == ([40], {})
 
 
+def test_a_score_that_was_redirected_has_not_arrived(lms):
+    student = student_of(lms)
+    lms.fails = lambda address: "scores" in address and 302
+    override(lms, student, 30)
+    assert grade_in(lms, student) == "nothing"
+    assert "302" in troubles(lms)[student.name]
+
+
 def test_a_refusal_holds_nobody_else_up(lms):
     gone, student = student_of(lms), student_of(lms)
     lms.send()
@@ -164,8 +173,10 @@ def test_the_command_line(lms, site, grade):
     assert lms.grades == {student.subject: pytest.approx(55)}
 
 
-def test_only_a_teachers_launch_gives_a_column_to_another_assignment(lms, site):
-    site.book.versions.register(replace(site.book.rules.outline("tiny"), id="other"), who="test")
+def test_only_a_teachers_launch_gives_a_column_to_another_assignment(lms, site, tiny):
+    shutil.copytree(tiny / "assignments/tiny", tiny / "assignments/other")
+    shutil.copy(tiny / "rubrics/tiny.yaml", tiny / "rubrics/other.yaml")
+    register(lms.context, Course(tiny).assignment("other"))
     for member, expected in ((lms.add(), "tiny"), (lms.teacher, "other")):
         lms.launch(member, custom={"assignment": "other"})
         assert [each.column.assignment for each in overview(site.book).columns] == [expected]

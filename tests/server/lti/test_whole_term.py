@@ -27,11 +27,10 @@ def open_edx(tmp_path):
 
 
 def until(is_so):
-    for _try in range(600):
-        if is_so():
-            return
-        time.sleep(0.2)
-    raise TimeoutError
+    deadline = time.monotonic() + 90
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
 
 
 def test_a_term_from_the_roster_to_the_grades_in_the_lms(
@@ -82,8 +81,8 @@ def test_a_term_from_the_roster_to_the_grades_in_the_lms(
     frame.get_by_role("button", name="Place tiny").click()
     expect(frame.locator("body")).to_contain_text("successfully saved")
     teacher = enter("teacher")
-    teacher.goto("/staff/students")
-    shows(teacher, "cy@example.org")
+    teacher.goto("/staff/lms")
+    shows(teacher, "Held 3")
 
     # Two of the three students hand in, and the teacher marks their write-ups.
     students = {}
@@ -94,6 +93,8 @@ def test_a_term_from_the_roster_to_the_grades_in_the_lms(
         page.set_input_files("[name=files]", chosen)
         page.get_by_role("button", name="Hand in").click()
         expect(page.locator("main")).to_contain_text("50 / 100")
+    teacher.goto("/staff/students")
+    expect(teacher.locator("main")).to_contain_text("Ann")
     teacher.goto("/staff/assignments/tiny/review/why")
     expect(teacher.locator("#writeup")).to_contain_text("sees it")
     for key in "fnfn":
