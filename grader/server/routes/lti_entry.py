@@ -23,10 +23,9 @@ from grader.operations.lti_launch import claim_account, offer_claim, take_launch
 from grader.server.auth import holder_of
 from grader.server.classroom import Classroom, Room
 from grader.server.middleware import CONTENT_POLICY
-from grader.server.pages import go_to, page
+from grader.server.pages import go_to, page, server_url
 from grader.server.refusal import Refusal
 from grader.server.routes.account import with_session
-from grader.server.routes.lti_staff import server_address
 from grader.text import _
 
 _FRAMED_POLICY = CONTENT_POLICY.replace("; form-action 'self'", "")  # a form goes to the LMS
@@ -69,7 +68,7 @@ def keys(room: Room) -> dict[str, object]:
 @pages.api_route(lti.LOGIN, methods=["GET", "POST"])
 def login(request: Request, room: Room, fields: _Fields) -> Response:
     """A session needs cookies, which a frame may not have. So it begins in a window of its own."""
-    book, server = room.book, server_address(request)
+    book, server = room.book, server_url(request)
     registration = Registrations(book.db).find(fields.get("iss", ""), fields.get("client_id", ""))
     has_window = request.headers.get("sec-fetch-dest") == "document" or "window" in fields
     if not (has_window or fields.get("target_link_uri") == server + lti.PLACE):
@@ -126,7 +125,7 @@ def register(request: Request, room: Room, code: str, fields: _Fields) -> Respon
     registration = register_with(
         fields["openid_configuration"],
         fields.get("registration_token", ""),
-        server_address(request),
+        server_url(request),
         room.course.outline.title.source,
     )
     accept_invitation(room.book, code, registration)
@@ -150,7 +149,7 @@ def _choice(request: Request, room: Classroom, launch: Launch) -> Response:
     if person is None or Permission.MANAGE not in Context.of(book, person).permissions:
         raise Forbidden(_("This is for instructors."))
     registration = Registrations(book.db).find(launch.iss, launch.client_id)
-    signer = launch, registration, tool_key(book), server_address(request)
+    signer = launch, registration, tool_key(book), server_url(request)
     outlines = map(book.rules.outline, room.course.ids)
     choices = [
         (each, placement(*signer, (each.id, f"{each.id} {each.title}", each.points)))
@@ -168,7 +167,7 @@ def _claim_page(
     )
 
 
-def _framed(request: Request, step: str, status: int = HTTPStatus.OK, **values: object) -> Response:
+def _framed(request: Request, step: str, status: int = HTTPStatus.OK, **values: Any) -> Response:
     response = page(request, "lti_frame.html", status, step=step, policy=_FRAMED_POLICY, **values)
     response.headers["Content-Security-Policy"] = _FRAMED_POLICY
     # An LMS that checks for forged forms refuses the origin `null`, which `same-origin` sends.

@@ -13,13 +13,9 @@ from grader.operations.lti_people import admit_account, confirm_likely, link_nam
 from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, Acting, Form
 from grader.server.classroom import Room
-from grader.server.pages import go_to, page
+from grader.server.pages import go_to, page, server_url
 
 pages = APIRouter(prefix="/staff/lms", dependencies=INSTRUCTORS_ONLY)
-
-
-def server_address(request: Request) -> str:
-    return str(request.base_url).rstrip("/")
 
 
 @pages.get("")
@@ -31,7 +27,7 @@ def lms_page(request: Request, room: Room) -> Response:
 def invite(request: Request, room: Room, context: Acting, _form: Form) -> Response:
     if not lti.is_installed():
         raise UserError(lti.NOT_INSTALLED)
-    return _page(request, room, changes.invite(context, server_address(request)))
+    return _page(request, room, changes.invite(context, server_url(request)))
 
 
 @pages.post("/register")
@@ -102,7 +98,7 @@ def _page(request: Request, room: Room, invitation: str = "") -> Response:
         "staff_lms.html",
         lms=overview(room.book),
         zone=room.book.rules.zone(),
-        addresses=lti.addresses(server_address(request)),
+        addresses=lti.addresses(server_url(request)),
         not_installed=None if lti.is_installed() else lti.NOT_INSTALLED,
         invitation=invitation,
     )
