@@ -29,7 +29,7 @@ def follow_members(context: Context, course: LmsCourse, accounts: Iterable[LmsAc
     book, members = context.book, Members(context.book.db)
     context.require(Permission.MANAGE)
     with context.together() as context:
-        before = {}
+        before: dict[str, LmsAccount | None] = {}
         for account in accounts:
             before.setdefault(account.subject, members.find(course.issuer, account.subject))
             members.save(course.id, account)

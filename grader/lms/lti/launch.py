@@ -208,4 +208,5 @@ def placement(
     link = _OwnWindow().set_url(server + LAUNCH).set_title(title).set_lineitem(column)
     answer = DeepLink(with_key(registration, key), launch.deployment, launch.placing)
     claims = answer.get_message_jwt([link.set_custom_params({"assignment": id})])
-    return str(answer.encode_jwt({name: each for name, each in claims.items() if each is not None}))
+    given = {name: each for name, each in claims.items() if each is not None}
+    return str(answer.encode_jwt(given))  # type: ignore[no-untyped-call]

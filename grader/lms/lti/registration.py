@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -43,7 +44,7 @@ def register_with(configuration_url: str, token: str, server: str, title: str) -
     )
 
 
-def _description(server: str, title: str) -> dict[str, object]:
+def _description(server: str, title: str) -> dict[str, Any]:
     placing = {
         "type": "LtiDeepLinkingRequest",
         "target_link_uri": server + PLACE,
