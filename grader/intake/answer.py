@@ -83,6 +83,8 @@ class Answer:
         items: Sequence[Node]
         if isinstance(node, Items):
             items = node.items
+            if len(items) == 1 and isinstance(only := items[0], Scalar) and only.text:
+                items = [Scalar(only.line, text) for text in values.split_without_commas(only.text)]
         elif isinstance(node, Scalar) and (texts := values.split_list(node.text)) is not None:
             items = [Scalar(node.line, text) for text in texts]
         else:

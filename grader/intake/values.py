@@ -68,14 +68,14 @@ def unprinted(text: str) -> str:
 def _scalar(text: str) -> str:
     if len(text) > MAX_LENGTH:
         return ""
-    text = unprinted(" ".join(text.split())).lower()
+    text = unprinted(words.without_working(unprinted(" ".join(text.split())))).lower()
     while text[:1] + text[-1:] in ("[]", "()"):
         text = text[1:-1].strip()
     return text
 
 
 def _figures(text: str) -> str:
-    return words.in_figures(_scalar(text))
+    return words.in_figures(words.without_remark(_scalar(text)))
 
 
 def _decimal(text: str) -> tuple[Fraction, int] | None:
@@ -96,6 +96,9 @@ def number(text: str) -> Fraction | None:
         text = match[1] + plain_keyboard(unicodedata.normalize("NFKC", match[2]))
     text = re.sub(r"^fraction\((-?[0-9]+), ?([0-9]+)\)$", r"\1/\2", text)
     text = re.sub(r"^-\(([0-9./ ]+)\)$", r"-\1", text)
+    if mixed := re.fullmatch(r"([-+]?)([0-9]+) ([0-9]+)/([0-9]+)", text):
+        whole, top, bottom = map(int, mixed.groups()[1:])
+        text = f"{mixed[1]}{whole * bottom + top}/{bottom}" if top < bottom else text
     above, slash, below = text.partition("/")
     numerator, denominator = _decimal(above), _decimal(below if slash else "1")
     if numerator is None or denominator is None or denominator[0] == 0:
@@ -186,7 +189,7 @@ def split_list(text: str) -> list[str] | None:
     """The entries of `(1, 2)`, `[1, 2)` or `1, 2`. An entry may be a list itself."""
     if text.startswith("- "):
         return None  # A minus sign, or the dash of a list?
-    text = unprinted(text.strip())
+    text = unprinted(re.sub(r"^\w+ ?= ?(?=[\[(])", "", text.strip()))
     depth = 0
     commas: dict[int, list[int]] = {0: [], 1: []}
     enclosed = text.startswith(("(", "["))
@@ -202,7 +205,21 @@ def split_list(text: str) -> list[str] | None:
     if depth or len(cuts) > MAX_ANSWER_VALUES:
         return None
     entries = [text[start + 1 : end].strip() for start, end in pairwise(cuts)]
+    if len(entries) == 1 and entries[0]:
+        return split_without_commas(entries[0])
     return entries if entries[-1] else entries[:-1]
+
+
+def split_without_commas(text: str) -> list[str]:
+    """The numbers of `5 and 8`, `-5 to 5`, or `1. -2.` as NumPy prints them. Otherwise `[text]`."""
+    if len(text) > 10 * MAX_LENGTH:
+        return [text]
+    joined = re.split(r" (?:and|to) | ?[和与到至] ?", text)
+    if len(joined) == 2 and all(joined):
+        return joined
+    spaced = text.split()
+    is_plain = all(_DECIMAL.fullmatch(entry) for entry in spaced)
+    return spaced if is_plain and not _GROUPED.fullmatch(text) else [text]
 
 
 def has_ambiguous_comma(text: str) -> bool:

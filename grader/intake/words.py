@@ -6,8 +6,10 @@ A phrase is matched whole, never by a word inside it, so `not affine` cannot be 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
+T = TypeVar("T")
 Synonyms = Mapping[str, Iterable[str]]
 
 # Each of these turns into its opposite after `not` or `不`.
@@ -44,6 +46,8 @@ _NUMBER = re.compile(
     r"(?:(?P<minus>minus|negative|负|-)|plus|positive|正|\+)? ?(?P<size>.+?)"
     r" ?(?:个?参数|个|维|轴|步|次|左右|param(?:eter)?s?|steps?)?\.?"
 )
+_WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
+_REMARK = re.compile(r"""(.*[\w\])]) ?\(([^\W\d]{2}[^()\d"]*)\)\.?""")
 
 
 def fold(word: str) -> str:
@@ -55,14 +59,30 @@ def fold(word: str) -> str:
 def choice(text: str, allowed: Iterable[str], synonyms: Synonyms) -> str | None:
     """The one word of `allowed` that `text` spells or is a synonym of."""
     words = list(allowed)
-    exact = [word for word in words if fold(word) == fold(text)]
-    gist = _gist(text)
-    meant = exact or [word for word in words if gist in map(_gist, (word, *synonyms.get(word, ())))]
-    return meant[0] if exact or len(meant) == 1 else None
+
+    def meant(phrase: str) -> str | None:
+        exact = [word for word in words if fold(word) == fold(phrase)]
+        gist = _gist(phrase)
+        alike = [word for word in words if gist in map(_gist, (word, *synonyms.get(word, ())))]
+        return (exact or alike)[0] if exact or len(alike) == 1 else None
+
+    return meant(text) or meant(re.sub(r"[,()]", " ", text)) or _before_remark(text, meant)
 
 
 def truth(text: str) -> bool | None:
-    return _TRUTHS.get(_gist(text))
+    return _before_remark(text, lambda phrase: _TRUTHS.get(_gist(phrase)))
+
+
+def without_working(text: str) -> str:
+    """`21` from `4*5 + 1 = 21`, and `-3` from `x = -3`. The working is not checked."""
+    working = _WORKING.match(text)
+    return text[working.end() :] if working else text
+
+
+def without_remark(text: str) -> str:
+    """`348` from `348 (unchanged)`. Brackets that hold a figure are no remark."""
+    match = _REMARK.fullmatch(text)
+    return match[1] if match else text
 
 
 def in_figures(text: str) -> str:
@@ -73,6 +93,13 @@ def in_figures(text: str) -> str:
     below_and_above = match["size"].split("分之", 1)
     size = "/".join(_NUMERALS.get(part, part) for part in reversed(below_and_above))
     return f"-{size}" if match["minus"] else size
+
+
+def _before_remark(text: str, read: Callable[[str], T | None]) -> T | None:
+    """Reads `no, they may differ` or `affine (constant)`, unless the remark is another answer."""
+    answer, *remarks = re.split(r"[,(] ?(?:or |but |或者?|但是?)?|\)", text)
+    meant = read(answer)
+    return meant if all(read(remark) in (None, meant) for remark in remarks if remark) else None
 
 
 def _gist(phrase: str) -> str:

@@ -13,6 +13,8 @@ from grader.intake.values import word
         ("a piece-wise linear function", "piecewise-affine"),
         ("线性函数", "affine"),
         ("Smooth and bounded", "smooth-bounded"),
+        ("光滑、有界", "smooth-bounded"),
+        ("piecewise (linear)", "piecewise-affine"),
         ("优化失败", "optimisation"),
         ("an optimization problem", "optimisation"),
         ("表达能力不足", "capacity"),

@@ -78,7 +78,7 @@ def test_spellings(reader, layout, answers):
 @pytest.mark.parametrize(
     ("reader", "texts", "cause"),
     [
-        ("number", ["abc", "inf", "nan", "1/0", "1 1/2", "1½", "2²", "0x10", "1:30"], "`a`"),
+        ("number", ["abc", "inf", "nan", "1/0", "1 3/2", "1½", "2²", "0x10", "1:30"], "`a`"),
         ("number", ["[1, 2]", "{b: 1}", "1+1", "9" * 5000, "1/2/3", "1 000"], "should be one"),
         ("number", ["0,5", "1,000", "0，5"], "more than one way"),
         ("number", ["1e999999999", "1e-999999999", "1e101", "1/1e-300"], "too large or too small"),
@@ -90,7 +90,7 @@ def test_spellings(reader, layout, answers):
         ("boolean", ["2", "maybe"], "`true` or `false`"),
         ("shape", ["[3, -2]", "[B, 2]", "3.5x2", "[[3], [2]]", "[3,, 2]", "(3,,2)"], "`a`"),
         ("shape", ["[TODO, TODO]", "[3, TODO]"], "not filled in yet"),
-        ("numbers", ["[1 -2]", "(1, 2", "{b: 1}", "- 2", "(1,,2)"], "`a"),
+        ("numbers", ["[1 - 2]", "[1 000]", "(1, 2", "{b: 1}", "- 2", "(1,,2)"], "`a"),
     ],
 )
 def test_refusals_give_the_line_and_key(reader, texts, cause, answers):
@@ -139,6 +139,14 @@ def test_printed_floats_are_exact_as_typed(answers, value):
         ("bound", math.inf, "无穷|正无穷大|+无穷|positive infinity"),
         ("boolean", True, "能|可以|是的|正确|会。|没错|it does|Correct"),
         ("boolean", False, "不能|不可以|不是的|不正确|不会。|不一定|错误|it does not|Not true"),
+        (
+            "integer",
+            21,
+            "10+5+5+1 = 21|4*5+1=20+1=21|n = 21|21（不变）|21 (the same)|3(-3) + 30 = 21",
+        ),
+        ("number", F(-5, 3), "-1 2/3|x = -5/3|f(2) = -5/3"),
+        ("numbers", [-5, 8], "[-5 8]|[-5.  8.]|-5 to 8|-5和8|[-5 and 8]|x = -5, x = 8|h = [-5, 8]"),
+        ("boolean", False, "No, they can differ outside|不，不能|false (see my pair)"),
         ("shape", (3, 2), "3行2列|3乘2|3 rows, 2 columns"),
     ],
 )
@@ -151,6 +159,8 @@ def test_values_in_words(reader, expected, texts, answers):
     ("reader", "texts"),
     [
         ("bound", "9万|9k|不是9|not 9|9个或10个|非负无穷|不是无穷|负-3|--3|第1维|二分之一分之一"),
+        ("bound", "x = 1 or x = 2|x = 1, x = 2|x != 3|x >= 3|3 (or 4)|2(3)|3 =|2(x)"),
+        ("boolean", "true, false|yes (or no)|对，不能|Yes, it is false"),
         ("boolean", "不错|not false|不是不能|能不能|不得不|对或错|yes and no|不同|not wrong"),
     ],
 )
@@ -167,6 +177,10 @@ def test_synonyms_are_matched_whole(answers):
         return answers(f"a: {text}")["a"].word("affine", "constant", synonyms=synonyms)
 
     assert {read(text) for text in ("Linear", "it is linear.", "线性的", "an affine")} == {"affine"}
+    assert {read(text) for text in ("affine (one line)", "线性，因为没有激活")} == {"affine"}
+    for text in ("affine (or constant)", "linear, constant", "not (affine)"):
+        with pytest.raises(SubmissionError, match="one of these words"):
+            read(text)
     for text in ("non-linear", "not affine", "非线性", "不是线性的", "a-linear", "flat", "curved"):
         with pytest.raises(SubmissionError, match="one of these words"):
             read(text)
