@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader.checks.plugin import Trial
 from grader.checks.suite import Check
 from grader.course import Rubric
+from grader.course.rubric import FORBIDDEN_CALL
 from grader.result import CheckResult, Feedback, Finding, Status
 from grader.text import _
 
@@ -31,6 +32,11 @@ def score_checks(
         if any(miss.blocked_by in (None, check.item) for miss in trials[check.name].all_misses)
     }
     blocked = {check.item for check in telling if _blockers(trials[check.name]) & at_fault}
+    forfeited = {
+        check.item
+        for check in checks
+        if any(miss.finding.mistake == FORBIDDEN_CALL for miss in trials[check.name].all_misses)
+    }
     results = []
     for check in checks:
         excuses = (at_fault | blocked) - {check.item}
@@ -39,8 +45,17 @@ def score_checks(
             rerun = practice[check.name]
             shown = _score(rubric, check, rerun, excuses).feedback if rerun else Feedback()
             result = replace(result, feedback=_safe(result, shown), staff_feedback=result.feedback)
-        results.append(result)
+        results.append(_forfeit(result) if check.item in forfeited else result)
     return results
+
+
+def _forfeit(result: CheckResult) -> CheckResult:
+    """A forbidden call costs its whole item, and not just the checks that happen to reach it."""
+    if result.status != "passed":
+        return replace(result, score=0)
+    reason = _("This earns nothing, because another check of this item reaches a forbidden call.")
+    feedback = replace(result.feedback, findings=[Finding(reason)])
+    return replace(result, status="blocked", score=0, feedback=feedback, staff_feedback=None)
 
 
 def _blockers(trial: Trial) -> set[str | None]:

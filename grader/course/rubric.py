@@ -14,7 +14,7 @@ from grader.course.documents import read_document, refuse
 from grader.course.requirements import is_requirement
 from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.limits import Limits
-from grader.result import Criterion, total
+from grader.result import Criterion, Mistake, total
 from grader.text import Catalogue, Text, _
 
 ID_PATTERN = r"^[a-z0-9][a-z0-9_-]*\Z"
@@ -50,6 +50,18 @@ class FileRules:
     @property
     def upload_bytes(self) -> int:
         return self.total_bytes + self.notebook_bytes + self.given_bytes
+
+
+FORBIDDEN_CALL = "forbidden-call"
+BUILT_IN_MISTAKES = TRAINING_MISTAKES | {
+    FORBIDDEN_CALL: Mistake(
+        _("The code uses something that the assignment forbids"),
+        _(
+            "An item whose checks reach such a call earns no points. The handout lists "
+            "what to avoid."
+        ),
+    )
+}
 
 
 class ReviewRubric(Struct, frozen=True, forbid_unknown_fields=True):
@@ -95,9 +107,9 @@ class Rubric(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     @property
     def known_mistakes(self) -> dict[str, KnownMistake]:
-        """Its own, and the training mistakes that it does not reword. Those may cost any item."""
+        """Its own, and the engine's that it does not reword. Those may cost any item."""
         items = [item.id for item in self.items]
-        built_in = {id: KnownMistake(m.title, m.hint, items) for id, m in TRAINING_MISTAKES.items()}
+        built_in = {id: KnownMistake(m.title, m.hint, items) for id, m in BUILT_IN_MISTAKES.items()}
         return built_in | self.mistakes
 
     def item(self, item_id: str) -> Item:

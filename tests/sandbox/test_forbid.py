@@ -31,6 +31,11 @@ def test_first(student):
     """Runs."""
     student.first()
 
+@check("first")
+def test_beside_first(student):
+    """Never reaches the call, and is lost with its item."""
+    student.second()
+
 @check("second")
 def test_second(student):
     """Runs."""
@@ -57,6 +62,8 @@ GIVEN = """
 import torch
 def helper(x):
     return torch.softmax(x, 0) @ x.T
+def head():
+    return torch.nn.Sequential(torch.nn.Softmax(0))
 def layer():
     return torch.nn.MultiheadAttention(2, 1)
 """
@@ -93,6 +100,8 @@ def assert_costs_first(result):
     assert [item.score for item in result.items] == [0, 10]
     finding = result.items[0].checks[0].feedback.findings[0]
     assert "forbids" in str(finding.message)
+    assert result.items[0].mistakes == ["forbidden-call"]
+    assert result.items[0].message == finding.message
     assert finding.where.source.endswith("# here")
 
 
@@ -118,6 +127,8 @@ def assert_costs_first(result):
         "a = nn.TransformerEncoderLayer(2, 1).self_attn\ndef first(): a(x, x, x)  # here",
         "adam = torch.optim.Adam([x])\ndef first(): adam.step()  # here",
         "first = x.softmax(0).tolist  # here",
+        "def first(): nn.Softmax(0)(x)  # here",
+        "net = nn.Sequential(nn.Softmax(0))\ndef first(): net(x)  # here",
     ],
 )
 def test_a_forbidden_call_costs_the_item_that_reaches_it(grader, code):
@@ -139,6 +150,7 @@ def test_in_any_file(grader):
         "theirs = nn.MultiheadAttention(2, 1)\ndef first(): return x if x.ndim else theirs",
         "def first(): nn.TransformerEncoderLayer(2, 1)(x), F.gumbel_softmax(x)",
         "def first(): torch.optim.AdamW([x]).step()",
+        "def first(): nn.LogSoftmax(0)(x), nn.Linear(2, 2)(x), tools.head()(x)",
         "def first(): tools.helper(x), tools.layer()(x, x, x)",
         "def softmax(x): return x.exp() / x.exp().sum()\ndef first(): softmax(x)",
     ],

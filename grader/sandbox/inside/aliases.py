@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
+import re
 import sys
 from collections.abc import Iterator
 from types import ModuleType
@@ -44,8 +45,12 @@ _SYNONYMS = [
         "group_norm native_group_norm",
         "dropout native_dropout",
         "cross_entropy cross_entropy_loss",
+        "binary_cross_entropy BCE",
+        "binary_cross_entropy_with_logits BCEWithLogits",
+        "multi_head_attention_forward MultiheadAttention",
     )
 ]
+_LAYER_ENDING = re.compile(r"(\dd|Loss)$")
 
 Slot = tuple[Any, str]
 """A module or class, and the name of something in it."""
@@ -80,6 +85,16 @@ def slots_of(name: str, function: object) -> Iterator[Slot]:
     kernels = kernel_names(name)
     for owner in map(resolve, _KERNEL_HOMES if kernels else ()):
         yield from ((owner, key) for key in kernels if _is_function(getattr(owner, key, None)))
+
+
+def layers_of(name: str) -> list[type]:
+    """Torch's layers of the same name, as `nn.BatchNorm2d` is for `F.batch_norm`."""
+    stems = {kernel.replace("_", "").lower() for kernel in kernel_names(name)}
+    return [
+        layer
+        for key, layer in (vars(sys.modules["torch.nn"]) if stems else {}).items()
+        if hasattr(layer, "forward") and stems & {key.lower(), _LAYER_ENDING.sub("", key).lower()}
+    ]
 
 
 def slots_in(module: ModuleType, package: str) -> Iterator[Slot]:

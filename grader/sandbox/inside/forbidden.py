@@ -134,6 +134,8 @@ class Forbidden:
                 self._kernels |= dict.fromkeys(aliases.kernel_names(name), name)
                 for owner, key in list(aliases.slots_of(name, found)):
                     self._watch_function(owner, key, name)
+                for layer in aliases.layers_of(name):
+                    self._watch_class(layer, name)
         except (TypeError, AttributeError):  # a type written in C, such as `numpy.ndarray`
             return False
         return found is not None
