@@ -51,7 +51,7 @@ class Training:
         self.reached = Counter(weight for each in self.passes for weight in each.weights)
         self.inputs = union(each.inputs for each in self.passes)
         self.optimisers = [*self.all(Optimiser), *(step.optimiser for step in self.all(Step))]
-        self.changed = union(end.moved for end in self.all(End)) | weights_of(self.all(Write))
+        self.changed = union(end.moved for end in self.all(End)) | self._rewritten()
         self.outcomes = {end.outcome for end in self.all(End)}
         by_hand = self._lines_that_update()
         self.steps = [
@@ -69,6 +69,17 @@ class Training:
 
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [event for event in self.events if isinstance(event, kind)]
+
+    def _rewritten(self) -> Weights:
+        """Those written between two passes. A last write may only put back what was saved."""
+        written: set[int] = set()
+        found: set[int] = set()
+        for event in self.events:
+            if isinstance(event, Write):
+                written |= event.weights
+            elif isinstance(event, Backward):
+                found |= written & event.weights
+        return frozenset(found)
 
     def _lines_that_update(self) -> set[Line | None]:
         """Those that read a gradient for a write, and those that never find one to read."""
