@@ -11,11 +11,12 @@ from grader.text import Text, _, listed
 
 def surprises(sample: Sample, result: Result) -> Iterator[Text]:
     """Each way in which the result is not what this sample is there to show."""
-    for check in (check for item in result.items for check in item.checks):
-        if check.status == "error":
-            details = check.staff_feedback.traceback if check.staff_feedback else ""
-            yield _("The check `{name}` crashed:\n{details}", name=check.name, details=details)
-            return
+    crashed = [check for item in result.items for check in item.checks if check.status == "error"]
+    for check in crashed if sample.kind == "right" else crashed[:1]:  # the rest would repeat them
+        details = check.staff_feedback.traceback if check.staff_feedback else ""
+        yield _("The check `{name}` crashed:\n{details}", name=check.name, details=details)
+    if crashed:
+        return
     if unexpected := [mistake for mistake in result.mistakes if mistake != sample.mistake]:
         yield _("It is wrongly said to have: {mistakes}.", mistakes=listed(unexpected))
     if sample.kind == "starter":

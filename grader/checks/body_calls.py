@@ -126,7 +126,7 @@ def _why_not_imported(
         return error
     for module, members in imports:
         if "ModuleNotFoundError" in error.kinds and f"{module}.".startswith(f"{error.name}."):
-            if not _may_be_handed_in(module, assignment):
+            if not may_be_handed_in(module, assignment):
                 if find_spec(module.partition(".")[0]):
                     return error  # whatever the student's process says, it is installed
                 return CourseError(
@@ -150,7 +150,7 @@ def _why_not_imported(
     return error
 
 
-def _may_be_handed_in(module: str, assignment: Assignment) -> bool:
+def may_be_handed_in(module: str, assignment: Assignment) -> bool:
     paths = [
         PurePosixPath(name)
         for name in (

@@ -102,7 +102,10 @@ def _require_sound_text(
             raise CourseError(Text.verbatim(f"SyntaxError: {error.args[0]}"), place) from None
         lines = {line for file, line in collected if file == path and line}
         for line, reason in slips(
-            tree, path.name.startswith("test_"), None if functions is None else lines
+            tree,
+            assignment.rubric,
+            path.name.startswith("test_"),
+            None if functions is None else lines,
         ):
             raise CourseError(reason, code.place(path, line))
 

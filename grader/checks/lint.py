@@ -17,7 +17,7 @@ _CATCH_ALL = ("Exception", "BaseException", "AssertionError")
 
 
 def slips(
-    tree: ast.Module, is_check_file: bool, collected: Collection[int] | None
+    tree: ast.Module, rubric: Rubric, is_check_file: bool, collected: Collection[int] | None
 ) -> Iterator[Slip]:
     """`collected` has the first line of each function here that pytest would run, if known."""
     for function in _checks(tree, is_check_file):
@@ -29,6 +29,12 @@ def slips(
             if isinstance(node, ast.Return) and node.value and _is_verdict(node.value):
                 yield node.lineno, returns_a_value()
         yield from _swapped(function)
+        if _is_package(rubric) and "student" in (argument.arg for argument in function.args.args):
+            reason = _(
+                "`student` is one script or notebook, but the rubric's `files` are a package. "
+                "Import from it in the body of an `@inside` or `@like_reference` function."
+            )
+            yield function.lineno, reason
     for node in ast.walk(tree):
         if isinstance(node, ast.stmt | ast.Call) and (reason := _why_idle(node)):
             yield node.lineno, reason
@@ -53,6 +59,11 @@ def unknown_names(tree: ast.Module, rubric: Rubric) -> Iterator[Slip]:
 
 def returns_a_value() -> Text:
     return _("What a check returns is no verdict. Use `assert`, `expect` or `fail`.")
+
+
+def _is_package(rubric: Rubric) -> bool:
+    code = [pattern for pattern in rubric.files if pattern.endswith((".py", ".ipynb", "*"))]
+    return bool(code) and all("/" in pattern.removeprefix("**/") for pattern in code)
 
 
 def _name(node: ast.AST | None) -> str:

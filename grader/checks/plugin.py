@@ -14,7 +14,7 @@ import msgspec
 import pytest
 from msgspec.structs import astuple, replace
 
-from grader.checks.body_calls import origin
+from grader.checks.body_calls import may_be_handed_in, origin
 from grader.checks.coerce import Array, show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
@@ -24,10 +24,11 @@ from grader.checks.references import References
 from grader.checks.student import Link, stays_behind
 from grader.checks.verdicts import Blocked, CheckFailure, NotRunHere
 from grader.course import Assignment, Numbers
+from grader.course.rubric import FORBIDDEN_CALL
 from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
-from grader.sandbox.faults import LimitError, StudentError
+from grader.sandbox.faults import ForbiddenError, LimitError, StudentError
 from grader.sandbox.session import Session
 from grader.text import Text, _, as_text
 
@@ -184,12 +185,26 @@ class Plugin:
     def _record_crash(self, item: pytest.Item, error: BaseException) -> None:
         file, line, _name = item.reportinfo()
         place = self.code.place_of(error) or self.code.place(file, (line or 0) + 1)
-        lines = [f"{place.describe()}:\n", *traceback.format_exception(error)]
+        lines = [f"{place.describe()}:\n", *self._explained(error)]
         if isinstance(error, AssertionError):
             lines.append("Outside a check's own file, or in a fixture, judge work with `fail`.\n")
+        if isinstance(error, ModuleNotFoundError) and may_be_handed_in(
+            error.name or "", self.assignment
+        ):
+            lines.append("Import student code in the body of an `@inside` function.\n")
         if isinstance(error, TypeError | AttributeError) and _OUT_OF_REACH.search(str(error)):
             lines.append(f"{stays_behind()}\n")
         self.trial.feedback.traceback = "".join(lines)
+
+    def _explained(self, error: BaseException) -> list[str]:
+        """The engine's own refusals need no frames, and no error needs those of pytest's run."""
+        if isinstance(error, CourseError):
+            step = getattr(error.__cause__, "__notes__", [])  # the line of a body that failed
+            return [f"{line}\n" for line in (str(error), *step) if line]
+        frames = error.__traceback__
+        while frames and not self.code.owns(frames.tb_frame.f_code.co_filename):
+            frames = frames.tb_next
+        return traceback.format_exception(type(error), error, frames or error.__traceback__)
 
     def _require_storable(self, item: pytest.Item) -> None:
         """A malformed figure or example costs this check, and not the whole result."""
@@ -208,6 +223,8 @@ class Plugin:
         unwritten = isinstance(error, StudentError) and "NotImplementedError" in error.kinds
         unstarted = unwritten or isinstance(error, NotStartedError)
         finding = Finding(as_text(error.message), where=error.where, unstarted=unstarted)
+        if isinstance(error, ForbiddenError):
+            finding.mistake = FORBIDDEN_CALL
         if isinstance(error, CheckFailure):
             example = _in_words(error.example) if error.example else None
             finding = replace(finding, hint=error.hint, example=example, mistake=error.mistake)

@@ -16,7 +16,7 @@ from grader.checks.body_calls import BodyCall, whereabouts
 from grader.checks.compare import Tolerance, difference, holds_nan
 from grader.checks.verdicts import NotRunHere
 from grader.course import Assignment
-from grader.course.training_mistakes import TRAINING_MISTAKES
+from grader.course.rubric import BUILT_IN_MISTAKES
 from grader.course.variants import Variant, numbers_id
 from grader.errors import CourseError, SubmissionError
 from grader.intake import Submission
@@ -133,12 +133,20 @@ class References:
                 value=value,
             )
             raise CourseError(message)
+        entries = value.values() if isinstance(value, dict) else value
+        if isinstance(value, dict | list | tuple) and value and all(e is None for e in entries):
+            message = _(
+                "`{name}` returns only `None`s on the reference. If they are gradients, call "
+                "`backward()` first.",
+                name=call.body.name,
+            )
+            raise CourseError(message)
         return value
 
     def _of_wrong_samples(self, item: str, call: BodyCall) -> list[tuple[str, Any]]:
         results, known = [], self._assignment.rubric.mistakes
         for sample in samples_of(self._assignment, "wrong"):
-            if sample.mistake in TRAINING_MISTAKES:
+            if sample.mistake in BUILT_IN_MISTAKES:
                 continue  # several give the same result, and watching tells them apart
             if sample.mistake in known and item in known[sample.mistake].items:
                 try:

@@ -142,6 +142,12 @@ def _raised(raised: Raised, subject: Text) -> Text:
             "`torch.cuda.is_available()`, and load weights with `map_location`.",
             subject=subject,
         )
+    if "Can't get attribute" in detail and "<module 'solution'" in detail:
+        return _(
+            "{subject} loads a whole saved object, whose class was defined in the program that "
+            "saved it. Save `model.state_dict()`, and load it with `load_state_dict`.",
+            subject=subject,
+        )
     error = f"{kinds[0][:80]}: {detail}".removesuffix(": ") if kinds else detail
     if {"PermissionError", "URLError", "gaierror"} & set(kinds):
         return _(

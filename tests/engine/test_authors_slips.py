@@ -3,6 +3,7 @@
 import pytest
 
 from grader.checks.suite import Suite
+from grader.course import Course
 from grader.errors import CourseError, UserError
 from grader.grading import Grader
 from grader.intake import submission_from_files
@@ -126,6 +127,7 @@ AT_RUN_TIME = {
     "nests_parts": ("part", "with part(), part(): fail('No.')", "error"),
     "draws_unseen": ("request", "request.getfixturevalue('draw')", "error"),
     "imports_late": ("student", "from lib.late import ONE\nexpect(student.one(), ONE)", "passed"),
+    "imports_the_work": ("", "import solution", "error"),
     "reads_outside": ("", "open(__file__ + '/../../../data.txt')", "error"),
     "plain_text": ("report", "report.note('A {note}')\nfail('Not {1}.', hint='Try.')", "failed"),
     "plain_not_started": ("", "raise NotStartedError('To do.')", "failed"),
@@ -154,9 +156,24 @@ def test_slips_that_show_only_when_a_check_runs(tiny_course):
     assert found["oracle_asserts"].staff_feedback.traceback.startswith(
         "assignments/lib/oracle.py, line 3:"
     )
+    assert "pluggy" not in found["oracle_asserts"].staff_feedback.traceback
+    assert "`@inside`" in found["imports_the_work"].staff_feedback.traceback
     said = found["plain_text"].feedback
     words = [said.notes[0], said.findings[0].message, said.findings[0].hint]
     assert list(map(str, words)) == ["A {note}", "Not {1}.", "Try."]
+
+
+def test_student_cannot_stand_for_a_package(tiny_course):
+    course = tiny_course(a_check("student.one()"))
+    with (course.root / "rubrics/hw.yaml").open("a") as rubric:
+        rubric.write("files: [lm/model.py, weights.pt]")
+    with pytest.raises(CourseError, match="are a package"):
+        Suite(Course(course.root).assignment("hw"))
+
+
+def test_a_model_saved_whole_by_another_program_is_explained(run_checks):
+    code = "import pickle\ndef one(): return pickle.loads(b'c__main__\\nNet\\n.')"
+    assert "state_dict" in str(run_checks(a_check("student.one()"), code).item("first").message)
 
 
 def test_checks_of_the_same_name_each_have_their_own_verdict(run_checks):

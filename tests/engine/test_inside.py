@@ -160,6 +160,7 @@ def test_what_cannot_work_across_the_boundary_is_the_courses_fault(run_checks):
         ("return solution.absent()", "fails on the reference"),
         ("import absent_package", "neither installed nor"),
         ("return solution.f() == 1", "not a verdict"),
+        ("return {'weight.grad': None, 'bias.grad': None}", "`backward()`"),
         ("return solution.f", "cannot be compared"),
         ("return float('nan')", "NaN on the reference"),
     ],
@@ -174,6 +175,7 @@ def test_a_body_that_fails_on_the_reference_is_the_courses_fault(tiny_course, bo
     check = by_name(result)["test_it"]
     assert check.status == "error"
     assert reason in check.staff_feedback.traceback
+    assert "Traceback" not in check.staff_feedback.traceback
 
 
 HELD_OUT = '''
