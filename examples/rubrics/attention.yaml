@@ -7,8 +7,8 @@ forbid:
   - torch.nn.MultiheadAttention
   - torch.nn.functional.multi_head_attention_forward
   - torch.nn.functional.scaled_dot_product_attention
-  - torch.optim.Adam
-  - torch.optim.AdamW
+  - torch.optim.adam  # the modules, as each has a function beside its class
+  - torch.optim.adamw
 
 items:
   - {id: attention, title: Scaled dot-product attention, points: 30, public_points: 10}
@@ -43,4 +43,16 @@ mistakes:
   decay-in-gradient:
     title: Weight decay is added to the gradient
     hint: That is Adam with an L2 penalty. AdamW shrinks the weight itself.
+    items: [adamw]
+  eps-under-the-root:
+    title: "`eps` is added before the square root"
+    hint: Take the root first, and add `eps` to it.
+    items: [adamw]
+  one-step-count:
+    title: All parameters share one count of steps
+    hint: A parameter that is skipped falls behind, so keep `t` in `self.state[p]`.
+    items: [adamw]
+  learning-rate-not-from-group:
+    title: The learning rate is the one that the optimiser was made with
+    hint: A scheduler changes it in `self.param_groups`, so read it there at every step.
     items: [adamw]

@@ -14,6 +14,10 @@ mistakes:
     title: The saved weights are not loaded
     hint: "`torch.load` only reads the file. Pass what it returns to `model.load_state_dict`."
     items: [checkpoint, accuracy]
+  not-labels:
+    title: "`predict` does not return one label for each image"
+    hint: The network gives four scores for an image. Its label is their `argmax`.
+    items: [steady, accuracy]
   inaccurate:
     title: Too many new images get the wrong label
     hint: >-

@@ -9,6 +9,14 @@ items:
   - {id: best, title: Keeping the best epoch, points: 20}
 
 mistakes:
+  softmax-in-model:
+    title: The network ends in a softmax
+    hint: It should return logits. The cross-entropy applies the softmax itself.
+    items: [model]
+  gradients-clipped:
+    title: The gradients are clipped
+    hint: That changes the steps, and the handout asks for plain SGD with momentum.
+    items: [train]
   last-batch-dropped:
     title: The last, smaller batch is left out
     hint: Every sample takes part in every epoch, even if the batch size does not divide their number.

@@ -95,7 +95,7 @@ def test_a_dask_worker_watches_training(run, put, tmp_path):
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **where) as cluster:
         options = ["--assignment", "training", "--out", "grades"]
         run("batch", "class", *options, "--scheduler", cluster.scheduler_address)
-    assert verdict(tmp_path / "grades/training/s1") == (50, ["missing-zero-grad"])
+    assert verdict(tmp_path / "grades/training/s1") == (45, ["missing-zero-grad"])
 
 
 def test_a_gradescope_zip_holds_all_that_the_checks_need(run, put, tmp_path):

@@ -11,7 +11,8 @@ def second_pass(layer: Any, x: Any, upstream: Any) -> dict[str, Any]:
     """Use the layer twice, so that anything left over from the first batch shows."""
     layer.forward(-x)
     layer.backward(-upstream)
-    output = np.array(layer.forward(x))
+    output = layer.forward(x)
+    layer.forward(x)  # so that `backward` is free to overwrite the latest output
     gradient = layer.backward(upstream)
     return {"output": output, "gradient": gradient, "x after": x, "upstream after": upstream}
 

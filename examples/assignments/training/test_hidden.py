@@ -41,6 +41,16 @@ def test_steps(draw: Draw) -> object:
     return {"losses": train(model, copies, samples(draw, 8), 3, 4, 0.1)}
 
 
+@like_reference("train")
+def test_plain_steps(draw: Draw) -> object:
+    """Nothing else changes the steps, such as clipping or a scheduler."""
+    from solution import train
+
+    model, (x, y) = network(draw, dropout=0), samples(draw, 10)
+    steep = 10 * x, y  # large inputs give large gradients
+    return {"losses": train(model, steep, samples(draw, 8), 30, 10, 0.01)}
+
+
 @inside
 def learnt_from(draw: Draw) -> list[float]:
     """Train for two epochs, and list each sample that a gradient reaches, by its number."""
