@@ -16,7 +16,10 @@ from students import Work, script_of
 
 from grader.course import Assignment, Course
 
-PEER_PACKAGES = ["otter-grader==7.0.0", "nbgrader==0.9.6", "pytest-prairielearn-grader==0.3.1"]
+PEER_PACKAGES = [
+    *("otter-grader==7.0.0", "nbgrader==0.9.6", "pytest-prairielearn-grader==0.3.1"),
+    *("plot-serializer==0.2.3", "pandas"),  # which that imports, but does not declare
+]
 
 
 def peer_python() -> Path:
