@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from grader.errors import Location, SubmissionError
 from grader.text import Text, _
@@ -13,15 +14,19 @@ _WORD = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
 
 def decode_text(data: bytes, name: str) -> str:
     """Text with no byte order mark and `\\n` line ends, however an editor or Excel saved it."""
-    import chardet
-
     # Only the telling words, once each: chardet takes a column of 是 and 否 for Western text.
     words = dict.fromkeys(_WORD.findall(data))
-    found = chardet.detect(b" ".join(words) + b"\n", include_encodings=_ENCODINGS)
-    text = data.decode(found["encoding"] or "utf-8", errors="replace")
+    text = data.decode(_encoding_of(b" ".join(words)), errors="replace")
     if "\0" in text:
         raise SubmissionError(not_plain_text(), Location(name))
     return with_plain_newlines(text.lstrip("\ufeff"))
+
+
+@lru_cache(maxsize=16)  # most files have the starter's telling words, or none
+def _encoding_of(words: bytes) -> str:
+    import chardet
+
+    return chardet.detect(words + b"\n", include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def with_plain_newlines(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+from functools import lru_cache
 from typing import Any
 
 from grader.sandbox.channel import MalformedError
@@ -26,8 +27,14 @@ def dtype_named(name: Any) -> Any:
 
 
 def dtype_name(array: Any) -> str:
-    is_marked = BFLOAT16 in (array.dtype.metadata or ()) and array.dtype.name == "float32"
-    return BFLOAT16 if is_marked else str(array.dtype.name)
+    name = numpy_name(array.dtype)
+    return BFLOAT16 if name == "float32" and BFLOAT16 in (array.dtype.metadata or ()) else name
+
+
+@lru_cache
+def numpy_name(dtype: Any) -> str:
+    """NumPy works it out anew each time, which takes longer than sending a small array."""
+    return str(dtype.name)
 
 
 def as_numpy(value: Any) -> Any:
@@ -49,7 +56,7 @@ def content_of(array: Any) -> memoryview:
     """With no copy, unless the array is out of order in memory."""
     import numpy
 
-    flat = numpy.ascontiguousarray(array, array.dtype.name).reshape(-1)
+    flat = numpy.ascontiguousarray(array, numpy_name(array.dtype)).reshape(-1)
     return flat.view("uint8").data
 
 

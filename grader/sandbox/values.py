@@ -24,6 +24,7 @@ from grader.sandbox.arrays import (
     as_torch,
     content_of,
     dtype_name,
+    numpy_name,
     read_array,
     size_of,
 )
@@ -133,7 +134,7 @@ def encode(
         if (array := as_numpy(value)) is not None:
             # A lone number is plain, unless that would hide how imprecise it is.
             is_lone = not array.ndim and dtype_name(array) not in ("float16", BFLOAT16)
-            if arrays and not is_lone and array.dtype.name in DTYPES:
+            if arrays and not is_lone and numpy_name(array.dtype) in DTYPES:
                 return packed("array", array)
             if array.size > parts:
                 raise TooLargeError
