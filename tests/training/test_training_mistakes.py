@@ -190,6 +190,13 @@ VARIANTS = {
     "label-broadcast.accuracy": at(
         "right = (model(x).argmax(1, keepdim=True) == y).float().mean()", EVALUATE
     ),
+    "trained-on-held-out.after-many-steps": (
+        {
+            "for epoch in range(2):": "for epoch in range(20):",
+            "model.train()": "model.train()\nx = held.float() if epoch == 19 else x",
+        },
+        FORWARD,
+    ),
     "trained-on-held-out.bfloat16": ({MAKE: f"{MAKE}\nx = held.bfloat16().float()"}, FORWARD),
 }
 RIGHT = {

@@ -52,6 +52,7 @@ class Recorder(TorchFunctionMode):
         self.passes = Passes(log, self.flow, keeps_samples)
         self._may_stop = False
         self._operations = 0
+        self._is_aside = False
         self._ever: Counter[object] = Counter()  # backward passes, by loop
         self._lately: Counter[object] = Counter()
 
@@ -64,6 +65,7 @@ class Recorder(TorchFunctionMode):
     @contextmanager
     def recording(self, may_stop: bool) -> Iterator[None]:
         self._may_stop, self._operations, self.log.is_detailed = may_stop, 0, True
+        self._is_aside = False
         if not may_stop:
             self._lately.clear()
         self.passes.running.clear()
@@ -78,7 +80,7 @@ class Recorder(TorchFunctionMode):
                 module_hooks.register_module_parameter_registration_hook(
                     safely(lambda _module, _name, parameter: self._note_made(parameter))
                 ),
-                before_steps(safely(lambda optimiser, *_: self._before_step(optimiser))),
+                before_steps(safely(self._before_step)),
                 after_steps(safely(lambda optimiser, *_: self._after_step(optimiser))),
             ):
                 stack.callback(handle.remove)
@@ -91,6 +93,8 @@ class Recorder(TorchFunctionMode):
         kwargs = kwargs or {}
         name = getattr(func, "__name__", "")
         if self.is_confused:
+            return func(*args, **kwargs)
+        if self._is_aside and sys._getframe(1).f_globals.get("__package__") == "torch.optim":
             return func(*args, **kwargs)
         if name == "backward":
             return self._backward(func, args, kwargs)
@@ -127,12 +131,15 @@ class Recorder(TorchFunctionMode):
         if self.log.is_detailed:
             self.updates.made(optimiser)
 
-    def _before_step(self, optimiser: Optimizer) -> None:
+    def _before_step(self, optimiser: Optimizer, args: Any, kwargs: Any) -> None:
         self.passes.updated(p for group in optimiser.param_groups for p in group["params"])
+        # Most of a loop's calls are torch's own arithmetic here, which can add nothing to that.
+        self._is_aside = not (self.log.is_detailed or args[1:] or kwargs)  # a closure may train
         if self.log.is_detailed:
             self.updates.before_step(optimiser)
 
     def _after_step(self, optimiser: Optimizer) -> None:
+        self._is_aside = False
         self.updates.after_step(optimiser)
         self.updates.has_updated = True
 
