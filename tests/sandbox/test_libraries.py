@@ -96,3 +96,20 @@ def test_unseeded_code_is_seeded_the_same_on_every_run(here):
     first, second = (here.grade(code, "usual").output for _time in range(2))
     assert first == second
     assert len(first.split()) == 4
+
+
+PROFILED = """
+import torch
+
+def act():
+    optimiser = torch.optim.SGD([torch.ones(1, requires_grad=True)], lr=1)
+    optimiser.step()
+    with torch.autograd.profiler.profile() as profile:
+        optimiser.step()
+    return 42 * sum(event.name == "Optimizer.step#SGD.step" for event in profile.function_events)
+"""
+
+
+def test_a_profiler_sees_the_steps_of_an_optimiser(machine):
+    result = machine.grade(PROFILED, "usual")
+    assert (str(result.item("act").message), result.score) == ("", 100)

@@ -7,7 +7,7 @@ import importlib
 import random
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 
@@ -79,6 +79,14 @@ def _fit_torch(torch: Any) -> None:
         vars(loader).update(num_workers=0, persistent_workers=False, timeout=0)
 
     torch.utils.data.DataLoader.__init__ = without_workers
+    label = torch.autograd.profiler.record_function
+
+    def label_if_profiled(name: str, args: str | None = None) -> Any:
+        """An optimiser labels its steps for the profiler, which is an eighth of a small step."""
+        is_unread = name.startswith("Optimizer.") and not torch.autograd._profiler_enabled()
+        return nullcontext() if is_unread else label(name, args)
+
+    torch.autograd.profiler.record_function = label_if_profiled
 
 
 def _fit_pyplot(pyplot: Any) -> None:
