@@ -11,6 +11,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -115,7 +116,11 @@ def written_by(files: Mapping[str, bytes], *names: str) -> dict[str, str]:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(files[name])
         run = subprocess.run(
-            [sys.executable, "solution.py"], cwd=folder, capture_output=True, check=False
+            [sys.executable, "solution.py"],
+            cwd=folder,
+            env={**os.environ, "OMP_NUM_THREADS": "1"},  # the other cores have samples of their own
+            capture_output=True,
+            check=False,
         )
         if missing := [name for name in names if not Path(folder, name).is_file()]:
             message = _(
