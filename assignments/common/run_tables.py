@@ -22,7 +22,7 @@ Row = Answer | Mapping[str, Answer]
 
 
 @dataclass(frozen=True)
-class Tolerance:
+class Margin:
     """The larger of an absolute margin and a share of the reproduced value."""
 
     absolute: float
@@ -131,7 +131,7 @@ def read_runs(
     return table
 
 
-def reproduces(cell: Answer, reproduced: float | Iterable[float], tolerance: Tolerance) -> bool:
+def reproduces(cell: Answer, reproduced: float | Iterable[float], tolerance: Margin) -> bool:
     """Whether a typed figure is close to the reproduced value, or to any of several."""
     values = reproduced if isinstance(reproduced, Iterable) else [reproduced]
     reported = cell.real()
@@ -139,7 +139,7 @@ def reproduces(cell: Answer, reproduced: float | Iterable[float], tolerance: Tol
 
 
 def first_miss(
-    row: Row, figures: Mapping[str, Iterable[float]], tolerances: Mapping[str, Tolerance]
+    row: Row, figures: Mapping[str, Iterable[float]], tolerances: Mapping[str, Margin]
 ) -> Answer | None:
     """The first cell that is close to none of its column's `figures`."""
     wrong = (name for name in figures if not reproduces(row[name], figures[name], tolerances[name]))

@@ -9,7 +9,7 @@ import pytest
 from common.logits import CORNERS, XOR
 from common.mlp import sigmoid
 from common.records import losses_of
-from common.run_tables import Tolerance, expect_rows
+from common.run_tables import Margin, expect_rows
 from common.shallow import expect_repeatable
 from grader.checks import (
     Draw,
@@ -31,9 +31,7 @@ from oracles.training_fault import Slip
 TenRuns = Experiment[tuple[int, int]]  # by width and seed
 
 RECIPE = Recipe(CORNERS, XOR, "bce", "adam", 0.05)
-TOLERANCES = {"final_loss": Tolerance(1e-4, 0.05)} | dict.fromkeys(
-    task.PROBABILITIES, Tolerance(0.02)
-)
+TOLERANCES = {"final_loss": Margin(1e-4, 0.05)} | dict.fromkeys(task.PROBABILITIES, Margin(0.02))
 WRONG_LABELS = [
     Slip({"y": np.array(y)}, _("The labels are `{found}`.", found=list(y)), "wrong-labels")
     for y in [*product((0, 1), repeat=4), (-1, 1, 1, -1)]

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from common.run_tables import RunTable, Tolerance, not_reproduced, reproduces
+from common.run_tables import Margin, RunTable, not_reproduced, reproduces
 from grader.checks import Answer, Array, Text, _, fail, listed
 from hw06 import task
 from hw06.hidden_probe import SATURATED, Observation
 
-TOLERANCE = Tolerance(0.005, 0.01)
+TOLERANCE = Margin(0.005, 0.01)
 
 Sources = Mapping[str, list[Observation]]  # for each scheme, whatever its rows may report
 Misreading = Callable[[Observation], Mapping[str, Array]]  # by column, a wrong figure for each unit

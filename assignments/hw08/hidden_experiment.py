@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from common.line_network import spread, window
-from common.run_tables import Tolerance
+from common.run_tables import Margin
 from grader.checks import Numbers, Student, Text, _
 from grader.figures import Line, Mark, Panels, Plot, Points, Tone
 from hw08 import task
@@ -30,7 +30,7 @@ def two_runs(student: Student, variant: Numbers) -> TwoRuns:
         recipe=recipe,
         steps=variant["steps"],
         figures=lambda run: {"final_loss": [loss_of(run.end, recipe), run.losses[-1]]},
-        tolerances={"final_loss": Tolerance(0.005, 0.05)},
+        tolerances={"final_loss": Margin(0.005, 0.05)},
         nearby=True,
     )
 

@@ -6,12 +6,12 @@ from math import isfinite
 from common.logits import accuracy, cross_entropy
 from common.mlp import sigmoid
 from common.rounding import REACH, nudges
-from common.run_tables import RunTable, Tolerance, expect_rows, reproduces
+from common.run_tables import Margin, RunTable, expect_rows, reproduces
 from grader.checks import Answer, Array, CheckFailure, Text, _
 from hw09.hidden_reruns import Experiment, Run
 
 Figure = Callable[[Array, Array], float]  # of logits and labels
-EXACT = Tolerance(0.005, 0.005)
+EXACT = Margin(0.005, 0.005)
 
 COLUMNS: dict[str, tuple[Figure, str]] = {
     "val_loss": (cross_entropy, "val"),
@@ -78,7 +78,7 @@ def is_reproduced(experiment: Experiment, run: Run, row: Answer, column: str) ->
         drift = abs(there - here) if isfinite(there - here) else 0
         loss = figure_of(experiment, run, "val_loss", nudge)
         diverged = [] if isfinite(loss) else [loss]  # such a run may have no accuracy either
-        if reproduces(row[column], [here, there, *diverged], Tolerance(margin + REACH * drift)):
+        if reproduces(row[column], [here, there, *diverged], Margin(margin + REACH * drift)):
             return True
     return False
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from common.mlp import sigmoid
-from common.run_tables import Tolerance
+from common.run_tables import Margin
 from oracles.replay import Recipe, Run, loss_of
 
 CLOSE_STEPS = 20  # after these, honest runs drift apart
-RECORD = Tolerance(1e-4, 1e-3)
-PROBABILITY = Tolerance(0.02)
+RECORD = Margin(1e-4, 1e-3)
+PROBABILITY = Margin(0.02)
 LARGEST_NORM = 1e18  # float32 cannot square much more
 
 
@@ -54,7 +54,7 @@ def same_update(run: Run, right: Run, slack: float = 1) -> bool:
     return bool((abs(run.end.flat - end) <= slack * margin).all())
 
 
-def same_ending(run: Run, right: Run, recipe: Recipe, final: Tolerance, slack: float = 1) -> bool:
+def same_ending(run: Run, right: Run, recipe: Recipe, final: Margin, slack: float = 1) -> bool:
     """Whether the last loss agrees, both as it was recorded and as the trained weights give it."""
     if not is_sound(right).all():
         return not is_sound(run).all()
@@ -62,9 +62,9 @@ def same_ending(run: Run, right: Run, recipe: Recipe, final: Tolerance, slack: f
         found, expected = (sigmoid(each.end(recipe.x)) for each in (run, right))
         if not (abs(found - expected) <= slack * PROBABILITY.absolute).all():
             return False
-    recorded = Tolerance(slack * final.absolute, slack * final.relative)
+    recorded = Margin(slack * final.absolute, slack * final.relative)
     # Nobody rounded the weights, so a small loss can be held to its own size.
-    recomputed = Tolerance(recorded.absolute / 100, recorded.relative)
+    recomputed = Margin(recorded.absolute / 100, recorded.relative)
     return recorded.allows(run.losses[-1], right.losses[-1]) and recomputed.allows(
         loss_of(run.end, recipe), loss_of(right.end, recipe)
     )

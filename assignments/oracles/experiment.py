@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from common.mlp import Mlp
-from common.run_tables import Row, RunTable, Tolerance, first_miss
+from common.run_tables import Margin, Row, RunTable, first_miss
 from common.shallow import Network
 from grader.checks import (
     Answer,
@@ -48,7 +48,7 @@ class Experiment(Generic[Key]):
     steps: int
     # The values that each cell may hold. The first of them follows from the weights alone.
     figures: Callable[[Run], Mapping[str, Sequence[float]]]
-    tolerances: Mapping[str, Tolerance]  # for those, of which one is `final_loss`
+    tolerances: Mapping[str, Margin]  # for those, of which one is `final_loss`
     slips: Sequence[Slip] = ()  # those that only this assignment invites
     nearby: bool = False  # see `TrainingCheck`
     _in_full: dict[Key, Run] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from common.mlp import Mlp
-from common.run_tables import Tolerance
+from common.run_tables import Margin
 from grader.checks import Array, _, fail
 from oracles.agreement import CLOSE_STEPS, departure, is_sound, same_ending, same_update
 from oracles.replay import Recipe, Run, replay, replay_all, replay_nudged
@@ -28,7 +28,7 @@ TELLING_STEPS = 8  # enough to tell slips apart, and too few for a wrong run to 
 class TrainingCheck:
     recipe: Recipe
     train: Callable[[Mlp, int], Run]  # the student's, on a model with these weights, for so long
-    final: Tolerance = field(default=Tolerance(1e-4, 0.05))  # for the last loss of a long run
+    final: Margin = field(default=Margin(1e-4, 0.05))  # for the last loss of a long run
     seed: int = 0
     nearby: bool = False  # calm starts lie near the student's own, as their data and rate need
     slips: Sequence[Slip] = ()  # those that only this assignment invites

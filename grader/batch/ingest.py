@@ -27,7 +27,7 @@ _Work = tuple[Claim, Submission, Text | None]
 
 
 @dataclass
-class Recorder:
+class Ingester:
     """`before_change` is told how many will be added, and raises if they cannot be graded."""
 
     book: Gradebook

@@ -13,8 +13,8 @@ from grader.gradebook.database import Database
 from grader.intake.contents import (
     LARGE_BYTES,
     Content,
-    Files,
     LargeFile,
+    LazyFiles,
     chunks_of,
     sha256_of,
     whole,
@@ -49,9 +49,9 @@ class Blobs:
             self._db.execute(query, digest, position, self._add_piece(piece), len(piece))
         return digest
 
-    def files(self, named: Iterable[tuple[str, str]]) -> Files:
+    def files(self, named: Iterable[tuple[str, str]]) -> LazyFiles:
         """From each name and hash."""
-        return Files({name: self._content(digest) for name, digest in named})
+        return LazyFiles({name: self._content(digest) for name, digest in named})
 
     def drop_if_unused(self, digest: str) -> None:
         query = "SELECT 1 FROM files WHERE blob = ?1 UNION SELECT 1 FROM held_files WHERE blob = ?1"

@@ -7,7 +7,7 @@ from grader.gradebook.database import Database, unpack
 from grader.gradebook.records import Attempt, ItemOutline, ItemScore
 from grader.gradebook.rules import Rules
 from grader.intake.handed_out import HandedOut
-from grader.intake.writeup import Expected, Writeup, find_writeup
+from grader.intake.writeup import ExpectedWriteup, Writeup, find_writeup
 
 
 class Writeups:
@@ -44,13 +44,13 @@ class Writeups:
         )
         return next(same, own.hash)
 
-    def _read(self, attempt_id: int, expected: Expected) -> Writeup:
+    def _read(self, attempt_id: int, expected: ExpectedWriteup) -> Writeup:
         return find_writeup(self._attempts.submission(attempt_id), expected)
 
-    def _expected(self, attempt: Attempt, item: ItemOutline) -> Expected:
+    def _expected(self, attempt: Attempt, item: ItemOutline) -> ExpectedWriteup:
         files = {each.file for each in self._rules.outline(attempt.assignment).items}
         given = HandedOut(frozenset(item.given)).plus((item.file, each) for each in item.starters)
-        return Expected(item.file, given, tuple(files - {"", item.file}))
+        return ExpectedWriteup(item.file, given, tuple(files - {"", item.file}))
 
     def _stored(self, attempt: Attempt, item: ItemOutline) -> dict[int, str]:
         """The keys of all the student's graded attempts."""

@@ -32,7 +32,7 @@ class LargeFile:
 Content = bytes | LargeFile
 
 
-class Files(Mapping[str, bytes]):
+class LazyFiles(Mapping[str, bytes]):
     """Reads a file each time that it is looked up. To pass files on unread, use `contents`."""
 
     def __init__(self, contents: Mapping[str, Content]) -> None:
@@ -52,11 +52,11 @@ class Files(Mapping[str, bytes]):
 
 
 def contents_of(files: Mapping[str, bytes]) -> Mapping[str, Content]:
-    return files.contents if isinstance(files, Files) else files
+    return files.contents if isinstance(files, LazyFiles) else files
 
 
-def without(files: Mapping[str, bytes], names: Container[str]) -> Files:
-    return Files({name: each for name, each in contents_of(files).items() if name not in names})
+def without(files: Mapping[str, bytes], names: Container[str]) -> LazyFiles:
+    return LazyFiles({name: each for name, each in contents_of(files).items() if name not in names})
 
 
 def whole(content: Content) -> bytes:

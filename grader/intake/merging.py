@@ -11,7 +11,7 @@ from msgspec import Struct
 from grader.course import Assignment
 from grader.errors import SubmissionError, UserError
 from grader.intake import bounds
-from grader.intake.contents import Content, Files, whole
+from grader.intake.contents import Content, LazyFiles, whole
 from grader.intake.handed_file import File, Likeness
 from grader.intake.main_file import SCRIPT
 from grader.intake.names import Tree
@@ -66,7 +66,7 @@ def merge(assignment: Assignment, upload: Submission, before: Submission | None)
     missed = {name: why for name, why in upload.unread.items() if File(name, b"").kind not in kinds}
     removed = [file.name for file in old if file.name not in files and file.likeness]
     return Merged(
-        Submission(Files(files), upload.notes, missed),
+        Submission(LazyFiles(files), upload.notes, missed),
         Contents(upload.hash, taken, sorted(file.name for file in kept), removed, unread),
     )
 

@@ -15,7 +15,7 @@ from grader.course import Assignment, Variant
 from grader.course.placeholders import without_comment
 from grader.course.variants import UnknownVariantError, name_in
 from grader.intake.bounds import MAX_CODE_BYTES
-from grader.intake.contents import Files, contents_of, sha256_of, whole
+from grader.intake.contents import LazyFiles, contents_of, sha256_of, whole
 from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
@@ -148,7 +148,7 @@ class Parts:
         starters = self._starters.get(part, [])
         if starters and self.assignment.variants.exist:
             name = starters[0].name
-            given = self.starters_for(Files({part: file.data}))
+            given = self.starters_for(LazyFiles({part: file.data}))
             starters = [File(name, each[name]) for each in given if name in each]
         words = without_comment(file.text).split() if len(file.data) <= MAX_CODE_BYTES else []
         if (

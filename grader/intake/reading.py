@@ -14,7 +14,7 @@ from grader.course import FileRules
 from grader.errors import Location, SubmissionError
 from grader.intake import bounds
 from grader.intake.archives import cannot_open, too_large
-from grader.intake.contents import Content, Files, gathered
+from grader.intake.contents import Content, LazyFiles, gathered
 from grader.intake.names import (
     DOCUMENTS,
     PICTURES,
@@ -75,7 +75,7 @@ def assemble(listing: Iterable[Entry], rules: FileRules) -> Submission:
         raise SubmissionError(_("There are no files in this submission."))
     remembered = dict(islice(unread.items(), _MAX_UNREAD))
     notes = (*unpacker.notes, *trimmed[:_MAX_NOTES], *_notes(unread))
-    return Submission(Files(dict(sorted(files.items()))), notes, remembered)
+    return Submission(LazyFiles(dict(sorted(files.items()))), notes, remembered)
 
 
 def _importance(entry: Entry, rules: FileRules) -> tuple[bool, bool, int, bool, int, str]:

@@ -14,7 +14,7 @@ from grader.errors import SubmissionError
 from grader.intake import Submission
 from grader.intake.archives import Archive, cannot_open, is_a_link, too_large
 from grader.intake.bounds import MAX_LISTED, MAX_PACKED_BYTES
-from grader.intake.contents import Files, gathered
+from grader.intake.contents import LazyFiles, gathered
 from grader.intake.names import is_clutter, safe_part
 from grader.intake.sources import Entry, archive_entries, file_entry, folder_entries, refused
 
@@ -122,7 +122,7 @@ def raw_files(nodes: Sequence[Node], rules: FileRules) -> Submission:
     for node in nodes:
         with suppress(SubmissionError):
             if node.file and node.file.size <= rules.file_bytes:
-                return Submission(Files({node.name: gathered(node.file.chunks())}))
+                return Submission(LazyFiles({node.name: gathered(node.file.chunks())}))
     return Submission({})
 
 

@@ -36,7 +36,7 @@ _DATA_SET = 50  # more files than this in one folder were not written for a mark
 
 
 @dataclass(frozen=True)
-class Expected:
+class ExpectedWriteup:
     """The file that an item asks for. Nothing that is `given` counts as written."""
 
     file: str
@@ -80,12 +80,14 @@ class Writeup:
 
 
 @lru_cache(maxsize=256)
-def expected_writeup(assignment: Assignment, file: str) -> Expected:
+def expected_writeup(assignment: Assignment, file: str) -> ExpectedWriteup:
     files = dict.fromkeys(item.review.file for item in assignment.rubric.items if item.review)
-    return Expected(file, HandedOut.of(assignment), tuple(each for each in files if each != file))
+    return ExpectedWriteup(
+        file, HandedOut.of(assignment), tuple(each for each in files if each != file)
+    )
 
 
-def find_writeup(submission: Submission, expected: Expected) -> Writeup:
+def find_writeup(submission: Submission, expected: ExpectedWriteup) -> Writeup:
     """Prose in any form, with the attempt's pictures. A README or a log is the last resort."""
     own = dict(_own_files(submission, expected))
     crowds = Counter(PurePosixPath(name).parent for name in own)
@@ -139,7 +141,7 @@ def passed_over_writeup(submission: Submission) -> Text | None:
     return None
 
 
-def _own_files(submission: Submission, expected: Expected) -> Iterator[tuple[str, bytes]]:
+def _own_files(submission: Submission, expected: ExpectedWriteup) -> Iterator[tuple[str, bytes]]:
     readable = (*TYPED, *DOCUMENTS, *PICTURES, ".ipynb")
     for name in sorted(submission.files, key=_page_order):
         is_wanted = _is_meant(name, expected.file) or (
@@ -164,7 +166,7 @@ def _page_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)
 
 
-def _rank(name: str, expected: Expected) -> int:
+def _rank(name: str, expected: ExpectedWriteup) -> int:
     """0 for the file that was asked for, 1 if its name says write-up, 3 if it seldom is one."""
     if _is_meant(name, expected.file):
         return 0
@@ -178,7 +180,7 @@ def _is_meant(name: str, file: str) -> bool:
     return find_file(Submission({name: b""}), file) is not None
 
 
-def prose_cells(data: bytes, name: str, expected: Expected) -> list[SavedCell]:
+def prose_cells(data: bytes, name: str, expected: ExpectedWriteup) -> list[SavedCell]:
     """None of them, unless the student wrote more than headings."""
 
     def added(cell: SavedCell) -> str:

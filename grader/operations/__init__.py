@@ -10,6 +10,6 @@ An operation is a function that takes a `Context` first, and makes its change in
 """
 
 from grader.gradebook.stale import Stale
-from grader.operations.context import Context, Forbidden, OldPage, Permission, fingerprint
+from grader.operations.context import Context, NotPermitted, OldPage, Permission, fingerprint
 
-__all__ = ["Context", "Forbidden", "OldPage", "Permission", "Stale", "fingerprint"]
+__all__ = ["Context", "NotPermitted", "OldPage", "Permission", "Stale", "fingerprint"]

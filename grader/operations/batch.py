@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from grader.batch.discovery import Discovery, discover
-from grader.batch.ingest import Recorder
+from grader.batch.ingest import Ingester
 from grader.batch.queue import Workers, drain
 from grader.batch.workers.pool import Pool
 from grader.course import Assignment
@@ -200,7 +200,7 @@ def _record(
                 stale.add_class(assignment.id)
     book.hand_ins.leave_out(assignment.id, (name for name, _why in discovery.left_out))
 
-    recorder = Recorder(
+    ingester = Ingester(
         book,
         assignment,
         batch.path,
@@ -210,16 +210,16 @@ def _record(
         prepare,
         rereads=batch.regrade or not book.versions.is_closed(assignment.id),
     )
-    recorder.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
+    ingester.record(claims, lambda done: on_progress(done, len(claims), _("Reading")))
     return Summary(
         discovery.platform.name,
         found=len(claims),
         left_out=discovery.left_out,
-        outdated=recorder.outdated,
-        new=len(recorder.authors),
-        new_attempts=recorder.added,
+        outdated=ingester.outdated,
+        new=len(ingester.authors),
+        new_attempts=ingester.added,
         checks_changed=checks_changed,
-        unreadable=recorder.unreadable,
+        unreadable=ingester.unreadable,
     )
 
 

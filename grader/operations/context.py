@@ -29,7 +29,7 @@ ROLES = {
 }
 
 
-class Forbidden(UserError):
+class NotPermitted(UserError):
     """This person may not do that."""
 
 
@@ -66,7 +66,7 @@ class Context:
 
     def require(self, permission: Permission) -> None:
         if permission not in self.permissions:
-            raise Forbidden(_("You may not do this."))
+            raise NotPermitted(_("You may not do this."))
 
     def change(self, permission: Permission) -> AbstractContextManager[Stale]:
         """One transaction. Say in `Stale` whose grades it may move, and their reports follow."""

@@ -14,7 +14,7 @@ from grader.gradebook import Attempt, Grade, Gradebook, show_time
 from grader.gradebook.records import UPLOAD
 from grader.intake import Submission
 from grader.intake.merging import Contents, Merged, NoWorkError, merge
-from grader.operations.context import Context, Forbidden, Permission
+from grader.operations.context import Context, NotPermitted, Permission
 from grader.operations.own_numbers import require_own_numbers
 from grader.result import total
 from grader.text import _, current_language
@@ -142,9 +142,9 @@ def _unchanged(book: Gradebook, grade: Grade, work: Submission) -> Attempt | Non
 
 def _require_open(grade: Grade, at: datetime) -> None:
     if grade.student.dropped:  # while their upload was on its way
-        raise Forbidden(_("You may not do this."))
+        raise NotPermitted(_("You may not do this."))
     if reason := grade.why_closed(at):
-        raise Forbidden(reason)
+        raise NotPermitted(reason)
 
 
 def _percent(grade: Grade, attempt: Attempt) -> float:

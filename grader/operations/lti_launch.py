@@ -11,7 +11,7 @@ from grader.gradebook.database import now
 from grader.gradebook.lti import LmsCourse, LmsCourses, Members, Registrations, Tickets
 from grader.lms.lti.launch import LOGIN_LENGTH, Launch, used_up, verify
 from grader.lms.lti.tool import new_key
-from grader.operations.context import Context, Forbidden
+from grader.operations.context import Context, NotPermitted
 from grader.operations.lti import adopt_column
 from grader.operations.lti_people import follow_members, link_account
 from grader.text import _
@@ -42,25 +42,25 @@ def take_launch(context: Context, id_token: str, state: str, *, began_here: bool
                 "This launch did not begin in this browser, or the browser refuses cookies. Open "
                 "the link in the LMS again."
             )
-            raise Forbidden(message)
+            raise NotPermitted(message)
         course = _course_of(book, launch)
         if course and course.is_connected:
             follow_members(context, course, [account])
             column = launch.client_id, launch.grades.lineitem or "", launch.assignment
             adopt_column(context, course, *column, move=account.role == "instructor")
     if course is None:
-        raise Forbidden(_("This course of the LMS is not connected to this class."))
+        raise NotPermitted(_("This course of the LMS is not connected to this class."))
     if not course.is_connected:
         message = _(
             "This course is not connected to the class yet. An instructor of the class can "
             "connect it on the server's LMS page. Then open this link again."
         )
-        raise Forbidden(message)
+        raise NotPermitted(message)
     if not account.role:
-        raise Forbidden(_("Only the course's students and teachers can enter."))
+        raise NotPermitted(_("Only the course's students and teachers can enter."))
     access = Access(book)
     if access.owner(launch.iss, launch.sub) and not access.by_identity(launch.iss, launch.sub):
-        raise Forbidden(_("You are not on this class's roster. Ask your teacher."))
+        raise NotPermitted(_("You are not on this class's roster. Ask your teacher."))
     return launch
 
 

@@ -10,13 +10,13 @@ from grader.gradebook import Grade, Gradebook, Review, Standing, review_score
 from grader.gradebook.deductions import checked
 from grader.gradebook.policy import latest_of
 from grader.gradebook.stale import Stale
-from grader.operations.context import Context, Forbidden, Permission, require_unchanged
+from grader.operations.context import Context, NotPermitted, Permission, require_unchanged
 from grader.text import _
 
 
 def require_markable(context: Context, *student_ids: str) -> None:
     if not all(map(context.may_see, student_ids)):
-        raise Forbidden(_("You may not do this."))
+        raise NotPermitted(_("You may not do this."))
 
 
 def contenders(grade: Grade) -> list[Standing]:

@@ -13,7 +13,7 @@ import msgspec
 from grader.errors import UserError
 from grader.intake import Submission
 from grader.remote.login import Login
-from grader.remote.protocol import VERSION, Account, Appeal, Feedback, OwnTerm, Receipt, Starter
+from grader.remote.protocol import VERSION, Account, Appeal, DrawnResult, OwnTerm, Receipt, Starter
 from grader.reports.sanitise import loggable
 from grader.text import Text, _, current_language
 
@@ -79,8 +79,8 @@ class Client:
     def receipt(self, attempt_id: int) -> Receipt:
         return self._ask(Receipt, "GET", f"/api/attempts/{attempt_id}")
 
-    def feedback(self, attempt_id: int) -> Feedback:
-        return self._ask(Feedback, "GET", f"/api/attempts/{attempt_id}/feedback")
+    def feedback(self, attempt_id: int) -> DrawnResult:
+        return self._ask(DrawnResult, "GET", f"/api/attempts/{attempt_id}/feedback")
 
     def appeal(self, assignment_id: str, item_id: str, reason: str) -> Appeal:
         path = f"/api/assignments/{quote(assignment_id, safe='')}/requests"

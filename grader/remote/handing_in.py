@@ -25,7 +25,7 @@ Say = Callable[[Text], object]
 
 
 @dataclass(frozen=True)
-class Returned:
+class ServerResult:
     course: str
     result: Result
     remarks: list[Text]
@@ -40,7 +40,7 @@ def hand_in(
     out: Path,
     say: Say,
     accepts_late: Callable[[], bool],
-) -> Returned:
+) -> ServerResult:
     """`accepts_late` is asked once the student has been told what a late upload would cost."""
     with Client(login) as client:
         with _advising(_("Nothing was handed in. Try again, or add `--local` to practise here.")):
@@ -67,7 +67,7 @@ def hand_in(
     result = Result.load(msgspec.json.encode(feedback.result))
     remarks = [Text.translated(remark) for remark in feedback.remarks]
     is_new = not (receipt.repeated and receipt.stage == "graded")
-    return Returned(account.course, result, remarks, feedback.student, is_new)
+    return ServerResult(account.course, result, remarks, feedback.student, is_new)
 
 
 def _read(path: Path, rules: FileRules, out: Path, say: Say) -> Submission:

@@ -63,7 +63,7 @@ class Receipt:
 
 
 @dataclass(frozen=True)
-class Feedback:
+class DrawnResult:
     """All that a report is drawn from. Each text maps languages to its words."""
 
     result: dict[str, Any]

@@ -80,7 +80,7 @@ class Stray(_Event, frozen=True):
     weights: Weights
 
 
-class Frozen(_Event, frozen=True):
+class FrozenWeights(_Event, frozen=True):
     """A model was run that has parameters without `requires_grad`."""
 
 
@@ -139,7 +139,7 @@ Event = (
     | Write
     | Step
     | Stray
-    | Frozen
+    | FrozenWeights
     | Forward
     | Loss
     | Mismatch

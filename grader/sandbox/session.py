@@ -13,7 +13,7 @@ import msgspec
 from grader.course.given import Given
 from grader.errors import CourseError, Location, SubmissionError
 from grader.intake import Program, Submission
-from grader.intake.contents import Files
+from grader.intake.contents import LazyFiles
 from grader.intake.given_copies import uncovered
 from grader.limits import Limits
 from grader.result import Note
@@ -50,11 +50,11 @@ class Code:
     forbid: Sequence[str] = ()
 
     @cached_property
-    def files(self) -> Files:
+    def files(self) -> LazyFiles:
         """What each process finds in its folder, beside the given data."""
         own = {**self.submission.contents, **self.source.modules}
         kept = {name: own[name] for name in uncovered(own, self.given.paths)}
-        return Files({**kept, **self.given.modules})
+        return LazyFiles({**kept, **self.given.modules})
 
     @cached_property
     def plans(self) -> dict[int, Plan]:

@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect
 import grader
 from grader.errors import DiskFullError, UserError, machine_error
 from grader.gradebook import Conflict
-from grader.operations import Forbidden, OldPage
+from grader.operations import NotPermitted, OldPage
 from grader.reports.sanitise import printable
 from grader.server import routes
 from grader.server.auth import is_api, require_same_site
@@ -87,7 +87,7 @@ def _explained(error: Exception) -> tuple[int, Text]:
     match error:
         case Refusal():
             return error.status_code, error.message
-        case Forbidden():
+        case NotPermitted():
             return HTTPStatus.FORBIDDEN, error.describe()
         case Conflict() | OldPage():
             return HTTPStatus.CONFLICT, error.describe()

@@ -27,7 +27,7 @@ _PLAIN_NAME = re.compile(
 )
 
 
-class Author(Protocol):
+class NamedPerson(Protocol):
     @property
     def id(self) -> str: ...
     @property
@@ -39,7 +39,7 @@ class Author(Protocol):
 class Anonymiser:
     """Covers the authors' names, ids and emails, and file names that could be a nickname."""
 
-    def __init__(self, authors: Iterable[Author], file_names: Iterable[str]) -> None:
+    def __init__(self, authors: Iterable[NamedPerson], file_names: Iterable[str]) -> None:
         patterns = [pattern for author in authors for pattern in _patterns(author)]
         names = {PurePosixPath(name).name for name in file_names}
         patterns += [re.escape(n) for n in names if "." in n and not _PLAIN_NAME.fullmatch(n)]
@@ -70,7 +70,7 @@ def neutral_name(attempt_id: int, number: int, name: str) -> str:
     return f"attempt-{attempt_id}-file-{number + 1}{suffix if is_inert else '.txt'}"
 
 
-def _patterns(author: Author) -> Iterator[str]:
+def _patterns(author: NamedPerson) -> Iterator[str]:
     parts = re.findall(r"\w+", author.name)
     if len(parts) == 1 and not parts[0].isascii() and len(parts[0]) <= 4:
         yield r"\s{0,3}".join(parts[0])  # 张 三, as a title page spaces it

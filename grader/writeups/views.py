@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from grader.errors import SubmissionError
 from grader.intake import Submission, decode_text
-from grader.intake.contents import Content, Files, whole
+from grader.intake.contents import Content, LazyFiles, whole
 from grader.intake.names import DOCUMENTS, PICTURES, suffix_of
 from grader.intake.notebooks import SavedCell, saved_cells
 from grader.intake.writeup import Writeup
@@ -117,7 +117,7 @@ class Views:
 
     def _typed(self, name: str, text: str, attached: Mapping[str, bytes] = {}) -> Markup:
         text, pasted = take_embedded(text)
-        files = Files({**attached, **pasted, **self._submission.contents})
+        files = LazyFiles({**attached, **pasted, **self._submission.contents})
         picture = partial(self._pictures.linked, files=files, beside=name)
         kind = suffix_of(name)
         if kind in (".html", ".htm"):

@@ -5,7 +5,7 @@ import pytest
 from grader.cli._gradebook import current_user
 from grader.errors import UserError
 from grader.gradebook.access import Access, Person
-from grader.operations import Context, Forbidden
+from grader.operations import Context, NotPermitted
 from grader.operations.exports import export_grades
 
 
@@ -17,7 +17,7 @@ def test_a_marker_keeps_their_role_through_new_tokens(room, book):
     room.run("token", "--staff", "Ana", "--revoke")
     context = Context.of(book, Access(book).by_token(room.run("token", "--staff", "Ana")))
     assert [context.may_see(id) for id in ("s001", "s002", "nobody")] == [True, False, False]
-    with pytest.raises(Forbidden):
+    with pytest.raises(NotPermitted):
         export_grades(context, [], None)
 
 

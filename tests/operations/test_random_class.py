@@ -30,7 +30,7 @@ from grader.intake import submission_from_files
 from grader.intake.merging import NoWorkError
 from grader.operations import (
     Context,
-    Forbidden,
+    NotPermitted,
     Permission,
     marks,
     regrades,
@@ -236,7 +236,7 @@ class RandomClass(RuleBasedStateMachine):
         refusal = None
         is_closed = len(person.attempts) == LIMIT or self.clock > person.due + 9 * DAY
         if is_new and (is_closed or not person.enrolled):
-            refusal = Forbidden
+            refusal = NotPermitted
         elif before and self.counts == "latest" and not accept_late:
             costs_more = person.penalty(whole, self.clock) > person.penalty(*before)
             refusal = ConfirmLate if costs_more else None

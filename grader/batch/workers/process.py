@@ -19,7 +19,7 @@ from typing import IO, Any, NamedTuple
 from grader.errors import UserError, machine_error
 from grader.grading import Grader
 from grader.intake import Submission
-from grader.intake.contents import Files, LargeFile, chunks_of, gathered
+from grader.intake.contents import LargeFile, LazyFiles, chunks_of, gathered
 
 _WALL_FACTOR = 15  # a busy machine, and the student's own code, take time as well
 
@@ -70,7 +70,7 @@ def send_job(pipe: IO[bytes], job: Job) -> None:
     contents = job.submission.contents if job.submission else {}
     large = {name: each for name, each in contents.items() if isinstance(each, LargeFile)}
     if job.submission and large:
-        rest = Files({**contents, **dict.fromkeys(large, b"")})
+        rest = LazyFiles({**contents, **dict.fromkeys(large, b"")})
         job = job._replace(submission=replace(job.submission, files=rest))
     send(pipe, (job, list(large)))
     for file in large.values():
@@ -83,7 +83,7 @@ def _receive_job(pipe: IO[bytes]) -> Job:
     job, names = received
     large = {name: gathered(iter(lambda: pickle.load(pipe), b"")) for name in names}
     if job.submission and large:
-        files = Files({**job.submission.contents, **large})
+        files = LazyFiles({**job.submission.contents, **large})
         job = job._replace(submission=replace(job.submission, files=files))
     return job
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence, Set
 from grader.checks.training.data_rules import data_mistakes
 from grader.checks.training.evidence import Evidence, Training
 from grader.checks.training.loop_rules import loop_mistakes
-from grader.sandbox.events import Event, Frozen
+from grader.sandbox.events import Event, FrozenWeights
 
 FREEZING = "freezing"  # among the things that a reference does: it leaves some weights untrained
 
@@ -32,7 +32,7 @@ def habits_in(events: Sequence[Event]) -> set[str]:
     """What right work with these events allows other work to do."""
     training = Training(events)
     found = [*loop_mistakes(training), *data_mistakes(training)]
-    is_freezing = training.all(Frozen) or any(each.may_be_freezing for each in found)
+    is_freezing = training.all(FrozenWeights) or any(each.may_be_freezing for each in found)
     return {each.mistake for each in found if each.line} | ({FREEZING} if is_freezing else set())
 
 

@@ -17,7 +17,7 @@ from grader.lms import lti
 from grader.lms.lti.launch import LOGIN_LENGTH, Launch, begin_login, placement
 from grader.lms.lti.registration import register_with
 from grader.lms.lti.tool import key_set
-from grader.operations import Context, Forbidden, Permission
+from grader.operations import Context, NotPermitted, Permission
 from grader.operations.lti import LMS, accept_invitation, inviter
 from grader.operations.lti_launch import claim_account, offer_claim, take_launch, tool_key
 from grader.server.auth import holder_of
@@ -43,7 +43,7 @@ class _ExplainedInFrame(APIRoute):
             except MachineError:
                 raise
             except UserError as error:
-                status = HTTPStatus.FORBIDDEN if isinstance(error, Forbidden) else 400
+                status = HTTPStatus.FORBIDDEN if isinstance(error, NotPermitted) else 400
                 return _framed(request, "refused", status, message=error.describe())
 
         return explain
@@ -147,7 +147,7 @@ def _enter(
 def _choice(request: Request, room: Classroom, launch: Launch) -> Response:
     book, person = room.book, room.access.by_identity(launch.iss, launch.sub)
     if person is None or Permission.MANAGE not in Context.of(book, person).permissions:
-        raise Forbidden(_("This is for instructors."))
+        raise NotPermitted(_("This is for instructors."))
     registration = Registrations(book.db).find(launch.iss, launch.client_id)
     signer = launch, registration, tool_key(book), server_url(request)
     outlines = map(book.rules.outline, room.course.ids)

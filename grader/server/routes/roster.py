@@ -10,7 +10,7 @@ from starlette.datastructures import FormData
 from grader.errors import MachineError, UserError
 from grader.files import draft_of
 from grader.gradebook import Student
-from grader.operations import Context, Forbidden, roster
+from grader.operations import Context, NotPermitted, roster
 from grader.operations.roster_file import ENCODINGS, AssignmentNeededError, RosterFile
 from grader.operations.roster_import import RosterChangedError, import_roster, preview_roster
 from grader.server import forms
@@ -123,7 +123,7 @@ def _preview(
         found = preview_roster(context, file)
     except AssignmentNeededError:
         warning = _("This sheet is for one assignment. Choose which.")
-    except (Forbidden, MachineError):
+    except (NotPermitted, MachineError):
         raise
     except UserError as error:
         warning, status = error.describe(), HTTPStatus.BAD_REQUEST

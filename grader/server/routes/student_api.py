@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse
 from grader.disclosure import to_json
 from grader.gradebook import View
 from grader.operations.hand_in import ConfirmLate, KeyReused, hand_in
-from grader.remote.protocol import Feedback, Receipt
+from grader.remote.protocol import DrawnResult, Receipt
 from grader.server.auth import STUDENTS_ONLY, Acting, Student
 from grader.server.classroom import Chosen, Room, RowId
 from grader.server.refusal import Refusal
@@ -120,11 +120,11 @@ def result(room: Room, student: Student, attempt_id: RowId) -> dict[str, Any]:
 
 
 @api.get("/attempts/{attempt_id}/feedback")
-def feedback(room: Room, student: Student, attempt_id: RowId) -> Feedback:
+def feedback(room: Room, student: Student, attempt_id: RowId) -> DrawnResult:
     """The result with its drawings, in every language."""
     view = _graded(own_attempt(room, student, attempt_id)[1], attempt_id)
     remarks = [remark.in_every_language() for remark in view.remarks]
-    return Feedback(msgspec.json.decode(view.result.dump()), remarks, view.student)
+    return DrawnResult(msgspec.json.decode(view.result.dump()), remarks, view.student)
 
 
 def _graded(standing: OwnStanding, attempt_id: int) -> View:

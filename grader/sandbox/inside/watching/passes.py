@@ -14,7 +14,7 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor, nn
 
-from grader.sandbox.events import Forward, Frozen, Line, Samples, Stray, fingerprints
+from grader.sandbox.events import Forward, FrozenWeights, Line, Samples, Stray, fingerprints
 from grader.sandbox.inside.watching.flow import Flow
 from grader.sandbox.inside.watching.log import Log, has_gradient, is_weight, storage, tensors
 
@@ -63,7 +63,7 @@ class Passes:
             self._own = set(map(id, module.parameters()))
             self._layers = []
             if not all(weight.requires_grad for weight in module.parameters()):
-                self._log.once(Frozen(None))
+                self._log.once(FrozenWeights(None))
             self._flow.enter_model()
             self.inputs.update(id(t) for t in tensors(arguments) if is_weight(t))
         self.running.append(module)
