@@ -74,8 +74,12 @@ def _scalar(text: str) -> str:
     return text
 
 
+def _unremarked(text: str) -> str:
+    return _scalar(words.without_remark(unprinted(text))) if len(text) <= MAX_LENGTH else ""
+
+
 def _figures(text: str) -> str:
-    return words.in_figures(words.without_remark(_scalar(text)))
+    return words.in_figures(_unremarked(text))
 
 
 def _decimal(text: str) -> tuple[Fraction, int] | None:
@@ -177,7 +181,7 @@ def shape(text: str) -> tuple[int, ...] | None:
     if len(text) > MAX_LENGTH:
         return None
     inner = re.sub(
-        r"^([0-9]+) ?(?:行|rows?),? ?([0-9]+) ?(?:列|columns?)$", r"\1,\2", _scalar(text)
+        r"^([0-9]+) ?(?:行|rows?),? ?([0-9]+) ?(?:列|columns?)$", r"\1,\2", _unremarked(text)
     )
     sizes = re.split(r" ?[,x×✕*乘] ?| by | ", inner.removesuffix(",").strip()) if inner else []
     if not all(re.fullmatch(r"[0-9]{1,18}(\.0*)?", size) for size in sizes):
@@ -214,10 +218,10 @@ def split_without_commas(text: str) -> list[str]:
     """The numbers of `5 and 8`, `-5 to 5`, or `1. -2.` as NumPy prints them. Otherwise `[text]`."""
     if len(text) > 10 * MAX_LENGTH:
         return [text]
-    joined = re.split(r" (?:and|to) | ?[和与到至] ?", text)
+    joined = re.split(r" (?:and|to) | ?(?:[和与到至~]|(?:<=?|≤) ?x ?(?:<=?|≤)) ?", text)
     if len(joined) == 2 and all(joined):
         return joined
-    spaced = text.split()
+    spaced = text.replace("; ", " ").split()
     is_plain = all(_DECIMAL.fullmatch(entry) for entry in spaced)
     return spaced if is_plain and not _GROUPED.fullmatch(text) else [text]
 

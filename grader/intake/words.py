@@ -42,12 +42,17 @@ _NUMERALS = {
     "两": "2",
 }
 _NUMBER = re.compile(
-    r"(?:about|approx\.?|approximately|roughly|大?约(?:为|等于)?|[≈~]|一?共有?|axis|dim)? ?=? ?"
+    r"(?:about|approx\.?|approximately|roughly|大?约(?:为|等于)?|[≈~]|一?共有?"
+    r"|still|仍然?[是为]|还是|axis|dim)? ?=? ?"
     r"(?:(?P<minus>minus|negative|负|-)|plus|positive|正|\+)? ?(?P<size>.+?)"
     r" ?(?:个?参数|个|维|轴|步|次|左右|param(?:eter)?s?|steps?)?\.?"
 )
 _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
-_REMARK = re.compile(r"""(.*[\w\])]) ?\(([^\W\d]{2}[^()\d"]*)\)\.?""")
+# In brackets, but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
+_REMARK = re.compile(
+    r"(?<=[\w\])])(?:(?: \(|\((?=[^\W\d]{2}))(?!or |或|-?[.0-9/]*\))[^()]*\)\.?"
+    r"| - [^\W\d]{2}\D*| ?[✓✔√])$"
+)
 
 
 def fold(word: str) -> str:
@@ -80,9 +85,8 @@ def without_working(text: str) -> str:
 
 
 def without_remark(text: str) -> str:
-    """`348` from `348 (unchanged)`. Brackets that hold a figure are no remark."""
-    match = _REMARK.fullmatch(text)
-    return match[1] if match else text
+    """`348` from `348 (unchanged)` or `348 (172 + 176)`."""
+    return _REMARK.sub("", text)
 
 
 def in_figures(text: str) -> str:
@@ -97,7 +101,7 @@ def in_figures(text: str) -> str:
 
 def _before_remark(text: str, read: Callable[[str], T | None]) -> T | None:
     """Reads `no, they may differ` or `affine (constant)`, unless the remark is another answer."""
-    answer, *remarks = re.split(r"[,(] ?(?:or |but |或者?|但是?)?|\)", text)
+    answer, *remarks = re.split(r"(?:[,(;]|\.(?!\d)| - ) ?(?:or |but |或者?|但是?)?|\)", text)
     meant = read(answer)
     return meant if all(read(remark) in (None, meant) for remark in remarks if remark) else None
 

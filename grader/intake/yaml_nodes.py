@@ -39,6 +39,7 @@ def tidy_line(line: str, tab_width: int) -> str:
     line = re.sub(r":(?=\S)", ": ", line.replace("`", "").rstrip())
     line = re.sub(r"^( *)-(?=[\[{])", r"\1- ", line)
     line = re.sub(r"(?<=[:,\[])( *+-) ++(?=[0-9.∞]|inf)", "\\1\ue003", line)
+    line = re.sub(r"(?<=\]) ?\([^\W\d]{2}[^()]*+\)$", "", line)  # A remark after a list.
     pieces, depth = re.split(r"([()])", line), 0
     if line.count("(") != line.count(")"):
         # A half-open interval, such as `[0, 1)`.

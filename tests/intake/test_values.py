@@ -144,6 +144,10 @@ def test_printed_floats_are_exact_as_typed(answers, value):
             21,
             "10+5+5+1 = 21|4*5+1=20+1=21|n = 21|21（不变）|21 (the same)|3(-3) + 30 = 21",
         ),
+        ("integer", 21, "21 (15 + 6)|still 21|21 ✓|21 - the same as before|仍然是21"),
+        ("numbers", [-5, 8], "-5 <= x <= 8|-5~8|[-5; 8]|[-5, 8] (no kink)"),
+        ("shape", (3, 2), "[3, 2] (batch, features)|(3, 2) (batch, features)"),
+        ("boolean", False, "No. A bump fits between samples.|false - only the corners are fixed"),
         ("number", F(-5, 3), "-1 2/3|x = -5/3|f(2) = -5/3"),
         ("numbers", [-5, 8], "[-5 8]|[-5.  8.]|-5 to 8|-5和8|[-5 and 8]|x = -5, x = 8|h = [-5, 8]"),
         ("boolean", False, "No, they can differ outside|不，不能|false (see my pair)"),
@@ -159,7 +163,10 @@ def test_values_in_words(reader, expected, texts, answers):
     ("reader", "texts"),
     [
         ("bound", "9万|9k|不是9|not 9|9个或10个|非负无穷|不是无穷|负-3|--3|第1维|二分之一分之一"),
-        ("bound", "x = 1 or x = 2|x = 1, x = 2|x != 3|x >= 3|3 (or 4)|2(3)|3 =|2(x)"),
+        (
+            "bound",
+            "x = 1 or x = 2|x = 1, x = 2|x != 3|x >= 3|3 (or 4)|2(3)|3 =|2(x)|2 (3)|2 - x|2 - 1",
+        ),
         ("boolean", "true, false|yes (or no)|对，不能|Yes, it is false"),
         ("boolean", "不错|not false|不是不能|能不能|不得不|对或错|yes and no|不同|not wrong"),
     ],
