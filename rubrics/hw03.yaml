@@ -41,7 +41,7 @@ mistakes:
     lesson: relu
     hint: >-
       Every unit whose `w1` is not 0 switches somewhere. That is a breakpoint even if the slope
-      stays the same.
+      stays the same, and even if another lies very close to it, so do not round them.
     items: [breakpoints, pieces, enumerate, edge-cases]
   active-side-flipped:
     title: A unit is active on the wrong side

@@ -50,6 +50,12 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
         fail(message, at=at, hint=hint)
     if ((logits >= 0) != XOR).all():
         hint = _("It has all four labels the wrong way round. XOR is 1 where the inputs differ.")
+    elif abs(loss - np.log(2)) < 0.1:
+        hint = _(
+            "Guessing gives a loss of 0.69, so the model has learnt little. Check that the loop "
+            "calls `backward()` and `step()`, that the optimiser holds this model's parameters, "
+            "and that the rate and the number of steps are large enough."
+        )
     else:
         hint = _("Print the loss as you train, and see whether it is stuck or still falling.")
     message = _(

@@ -170,7 +170,10 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
     return fail(
         _("The model does not act as a stack of affine layers with one activation between them."),
         at=model,
-        hint=_("Check that `forward` uses every layer once, in order, and does nothing else."),
+        hint=_(
+            "Print the model. The same activation must stand between every two layers, and "
+            "`forward` must use every layer once, in order, and do nothing else."
+        ),
     )
 
 

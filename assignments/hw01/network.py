@@ -6,7 +6,7 @@ import numpy as np
 
 from common.architecture import expect_architecture
 from common.mlp import ACTIVATIONS, Mlp, read_mlp, values_of
-from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail
+from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail, matches
 from hw01.packed import read_packed
 
 MISTAKES = dict.fromkeys(ACTIVATIONS, "activation-on-output") | {"none": "no-activation"}
@@ -33,3 +33,9 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
 
 def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:
     expect_architecture(mlp, widths, "relu", model, MISTAKES)
+    # An activation with a ceiling, such as ReLU6, passes for ReLU on small inputs.
+    x = np.random.default_rng(0).normal(0, 100, (24, widths[0]))
+    right = mlp(x)
+    if not matches(model.outputs(x), right, atol=0.01 * (1 + np.abs(right).max())):
+        message = _("On large inputs, the model does not act as its layers with plain ReLU would.")
+        fail(message, at=model, hint=_("ReLU is `max(z, 0)`, with no upper limit."))

@@ -28,10 +28,12 @@ def read_packed(model: Model, values: list[Array], widths: list[int]) -> Mlp | N
         if sorted(order) != list(range(len(values))):
             continue
         flat = np.concatenate([stand_ins[index].ravel() for index in order])
-        for between, last, layers in product(BETWEEN, ACTIVATIONS, readings(flat, widths)):
+        real = np.concatenate([values[index].ravel() for index in order])
+        both = zip(readings(flat, widths), readings(real, widths), strict=True)
+        for between, last, (layers, own) in product(BETWEEN, ACTIVATIONS, both):
             mlp = Mlp(layers, between, last)
             if np.abs(mlp(x) - found).max() <= 1e-4 * np.abs(found).max() + 1e-6:
-                return mlp
+                return Mlp(own, between, last)
     return None
 
 

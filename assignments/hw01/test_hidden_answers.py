@@ -119,7 +119,7 @@ def test_parameter_counts(
                 "bias-not-counted": [weights],
                 "batch-counted": [batch * (weights + biases), weights + batch * biases],
             }
-            why = _("Count every number that this layer learns.")
+            why = _("Each unit of this layer has a weight for every input to it, and one bias.")
             expect_typed(answer, answer.integer(), right, why, mistakes)
             if answer.integer() != weights + biases:
                 follows = _(
@@ -138,7 +138,7 @@ def test_parameter_counts(
 @check("batch-axis")
 def test_single_sample(answers: Answer, variant: Numbers, part: Part) -> None:
     """A single sample keeps its batch axis all the way through."""
-    keeps_axis = _("A batch of one sample still has a batch axis.")
+    keeps_axis = _("A batch of one sample still has a batch axis, and it comes first.")
     for name, shape, why in (
         ("alone", (variant["inputs"],), _("By itself, a sample is a vector of features.")),
         ("batched", (1, variant["inputs"]), keeps_axis),

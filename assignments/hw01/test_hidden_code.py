@@ -1,12 +1,10 @@
 """`layer_table` and `build_mlp`, on widths that the student has not seen."""
 
 from itertools import pairwise
-from typing import Any
 
-from grader.checks import Draw, Shape, Student, check, expect, matches
+from grader.checks import Draw, Shape, Student, check, matches
 from hw01.network import build, expect_relu_network
-
-Table = list[dict[str, Any]]
+from hw01.table import Table, expect_table
 
 
 @check("layer-table")
@@ -15,16 +13,16 @@ def test_table_with_biases(student: Student, draw: Draw) -> None:
     for widths in some_widths(draw):
         batch = draw.randint(5, 64)
         table = layer_table(batch, widths, bias=True)
-        expect(student.layer_table(batch, widths), table, mistakes=wrong_tables(table, batch))
+        expect_table(student.layer_table(batch, widths), table, wrong_tables(table, batch))
 
 
 @check("layer-table")
 def test_table_without_biases(student: Student, draw: Draw) -> None:
     """With `bias=False`, `layer_table` lists and counts no biases."""
-    for widths, batch in zip(some_widths(draw), (7, 1, 64), strict=True):
+    for widths, batch in zip(some_widths(draw), (7, 1, 64, 2), strict=True):
         table = layer_table(batch, widths, bias=False)
         found = student.layer_table(batch, widths, bias=False)
-        expect(found, table, mistakes=wrong_tables(table, batch))
+        expect_table(found, table, wrong_tables(table, batch))
 
 
 @check("build-mlp")
@@ -42,6 +40,7 @@ def some_widths(draw: Draw) -> list[list[int]]:
         draw.sample(range(5, 10), 3),
         draw.sample(range(1, 65), 2),
         [draw.randint(1, 64), repeated, repeated, *draw.sample(range(8, 33), 2), 1],
+        [repeated] * 4,  # a layer's width does not tell whether it is the last
     ]
 
 

@@ -1,9 +1,10 @@
 """The handout's examples, and whether `answers.yaml` can be read."""
 
 from common.mlp import Mlp
-from grader.checks import Answer, Part, Report, Shape, Student, Text, _, check, expect
+from grader.checks import Answer, Part, Report, Shape, Student, Text, _, check
 from grader.figures import Flow, Step
 from hw01.network import build, expect_relu_network
+from hw01.table import expect_table
 
 
 @check("shapes")
@@ -40,7 +41,7 @@ def test_table_of_the_example(student: Student) -> None:
         {"weight": Shape([7, 5]), "bias": Shape([7]), "output": Shape([10, 7]), "parameters": 42},
         {"weight": Shape([6, 7]), "bias": Shape([6]), "output": Shape([10, 6]), "parameters": 48},
     ]
-    expect(student.layer_table(10, [5, 7, 6]), table)
+    expect_table(student.layer_table(10, [5, 7, 6]), table)
 
 
 @check("build-mlp")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.checks import Array, Draw, Student, check, expect, matches, tensor
+from grader.checks import Array, Draw, Student, check, expect, hinting, matches, tensor
+from hw02.advice import MASK, about_interval
 from hw02.blame import unless_from_merge
 
 AffineMap = tuple[Array, Array]
@@ -71,7 +72,8 @@ def test_responsive_interval(student: Student, draw: Draw) -> None:
         reach = math.atanh(math.sqrt(1 - eps))
         lo, hi = sorted([(-reach - b) / w, (reach - b) / w])
         found = student.responsive_interval(w, b, eps)
-        expect(found, (lo, hi), mistakes={"interval-reversed": (hi, lo)}, atol=0.001, rtol=0)
+        with hinting(about_interval(found, w, b)):
+            expect(found, (lo, hi), mistakes={"interval-reversed": (hi, lo)}, atol=0.001, rtol=0)
 
 
 def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) -> None:
@@ -83,7 +85,7 @@ def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) 
         "relu-mask-ignored": [layers.merged(), (masked.merged()[0], layers.merged()[1])],
         "bias-not-propagated": masked.unpropagated(),
     }
-    with unless_from_merge(student, found, masked):
+    with unless_from_merge(student, found, masked), hinting(MASK):
         found = student.local_affine(*arguments)  # again, to be the call that the report shows
         expect(found, masked.merged(), mistakes=shown_by(found, known))
 

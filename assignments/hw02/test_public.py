@@ -3,7 +3,8 @@
 import numpy as np
 
 from common.own_example import read_pair
-from grader.checks import Answer, Numbers, Part, Student, check, expect, matches, tensor
+from grader.checks import Answer, Numbers, Part, Student, check, expect, hinting, matches, tensor
+from hw02.advice import MASK, about_interval
 from hw02.blame import unless_from_merge
 from hw02.network import ACTIVATIONS, own_network, read_kind
 
@@ -44,7 +45,7 @@ def test_local_map_of_the_example(student: Student) -> None:
     """`local_affine` gives the result in the handout."""
     arguments, right = (*LAYERS, tensor([3, 1])), (np.array([[2, 4]]), np.array([6]))
     if not matches(found := student.local_affine(*arguments), right):
-        with unless_from_merge(student, found, FIRST_UNIT):
+        with unless_from_merge(student, found, FIRST_UNIT), hinting(MASK):
             mistakes = {"relu-mask-ignored": ([[-3, 19]], [-4])}
             expect(student.local_affine(*arguments), right, mistakes=mistakes)
 
@@ -52,4 +53,6 @@ def test_local_map_of_the_example(student: Student) -> None:
 @check("responsive-interval")
 def test_interval_of_the_example(student: Student) -> None:
     """`responsive_interval` gives the result in the handout."""
-    expect(student.responsive_interval(2.0, -1.0, 0.36), (-0.049306, 1.049306), atol=0.001, rtol=0)
+    found = student.responsive_interval(2.0, -1.0, 0.36)
+    with hinting(about_interval(found, 2.0, -1.0)):
+        expect(found, (-0.049306, 1.049306), atol=0.001, rtol=0)

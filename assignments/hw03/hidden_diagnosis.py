@@ -18,6 +18,7 @@ from grader.checks import (
     matches,
     show,
 )
+from hw03.advice import about_pieces
 from oracles.pieces import breakpoints, pieces
 
 FAR = 1e6  # past every true breakpoint; dividing by `w + 1e-9` lands out here
@@ -45,6 +46,7 @@ def expect_pieces(student: Student, network: LineNetwork) -> None:
         expect(found, table)
     except CheckFailure as failure:
         failure.mistake = wrong_cuts(found, network) or wrong_entries(found, network, table)
+        failure.hint = None if failure.mistake else about_pieces(found, table)
         raise
 
 

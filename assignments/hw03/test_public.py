@@ -16,7 +16,9 @@ from grader.checks import (
     as_number,
     check,
     expect,
+    hinting,
 )
+from hw03.advice import about_pieces
 from hw03.example import EXAMPLE, Segment, pieces_over_graph
 
 EXAMPLE_PIECES = [
@@ -65,7 +67,8 @@ def test_example(student: Student, report: Report) -> None:
         segments = [as_segment(piece) for piece in as_list(found)[:20]]
         title = _("What your `pieces` returns for the handout's network")
         report.figure(pieces_over_graph(title, EXAMPLE, segments, [-1, 3]))
-    expect(found, EXAMPLE_PIECES, mistakes=GIVEAWAYS)
+    with hinting(about_pieces(found, EXAMPLE_PIECES)):
+        expect(found, EXAMPLE_PIECES, mistakes=GIVEAWAYS)
 
 
 def as_segment(piece: object) -> Segment:

@@ -46,14 +46,29 @@ def require_own_loss(student: Student, w0: Array) -> None:
         refuse_example(student.loss)
 
 
+def long_steps(w0: Array) -> list[Array]:
+    return [reach * np.sqrt(np.arange(len(w0)) + 2) for reach in (0.3, 4, 100)]
+
+
+def has_constant_gradient(student: Student, w0: Array) -> bool:
+    at_w0 = gradient_at(student.fixed_gradient, w0)
+    elsewhere = (w0 + sign * step for step in long_steps(w0) for sign in (1, -1))
+    try:
+        return all(
+            np.allclose(gradient_at(student.fixed_gradient, w), at_w0, 1e-6, 0) for w in elsewhere
+        )
+    except LimitError:
+        raise
+    except SubmissionError:  # a constant is defined everywhere
+        return False
+
+
 def is_linear(student: Student, w0: Array) -> bool:
     """Both must say so: rounding can hide a curve in the loss, and the gradient may be wrong."""
-    middle, gradient = loss_at(student.loss, w0), gradient_at(student.fixed_gradient, w0)
-    for reach in (0.3, 4, 100):
-        step = reach * np.sqrt(np.arange(len(w0)) + 2)
-        for w in (w0 + step, w0 - step):
-            if not np.allclose(gradient_at(student.fixed_gradient, w), gradient, 1e-6, 0):
-                return False
+    if not has_constant_gradient(student, w0):
+        return False
+    middle = loss_at(student.loss, w0)
+    for step in long_steps(w0):
         above, below = loss_at(student.loss, w0 + step), loss_at(student.loss, w0 - step)
         if abs(above + below - 2 * middle) > 1e-5 * max(abs(above), abs(below)):
             return False

@@ -7,6 +7,15 @@ from grader.intake.values import word
 CAUSES = ("capacity", "optimisation", "implementation")
 Record = dict[str, object]
 
+STILL_OPEN = {
+    "capacity": _("What in this record shows that no parameters at all could fit?"),
+    "optimisation": _(
+        "Does this record show both that the model can fit and that the code is right? "
+        "A reference check that failed, or was not run, leaves a bug possible."
+    ),
+    "implementation": _("What in this record shows that the code computes the wrong thing?"),
+}
+
 
 def record(reference_check: str | None, proof: bool, witness: bool, failed_runs: int) -> Record:
     return {
@@ -35,6 +44,8 @@ def expect_verdict(
     example = Example(f"causes({evidence})", show(sorted(claimed)), show(sorted(established)))
     if cause in claimed:
         message = _("`causes` names `{cause}`, which this record does not establish.", cause=cause)
-        fail(message, at=student.causes, mistake="failure-taken-as-proof", example=example)
+        hint, mistake = STILL_OPEN[cause], "failure-taken-as-proof"
+        fail(message, at=student.causes, hint=hint, mistake=mistake, example=example)
     message = _("`causes` leaves out `{cause}`, which this record establishes.", cause=cause)
-    fail(message, at=student.causes, example=example)
+    hint = _("Judge each cause by its own evidence alone. One record can establish two of them.")
+    fail(message, at=student.causes, hint=hint, example=example)

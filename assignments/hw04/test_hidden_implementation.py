@@ -25,7 +25,7 @@ from grader.figures import Bar, Bars
 from grader.sandbox.faults import LimitError
 from hw04.cases import gradient_at, loss_at, read_w0
 from hw04.hidden_slopes import RADIUS, Section, Slope, agrees, is_confirmed, measure, tolerance
-from hw04.own_cases import require_own_loss
+from hw04.own_cases import has_constant_gradient, require_own_loss
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,12 @@ def test_gradient_check(student: Student, variant: Numbers, report: Report) -> N
         )
         if not all(agrees(entry.claim, 0) for entry in in_doubt):
             fail(message, at=loss)
+    if has_constant_gradient(student, w0):
+        message = _(
+            "`fixed_gradient` returns the same numbers at every `w`, though `loss` curves. "
+            "Compute them from `w`."
+        )
+        fail(message, at=student.fixed_gradient, mistake="fixed-gradient-wrong")
     if in_doubt:
         message = _(
             "Rounding in `loss` blurs the central difference for entry {index}, so your gradient "

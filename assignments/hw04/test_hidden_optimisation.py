@@ -27,7 +27,14 @@ def test_witness_and_start(answers: Answer, variant: Numbers, report: Report) ->
     misses = [to_float(case.witness(x) - y) for x, y in case.samples]
     if (error := sum(miss * miss for miss in misses) / len(misses)) >= FITS:
         message = _("The witness has an MSE of {mse}, which is not under 1e-6.", mse=f"{error:.3g}")
-        fail(message, at=typed["witness"], mistake="witness-does-not-fit")
+        x, y = max(case.samples, key=lambda sample: abs(case.witness(sample[0]) - sample[1]))
+        hint = _(
+            "At `x = {x}` it gives {found}, where `y` is {y}. Start with that sample.",
+            x=f"{to_float(x):.10g}",
+            found=f"{to_float(case.witness(x)):.10g}",
+            y=f"{to_float(y):.10g}",
+        )
+        fail(message, at=typed["witness"], hint=hint, mistake="witness-does-not-fit")
     # A run that diverges ends at NaN. One that turns on rounding is not held against the student.
     if (final := loss_of(run.end, recipe)) <= FAILS and all(
         loss_of(other.end, recipe) <= FAILS

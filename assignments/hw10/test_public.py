@@ -4,7 +4,7 @@ import numpy as np
 
 from common.line_network import as_network
 from common.own_example import read_interval
-from grader.checks import Answer, Numbers, Report, Student, _, check, expect, fail
+from grader.checks import Answer, Numbers, Report, Student, _, check, expect, fail, hinting
 from hw10.pair import (
     CONCLUSIONS,
     EXAMPLE_A,
@@ -35,7 +35,12 @@ def test_conclusions_are_filled_in(answers: Answer) -> None:
 @check("twin")
 def test_twin_of_the_example(student: Student, report: Report) -> None:
     """For the handout's `a`, `twin` returns a line network that matches it at sample inputs."""
-    twin = as_network(student.twin(EXAMPLE_A.as_argument(), 0.0, 4.0))
+    hint = _(
+        "Return a dict like `net`. A new unit needs one entry in each of `w1`, `b1` and `w2`. "
+        "Note that `append` changes a list and returns `None`."
+    )
+    with hinting(hint):
+        twin = as_network(student.twin(EXAMPLE_A.as_argument(), 0.0, 4.0))
     title = _("Your twin of the handout's `a`")
     report.figure(pair_plot(title, {"a": EXAMPLE_A, "twin(a, 0, 4)": twin}, (0, 4)))
     for x in np.linspace(0, 4, 9):
@@ -49,4 +54,9 @@ def test_agreement_of_the_example(student: Student) -> None:
     """`agree` gives the results in the handout."""
     a, b = EXAMPLE_A.as_argument(), EXAMPLE_B.as_argument()
     expect(student.agree(a, b, -1.0, 4.0), False)
-    expect(student.agree(a, b, 0.0, 4.0), True)
+    hint = _(
+        "These two differ only outside `[0, 4]`. Print the inputs that `agree` examines, and both "
+        "outputs at each. Is every input between `lo` and `hi`?"
+    )
+    with hinting(hint):
+        expect(student.agree(a, b, 0.0, 4.0), True)

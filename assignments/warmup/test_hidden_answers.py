@@ -22,6 +22,8 @@ from warmup.variant import key
 
 Vector = Sequence[Fraction | float]
 
+OUTPUT_LAYER = _("Weigh the hidden values as the formula does. No ReLU comes after that.")
+
 
 @check("by-hand")
 def test_no_affine_function_gives_xor(answers: Answer, variant: Numbers, part: Part) -> None:
@@ -44,9 +46,7 @@ def test_sum_network(answers: Answer, variant: Numbers, part: Part) -> None:
         expect_vector(trace["h"], [[s, s - 1]], why)
     with part():
         own = [first - 2 * second for first, second in own_pair(trace, "h")]
-        expect_close(
-            trace["y"], [s - 2 * (s - 1), *own], _("Weigh the hidden values as the formula does.")
-        )
+        expect_close(trace["y"], [s - 2 * (s - 1), *own], OUTPUT_LAYER)
 
 
 @check("by-hand")
@@ -63,7 +63,7 @@ def test_difference_network(answers: Answer, variant: Numbers, part: Part) -> No
         expect_vector(trace["h"], after, why, without_relu=before)
     with part():
         own = map(sum, own_pair(trace, "h"))
-        expect_close(trace["y"], [max(z), *own], _("Weigh the hidden values as the formula does."))
+        expect_close(trace["y"], [max(z), *own], OUTPUT_LAYER)
 
 
 @check("by-hand", guessable=True)

@@ -13,9 +13,11 @@ from grader.checks import (
     expect,
     expect_error,
     fail,
+    hinting,
     matches,
     show,
 )
+from warmup.example import ONE_SUM_PER_ROW
 from warmup.hidden_layers import Matrix, Vector, dense, draw_layer, draw_vector
 
 
@@ -25,7 +27,8 @@ def test_affine_layer(student: Student, draw: Draw) -> None:
     for inputs, units in ((2, 3), (3, 3), (1, 1), (6, 2)):
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
-        expect(student.dense(x, weights, bias), dense(x, weights, bias))
+        with hinting(ONE_SUM_PER_ROW):
+            expect(student.dense(x, weights, bias), dense(x, weights, bias))
 
 
 @check("dense")

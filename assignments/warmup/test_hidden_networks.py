@@ -23,10 +23,11 @@ from grader.checks import (
     expect,
     expect_error,
     fail,
+    hinting,
     matches,
 )
 from grader.figures import Bar, Bars
-from warmup.example import blame_dense, builds_on_dense, expect_pass
+from warmup.example import TWO_BITS, blame_dense, builds_on_dense, expect_pass
 from warmup.hidden_layers import Layer, Vector, dense, draw_layer, draw_vector, forward
 from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit, fit_example
 
@@ -61,7 +62,7 @@ def test_only_two_bits(student: Student, draw: Draw) -> None:
     as_number(student.xor([0, 1]))
     too_large, between = draw.randint(2, 9), draw.randint(1, 9) / 10
     for x in ([too_large, 0], [0, between], [-1, 1], [0, 1, 0], [1], [], [1, nan]):
-        with expect_error(ValueError):
+        with hinting(TWO_BITS), expect_error(ValueError):
             student.xor(x)
 
 

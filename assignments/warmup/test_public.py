@@ -15,11 +15,20 @@ from grader.checks import (
     check,
     expect,
     expect_error,
+    hinting,
     matches,
     show,
 )
 from grader.figures import Flow, Step, Tone
-from warmup.example import CACHE, PARAMS, X, blame_dense, expect_example_layer, expect_pass
+from warmup.example import (
+    CACHE,
+    PARAMS,
+    TWO_BITS,
+    X,
+    blame_dense,
+    expect_example_layer,
+    expect_pass,
+)
 from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit_example
 from warmup.variant import key
 
@@ -35,7 +44,7 @@ def test_xor_of_the_example(student: Student) -> None:
     """`xor([1, 0])` is 1, and `xor([1, 2])` is refused."""
     blame_dense(student, student.xor, 1.0, [1, 0])
     expect(student.xor([1, 0]), 1.0)
-    with expect_error(ValueError):
+    with hinting(TWO_BITS), expect_error(ValueError):
         student.xor([1, 2])
 
 

@@ -11,6 +11,7 @@ def test_lazy_layers_are_right(graded):
     ("old", "new", "message"),
     [
         (LAYER, "nn.Linear(n_in, n_out, bias=False)", "has no bias"),
+        ("nn.ReLU()", "nn.ReLU6()", "On large inputs"),
         ("nn.ReLU()", "nn.Tanh()", "uses `tanh` between its layers"),
         ("*layers[:-1]", "*layers[:-1], nn.Flatten(0)", "should have shape"),
     ],
@@ -92,3 +93,8 @@ batch_axis: 0
 total_with_batch_300: 90
 """
     assert graded("hw01", files={"answers.yaml": copied, "solution.py": None}).score == 2.5
+
+
+def test_the_last_layer_is_not_known_by_its_width(graded):
+    by_width = "nn.ReLU() if n_out != widths[-1] else nn.Identity()"
+    assert graded("hw01", edits=[("solution.py", "nn.ReLU()", by_width)]).score < 100

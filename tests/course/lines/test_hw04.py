@@ -177,8 +177,8 @@ def test_only_a_precise_slope_is_shown_as_expected(graded, loss, expected):
         ((1, "1e30 + w[0]", "7", "5"), 0),
         ((1, "5 * w[0] + sin(w[0])", "7", "5"), 0),
         ((-1, "max(w[0], 0)", "7", "1"), 0),
-        ((-0.05, "max(w[0], 0)", "1", "0"), 20),
-        ((0.05, "abs(w[0])", "0", "1"), 20),
+        ((-0.05, "max(w[0], 0)", "1", "float(w[0] > 0)"), 20),
+        ((0.05, "abs(w[0])", "0", "copysign(1, w[0])"), 20),
         ((200, "exp(w[0])", "0", "exp(w[0])"), 20),
         ((0.011, "sqrt(w[0])", "0", "0.5 / sqrt(w[0])"), 20),
     ],
@@ -257,3 +257,9 @@ def test_a_classmates_implementation_case_earns_nothing(course, grader):
         code = samples_of(hw04)[0].submission(variant).files["solution.py"]
         code = code.replace(variant.name.encode(), mine.name.encode())
         assert grader.grade("hw04", Submission({"solution.py": code})).items[3].score == score
+
+
+def test_a_gradient_typed_in_as_constants_is_no_gradient(graded, losses):
+    code = ONE_WEIGHT.format(50, "w[0] ** 2", "w[0]", 100)
+    result = graded("hw04", files={"solution.py": code})
+    assert losses(result)["implementation-case"] == ["fixed-gradient-wrong"]

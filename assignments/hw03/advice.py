@@ -1,0 +1,28 @@
+"""The hint for wrong pieces is about the first wrong column, since the later ones build on it."""
+
+from typing import Any
+
+from grader.checks import Text, _, matches
+
+CUTS = _(
+    "Return one piece more than there are breakpoints, from `-inf` to `inf`. The breakpoints are "
+    "the values of `-b1[j] / w1[j]`, in order, each once and not rounded."
+)
+COLUMNS = {
+    "lo": CUTS,
+    "hi": CUTS,
+    "active": _(
+        "Test `w1[j] * x + b1[j] > 0` at a finite `x` strictly inside the piece, however narrow "
+        "it is. Give each piece a list of its own."
+    ),
+    "slope": _("The slope is the sum of `w2[j] * w1[j]` over this piece's active units."),
+    "intercept": _(
+        "The intercept is `b2`, once, plus the sum of `w2[j] * b1[j]` over this piece's "
+        "active units."
+    ),
+}
+
+
+def about_pieces(found: object, table: list[dict[str, Any]]) -> Text:
+    wrong = (key for key in COLUMNS if not matches(found, [{key: row[key]} for row in table]))
+    return COLUMNS[next(wrong, "lo")]

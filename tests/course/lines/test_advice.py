@@ -1,0 +1,36 @@
+"""A slip that no rubric names still gets a hint about the step that went wrong."""
+
+import pytest
+
+from grader.reports.outline import first_fix
+
+NO_TRAINING = ("solution.py", "range(600)", "range(0)")
+
+
+@pytest.mark.parametrize(
+    ("assignment", "old", "new", "advice"),
+    [
+        ("warmup", "v in zip(row, x)) + b", "v in zip(row, x)) - b", "its own bias"),
+        ("warmup", "max(v, 0.0)", "abs(v)", "negative output into 0"),
+        ("warmup", "any(bit not in", "all(bit not in", "even one entry"),
+        ("warmup", '"z": z', '"z": h', "overwrite `z`"),
+        ("warmup", "optimiser.step()", "optimiser.step", "calls `backward()` and `step()`"),
+        ("hw01", "(n_out if bias else 0)", "n_out if bias else 0", "always its weights"),
+        ("hw01", "(batch, n_out)", "(batch, n_in)", "a row for each sample"),
+        ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "exactly 1 or 0"),
+        ("hw02", "atanh", "atan", "the right centre"),
+        ("hw02", "-b / w", "b / w", "must be centred"),
+        ("hw03", "-b / w", "-b // w", "not rounded"),
+        ("hw03", "sum(v * b for", "sum(b for", "`w2[j] * b1[j]`"),
+        ("hw04", '    if evidence["imp', '    elif evidence["imp', "two of them"),
+        ("hw04", ' == "pass"', "", "check that failed"),
+        ("hw10", " if lo < x < hi", "", "differ only outside"),
+        ("hw10", 'net["w1"] + [1]', 'net["w1"].append(1)', "returns `None`"),
+    ],
+)
+def test_the_first_fix_is_about_the_slip(graded, assignment, old, new, advice):
+    edits = [("solution.py", old, new)] + [NO_TRAINING] * (assignment == "warmup")
+    hints = [
+        text.render("en") for _label, text in first_fix(graded(assignment, edits=edits)).advice
+    ]
+    assert any(advice in hint for hint in hints), hints
