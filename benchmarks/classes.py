@@ -9,7 +9,7 @@ from nbformat import v4
 from students import Cohort, Work
 
 from grader.authoring.tree import write_tree
-from grader.course import Course
+from grader.course import Assignment, Course
 from grader.samples import samples_of
 
 
@@ -45,11 +45,13 @@ CLASSES: dict[str, Cohort | Samples] = {
 }
 
 
-def require_right_grades(students: list[Work], reports: Path) -> None:
-    """Right work has full marks, and wrong work loses points and is told its mistake."""
+def require_right_grades(assignment: Assignment, students: list[Work], out: Path) -> None:
+    """Right work has every automatic point, and wrong work loses some and is told its mistake."""
+    automatic = {item.id for item in assignment.rubric.items if not item.review}
+    reports = out / assignment.id
     for student in students:
         result = json.loads((reports / student.folder.name / "result.json").read_bytes())
-        is_full = result["score"] + result["pending"] == result["max_score"]
+        is_full = all(i["score"] == i["max_score"] for i in result["items"] if i["id"] in automatic)
         assert is_full == (student.mistake is None), student
         assert is_full or student.mistake in result["mistakes"], student
         assert result["isolation"] != "none"

@@ -42,7 +42,7 @@ def time_grade(assignment: Assignment, students: list[Work], out: Path) -> Secon
     options = ["--assignment", assignment.id, "--out", str(out)]
     folder, course = students[0].folder.parent, assignment.course.root
     seconds = timed(GRADE, "batch", folder, *options, "--course", course)
-    require_right_grades(students, out / assignment.id)
+    require_right_grades(assignment, students, out)
     return Seconds(seconds.wall / len(students), seconds.cpu / len(students))
 
 

@@ -90,7 +90,8 @@ class Cohort:
     def _text(self, number: int) -> str:
         random = Random(f"{self.assignment} {number}")
         source = (STYLES / f"{self.assignment}.jinja").read_text("utf-8")
-        return jinja2.Template(source, trim_blocks=True).render(
+        template: jinja2.Template = jinja2.Template(source, trim_blocks=True)
+        return template.render(
             mistake=self._mistake(number),
             experiments=self.experiments,
             pick=lambda *choices: random.choice(choices),

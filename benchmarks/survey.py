@@ -43,7 +43,7 @@ def survey(ids: list[str], size: int, work: Path) -> None:
         alone = statistics.median(timed(*submit(assignment)).wall for _round in range(3))
         options: list[str | Path] = ["--assignment", assignment, "--out", folder / "grades"]
         batch = timed(GRADE, "batch", folder / "class", *options).wall
-        require_right_grades(students, folder / "grades" / assignment)
+        require_right_grades(load_course().assignment(assignment), students, folder / "grades")
         server = time_server(assignment, [each.folder for each in students], folder / "served")
         row(assignment, f"{alone:.2f}", f"{batch:.1f}", f"{server:.1f}")
 
