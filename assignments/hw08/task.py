@@ -43,7 +43,8 @@ def data_to_use(student: Student, variant: Numbers) -> tuple[Array, Array]:
 def expect_samples(x: Array, y: Array, variant: Numbers) -> None:
     if len(np.unique(x)) < len(x):
         fail(_("`X` has the same input more than once."))
-    if (point := variant["point"]) and not np.isclose(np.c_[x, y], point, atol=1e-4).all(1).any():
+    point = variant["point"]
+    if point and not any(np.allclose(sample, point, atol=1e-4) for sample in np.c_[x, y]):
         message = _(
             "None of your samples is `{point}`, which your handout asks for.", point=(*point,)
         )

@@ -11,11 +11,13 @@ from itertools import count
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
 from msgspec.structs import astuple, replace
+from numpy.typing import NDArray
 
 from grader.checks.body_calls import may_be_handed_in, origin
-from grader.checks.coerce import Array, show
+from grader.checks.coerce import show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
 from grader.checks.held_out import HeldOut, discreet
@@ -65,7 +67,7 @@ class Trial:
     final: Miss | None = None  # what ended the check early
     not_run: Text | None = None  # why not, in a released course
     # What training must not learn from, and the exceptions. They are read only under watch.
-    held_out: list[tuple[Array, Array]] = field(default_factory=list)
+    held_out: list[tuple[NDArray[np.float32], NDArray[np.float32]]] = field(default_factory=list)
     allowed: set[str] = field(default_factory=set)  # training mistakes that are none here
     diagnoses: list[Finding] = field(default_factory=list)  # the causes of its misses
     was_diagnosed: bool = False
