@@ -40,8 +40,11 @@ def test_the_course_has_a_warm_up_and_ten_assignments(course):
     assert course.ids == ["warmup", *(f"hw{number:02}" for number in range(1, 11))]
 
 
-def test_no_rubric_lets_a_submission_take_a_minute(course):
-    assert max(assignment.rubric.limits.total_seconds for assignment in course.assignments()) <= 50
+def test_no_rubric_gives_a_submission_more_time_than_it_needs(course):
+    seconds = {each.id: each.rubric.limits.total_seconds for each in course.assignments()}
+    # These two watch the student's whole training, which makes it several times slower.
+    assert max(seconds.pop("hw07"), seconds.pop("hw09")) <= 120
+    assert max(seconds.values()) <= 50
 
 
 @pytest.mark.parametrize("assignment_id", IDS)
