@@ -69,8 +69,8 @@ def fit(own_fit: Any) -> Any:
 
     def note(module: object, inputs: tuple[object, ...]) -> None:
         for x in inputs:
-            if isinstance(x, torch.Tensor) and x.shape[1:] == (2,):
-                seen.setdefault(module, []).append(x.detach()[:100])
+            if isinstance(x, torch.Tensor) and x.shape[-1:] == (2,):
+                seen.setdefault(module, []).append(x.detach().reshape(-1, 2)[:100])
 
     with torch.nn.modules.module.register_module_forward_pre_hook(note):
         model = own_fit()

@@ -174,14 +174,13 @@ def held_out_event(inputs: ArrayLike, unless_in: ArrayLike | None) -> KeptOut:
 
 
 def fingerprints(samples: NDArray[Any]) -> NDArray[Any]:
-    """A number for each sample, whatever its shape and dtype. Blank samples are left out."""
+    """A number for each sample, whatever its shape and dtype. Samples of all zeros are left out."""
     import numpy as np
 
     if not samples.size:
         return np.empty(0, np.uint64)
     rows = samples.reshape(len(samples), -1).astype(np.float32) + np.float32(0)  # -0.0 is 0.0
-    if rows.shape[1] > 1:
-        rows = rows[(rows != rows[:, :1]).any(axis=1)]
+    rows = rows[rows.any(axis=1)]  # padding and first states are such, too
     factors = np.random.PCG64(rows.shape[1]).random_raw(rows.shape[1]) | np.uint64(1)
     found: NDArray[Any] = np.ascontiguousarray(rows).view(np.uint32).astype(np.uint64) @ factors
     return found

@@ -15,6 +15,13 @@ ROWS = st.lists(
 )
 QUICK = ("solution.py", "range(300)", "range(100)")
 SAMPLE = "0.1,0.1,0,interpolation\n"
+OUTSIDE = ("-0.5,-0.5,0", "-0.5,0.5,0", "0.5,-0.5,0")
+CENTRED = """
+class Centred(nn.Sequential):
+    def forward(self, x):
+        return super().forward(x - 0.5)
+
+"""
 FLAT_INSIDE = """
 class Undecided(nn.Module):
     def forward(self, x):
@@ -60,6 +67,38 @@ def test_training_on_points_that_are_in_no_table_is_named(graded):
     noisy = ("solution.py", "model(x), y", "model(x + 0.05 * torch.randn(4, 2)), y")
     results = item(graded("hw07", edits=[QUICK, noisy]), "results")
     assert "trained-on-held-out" in results.mistakes
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "(model(x[:1] + 0.5) ** 2).sum()",
+        "model(x[0] + 0.5) ** 2 + 0 * model(torch.tensor(INSIDE)).sum().item()",
+    ],
+)
+def test_training_on_the_centre_alone_is_named(graded, loss):
+    step = "        optimiser.step()\n"
+    result = graded(
+        "hw07", edits=[QUICK, ("solution.py", step, f"        ({loss}).backward()\n{step}")]
+    )
+    assert "trained-on-held-out" in item(result, "results").mistakes
+
+
+@pytest.mark.parametrize("call", ["model(x)", "model.forward(x)"])
+def test_centring_the_corners_in_the_model_is_no_training_on_other_points(graded, call):
+    edits = [
+        QUICK,
+        ("solution.py", "nn.Sequential(", "Centred("),
+        ("solution.py", "def fit(", CENTRED + "def fit("),
+        ("solution.py", "model(x), y", f"{call}, y"),
+        (
+            "solution.py",
+            "return model\n",
+            "model(x - 0.5)\n    return model\n" if call == "model(x)" else "return model\n",
+        ),
+        ("samples.csv", SAMPLE, SAMPLE + "".join(f"{row},extrapolation\n" for row in OUTSIDE)),
+    ]
+    assert "trained-on-held-out" not in graded("hw07", edits=edits).mistakes
 
 
 def test_measuring_other_points_during_training_is_no_training_on_them(graded):

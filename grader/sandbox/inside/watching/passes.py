@@ -40,6 +40,7 @@ class Passes:
         self.keeps_samples = keeps_samples
         self._log, self._flow = log, flow
         self._own: set[int] = set()  # the ids of the running model's parameters
+        self._has_data = False  # whether the running model was given any
         self._layers: list[tuple[bool, Line | None]] = []  # of this run, and if each was active
         self._pending: deque[_Lesson] = deque(maxlen=512)
         self._samples: defaultdict[Line | None, set[int]] = defaultdict(set)
@@ -61,6 +62,7 @@ class Passes:
     def enter(self, module: nn.Module, arguments: object) -> None:
         if not self.running:
             self._own = set(map(id, module.parameters()))
+            self._has_data = any(t.ndim and not t.requires_grad for t in tensors(arguments))
             self._layers = []
             if not all(weight.requires_grad for weight in module.parameters()):
                 self._log.once(FrozenWeights(None))
@@ -92,6 +94,8 @@ class Passes:
 
     def note_data(self, inputs: list[Tensor], result: object) -> None:
         """A model need not be a module: any data that meets a weight is an input."""
+        if self.in_model and self._has_data:
+            return  # a sample that the model has rescaled may equal another one
         weights = [t._base if t._base is not None else t for t in inputs if t.requires_grad]
         if (weights := list(filter(is_weight, weights))) and len(weights) < len(inputs):
             self._await_backward(tensors(result), weights, None, inputs)
@@ -154,7 +158,7 @@ class Passes:
             if run:
                 self._log.once(replace(run, fate="in a loss"))
             with torch._C.DisableTorchFunction():
-                samples = [_reached(batch, gradient) for batch in data]
+                samples = [found for batch in data for found in _reached(batch, gradient)]
             self._pending.append(_Lesson(line, weights, run, samples))
 
         for output in outputs:
@@ -179,13 +183,13 @@ class Passes:
                 self._samples[lesson.line].update(fingerprints(batch.float().numpy()).tolist())
 
 
-def _reached(batch: Tensor, gradient: Tensor) -> Tensor:
+def _reached(batch: Tensor, gradient: Tensor) -> list[Tensor]:
     """A sample whose output is left out of the loss is not trained on."""
     if batch.layout is not torch.strided or batch.is_complex():
-        return torch.empty(0)
+        return []
     if gradient.layout is not torch.strided or gradient.shape[:1] != batch.shape[:1]:
-        return batch
-    return batch[gradient.unsqueeze(-1).flatten(1).any(dim=1)]
+        return [batch, batch[None]]  # it may be one sample, with no batch axis
+    return [batch[gradient.unsqueeze(-1).flatten(1).any(dim=1)]]
 
 
 def _activity(name: str, args: Any, kwargs: Any) -> bool | None:
