@@ -12,6 +12,7 @@ from common.records import losses_of
 from common.run_tables import Margin, expect_rows
 from common.shallow import expect_repeatable
 from grader.checks import (
+    CheckFailure,
     Draw,
     Files,
     Numbers,
@@ -24,6 +25,7 @@ from grader.checks import (
 )
 from hw05 import task
 from hw05.hidden_drawings import draw_runs
+from hw05.hidden_table import slip_behind
 from oracles.experiment import Experiment
 from oracles.replay import Recipe, Run, loss_of
 from oracles.training_fault import Slip
@@ -89,5 +91,10 @@ def test_table(
         expect_repeatable(lambda: experiment.build(keys[0]), "unseeded-init")
     with depends_on("training"):
         experiment.expect_own_table(table)
-    expect_rows(table, keys, lambda key, row: experiment.unreproduced(key, row, report))
+    try:
+        expect_rows(table, keys, lambda key, row: experiment.unreproduced(key, row, report))
+    except CheckFailure as failure:
+        if failure.mistake == "table-not-reproduced":
+            failure.hint = slip_behind(table, experiment)
+        raise
     task.expect_solved_to_follow(table)

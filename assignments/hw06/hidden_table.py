@@ -77,6 +77,16 @@ def refuse_one_slip(
             names = listed(f"`{name}`" for name in sorted(columns))
             message = _("The table is right, apart from {names}.", names=names)
             fail(message, at=cells[0], hint=hint, credit=credit)
+    at_zeros = [table.row("zeros", unit)["mean_abs_output"] for unit in range(task.UNITS)]
+    has_learnt = not any(reproduces(cell, 0, TOLERANCE) for cell in at_zeros)
+    if len(columns) > 1 and has_learnt and not sources["zeros"][0].hidden.any():
+        not_reproduced(
+            at_zeros[0],
+            hint=_(
+                "With zero weights, every hidden output is 0. Probe each model before any training."
+            ),
+            credit=max(1 - len(cells) / 4, 0),
+        )
     if len(columns) == 1:
         [name] = columns
         hint = _("The other columns are right. Check how the handout defines `{name}`.", name=name)

@@ -10,6 +10,7 @@ from grader.checks import (
     Part,
     Student,
     _,
+    as_array,
     check,
     expect,
     fail,
@@ -18,6 +19,7 @@ from grader.checks import (
 )
 from hw06 import task
 
+FIXED_BATCH = _("Use the `x` and `y` that `probe` is given, not the fixed batch.")
 EXAMPLE_WEIGHTS = np.array([0, 0, 1, 0, 0.5, -0.5, 4, 1, 0, 0, 0, 0, 0.5, 0.5, 0.5, 0.5, 0])
 EXAMPLE_X, EXAMPLE_Y = np.array([[1.0, 2.0]]), np.array([1.0])
 EXAMPLE_PROBE = {
@@ -44,13 +46,17 @@ def test_same_seed_twice(student: Student) -> None:
 
 
 @check("probe")
-def test_probe_of_the_example(student: Student) -> None:
+def test_probe_of_the_example(student: Student, variant: Numbers) -> None:
     """With the weights in the handout, `probe` gives the figures in the handout."""
     network = task.build_to_use(student)
     is_loaded = network.load_example(EXAMPLE_WEIGHTS, "tanh")
     found = task.probe(student, network, EXAMPLE_X, EXAMPLE_Y)
     if is_loaded:  # a wrong model has its own item, and may still be probed in the right way
-        expect(found, EXAMPLE_PROBE, atol=2e-4)
+        has_fixed_batch = (
+            len(task.fixed_batch(variant)[0])
+            in as_array(found["hidden"], "result['hidden']", finite=False).shape
+        )
+        expect(found, EXAMPLE_PROBE, atol=2e-4, hint=FIXED_BATCH if has_fixed_batch else None)
 
 
 @check("training")

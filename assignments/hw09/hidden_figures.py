@@ -72,7 +72,7 @@ def is_reproduced(experiment: Experiment, run: Run, row: Answer, column: str) ->
     here = figure_of(experiment, run, column)
     # Two samples' worth must still pass when it has been rounded for the table.
     two_samples = 2 / len(experiment.data["test"].labels) + 0.005
-    margin = max(0.02, 0.05 * here) if column == "val_loss" else max(0.03, two_samples)
+    margin = max(0.01, 0.05 * here) if column == "val_loss" else max(0.03, two_samples)
     for nudge in nudges(lambda nudge: experiment.logits(run, nudge)["val"]):
         there = figure_of(experiment, run, column, nudge)
         drift = abs(there - here) if isfinite(there - here) else 0

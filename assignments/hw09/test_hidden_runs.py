@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 
 from common.architecture import expect_architecture
-from common.logits import cross_entropy
 from common.mlp import read_mlp
 from grader.checks import (
     Answer,
+    Array,
     Files,
     Numbers,
     Report,
     Student,
     SubmissionError,
     _,
+    as_model,
     check,
     depends_on,
     fail,
@@ -72,9 +73,7 @@ def test_run_trains_the_right_model(experiment: Experiment) -> None:
             "sets a seed too, call it first."
         )
         fail(_("Two different seeds give the very same model."), at=at, hint=hint)
-    # An optimiser that has already converged may stand still, so that alone proves nothing.
-    has_learnt = cross_entropy(short, train.labels) < 0.5
-    if np.array_equal(short, experiment.logits(("wide", seed))["train"]) and not has_learnt:
+    if ignores_steps(experiment, seed, short):
         hint = _("Update the weights `steps` times, and return the model that you updated.")
         fail(_("The model is the same however many `steps` it is given."), at=at, hint=hint)
 
@@ -112,3 +111,12 @@ def test_selected_by_validation_loss(answers: Answer, files: Files, experiment: 
         reruns = {run: figure_of(experiment, run, "val_loss") for run in experiment.runs}
         if selected not in winners(reruns, rule):
             expect_column(experiment, table, "val_loss")
+
+
+def ignores_steps(experiment: Experiment, seed: int, short: Array) -> bool:
+    """An optimiser that has converged may stand still, so it takes a run of no steps to tell."""
+    if np.array_equal(short, experiment.logits(("wide", seed))["train"]):
+        with suppress(SubmissionError):  # `run` need not cope with 0
+            untrained = as_model(experiment.student.run(experiment.widths["wide"], seed, 0))
+            return np.array_equal(short, experiment.outputs(untrained))
+    return False

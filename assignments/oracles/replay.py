@@ -37,6 +37,7 @@ class Recipe:
     summed: bool = False  # over the batch, in place of the mean
     squashed: bool = False  # the output goes through a sigmoid on its way to the loss
     accumulates: bool = False  # gradients are never cleared
+    decay: float = 0  # of the weights, as in AdamW
     late: bool = False  # each loss is recorded after its update
 
 
@@ -98,6 +99,8 @@ def replay_all(
         np.multiply(gradient, learns, out=gradients[step])
         if recipe.accumulates and step:
             gradients[step] += gradients[step - 1]
+        if recipe.decay:
+            weights *= 1 - recipe.rate * recipe.decay
         weights -= update(gradients[step], step + 1)
 
     losses = _loss(outputs[:, :, 0].astype(np.float64), recipe)

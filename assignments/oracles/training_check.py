@@ -52,6 +52,10 @@ class TrainingCheck:
             fault = self._miss(lambda: self._calm_run(run.start, run.steps, run.records, right))
         else:
             fault = self.fault_from_calm(run.start, run.steps, run.records)
+        if fault and (left := departure(fault.run, fault.right)):
+            # Only the figure that misses from a calm start too is to blame.
+            blamed = _only(run, {"loss", left.name})
+            run = blamed if departure(blamed, right) else run
         return fault and replace(fault, run=run, right=right)
 
     def fault_from_calm(self, like: Mlp, steps: int, names: Collection[str]) -> Fault | None:

@@ -34,6 +34,10 @@ LATE = Slip({"late": True}, hint=_("Your losses are one step ahead. Take each be
 SUMMED = Slip(
     {"summed": True}, _("The loss is summed over the samples, not averaged."), "wrong-loss"
 )
+ADAMW = Slip(
+    {"decay": 0.01},
+    hint=_("That is `AdamW`, which also shrinks the weights. Use `torch.optim.Adam`."),
+)
 SQUARED = _("The loss is a squared error, not binary cross-entropy.")
 # The engine names these. Replaying them saves rerunning a whole experiment in torch.
 COMMON = [Slip({"accumulates": True}), Slip({"squashed": True}), Slip({"rate": 0})]
@@ -42,6 +46,8 @@ COMMON = [Slip({"accumulates": True}), Slip({"squashed": True}), Slip({"rate": 0
 def matching_slip(run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip]) -> Slip | None:
     """The one whose replay is this short run. `first_step` is the weights after one update."""
     slips = [RIGHT_UPDATES, LATE, *COMMON, SUMMED, *also]
+    if recipe.optimiser == "adam":
+        slips.append(ADAMW)
     if recipe.loss == "bce":
         squared = ({"loss": "mse"}, {"loss": "mse", "squashed": True})
         slips += [Slip(changes, SQUARED, "wrong-loss") for changes in squared]

@@ -167,6 +167,7 @@ def test_a_wrong_way_of_measuring_is_told(experiment, measure, words):
         (("nn.ReLU()", "nn.Tanh()"), "uses `tanh`"),
         (("nn.Linear(a, b)", "nn.Linear(a, b, bias=False)"), "no bias"),
         (("range(steps)", "range(0)"), "however many"),
+        (("range(steps)", "range(100)"), "however many"),
         (("optimiser.step()", "pass"), "no step ever"),
         (("model.parameters()", "model[-1].parameters()"), "never learn"),
     ],
@@ -175,6 +176,11 @@ def test_a_faulty_run_is_explained_and_its_true_table_keeps_its_points(experimen
     result = experiment([edit])
     assert (result.score, words in str(first_fix(result).finding.message)) == (73.33, True)
     assert first_fix(result).advice
+
+
+def test_a_small_loss_is_held_to_a_hundredth(experiment):
+    easy = ("(x.norm(dim=1) - 1.3).abs() > 0.45", "x[:, 0] > 0")
+    assert item(experiment([easy], moves={("wide", 0): 0.018}), "run-table").score == 18.33
 
 
 def test_a_model_that_returns_probabilities_is_one_fault(experiment):

@@ -2,7 +2,7 @@ import pytest
 
 from grader.figures import Line, Panels, Regions, Rule
 from grader.grading import PRACTICE_KEY
-from grader.samples import samples_of
+from grader.samples import samples_of, written_by
 
 CLEAR = "        optimiser.zero_grad()\n"
 STEP = "        optimiser.step()\n"
@@ -255,3 +255,17 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
     for name, content in work.files.items():
         work.files[name] = content.replace(other.name.encode(), own.name.encode())
     assert grader.grade("hw05", work, PRACTICE_KEY).item("run-table").score == 0
+
+
+def test_adamw_is_named(edited, said):
+    assert "That is `AdamW`" in said(edited(("optim.Adam", "optim.AdamW")))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [(b"model, 600", b"model, 400", "about 400 steps"), (b"torch.sigmoid", b"", "hold logits")],
+)
+def test_a_table_of_other_figures_is_told_which(graded, sample_files, said, old, new, words):
+    files = sample_files("hw05")
+    files["solution.py"] = files["solution.py"].replace(old, new)
+    assert words in said(graded("hw05", files=written_by(files, "runs.csv")))

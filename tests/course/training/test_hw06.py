@@ -193,3 +193,31 @@ def test_a_right_table_waits_for_a_probe_that_makes_it(edited, lost, change):
 
 def test_a_transposed_gradient_keeps_its_table(edited, lost):
     assert lost(edited(("weight.grad.clone()", "weight.grad.T"))) == {"probe": ("failed",)}
+
+
+CLEARED_LAST = [
+    ("        optimiser.zero_grad()\n", ""),
+    ("optimiser.step()\n", "optimiser.step()\n        optimiser.zero_grad()\n"),
+]
+
+
+def test_train_must_not_use_the_gradients_that_probe_left(edited, lost, said):
+    result = edited(*CLEARED_LAST)
+    assert lost(result).keys() == {"training"}
+    assert "`probe` leaves its gradients" in said(result)
+
+
+def test_clearing_after_the_step_is_right_beside_a_probe_that_leaves_nothing(edited, lost):
+    copied = ("    model.zero_grad()\n", "    import copy; model = copy.deepcopy(model)\n")
+    assert lost(edited(*CLEARED_LAST, copied)) == {}
+
+
+def test_a_probe_of_the_fixed_batch_is_told_so(edited, said):
+    fixed = ("    model.zero_grad()\n", "    model.zero_grad()\n    x, y = X, Y\n")
+    assert "not the fixed batch" in said(edited(fixed))
+
+
+def test_a_table_of_trained_models_is_told_so(graded, sample_files, said):
+    trained = "train(m := build_model(scheme, SEED), X, Y, 100) or m"
+    files = made_with(sample_files, "build_model(scheme, SEED)", trained)
+    assert "before any training" in said(graded("hw06", files=files))

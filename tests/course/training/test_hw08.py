@@ -153,3 +153,9 @@ def test_a_variants_data_must_hold_its_point(course, grader, said):
     work = samples_of(assignment, "right")[0].submission(assignment.variants.numbered(1))
     work.files["solution.py"] = work.files["solution.py"].replace(b"\nY = ", b"\nY = 1 + ")
     assert "None of your samples is" in said(grader.grade("hw08", work, PRACTICE_KEY))
+
+
+def test_a_sample_on_a_kink_does_not_take_the_blame_for_another_figure(edited, said):
+    kink = (ACTIVE, "[-1.0, 0.175, 0.125, 0.3]")
+    words = said(edited(kink, ("gradient.norm()", "hidden.weight.grad.norm()")))
+    assert ("`grad_norm` is" in words, "`active_fraction` is" in words) == (True, False)
