@@ -23,12 +23,14 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
+      - name: Install LibreOffice Calc
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends libreoffice-calc
       - name: Install actionlint
         run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
       - run: python scripts/dev.py lint
-      - run: python scripts/dev.py validate --keys 3
+      - run: python scripts/dev.py validate --keys 3 --variants 1
       - run: python scripts/dev.py test
       - name: Test what needs root
         run: sudo .venv/bin/python scripts/dev.py test tests/platforms/test_gradescope.py
