@@ -24,6 +24,7 @@ from grader.text import _
 _PASSED_ON = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 if sys.platform == "win32":
     _PASSED_ON += ["SYSTEMROOT", "PATH", "WINDIR"]  # for torch's DLLs and matplotlib's fonts
+_WINDOWS_CRASHES = range(0xC0000000, 0xD0000000)  # exit codes, where Unix has a signal
 
 
 @dataclass
@@ -162,7 +163,8 @@ class Spawner(_Launcher):
 
         def stop() -> int:
             process.kill()
-            return process.wait()
+            exit_code = process.wait()
+            return -signal.SIGSEGV if exit_code in _WINDOWS_CRASHES else exit_code
 
         interrupt = channel.frame(channel.Interrupt())
         return Child(int(pid), ours, mechanism, lambda: ours.sendall(interrupt), stop)

@@ -55,7 +55,7 @@ def main() -> None:
     # Confined first, because a library may start a thread or read a file of the student's.
     memory_mb = start.limits.memory_mb + (LIBRARIES_MB if start.imports else 0)
     confinement.enter(Path(start.scratch), replace(start.limits, memory_mb=memory_mb), start.given)
-    sys.dont_write_bytecode = True
+    # Bytecode may be cached here: uv installs none, and each process would compile torch again.
     libraries.preload(start.imports)
     os.dup2(1, 2)
     replies.write(f"{os.getpid()} {confinement.mechanism}!".encode())

@@ -163,11 +163,12 @@ class Server:
         path = self._scratch / name
         if is_first_piece:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.unlink(missing_ok=True)  # whoever has it open keeps the other file
+            with suppress(PermissionError):  # Windows deletes no open file, but lets us empty it
+                path.unlink(missing_ok=True)  # whoever has it open keeps the other file
         if isinstance(content, str):
             lay(path, Path(content))
             return
-        with path.open("ab") as file:
+        with path.open("wb" if is_first_piece else "ab") as file:
             file.write(content)
         with suppress(OSError):  # so that a write in this same clock tick still shows
             os.utime(path, (RESTORED_TIME, RESTORED_TIME))
