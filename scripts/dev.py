@@ -20,6 +20,7 @@ TASKS = {
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     "validate": [["grade", "validate"], ["grade", "validate", "--course", "examples"]],
     "bench": [["python", "benchmarks"]],
+    "windows": [["python", "scripts/windows.py"]],
     "pin": [
         [
             *("uv", "pip", "compile", "pyproject.toml", "--all-extras", "--group", "dev"),

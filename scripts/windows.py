@@ -1,0 +1,203 @@
+"""Run a student's commands on the Windows builds of Python and PyTorch, under Wine.
+
+It needs micromamba, and Debian's wine64 and binutils-mingw-w64-x86-64. What it downloads is
+kept in the user's cache folder.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from subprocess import DEVNULL
+
+import platformdirs
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = platformdirs.user_cache_path("grade-windows")
+PYTHON_VERSION = "3.11"  # later ones call WMI, which Wine 8 lacks
+BASE_PYTHON = CACHE / "python/python.exe"
+PACKAGES = CACHE / "packages"
+ENVIRONMENT = CACHE / "venv"
+WINE = Path("/usr/lib/wine/wine64")
+LINKER = "x86_64-w64-mingw32-ld"
+VARIABLES = {
+    "HOME": str(CACHE),
+    "LANG": "C.UTF-8",  # for Wine's file names; Python inside it still gets code page 1252
+    "WINEPREFIX": str(CACHE / "wine"),
+    "WINEDEBUG": "-all",
+    "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
+}
+ENDLESS_LOOP = """
+def xor(x):
+    while True:
+        pass
+"""
+OPEN_FILE = """
+log, plain_xor = open("数据.txt", "w"), xor
+
+def xor(x):
+    assert not log.closed and open("数据.txt").read() == "1"
+    return plain_xor(x)
+"""
+
+
+class CaseError(Exception):
+    """A command did not do what it does on Linux."""
+
+
+def windows_path(path: Path) -> str:
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def download() -> None:
+    if not (WINE.exists() and shutil.which(LINKER) and shutil.which("micromamba")):
+        sys.exit("Install micromamba, and Debian's wine64 and binutils-mingw-w64-x86-64.")
+    run = partial(subprocess.run, check=True, cwd=ROOT)
+    if not BASE_PYTHON.exists():
+        create = "micromamba create -qy --platform win-64 --override-channels -c conda-forge"
+        run([*create.split(), "--prefix", BASE_PYTHON.parent, f"python={PYTHON_VERSION}"])
+    install = "-m uv pip install -q -r pyproject.toml -c constraints.txt"
+    target = f"--python-platform x86_64-pc-windows-msvc --python-version {PYTHON_VERSION}"
+    run([sys.executable, *install.split(), *target.split(), "--target", PACKAGES])
+
+
+def add_missing_library() -> None:
+    """Packages written in Rust take random bytes from a part of Windows that Wine 8 lacks."""
+    exports = CACHE / "bcryptprimitives.def"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n", "ascii")
+    library = BASE_PYTHON.with_name("bcryptprimitives.dll")
+    if not library.exists():
+        subprocess.run([LINKER, "--shared", "--entry=0", exports, "-o", library], check=True)
+
+
+@contextmanager
+def running_wine() -> Iterator[None]:
+    """Started first and apart, because its services would hold a command's pipes open."""
+    run = partial(subprocess.call, env=VARIABLES, stdout=DEVNULL, stderr=DEVNULL)
+    Path(VARIABLES["WINEPREFIX"]).mkdir(exist_ok=True)
+    run([WINE.with_name("wineserver"), "--persistent"])
+    try:
+        run([WINE, "winecfg", "-v", "win10"])
+        yield
+    finally:
+        run([WINE.with_name("wineserver"), "--kill"])
+
+
+def python(program: Path, home: Path, *arguments: str, exit_code: int = 0) -> str:
+    """What it prints to a pipe, which must be UTF-8."""
+    done = subprocess.run(
+        [WINE, program, *arguments],
+        cwd=home,
+        env={**VARIABLES, "GRADE_DATA": windows_path(home / "记录"), "LANGUAGE": "zh"},
+        input=b"",
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode != exit_code:
+        printed = (done.stdout + done.stderr).decode(errors="replace")
+        raise CaseError(f"`{' '.join(arguments)}` ended with {done.returncode}:\n{printed}")
+    return done.stdout.decode()
+
+
+def grade(home: Path, *arguments: str, exit_code: int = 0) -> str:
+    program = ENVIRONMENT / "Scripts/python.exe"
+    return python(program, home, "-m", "grader", *arguments, exit_code=exit_code)
+
+
+def make_environment() -> None:
+    """Students have one, and its `python.exe` only starts another process."""
+    python(BASE_PYTHON, CACHE, "-m", "venv", "--without-pip", ENVIRONMENT.name)
+    lines = [
+        windows_path(ROOT),
+        windows_path(PACKAGES),
+        "import os; os.environ['KMP_AFFINITY'] = 'disabled'",  # Wine lacks what OpenMP asks for
+    ]
+    (ENVIRONMENT / "Lib/site-packages/grader.pth").write_text("\n".join(lines), "utf-8")
+
+
+def expect(wanted: str, text: str) -> None:
+    if wanted not in text:
+        raise CaseError(f"`{wanted}` is not in:\n{text}")
+
+
+def reference(course: Path, assignment: str, home: Path) -> None:
+    """Exit code 0 means that no automatic point was lost."""
+    chosen = ["--course", windows_path(course)]
+    expect("handout.md", grade(home, "start", assignment, *chosen))
+    shutil.copytree(course / "reference" / assignment, home / assignment, dirs_exist_ok=True)
+    expect("report.html", grade(home, "submit", assignment, *chosen))
+
+
+def endless_loop(home: Path) -> None:
+    work = Path(shutil.copytree(ROOT / "reference/warmup", home / "死循环"))
+    with (work / "solution.py").open("a", encoding="utf-8") as file:
+        file.write(ENDLESS_LOOP)
+    options = ["--assignment", "warmup", "--json", "--lang", "en"]
+    result = grade(home, "submit", work.name, *options, exit_code=1)
+    expect("was stopped", result)
+    if json.loads(result)["score"] <= 0:
+        raise CaseError(f"The functions that end got no points:\n{result}")
+
+
+def open_file(home: Path) -> None:
+    """The grader puts back a file that the code has emptied, though the code still has it open."""
+    work = Path(shutil.copytree(ROOT / "reference/warmup", home / "未关闭"))
+    (work / "数据.txt").write_text("1", "utf-8")
+    with (work / "solution.py").open("a", encoding="utf-8") as file:
+        file.write(OPEN_FILE)
+    grade(home, "submit", work.name, "--assignment", "warmup")
+
+
+def studying(home: Path) -> None:
+    expect("感知机", grade(home, "list"))
+    expect("知识点", grade(home, "progress"))
+    expect("lesson.html", grade(home, "lesson", "--out", "讲义"))
+    expect("感知机", (home / "讲义/lesson.html").read_text("utf-8"))
+
+
+CASES: dict[str, Callable[[Path], None]] = {
+    **{p.stem: partial(reference, ROOT, p.stem) for p in sorted(ROOT.glob("rubrics/*.yaml"))},
+    "cnn": partial(reference, ROOT / "examples", "cnn"),  # it has `given/` and `@inside`
+    "endless-loop": endless_loop,
+    "open-file": open_file,
+    "studying": studying,
+}
+
+
+def passes(name: str, home: Path) -> bool:
+    began = time.monotonic()
+    try:
+        CASES[name](home)
+    except CaseError as error:
+        print(f"{name}: FAILED. {error}", flush=True)
+        return False
+    print(f"{name}: passed in {time.monotonic() - began:.0f} s", flush=True)
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
+    parser.add_argument("--jobs", type=int, default=2, help="how many cases run at once")
+    chosen = parser.parse_args()
+    names = chosen.cases or list(CASES)
+    if unknown := set(names) - set(CASES):
+        parser.error(f"no such case: {', '.join(sorted(unknown))}")
+    download()
+    add_missing_library()
+    with running_wine(), tempfile.TemporaryDirectory(prefix="张三 的作业 ") as home:
+        make_environment()
+        with ThreadPoolExecutor(chosen.jobs) as pool:
+            return list(pool.map(partial(passes, home=Path(home)), names)).count(False)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
