@@ -41,11 +41,13 @@ def xor(x):
         pass
 """
 OPEN_FILE = """
-log, plain_xor = open("数据.txt", "w"), xor
+log = open("数据.txt", "w")
 
 def xor(x):
     assert not log.closed and open("数据.txt").read() == "1"
-    return plain_xor(x)
+    if len(x) != 2 or not set(x) <= {0, 1}:
+        raise ValueError("xor takes two bits")
+    return float(x[0] != x[1])
 """
 
 
@@ -136,24 +138,23 @@ def reference(course: Path, assignment: str, home: Path) -> None:
     expect("report.html", grade(home, "submit", assignment, *chosen))
 
 
-def endless_loop(home: Path) -> None:
-    work = Path(shutil.copytree(ROOT / "reference/warmup", home / "死循环"))
-    with (work / "solution.py").open("a", encoding="utf-8") as file:
-        file.write(ENDLESS_LOOP)
+def graded_xor(work: Path, code: str) -> str:
+    """The `xor` item of the warm-up's result, for work that has only this code."""
+    work.mkdir()
+    (work / "solution.py").write_text(code, "utf-8")
+    (work / "数据.txt").write_text("1", "utf-8")
     options = ["--assignment", "warmup", "--json", "--lang", "en"]
-    result = grade(home, "submit", work.name, *options, exit_code=1)
-    expect("was stopped", result)
-    if json.loads(result)["score"] <= 0:
-        raise CaseError(f"The functions that end got no points:\n{result}")
+    result = json.loads(grade(work.parent, "submit", work.name, *options, exit_code=1))
+    return next(json.dumps(item) for item in result["items"] if item["id"] == "xor")
+
+
+def endless_loop(home: Path) -> None:
+    expect("was stopped", graded_xor(home / "死循环", ENDLESS_LOOP))
 
 
 def open_file(home: Path) -> None:
     """The grader puts back a file that the code has emptied, though the code still has it open."""
-    work = Path(shutil.copytree(ROOT / "reference/warmup", home / "未关闭"))
-    (work / "数据.txt").write_text("1", "utf-8")
-    with (work / "solution.py").open("a", encoding="utf-8") as file:
-        file.write(OPEN_FILE)
-    grade(home, "submit", work.name, "--assignment", "warmup")
+    expect('"id": "xor", "status": "passed"', graded_xor(home / "未关闭", OPEN_FILE))
 
 
 def studying(home: Path) -> None:
