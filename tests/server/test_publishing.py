@@ -43,6 +43,7 @@ def test_a_draft_changes_nothing_that_the_student_sees(site, released):
     attempts = [student.hand_in(writeup=text) for text in ("First.", "Second.")]
     site.rules(released=released, requests_until=FAR)
     for reason in (1, 2):  # before anything is published, and after
+        all_they_see(site, student, attempts)  # what was new to them is so no longer
         before = all_they_see(site, student, attempts)
         mark(staff, attempts[1], reason, 0, f"Draft {reason}")
         assert all_they_see(site, student, attempts) == before
