@@ -110,7 +110,7 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
             "one step ahead",
         ),
         (("optim.Adam", "optim.SGD"), "The optimiser is SGD"),
-        (("optim.Adam", "optim.AdamW"), "look at the optimiser"),
+        (("optim.Adam", "optim.AdamW"), "That is `AdamW`"),
         (
             (
                 "torch.optim.Adam(model.parameters(), lr=0.05)",
@@ -255,10 +255,6 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
     for name, content in work.files.items():
         work.files[name] = content.replace(other.name.encode(), own.name.encode())
     assert grader.grade("hw05", work, PRACTICE_KEY).item("run-table").score == 0
-
-
-def test_adamw_is_named(edited, said):
-    assert "That is `AdamW`" in said(edited(("optim.Adam", "optim.AdamW")))
 
 
 @pytest.mark.parametrize(
