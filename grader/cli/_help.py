@@ -36,6 +36,7 @@ def in_current_language(command: AnyCommand) -> AnyCommand:
         return command
     local: Any = copy.copy(command)
     local.context_class = _ChineseContext
+    local._help_option = None  # click keeps it, in the language of its first use
     local.help, local.epilog = _say(command.help), _say(command.epilog)
     local.short_help = _say(command.short_help) or re.split(r"(?<=。)|\n\n", local.help)[0]
     local.params = [copy.copy(parameter) for parameter in command.params]

@@ -108,9 +108,13 @@ def test_from_a_download_to_the_right_totals(tiny, platform):
     tiny.run("adjust", out, "lab1", f"s{EXTENDED:03}", "--due", "2020-03-04 23:59", "--why", "ill")
 
     tiny.edit_checks("x**3", "x**2")
-    printed = tiny.batch(download).stdout
-    moved = [line.split()[0] for line in printed.splitlines() if "->" in line]
+    before = exported()
+    assert "grade regrade" in tiny.batch(download).stdout  # the assignment is closed
+    printed = tiny.run("regrade", out, "lab1").stdout
+    moved = sorted(line.split()[0] for line in printed.splitlines() if "->" in line)
     assert moved == [f"s{n:03}" for n in CLASS if n % 7 and n not in (ABSENT, DAMAGED)]
+    assert exported() == before
+    tiny.run("regrade", out, "lab1", "--apply")
 
     assert exported() == [right_total(n) for n in CLASS]
     tiny.run("export", out, "lab1", "--reports", platform.name, "--out", folder / "reports.zip")

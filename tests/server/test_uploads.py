@@ -39,7 +39,8 @@ def test_a_retry_counts_once_even_after_other_work_and_the_deadline(site):
     student.upload(key="two", note="changed")
     site.rules(due=now())
     again = student.upload(key="one").json()
-    assert (again["id"], again["repeated"], again["attempts_left"]) == (first["id"], True, 8)
+    assert (again["id"], again["repeated"]) == (first["id"], True)
+    assert site.book.grade("tiny", student.name).attempts_left == 8
     assert student.upload(key="one", note="other files").status_code == 409
 
 
