@@ -92,7 +92,6 @@ def test_a_summed_loss_in_train_is_not_called_a_rate(edited, said):
 @pytest.mark.parametrize(
     ("change", "score", "words"),
     [
-        (("(model(x), y)\n", "(model(x), y, reduction='sum')\n"), 85, "sum over the samples"),
         (("(model(x), y)\n", "(model(x).squeeze(), y[:, 0])\n"), 82.5, "not on just one"),
         (("(model(x), y).back", "(model(x).squeeze(), y[:, 0]).back"), 88, "not on just one"),
     ],
@@ -101,6 +100,13 @@ def test_a_small_slip_is_named_and_costs_little(edited, said, change, score, wor
     result = edited(change)
     assert result.score == score
     assert words in said(result)
+
+
+def test_a_summed_loss_in_probe_costs_little_but_cannot_have_made_the_table(edited, lost, said):
+    result = edited(("(model(x), y)\n", "(model(x), y, reduction='sum')\n"))
+    assert result.item("probe").score == 20
+    assert "sum over the samples" in said(result)
+    assert lost(result)["observations"] == ("blocked",)
 
 
 def test_random_hidden_biases_leave_the_distributions_their_points(edited):
