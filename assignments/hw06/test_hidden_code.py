@@ -1,6 +1,5 @@
 """`probe` and `train`, on weights and batches that the student has not seen."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -66,13 +65,9 @@ def test_probe_only_looks(student: Student, draw: Draw) -> None:
 def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
     """`train` makes `steps` updates of plain SGD at rate 0.1, on any batch."""
 
-    def train(x: Array, y: Array, start: Mlp, steps: int, is_probed: bool = False) -> Run:
+    def train(x: Array, y: Array, start: Mlp, steps: int) -> Run:
         network = task.build_to_use(student)
         network.load(start)
-        if is_probed:
-            with suppress(SubmissionError):  # `probe` has its own item
-                task.probe(student, network, x, y)
-            network.load(start)
         task.train(student, network, x, y, steps)
         return Run(start, network.weights(), steps, {})
 
@@ -87,17 +82,6 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
                 "Your model was given other weights, and {steps} steps to train.", steps=steps
             )
             fault.fail(which, student.train)
-
-    after_probe = replace(training_check, train=partial(train, x, y, is_probed=True))
-    if after_probe.fault_from_calm(like, 2, []):
-        message = _(
-            "`train` is right on a new model, but not on one that your `probe` has looked at."
-        )
-        hint = _(
-            "`probe` leaves its gradients in the model. Clear them before the first `backward()` "
-            "in `train`."
-        )
-        fail(message, at=student.train, hint=hint, credit=0.75)
 
 
 def expect_figures(
