@@ -106,17 +106,17 @@ def test_a_body_is_ordinary_python_and_arrays_keep_their_dtype(run_checks):
         ("return LABELS", "`LABELS` stays in the check process"),
         ("return [helper(n) for n in (1, 2)]", "mark it `@inside`"),
         ("return expect(1, 1)", "`expect` stays in the check process"),
-        ("return answer()", "`common.secret` stays in the check process"),
-        ("from common import secret", "`common` stays in the check process"),
+        ("return answer()", "`shared.secret` stays in the check process"),
+        ("from shared import secret", "`shared` stays in the check process"),
         ("assert 1", "could skip this `assert`"),
     ],
 )
 def test_a_body_that_needs_more_than_it_may_have_is_refused(tiny_course, body, advice):
     checks = (
-        "from common.secret import answer\nLABELS = [1]\ndef helper(n): ...\n"
+        "from shared.secret import answer\nLABELS = [1]\ndef helper(n): ...\n"
         f"@inside\ndef body():\n    {body}\n"
     )
-    course = tiny_course(checks, files={"assignments/common/secret.py": "def answer(): ..."})
+    course = tiny_course(checks, files={"assignments/shared/secret.py": "def answer(): ..."})
     with Grader(course) as grader, pytest.raises(CourseError) as refusal:
         grader.suite("hw")
     assert advice in str(refusal.value)
