@@ -12,6 +12,7 @@ from hypothesis import settings
 from grader.authoring.tree import write_tree
 from grader.course import load_course
 from grader.samples import samples_of
+from grader.text import current_language
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -55,6 +56,14 @@ def private_user_data(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LANGUAGE", "en")
     for name in ("GRADE_COURSE", "GRADE_SERVER", "GRADE_TOKEN"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A command that is run in this process sets the language for all that follows."""
+    before = current_language.set("en")
+    yield
+    current_language.reset(before)
 
 
 @pytest.fixture(scope="session")

@@ -148,13 +148,13 @@ def test_dropping_a_broken_item_settles_the_grade_and_keeps_an_overrides_share(r
 
 def test_the_report_shows_every_decision_and_the_same_grade(room, book, due):
     room.hand_in("s001", 40, at="2027-03-02 08:00")
-    room.review("s001", "Clear <b>idea</b>.", idea=6, proof=1)
+    room.review("s001", "Clear <script>idea</script>.", idea=6, proof=1)
     override(room, "s001", "code", 50, "A fair reading.")
     book.rules.change("hw01", dropped=["theory"], who="staff")
     folder = write_report(book, "hw01", "s001")
     page = (folder / "report.html").read_text(encoding="utf-8")
     for words in (
-        "&lt;b&gt;idea",
+        "&lt;script&gt;idea",
         "A fair reading.",
         "Late penalty: 7 off",
         "Dropped",

@@ -66,5 +66,5 @@ def test_a_withheld_verdict_shows_nowhere(grade):
     assert (right.score, wrong.score) == (100, 50)
     shown = [to_json(result, Audience.STUDENT_WITH_ATTEMPTS, "en") for result in (right, wrong)]
     for document in shown:
-        del document["submission_hash"]
+        del document["submission_hash"], document["code_hash"]
     assert shown[0] == shown[1]
