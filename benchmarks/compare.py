@@ -54,6 +54,8 @@ def time_peer(peer: str, assignment: Assignment, students: list[Work], work: Pat
             shutil.copytree(given, copy, dirs_exist_ok=True)
         for notebook in copy.glob("solution.ipynb"):
             script = script_of(json.loads(notebook.read_bytes()))
+            # A notebook runs what is under this guard, and an import would not.
+            script = script.replace('__name__ == "__main__"', "True")
             notebook.with_suffix(".py").write_text(script, "utf-8")
             notebook.unlink()
     is_example = assignment.course.root != ROOT
