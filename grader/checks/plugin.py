@@ -20,6 +20,7 @@ from grader.checks.body_calls import may_be_handed_in, origin
 from grader.checks.coerce import show
 from grader.checks.course_code import CourseCode
 from grader.checks.draws import derive_seed
+from grader.checks.forbidden import ForbiddenCalls
 from grader.checks.held_out import HeldOut, discreet
 from grader.checks.lint import returns_a_value
 from grader.checks.references import References
@@ -101,6 +102,7 @@ class Plugin:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.held_out = HeldOut()
+        self._forbidden = ForbiddenCalls()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -114,6 +116,7 @@ class Plugin:
         self.submission = submission
         self.link = code if isinstance(code, SubmissionError) else Link(code, self.next_seed)
         self.held_out.receive(self.link if isinstance(self.link, Link) else None)
+        self._forbidden.receive(code.forbidden if isinstance(code, Session) else [])
 
     def begin(self, trial: Trial) -> None:
         self.trial = trial
@@ -124,6 +127,7 @@ class Plugin:
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[PLUGIN] = self
         config.pluginmanager.register(self.held_out)
+        config.pluginmanager.register(self._forbidden)
         config.addinivalue_line("markers", "check(item, guessable): the rubric item of a check")
 
     @pytest.hookimpl(tryfirst=True)
@@ -162,6 +166,8 @@ class Plugin:
         elif call.when == "teardown":
             self.held_out.drop_figures()
             self._require_storable(item)
+        if call.when == "call" or (error and call.when == "setup"):
+            self._charge_forbidden(item)
         outcome = "failed" if error else "passed"
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
 
@@ -183,6 +189,13 @@ class Plugin:
             return False
         in_check_file = Path(frames[ours[-1]].f_code.co_filename).name.startswith("test_")
         return in_check_file or not isinstance(error, AssertionError)
+
+    def _charge_forbidden(self, item: pytest.Item) -> None:
+        """The check may have caught the error, and passed or failed for another reason."""
+        is_charged = any(miss.finding.mistake == FORBIDDEN_CALL for miss in self.trial.all_misses)
+        if not is_charged and (error := self._forbidden.reached_by(item)):
+            error.during_call = False  # other calls may have followed it
+            self.trial.final = self.miss(error)
 
     def _record_crash(self, item: pytest.Item, error: BaseException) -> None:
         file, line, _name = item.reportinfo()

@@ -20,7 +20,7 @@ from grader.result import Note
 from grader.sandbox.budget import RESTART_SECONDS, Budget
 from grader.sandbox.channel import Place
 from grader.sandbox.exchange import Exchange, Kept, claimed
-from grader.sandbox.faults import LimitError, StudentError, TimeLimitError
+from grader.sandbox.faults import ForbiddenError, LimitError, StudentError, TimeLimitError
 from grader.sandbox.host import Sandbox
 from grader.sandbox.loading import Loading
 from grader.sandbox.output import HeadAndTail
@@ -82,6 +82,7 @@ class Session:
         self.keeps_output = True  # switched off before the code sees a secret draw
         self.has_held_out = False  # whether this process has seen held-out inputs
         self.unforeseen: set[str] = set()  # asked for, though not among the graded names
+        self.forbidden: list[ForbiddenError] = []  # all that were raised, whoever caught them
         self.watch: Watch | None = None  # set before it loads, to record what torch does
         self._source = code.source
         self._files = code.files
@@ -152,6 +153,9 @@ class Session:
         seconds = self.budget.for_call(subject)
         try:
             return exchange.ask(operation, arguments, subject, seconds, seed, wrap)
+        except ForbiddenError as error:
+            self.forbidden.append(error)
+            raise
         except LimitError as error:
             self.budget.note_stopped(subject)
             self.budget.overruns += isinstance(error, TimeLimitError)

@@ -41,6 +41,38 @@ def test_second(student):
     """Runs."""
     student.second()
 '''
+CATCHING = '''
+from contextlib import suppress
+import pytest
+from grader.checks import SubmissionError, check, fail
+
+@pytest.fixture(scope="session")
+def shared(student):
+    with suppress(SubmissionError):
+        student.first()
+
+@check("first")
+def test_first(student):
+    """Passes, or fails for a reason of its own."""
+    with suppress(SubmissionError):
+        student.first()
+    if student.second() == 2:
+        fail("Half right.", credit=0.5)
+
+@check("second")
+def test_second(student):
+    """Runs."""
+    student.second()
+
+@check("third")
+def test_third(shared):
+    """Makes the fixture."""
+
+@check("fourth")
+def test_fourth(request):
+    """Finds the fixture made."""
+    request.getfixturevalue("shared")
+'''
 BODIES = '''
 from grader.checks import like_reference
 
@@ -81,6 +113,11 @@ def grader(tmp_path_factory):
         files[f"rubrics/{id}.yaml"] = RUBRIC.format(names)
         files[f"assignments/{id}/test_hidden.py"] = CHECKS
         files[f"assignments/{id}/given/tools.py"] = GIVEN
+    files["rubrics/catching.yaml"] = RUBRIC.format("torch.softmax").replace("20", "40") + "".join(
+        f"  - {{id: {id}, title: More, points: 10}}\n" for id in ("third", "fourth")
+    )
+    files["assignments/catching/test_hidden.py"] = CATCHING
+    files["assignments/catching/given/tools.py"] = GIVEN
     files["rubrics/body.yaml"] = RUBRIC.format("torch.softmax") + "files: [lm/*.py]"
     files["assignments/body/test_hidden.py"] = BODIES
     files["assignments/body/given/lm/tools.py"] = GIVEN
@@ -191,3 +228,14 @@ def test_a_whole_module_can_be_forbidden(grader):
 def test_an_unknown_name_is_the_courses_fault(grader):
     with pytest.raises(CourseError, match="MultiHeadAttention"):
         graded(grader, "def first(): pass", "typo")
+
+
+@pytest.mark.parametrize("second", [1, 2])
+def test_a_check_or_fixture_that_catches_the_error_still_loses_its_item(grader, second):
+    code = f"def first(): return x.softmax(0)  # here\ndef second(): return {second}"
+    result = graded(grader, code, "catching")
+    assert [item.score for item in result.items] == [0, 10, 0, 0]
+    for item in (result.items[0], *result.items[2:]):
+        assert item.mistakes == ["forbidden-call"]
+        assert item.checks[0].feedback.findings[0].where.source.endswith("# here")
+    assert graded(grader, "def first(): raise ValueError", "catching").score == 40
