@@ -28,7 +28,10 @@ def enrol(folder: Path, count: int) -> tuple[str, list[str]]:
 def serving(folder: Path) -> Iterator[tuple[str, int]]:
     """It ends with `kill -9`, so that only what was on disk is found afterwards."""
     command = [sys.executable, "-m", "grader", "serve", str(folder), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
+    # As a service, it does not share its turn on the processor with those who call it.
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True
+    ) as server:
         try:
             assert server.stdout
             url = re.search(r"http://\S+", server.stdout.readline())

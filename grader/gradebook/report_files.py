@@ -32,6 +32,8 @@ def write_report(
     sources = _sources(book, assignment_id, student_id)
     while True:
         folder = _write(book, sources[0], fresh)
+        if folder is None and sources[0].counted:  # it is not graded yet, so no file was touched
+            return None
         with book.transaction():
             written, sources = sources, _sources(book, assignment_id, student_id)
         if written == sources:

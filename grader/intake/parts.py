@@ -6,16 +6,15 @@ A part is known by the name of the file that the assignment expects for it.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
-from grader.course import Assignment, Variant
+from grader.course import Assignment
 from grader.course.placeholders import without_comment
 from grader.course.variants import UnknownVariantError, name_in
 from grader.intake.bounds import MAX_CODE_BYTES
-from grader.intake.contents import LazyFiles, contents_of, sha256_of, whole
+from grader.intake.contents import contents_of, sha256_of, whole
 from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
@@ -38,22 +37,30 @@ class Parts:
         self.assignment = assignment
         reviews = [item.review for item in assignment.rubric.items if item.review]
         self.writeups = list(dict.fromkeys(review.file for review in reviews))
-        self._starters: dict[str, list[File]] = {name: [] for name in self.writeups}
+        self.patterns = assignment.file_rules.files
+        self._given: dict[str, list[File]] = {name: [] for name in self.writeups}
         for language in LANGUAGES:
             for name, data in assignment.starter(language).items():
                 if not _NEVER_WORK.match(canonical(name)):
                     part = SCRIPT if name == NOTEBOOK else name
-                    self._starters.setdefault(part, []).append(File(name, data))
-        # A course need have no starter: the checks say what they read.
-        checks = b"".join(path.read_bytes() for path in assignment.check_files)
-        self._checks = checks.decode(errors="replace")
-        self.patterns = assignment.file_rules.files
-        if assignment.graded_names or not (self.patterns or any(map(is_code, self._starters))):
-            self._starters.setdefault(SCRIPT, [])
+                    self._given.setdefault(part, []).append(File(name, data))
+
+    @cached_property
+    def _checks(self) -> str:
+        checks = b"".join(path.read_bytes() for path in self.assignment.check_files)
+        return checks.decode(errors="replace")
+
+    @cached_property
+    def _starters(self) -> dict[str, list[File]]:
+        """Of every part. A course need have no starter: the checks say what they read."""
+        starters = dict(self._given)
+        if self.assignment.graded_names or not (self.patterns or any(map(is_code, starters))):
+            starters.setdefault(SCRIPT, [])
         if re.search(r"[(,]\s*answers\s*[,):]", self._checks):
-            self._starters.setdefault(ANSWERS, [])
+            starters.setdefault(ANSWERS, [])
         for name in re.findall(r"""files\.\w+\(\s*["']([\w/.-]+)["']""", self._checks):
-            self._starters.setdefault(name, [])
+            starters.setdefault(name, [])
+        return starters
 
     @property
     def names(self) -> list[str]:
@@ -96,14 +103,15 @@ class Parts:
 
     def starters_for(self, contents: Mapping[str, bytes]) -> list[dict[str, bytes]]:
         """The starters that these files may have come from: the default, and those they name."""
-        variants = self.assignment.variants
-        given: list[Variant | None] = [None]
-        if variants.exist:
-            own = (File(name, contents[name]) for name in contents if name in self._starters)
-            for name in sorted({name_in(file.text, self.assignment.id) for file in own} - {""}):
-                with suppress(UnknownVariantError):
-                    given.append(variants.named(name))
-        return [self.assignment.starter(language, each) for each in given for language in LANGUAGES]
+        own = (File(name, contents[name]) for name in contents if name in self._starters)
+        starters = self._starters_named_in(own)
+        return [{file.name: whole(file.data) for file in each} for each in starters]
+
+    def _starters_named_in(self, files: Iterable[File]) -> list[list[File]]:
+        names = {""}
+        if self.assignment.variants.exist:
+            names.update(name_in(file.text, self.assignment.id) for file in files)
+        return [each for name in sorted(names) for each in _filled(self.assignment, name)]
 
     def is_named_by_checks(self, file: File) -> bool:
         name = re.escape(PurePosixPath(file.name).name)
@@ -125,7 +133,7 @@ class Parts:
         return frozenset().union(*(starter.traits for starter in self._of_kind(kind)))
 
     def _of_kind(self, kind: str) -> list[File]:
-        return [each for group in self._starters.values() for each in group if each.kind == kind]
+        return [each for group in self._given.values() for each in group if each.kind == kind]
 
     def _fit(self, file: File) -> tuple[float, int]:
         """The share and the number of a starter's traits that it has."""
@@ -148,8 +156,8 @@ class Parts:
         starters = self._starters.get(part, [])
         if starters and self.assignment.variants.exist:
             name = starters[0].name
-            given = self.starters_for(LazyFiles({part: file.data}))
-            starters = [File(name, each[name]) for each in given if name in each]
+            given = self._starters_named_in([File(part, file.data)])
+            starters = [each for starter in given for each in starter if each.name == name]
         words = without_comment(file.text).split() if len(file.data) <= MAX_CODE_BYTES else []
         if (
             (isinstance(file.data, bytes) and not file.data.strip())
@@ -176,6 +184,17 @@ class Parts:
 @lru_cache(maxsize=256)
 def parts_of(assignment: Assignment) -> Parts:
     return Parts(assignment)
+
+
+@lru_cache(maxsize=64)
+def _filled(assignment: Assignment, variant_name: str) -> list[list[File]]:
+    """A variant's starter in every language, or nothing if there is no such variant."""
+    try:
+        variant = assignment.variants.named(variant_name) if variant_name else None
+    except UnknownVariantError:
+        return []
+    starters = (assignment.starter(language, variant) for language in LANGUAGES)
+    return [[File(*pair) for pair in starter.items()] for starter in starters]
 
 
 def _holds(files: list[File], part: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mimetypes
 from base64 import b64encode
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,6 +13,7 @@ from markupsafe import Markup
 from grader.lesson.page import prose_parser
 
 
+@lru_cache(maxsize=32)
 def render_handout(text: str, folder: Path) -> Markup:
     """Without its title, which the page has. Pictures in the assignment's `folder` are embedded."""
     markdown = prose_parser(html=True)  # the course is trusted, and its comments must not show

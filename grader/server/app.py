@@ -20,7 +20,7 @@ from grader.gradebook import Conflict
 from grader.operations import NotPermitted, OldPage
 from grader.reports.sanitise import printable
 from grader.server import routes
-from grader.server.auth import is_api, require_same_site
+from grader.server.auth import BEARER, is_api, require_same_site
 from grader.server.classroom import Classroom
 from grader.server.middleware import Middleware
 from grader.server.pages import go_to, page
@@ -50,7 +50,7 @@ def create_app(room: Classroom) -> FastAPI:
     app.state.room = room
     app.add_middleware(Middleware)
     for router in routes.API:
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(BEARER)])  # for the schema
     for router in routes.PAGES:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

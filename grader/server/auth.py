@@ -9,7 +9,7 @@ from typing import Annotated
 from urllib.parse import unquote, urlsplit
 
 from fastapi import BackgroundTasks, Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 from starlette.datastructures import FormData
 
 from grader.errors import UserError
@@ -19,7 +19,7 @@ from grader.gradebook.times import readers_zone, time_zone
 from grader.intake.bounds import MB
 from grader.lms.lti import LAUNCH, LOGIN
 from grader.operations import Context, Permission
-from grader.server.classroom import Classroom, Room
+from grader.server.classroom import Classroom, classroom_of
 from grader.server.middleware import BODY_LIMIT
 from grader.server.refusal import Refusal, not_found
 from grader.text import _
@@ -27,7 +27,7 @@ from grader.text import _
 SESSION_COOKIE = "grade_session"
 _ZONE_COOKIE = "grade_zone"  # from pages.js
 
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+BEARER = HTTPBearer(auto_error=False)
 _READING = ("GET", "HEAD")
 
 
@@ -63,7 +63,9 @@ async def require_same_site(request: Request) -> None:
         raise _forged()
 
 
-async def _person(request: Request, room: Room, bearer: _Bearer) -> Person:
+async def _person(request: Request) -> Person:
+    # Not as dependencies: FastAPI walks each again for everything that depends on this one.
+    room, bearer = await classroom_of(request), await BEARER(request)
     if bearer:
         person: Person | None = holder_of(room, request, bearer.credentials)
     else:
@@ -84,7 +86,9 @@ async def _person(request: Request, room: Room, bearer: _Bearer) -> Person:
 Anyone = Annotated[Person, Depends(_person)]
 
 
-async def _context(request: Request, room: Room, person: Anyone, later: BackgroundTasks) -> Context:
+async def _context(request: Request, person: Anyone, later: BackgroundTasks) -> Context:
+    room = await classroom_of(request)
+
     def persist(task: Callable[[], None]) -> None:
         def for_any_reader() -> None:
             readers_zone.set("")
@@ -149,10 +153,10 @@ Staff = Annotated[str, STAFF_ONLY[0]]
 def form_of_size(size: int, files: int) -> Callable[..., AsyncIterator[FormData]]:
     """Unlike FastAPI's own form parameters, this reads nothing until the sender is known."""
 
-    async def read(request: Request, _sender: Anyone, bearer: _Bearer) -> AsyncIterator[FormData]:
+    async def read(request: Request, _sender: Anyone) -> AsyncIterator[FormData]:
         request.state.body_limit = max(size, request.state.body_limit)
         async with request.form(max_files=files) as form:
-            if not bearer and not is_api(request):
+            if not is_api(request) and not await BEARER(request):
                 _require_secret(request, form.get("csrf"))
             yield form
 

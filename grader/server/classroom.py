@@ -37,15 +37,16 @@ class Classroom:
         return [each for each in self.course.assignments() if each.id in opened]
 
 
-async def _classroom(request: Request) -> Classroom:
+async def classroom_of(request: Request) -> Classroom:
     room: Classroom = request.app.state.room
     return room
 
 
-Room = Annotated[Classroom, Depends(_classroom)]
+Room = Annotated[Classroom, Depends(classroom_of)]
 
 
-async def _assignment(room: Room, assignment_id: str) -> Assignment:
+async def _assignment(request: Request, assignment_id: str) -> Assignment:
+    room = await classroom_of(request)
     if assignment_id not in room.course.ids:
         raise not_found()
     return room.course.assignment(assignment_id)

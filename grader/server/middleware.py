@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from http import HTTPStatus
 
 from starlette.datastructures import MutableHeaders
@@ -33,6 +34,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _LANGUAGE_COOKIE = "grade_language"
+_RECEIPT = re.compile(r"/api/attempts/\d+")
 
 
 class Middleware:
@@ -69,7 +71,15 @@ class Middleware:
                     headers.append("Set-Cookie", f"{cookie}; SameSite=Lax")
             await send(message)
 
+        if _is_poll(request):
+            await request.app.state.room.queue.right_of_way.give_way_async()
         await self._app(scope, receive_within_limit, send_with_headers)
+
+
+def _is_poll(request: Request) -> bool:
+    """A program or a page that asks again by itself, with no person waiting on this request."""
+    asks_again = "refresh" in request.query_params or _RECEIPT.fullmatch(request.scope["path"])
+    return request.method == "GET" and bool(asks_again)
 
 
 def _require_size(size: int, limit: int) -> None:

@@ -19,6 +19,7 @@ from grader.insights import fingerprint_ahead
 from grader.remote.protocol import Stage
 from grader.result import Result
 from grader.server.retries import Retries
+from grader.server.right_of_way import RightOfWay
 from grader.server.scheduler import Scheduler
 from grader.text import Text, _
 
@@ -39,6 +40,7 @@ class Snapshot:
 class GradingQueue:
     def __init__(self, book: Gradebook, course: Course, pool: Pool) -> None:
         self.retries = Retries()
+        self.right_of_way = RightOfWay()
         self._book = book
         self._course = course
         self._pool = pool
@@ -54,7 +56,6 @@ class GradingQueue:
 
     def start(self) -> None:
         self.refill()
-        self.retries.start()
         for thread in self._threads:
             thread.start()
 
@@ -64,7 +65,6 @@ class GradingQueue:
             self._closed = True
             self._changed.notify_all()
         self._pool.close()
-        self.retries.close()
         for thread in self._threads:
             if thread.is_alive():
                 thread.join()
@@ -121,6 +121,7 @@ class GradingQueue:
 
     def _work(self) -> None:
         while attempt := self._next():
+            self.right_of_way.give_way()
             began = time.monotonic()
             try:
                 if self._book.results.is_wanted(attempt.id):

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 
 from grader.errors import is_machines
+from grader.server.background import Stopping
 
 SECONDS_BETWEEN_TRIES = 3.0
 
@@ -22,16 +23,6 @@ class Retries:
     def __init__(self) -> None:
         self._tasks: list[tuple[float, Task]] = []
         self._lock = threading.Lock()
-        self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._work)
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def close(self) -> None:
-        self._closed.set()
-        if self._thread.is_alive():
-            self._thread.join()
 
     def after(self, seconds: float, task: Task) -> None:
         with self._lock:
@@ -47,11 +38,10 @@ class Retries:
             else:
                 _log.exception("A background task failed.")
 
-    def _work(self) -> None:
-        while not self._closed.wait(SECONDS_BETWEEN_TRIES):
-            with self._lock:
-                now, tasks = time.monotonic(), self._tasks
-                self._tasks = [(due, task) for due, task in tasks if due > now]
-            for due, task in tasks:
-                if due <= now and not self._closed.is_set():
-                    self.persist(task)
+    def run_due(self, stopping: Stopping) -> None:
+        with self._lock:
+            now, tasks = time.monotonic(), self._tasks
+            self._tasks = [(due, task) for due, task in tasks if due > now]
+        for due, task in tasks:
+            if due <= now and not stopping():
+                self.persist(task)

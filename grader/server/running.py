@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import platform
 import signal
 import socket
@@ -10,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Thread
 
@@ -26,9 +28,11 @@ from grader.operations import Context
 from grader.operations.rules import register
 from grader.operations.tokens import issue_token
 from grader.remote.login import is_loopback
+from grader.server import retries
 from grader.server.app import create_app
+from grader.server.background import repeating
 from grader.server.classroom import Classroom
-from grader.server.lms_keeper import LmsKeeper
+from grader.server.lms_keeper import keep_in_step
 from grader.server.queue import GradingQueue
 from grader.server.report_keeper import ReportKeeper
 from grader.text import Text, _
@@ -36,6 +40,9 @@ from grader.text import Text, _
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 _BACKLOG = 2048
 _SECONDS_TO_STOP = 5
+_LOOK_SECONDS = 1
+# Longer than any client or proxy keeps a connection, or one closes just as it is used again.
+_KEEP_ALIVE_SECONDS = 125
 
 
 def serve(
@@ -72,10 +79,12 @@ def serve(
             ws="none",
             server_header=False,
             backlog=_BACKLOG,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_SECONDS_TO_STOP,
         )
         signing_in = prepare(room) if prepare else _staff_sign_in(room, who)
         say(*_greeting(room, host, listener.getsockname()[1]), *signing_in)
+        gc.freeze()  # or each full collection holds every request up, to look at the imports
         uvicorn.Server(config).run([listener])
     if faults:
         raise faults[0]
@@ -111,10 +120,14 @@ def open_classroom(
             raise UserError(_("Another server is using {folder}.", folder=folder)) from None
         for assignment in assignments:
             register(Context(book, who, later=lambda _reports: None), assignment)
-        stack.enter_context(closing(ReportKeeper(book)))
-        stack.enter_context(closing(LmsKeeper(book)))
         queue = stack.enter_context(closing(GradingQueue(book, course, pool)))
         queue.start()
+        reports = ReportKeeper(book, queue.right_of_way)
+        stack.enter_context(repeating(reports.look, _LOOK_SECONDS, "Writing reports"))
+        stack.enter_context(repeating(partial(keep_in_step, book), _LOOK_SECONDS, "LMS exchange"))
+        stack.enter_context(
+            repeating(queue.retries.run_due, retries.SECONDS_BETWEEN_TRIES, "A retry")
+        )
         room = Classroom(course, book, queue)
         stack.callback(room.downloads.clear)
         stack.enter_context(closing(room.documents)).start()

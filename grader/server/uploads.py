@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
 from typing import IO, Annotated
 
 from fastapi import Depends, Request
@@ -10,6 +11,7 @@ from starlette.datastructures import FormData, UploadFile
 from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Attempt
+from grader.gradebook.database import now
 from grader.intake import Submission, bounds, submission_from_files
 from grader.operations.hand_in import HandedIn
 from grader.remote.protocol import Receipt
@@ -20,12 +22,16 @@ from grader.server.standing import OwnStanding
 from grader.text import _
 
 
-async def _admit_upload(request: Request, room: Room, student: Student, assignment: Chosen) -> None:
+async def _admit_upload(
+    request: Request, room: Room, student: Student, assignment: Chosen
+) -> AsyncIterator[None]:
     room.uploads.spend(student)
     request.state.body_limit = assignment.file_rules.upload_bytes
+    yield
+    room.queue.right_of_way.note_upload((now() - request.state.arrived).total_seconds())
 
 
-UploadRate = Depends(_admit_upload)
+UploadRate = Depends(_admit_upload, scope="function")
 UploadForm = Annotated[FormData, Depends(form_of_size(0, bounds.MAX_FILES))]
 
 
