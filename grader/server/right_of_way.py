@@ -5,24 +5,37 @@ from __future__ import annotations
 import asyncio
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 
-SLOW_SECONDS = 0.08
+LONGEST_TURN = 0.25  # seconds, so that one large upload holds up no other
+RUSH_SECONDS = 0.03  # it is a rush when an upload has waited this long for its turn
 CALM_SECONDS = 1.5
-LONGEST_WAIT = 10.0  # so that a steady stream of slow uploads stops nothing
+LONGEST_WAIT = 10.0  # so that a steady stream of uploads stops nothing
 
 
 class RightOfWay:
     def __init__(self) -> None:
-        self._crowded_until = 0.0
-        self._last_upload = 0.0
+        self._turns = asyncio.Lock()
+        self._ended = asyncio.Event()
+        self._ended.set()
+        self._rush_until = 0.0
 
-    def note_upload(self, seconds: float) -> None:
-        """How long it took from its last byte to its receipt. One slow upload is no rush."""
-        now = time.monotonic()
-        if seconds > SLOW_SECONDS and now - self._last_upload < CALM_SECONDS:
-            self._crowded_until = now + CALM_SECONDS
-        self._last_upload = now
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """One upload at a time. Threads would pass the interpreter around at each SQL statement."""
+        began = time.monotonic()
+        async with self._turns:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LONGEST_TURN):
+                    await self._ended.wait()
+            ended = self._ended = asyncio.Event()
+        if time.monotonic() - began > RUSH_SECONDS:
+            self._rush_until = time.monotonic() + CALM_SECONDS
+        try:
+            yield
+        finally:
+            ended.set()
 
     def give_way(self) -> None:
         for pause in self._pauses():
@@ -34,5 +47,5 @@ class RightOfWay:
 
     def _pauses(self) -> Iterator[float]:
         limit = time.monotonic() + LONGEST_WAIT
-        while time.monotonic() < min(self._crowded_until, limit):
+        while time.monotonic() < min(self._rush_until, limit):
             yield random.uniform(0, CALM_SECONDS)  # or all who wait would come back at once

@@ -11,7 +11,6 @@ from starlette.datastructures import FormData, UploadFile
 from grader.course import Assignment
 from grader.errors import UserError
 from grader.gradebook import Attempt
-from grader.gradebook.database import now
 from grader.intake import Submission, bounds, submission_from_files
 from grader.operations.hand_in import HandedIn
 from grader.remote.protocol import Receipt
@@ -21,18 +20,21 @@ from grader.server.refusal import not_found
 from grader.server.standing import OwnStanding
 from grader.text import _
 
+_WholeForm = Annotated[FormData, Depends(form_of_size(0, bounds.MAX_FILES))]
 
-async def _admit_upload(
-    request: Request, room: Room, student: Student, assignment: Chosen
-) -> AsyncIterator[None]:
+
+async def _admit_upload(request: Request, room: Room, student: Student, assignment: Chosen) -> None:
     room.uploads.spend(student)
     request.state.body_limit = assignment.file_rules.upload_bytes
-    yield
-    room.queue.right_of_way.note_upload((now() - request.state.arrived).total_seconds())
 
 
-UploadRate = Depends(_admit_upload, scope="function")
-UploadForm = Annotated[FormData, Depends(form_of_size(0, bounds.MAX_FILES))]
+async def _in_turn(room: Room, form: _WholeForm) -> AsyncIterator[FormData]:
+    async with room.queue.right_of_way.turn():
+        yield form
+
+
+UploadRate = Depends(_admit_upload)
+UploadForm = Annotated[FormData, Depends(_in_turn, scope="function")]
 
 
 def uploaded(form: FormData, assignment: Assignment) -> Submission:
