@@ -1,17 +1,22 @@
 """Whether a column of `runs.csv` holds what the runs give, and if not, what it holds instead."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from math import isfinite
+
+import numpy as np
 
 from common.logits import accuracy, cross_entropy
 from common.mlp import sigmoid
-from common.rounding import REACH, nudges
+from common.rounding import NUDGES, REACH, nudges
 from common.run_tables import Margin, RunTable, expect_rows, reproduces
 from grader.checks import Answer, Array, CheckFailure, Text, _
 from hw09.hidden_reruns import Experiment, Run
 
 Figure = Callable[[Array, Array], float]  # of logits and labels
 EXACT = Margin(0.005, 0.005)
+LAST_DIGITS = 5e-4  # by which a figure or a logit may differ even after the same training
 
 COLUMNS: dict[str, tuple[Figure, str]] = {
     "val_loss": (cross_entropy, "val"),
@@ -50,8 +55,22 @@ SLIPS: dict[Figure, list[tuple[Figure, Text]]] = {
 
 
 def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
-    def miss(run: Run, row: Answer) -> Answer | None:
-        return None if is_reproduced(experiment, run, row, column) else row[column]
+    cells = {run: table.rows[run][column] for run in experiment.runs if run in table.rows}
+
+    def misses(figure: Figure, tries: int) -> Iterator[Run]:
+        for run, cell in cells.items():
+            if not is_reproduced(experiment, run, cell, column, figure, tries):
+                yield run
+
+    figure = min(readings(COLUMNS[column][0]), key=lambda figure: len([*misses(figure, 0)]))
+    # Two nudges may miss what rounding did to a run or two, but not what it did to most.
+    half = len(cells) // 2
+    is_mostly_wrong = any(islice(misses(figure, 2), half, None))
+    tries = 2 if is_mostly_wrong else len(NUDGES)
+
+    def miss(run: Run, _row: Answer) -> Answer | None:
+        cell = cells[run]
+        return None if is_reproduced(experiment, run, cell, column, figure, tries) else cell
 
     try:
         expect_rows(table, experiment.runs, miss)
@@ -62,25 +81,50 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
         raise
 
 
-def figure_of(experiment: Experiment, run: Run, column: str, nudge: int = 0) -> float:
+def figure_of(experiment: Experiment, run: Run, column: str) -> float:
     figure, split = COLUMNS[column]
-    return figure(experiment.logits(run, nudge)[split], experiment.data[split].labels)
+    return figure(experiment.logits(run)[split], experiment.data[split].labels)
 
 
-def is_reproduced(experiment: Experiment, run: Run, row: Answer, column: str) -> bool:
-    """A figure may be further off only in as much as rounding is seen to move this very run."""
-    here = figure_of(experiment, run, column)
-    # Two samples' worth must still pass when it has been rounded for the table.
-    two_samples = 2 / len(experiment.data["test"].labels) + 0.005
-    margin = max(0.01, 0.05 * here) if column == "val_loss" else max(0.03, two_samples)
-    for nudge in nudges(lambda nudge: experiment.logits(run, nudge)["val"]):
-        there = figure_of(experiment, run, column, nudge)
-        drift = abs(there - here) if isfinite(there - here) else 0
-        loss = figure_of(experiment, run, "val_loss", nudge)
-        diverged = [] if isfinite(loss) else [loss]  # such a run may have no accuracy either
-        if reproduces(row[column], [here, there, *diverged], Margin(margin + REACH * drift)):
+def is_reproduced(
+    experiment: Experiment, run: Run, cell: Answer, column: str, figure: Figure, tries: int
+) -> bool:
+    """Right to its typed digits, but for as much as rounding is seen to move this very run."""
+    split = COLUMNS[column][1]
+    logits, labels = experiment.logits(run)[split], experiment.data[split].labels
+    here = figure(logits, labels)
+    # The last digit may have been cut off, not rounded. Under two decimals, zeros were dropped.
+    typed = min(2 * float(cell.rounding()) or 1, 0.005 * max(1, here))
+    for nudge in islice(nudges(lambda nudge: experiment.logits(run, nudge)["val"]), 1 + tries):
+        moved = experiment.logits(run, nudge)[split]
+        there = figure(moved, labels)
+        margin = typed + LAST_DIGITS + (REACH * abs(there - here) if isfinite(there - here) else 0)
+        if split == "test" and (abs(logits) <= REACH * abs(moved - logits) + LAST_DIGITS).any():
+            margin += 1 / len(labels)  # that sample could have gone either way
+        diverged = [] if np.isfinite(moved).all() else [np.nan]  # so it may have no accuracy
+        if reproduces(cell, [here, there, *diverged], Margin(margin)):
             return True
     return False
+
+
+def readings(figure: Figure) -> list[Figure]:
+    """The usual ways to measure it, which differ a little. A column keeps to one."""
+    found = [figure, *(partial(_by_batches, figure, size) for size in (16, 32, 64, 100, 128, 256))]
+    if figure is cross_entropy:
+        found += [partial(_from_probabilities, floor) for floor in (1e-7, 1e-8, 1e-12, np.e**-100)]
+    return found
+
+
+def _by_batches(figure: Figure, size: int, logits: Array, labels: Array) -> float:
+    """A mean of batches' means, in which a short last batch counts for too much."""
+    starts = range(0, len(labels), size)
+    return float(np.mean([figure(logits[i : i + size], labels[i : i + size]) for i in starts]))
+
+
+def _from_probabilities(floor: float, logits: Array, labels: Array) -> float:
+    """In float32, a large logit's probability is 1, and its loss is cut off at a floor."""
+    p = np.exp(-np.logaddexp(0, -logits)).astype(np.float32).astype(float)
+    return float(-np.log(np.maximum(np.where(labels, p, 1 - p), floor)).mean())
 
 
 def _slip_behind(experiment: Experiment, table: RunTable, column: str) -> Text | None:

@@ -20,6 +20,9 @@ SEEDS = st.integers(0, 2**32 - 1)
 QUICK = settings(max_examples=25, derandomize=True, deadline=None)
 NETWORKS = {"wide": [2, 27, 1], "deep": [2, 6, 6, 6, 1]}
 BUILD = "    torch.manual_seed(seed)\n"
+NO_LAYER_IS_CALLED = """[
+    h := x, *(h := h @ m.weight.T + m.bias if [*m.parameters()] else h.relu() for m in model)
+][-1]"""
 
 
 def item(result, name):
@@ -131,16 +134,46 @@ def test_degenerate_data(x, y, right):
 
 @pytest.mark.parametrize(
     ("moves", "score"),
-    [({("wide", 2): 0.019}, 20), ({("wide", 2): 0.06}, 18.33), ({("deep", 1): 0.1}, 18.33)],
+    [
+        ({("wide", 2): 0.0004}, 20),
+        ({("wide", 2): 0.004}, 18.33),
+        ({("deep", 1): -0.01}, 18.33),
+        (dict.fromkeys(product(NETWORKS, range(3)), 0.008), 13.33),
+    ],
 )
 def test_every_row_of_a_stable_run_must_reproduce(experiment, moves, score):
     assert item(experiment(moves=moves), "run-table").score == score
 
 
-def test_a_run_that_magnifies_rounding_may_differ_as_much(experiment):
-    chaotic = ("lr=0.01", "lr=0.5, eps=1e-12")
+def test_an_accuracy_that_is_one_sample_off_does_not_reproduce(experiment):
+    flattered = experiment(measure=lambda found: np.add(loss_and_accuracy(found), [0, 1 / 128]))
+    assert item(flattered, "run-table").score == 13.33
+
+
+def by_batches(found):
+    batches = zip(*(values.split(100) for values in found["val"]), strict=True)
+    losses = [torch.nn.BCELoss()(logits.sigmoid(), labels).item() for logits, labels in batches]
+    return np.mean(losses), loss_and_accuracy(found)[1]
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda found: np.round(loss_and_accuracy(found), 2),
+        lambda found: np.floor(np.multiply(loss_and_accuracy(found), 1000)) / 1000,
+        by_batches,
+    ],
+    ids=["two-decimals", "cut-off", "by-batches"],
+)
+def test_honest_ways_to_measure_and_to_print_lose_nothing(experiment, measure):
+    assert item(experiment(measure=measure), "run-table").score == 20
+
+
+@pytest.mark.parametrize("logits", ["model(x)", NO_LAYER_IS_CALLED])
+def test_a_run_that_magnifies_rounding_may_differ_as_much(experiment, logits):
+    chaotic = [("lr=0.01", "lr=0.5, eps=1e-12"), ("model(x)[:, 0], y)", f"{logits}[:, 0], y)")]
     other_order = (BUILD, f"{BUILD}    x, y = x.flip(0), y.flip(0)\n")  # sums round differently
-    assert experiment([chaotic], made_by=[chaotic, other_order]).score == 80
+    assert experiment(chaotic, made_by=[*chaotic, other_order]).score == 80
 
 
 def broadcast(found):
@@ -176,11 +209,6 @@ def test_a_faulty_run_is_explained_and_its_true_table_keeps_its_points(experimen
     result = experiment([edit])
     assert (result.score, words in str(first_fix(result).finding.message)) == (73.33, True)
     assert first_fix(result).advice
-
-
-def test_a_small_loss_is_held_to_a_hundredth(experiment):
-    easy = ("(x.norm(dim=1) - 1.3).abs() > 0.45", "x[:, 0] > 0")
-    assert item(experiment([easy], moves={("wide", 0): 0.018}), "run-table").score == 18.33
 
 
 def test_a_model_that_returns_probabilities_is_one_fault(experiment):
