@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -21,9 +21,9 @@ from grader.checks import (
     as_integer,
     as_list,
     as_model,
-    inside,
 )
 from grader.figures import Line, Mark, Plot, Points, Tone
+from hw07.inputs import fit_and_look
 from hw07.samples import LabelledPoint, labels_of, points_of, read_samples
 
 PROBES = np.array([[0.5, 0.5], [0.2, 0.6], [0.7, 0.4], [0.5, 0.9], [-1.0, 0.5], [2.0, 2.0]])
@@ -40,6 +40,7 @@ class Fit:
     """What was seen of one model. It outlives the process that held the model."""
 
     inputs: Array  # every point that it was run on while `fit` made it
+    corners: Array  # in each form that its training may have been given them
     widths: set[int]  # the lengths of its parameters along any axis
     at_corners: Array
     at_probes: Array
@@ -49,35 +50,16 @@ class Fit:
 # Both files of checks need this run, and training is slow. The arguments are new for each student.
 @lru_cache(maxsize=1)
 def first_fit(student: Student, files: Files) -> Fit:
-    found, inputs, widths = as_list(fit(student.fit), length=3)
+    found, inputs, corners, widths = as_list(fit_and_look(student.fit), length=4)
     model = as_model(found)
     return Fit(
         as_array(inputs, finite=False).reshape(-1, 2),
+        as_array(corners, finite=False).reshape(-1, 2),
         set(map(as_integer, as_list(widths))),
         logits_of(model, CORNERS),
         logits_of(model, PROBES),
         _draw_model(model, files),
     )
-
-
-@inside
-def fit(own_fit: Any) -> Any:
-    """The student's model, the first points of each batch that it was run on, and its widths."""
-    import torch
-
-    seen: dict[object, list[Any]] = {}
-
-    def note(module: object, inputs: tuple[object, ...]) -> None:
-        for x in inputs:
-            if isinstance(x, torch.Tensor) and x.shape[-1:] == (2,):
-                seen.setdefault(module, []).append(x.detach().reshape(-1, 2)[:100])
-
-    with torch.nn.modules.module.register_module_forward_pre_hook(note):
-        model = own_fit()
-    if not isinstance(model, torch.nn.Module):
-        return model, [], []
-    inputs = torch.unique(torch.cat([torch.zeros(0, 2), *seen.get(model, [])]), dim=0)[:5000]
-    return model, inputs, [size for weights in model.parameters() for size in weights.shape]
 
 
 def draw_design(samples: list[LabelledPoint]) -> Plot:

@@ -23,8 +23,6 @@ from hw07.example import ARGUMENTS, ROUNDING, SCORES
 from hw07.experiment import draw_design, first_fit
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples
 
-# What the first layer of a model that centres its inputs is given.
-CORNERS_AS_SCALED = [*CORNERS, *(CORNERS - 0.5), *(2 * CORNERS - 1)]
 CLAIMS = (
     "represents_xor",
     "this_run_converged",
@@ -78,13 +76,12 @@ def test_model_fits_the_corners(
     student: Student, files: Files, variant: Numbers, report: Report
 ) -> None:
     """`fit()` trains a logit model on the corners alone, until its loss there is under 0.02."""
-    with suppress(SubmissionError):
-        hold_out(points_of(read_samples(files)), unless_in=CORNERS_AS_SCALED)
     with watching(allow=["wrong-mode"]):  # the model is judged in evaluation mode in any case
         fit = first_fit(student, files)
         report.figure(fit.drawing)
-        # Of a set, it takes three points to count. Here, one is too many.
-        hold_out(fit.inputs, *fit.inputs[:200, None], unless_in=CORNERS)
+        hold_out(fit.inputs, unless_in=fit.corners, fewest=1)
+        with suppress(SubmissionError):
+            hold_out(points_of(read_samples(files)), unless_in=fit.corners, fewest=1)
     expect_fits_xor(fit.at_corners, student.fit)
     if variant["hidden"] not in (None, *fit.widths):
         message = _("Your handout asks for a layer of {units} units.", units=variant["hidden"])

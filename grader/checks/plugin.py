@@ -68,7 +68,9 @@ class Trial:
     final: Miss | None = None  # what ended the check early
     not_run: Text | None = None  # why not, in a released course
     # What training must not learn from, and the exceptions. They are read only under watch.
-    held_out: list[tuple[NDArray[np.float32], NDArray[np.float32]]] = field(default_factory=list)
+    held_out: list[tuple[NDArray[np.float32], NDArray[np.float32], int]] = field(
+        default_factory=list
+    )
     allowed: set[str] = field(default_factory=set)  # training mistakes that are none here
     diagnoses: list[Finding] = field(default_factory=list)  # the causes of its misses
     was_diagnosed: bool = False

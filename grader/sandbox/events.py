@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Line = tuple[str, int | None, int]  # file, cell and line
 Weights = frozenset[int]
 
+FEWEST = 3  # held-out samples make a mistake, as a label or a statistic may happen to equal one
+
 
 class _Event(Struct, frozen=True, tag=True, array_like=True):
     line: Line | None
@@ -117,7 +119,7 @@ class KeptOut(_Event, frozen=True):
     """Inputs that a check says must not be learnt from."""
 
     fingerprints: bytes
-    count: int
+    fewest: int  # that it takes to make a mistake
 
 
 Outcome = Literal["returned", "stopped", "raised", "met None", "no parameters"]
@@ -157,7 +159,7 @@ class Trace(Struct):
     names: list[str] = []
 
 
-def held_out_event(inputs: ArrayLike, unless_in: ArrayLike | None) -> KeptOut:
+def held_out_event(inputs: ArrayLike, unless_in: ArrayLike | None, fewest: int = FEWEST) -> KeptOut:
     import numpy as np
 
     def in_any_precision(values: ArrayLike) -> list[NDArray[Any]]:
@@ -170,7 +172,7 @@ def held_out_event(inputs: ArrayLike, unless_in: ArrayLike | None) -> KeptOut:
     held = in_any_precision(inputs)
     shared = np.concatenate(in_any_precision([] if unless_in is None else unless_in))
     count = len(np.setdiff1d(held[0], shared))
-    return KeptOut(None, np.setdiff1d(np.concatenate(held), shared).tobytes(), count)
+    return KeptOut(None, np.setdiff1d(np.concatenate(held), shared).tobytes(), min(count, fewest))
 
 
 def fingerprints(samples: NDArray[Any]) -> NDArray[Any]:

@@ -22,6 +22,13 @@ class Centred(nn.Sequential):
         return super().forward(x - 0.5)
 
 """
+BARE = """
+class Bare(nn.Sequential):
+    def forward(self, x):
+        hidden = torch.tanh((2 * x - 1) @ self[0].weight.T + self[0].bias)
+        return hidden @ self[2].weight.T + self[2].bias
+
+"""
 FLAT_INSIDE = """
 class Undecided(nn.Module):
     def forward(self, x):
@@ -84,7 +91,33 @@ def test_training_on_the_centre_alone_is_named(graded, loss):
     assert "trained-on-held-out" in item(result, "results").mistakes
 
 
-@pytest.mark.parametrize("call", ["model(x)", "model.forward(x)"])
+@pytest.mark.parametrize(
+    ("kind", "outputs"),
+    [
+        ("nn.Sequential", "model.forward(torch.tensor(INSIDE[:1]))"),
+        ("nn.Sequential", "model.forward(x[:1] + 0.37)"),
+        ("nn.Sequential", "model[2](model[0](x[:1] + 0.37).tanh())"),
+        ("nn.Sequential", "(torch.tensor(OUTSIDE[:1]).float() @ model[0].weight.T).tanh()"),
+        ("Centred", "model.forward(x[:1] + 0.5)"),
+        ("Bare", "model.forward(x[:1] + 0.37)"),
+    ],
+)
+def test_one_other_point_is_named_however_the_model_is_called(graded, kind, outputs):
+    step = "        optimiser.step()\n"
+    edits = [
+        QUICK,
+        ("solution.py", "nn.Sequential(", f"{kind}("),
+        ("solution.py", "def fit(", CENTRED + BARE + "def fit("),
+        ("solution.py", "model(x), y", "model.forward(x), y"),
+        ("solution.py", step, f"        ({outputs} / 100).sum().backward()\n{step}"),
+    ]
+    results = item(graded("hw07", edits=edits), "results")
+    assert ("trained-on-held-out" in results.mistakes, results.score <= 9) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "call", ["model(x)", "model.forward(x)", "nn.Sequential.forward(model, x - 0.5)"]
+)
 def test_centring_the_corners_in_the_model_is_no_training_on_other_points(graded, call):
     edits = [
         QUICK,

@@ -10,8 +10,6 @@ from grader.checks.training.evidence import Evidence, Training
 from grader.sandbox.events import Forward, KeptOut, Loss, Mismatch, Samples
 from grader.text import _
 
-CHANCE_MATCHES = 2  # a label or a statistic may happen to equal a sample of one number
-
 
 def data_mistakes(training: Training) -> Iterator[Evidence]:
     for loss in training.all(Loss):
@@ -55,7 +53,7 @@ def _trained_on_held_out(samples: Sequence[Samples], held: Sequence[KeptOut]) ->
         kept_out = _numbers(declared.fingerprints)
         for seen in samples:
             matches = len(np.intersect1d(_numbers(seen.fingerprints), kept_out))
-            if matches > CHANCE_MATCHES or matches >= declared.count > 0:
+            if matches >= declared.fewest > 0:
                 message = _("This runs the model on held-out inputs, and a step learns from them.")
                 yield Evidence("trained-on-held-out", seen.line, message)
 

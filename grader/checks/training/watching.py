@@ -14,19 +14,21 @@ from grader.checks.training.reruns import finding_of
 from grader.checks.verdicts import CheckFailure
 from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.errors import CourseError, SubmissionError
-from grader.sandbox.events import Backward, Event, Step, held_out_event
+from grader.sandbox.events import FEWEST, Backward, Event, Step, held_out_event
 from grader.sandbox.session import Session
 from grader.sandbox.tracing import Watch, take_trace, watched
 from grader.text import _
 
 
-def hold_out(*inputs: ArrayLike, unless_in: ArrayLike | None = None) -> None:
+def hold_out(*inputs: ArrayLike, unless_in: ArrayLike | None = None, fewest: int = FEWEST) -> None:
     """Declare inputs, one sample to a row, that the present check's training must not learn from.
 
-    Samples that are also in `unless_in` do not count. Nothing is sent to the student's process.
+    It takes `fewest` of them to make a mistake. Those that are also in `unless_in` do not count.
+    Nothing is sent to the student's process.
     """
     shared = np.asarray([] if unless_in is None else unless_in, np.float32)
-    running_plugin().trial.held_out += [(np.asarray(each, np.float32), shared) for each in inputs]
+    declared = [(np.asarray(each, np.float32), shared, fewest) for each in inputs]
+    running_plugin().trial.held_out += declared
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import torch
@@ -106,16 +106,16 @@ class Flow:
         return tuple(Cut(cut.line, weights, cut.by_no_grad) for cut, weights in starved if weights)
 
     def note_squashing(
-        self, name: str, inputs: list[Tensor], result: object, line: Line | None
+        self, name: str, inputs: list[Tensor], result: object, layer_line: Callable[[], Line | None]
     ) -> None:
-        """`line` is that of the layer which is running, if it stands in a list of layers."""
+        """`layer_line` gives that of the layer which is running, if it stands in a list of layers."""
         if not isinstance(result, Tensor) or not inputs:
             return
         if name in _SQUASHING:
-            self._squashed[result] = (_SQUASHING[name], line or self._log.line())
+            self._squashed[result] = (_SQUASHING[name], layer_line() or self._log.line())
         elif name in _KEEPING_VALUES and inputs[0] in self._squashed:
             self._squashed[result] = self._squashed[inputs[0]]
-        elif name not in _KEEPING_VALUES:
+        elif name not in _KEEPING_VALUES and self._squashed:
             self._squashed.pop(result, None)  # changed in place
 
     def note_loss(self, name: str, inputs: list[Tensor], in_model: bool) -> None:

@@ -114,7 +114,14 @@ def leaves(value: object, depth: int = 3) -> Iterator[Any]:
 
 
 def tensors(value: object, depth: int = 3) -> list[Tensor]:
-    return [part for part in leaves(value, depth) if isinstance(part, Tensor)]
+    """The tensors among `leaves`. This runs for every call of torch, so it makes no generators."""
+    if isinstance(value, Tensor):
+        return [value]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not (depth and isinstance(value, list | tuple)):
+        return []
+    return [tensor for part in value[:256] for tensor in tensors(part, depth - 1)]
 
 
 def is_weight(tensor: Tensor) -> bool:

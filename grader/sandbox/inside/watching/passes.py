@@ -39,10 +39,11 @@ class Passes:
         self.inputs: set[int] = set()  # the ids of weights that were a model's input
         self.keeps_samples = keeps_samples
         self._log, self._flow = log, flow
-        self._own: set[int] = set()  # the ids of the running model's parameters
+        self._own: dict[int, Tensor] = {}  # the running model's parameters, by id
         self._has_data = False  # whether the running model was given any
         self._layers: list[tuple[bool, Line | None]] = []  # of this run, and if each was active
         self._pending: deque[_Lesson] = deque(maxlen=512)
+        self._last_batch: object = None  # most small loops learn from the same one again and again
         self._samples: defaultdict[Line | None, set[int]] = defaultdict(set)
 
     @property
@@ -61,10 +62,10 @@ class Passes:
 
     def enter(self, module: nn.Module, arguments: object) -> None:
         if not self.running:
-            self._own = set(map(id, module.parameters()))
+            self._own = {id(weight): weight for weight in module.parameters()}
             self._has_data = any(t.ndim and not t.requires_grad for t in tensors(arguments))
             self._layers = []
-            if not all(weight.requires_grad for weight in module.parameters()):
+            if not all(weight.requires_grad for weight in self._own.values()):
                 self._log.once(FrozenWeights(None))
             self._flow.enter_model()
             self.inputs.update(id(t) for t in tensors(arguments) if is_weight(t))
@@ -79,7 +80,7 @@ class Passes:
         if run:
             self._log.once(run)
             self._flow.mark(outputs, frozenset([run]))
-        self._await_backward(outputs, list(module.parameters()), run, inputs)
+        self._await_backward(outputs, list(self._own.values()), run, inputs)
 
     def note_operation(self, name: str, args: Any, kwargs: Any, inputs: list[Tensor]) -> None:
         if self.running and (is_active := _activity(name, args, kwargs)) is not None:
@@ -106,8 +107,9 @@ class Passes:
         self._keep(lesson for lesson in self._pending if any(map(has_gradient, lesson.weights)))
 
     def updated(self, targets: Iterable[Tensor]) -> None:
-        places = set(map(storage, targets)) if self._pending else set()
-        waiting = []
+        if not self._pending:
+            return
+        places, waiting = set(map(storage, targets)), []
         for lesson in self._pending:
             if lesson.weights and places.isdisjoint(map(storage, lesson.weights)):
                 waiting.append(lesson)
@@ -116,7 +118,7 @@ class Passes:
         self._keep(waiting)
 
     def take_samples(self) -> list[Samples]:
-        taken, self._samples = self._samples, defaultdict(set)
+        taken, self._samples, self._last_batch = self._samples, defaultdict(set), None
         return [Samples(line, np.array([*all_], "u8").tobytes()) for line, all_ in taken.items()]
 
     def _keep(self, lessons: Iterable[_Lesson]) -> None:
@@ -180,7 +182,10 @@ class Passes:
             self._log.once(replace(lesson.run, fate="learnt from"))
         for batch in lesson.samples:
             if batch.numel() and sum(map(len, self._samples.values())) < MAX_SAMPLES:
-                self._samples[lesson.line].update(fingerprints(batch.float().numpy()).tolist())
+                values = batch.float().numpy()
+                if (this := (lesson.line, values.shape, values.tobytes())) != self._last_batch:
+                    self._samples[lesson.line].update(fingerprints(values).tolist())
+                    self._last_batch = this
 
 
 def _reached(batch: Tensor, gradient: Tensor) -> list[Tensor]:
@@ -189,6 +194,8 @@ def _reached(batch: Tensor, gradient: Tensor) -> list[Tensor]:
         return []
     if gradient.layout is not torch.strided or gradient.shape[:1] != batch.shape[:1]:
         return [batch, batch[None]]  # it may be one sample, with no batch axis
+    if gradient.all() and gradient.numel():
+        return [batch.clone()]
     return [batch[gradient.unsqueeze(-1).flatten(1).any(dim=1)]]
 
 

@@ -6,7 +6,7 @@ import functools
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from types import FrameType
 from typing import Any
 
@@ -16,10 +16,11 @@ from torch.nn.modules import module as module_hooks
 from torch.optim import Optimizer
 from torch.optim.optimizer import register_optimizer_step_post_hook as after_steps
 from torch.optim.optimizer import register_optimizer_step_pre_hook as before_steps
-from torch.overrides import TorchFunctionMode
+from torch.overrides import TorchFunctionMode, _get_current_function_mode
 
 from grader.sandbox.events import Backward
 from grader.sandbox.inside.watching.flow import Flow
+from grader.sandbox.inside.watching.forwards import Forwards
 from grader.sandbox.inside.watching.log import (
     Log,
     has_gradient,
@@ -65,7 +66,6 @@ class Recorder(TorchFunctionMode):
     @contextmanager
     def recording(self, may_stop: bool) -> Iterator[None]:
         self._may_stop, self._operations, self.log.is_detailed = may_stop, 0, True
-        self._is_aside = False
         if not may_stop:
             self._lately.clear()
         self.passes.running.clear()
@@ -85,22 +85,28 @@ class Recorder(TorchFunctionMode):
             ):
                 stack.callback(handle.remove)
             stack.enter_context(_after_construction(nn.Module, safely(self._note_made)))
+            forwards = stack.enter_context(closing(Forwards()))
+            stack.enter_context(
+                _after_construction(nn.Module, safely(lambda made: forwards.cover(type(made))))
+            )
             stack.enter_context(_after_construction(Optimizer, safely(self._note_optimiser)))
             with self:
-                yield
+                try:
+                    yield
+                finally:
+                    self._come_back()  # from a step that raised
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         name = getattr(func, "__name__", "")
         if self.is_confused:
             return func(*args, **kwargs)
-        if self._is_aside and sys._getframe(1).f_globals.get("__package__") == "torch.optim":
-            return func(*args, **kwargs)
         if name == "backward":
             return self._backward(func, args, kwargs)
         if name in ("__get__", "__set__"):
             result = func(*args, **kwargs)
-            self._safely(self._note_attribute, func, args[0], result, sys._getframe(1))
+            if self.log.is_detailed or name == "__set__":
+                self._safely(self._note_attribute, func, args[0], result, sys._getframe(1))
             return result
         inputs = tensors((*args, *kwargs.values()))
         self._safely(self.flow.note_loss, name.strip("_"), inputs, self.passes.in_model)
@@ -133,13 +139,22 @@ class Recorder(TorchFunctionMode):
 
     def _before_step(self, optimiser: Optimizer, args: Any, kwargs: Any) -> None:
         self.passes.updated(p for group in optimiser.param_groups for p in group["params"])
-        # Most of a loop's calls are torch's own arithmetic here, which can add nothing to that.
-        self._is_aside = not (self.log.is_detailed or args[1:] or kwargs)  # a closure may train
         if self.log.is_detailed:
             self.updates.before_step(optimiser)
+        # Most of a loop's calls are torch's own arithmetic here, which can add nothing to that.
+        is_torch = type(optimiser).__module__.startswith("torch.")
+        has_closure = args[1:] or kwargs
+        if is_torch and not has_closure and _get_current_function_mode() is self:
+            self._is_aside = True
+            self.__exit__(None, None, None)
+
+    def _come_back(self) -> None:
+        if self._is_aside:
+            self._is_aside = False
+            self.__enter__()
 
     def _after_step(self, optimiser: Optimizer) -> None:
-        self._is_aside = False
+        self._come_back()
         self.updates.after_step(optimiser)
         self.updates.has_updated = True
 
@@ -155,7 +170,7 @@ class Recorder(TorchFunctionMode):
             self.updates.read_gradient(tensor, user)
         elif isinstance(result, Tensor):
             self.flow.follow(attribute, (), [tensor], result)
-            self.flow.note_squashing(attribute, [tensor], result, None)
+            self.flow.note_squashing(attribute, [tensor], result, lambda: None)
 
     def _note_operation(
         self, name: str, args: Any, kwargs: Any, inputs: list[Tensor], result: object
@@ -171,7 +186,7 @@ class Recorder(TorchFunctionMode):
         passes.note_operation(plain, args, kwargs, inputs)
         if passes.keeps_samples:
             passes.note_data(inputs, result)
-        self.flow.note_squashing(plain, inputs, result, passes.layer_line())
+        self.flow.note_squashing(plain, inputs, result, passes.layer_line)
         if not log.is_detailed or any(map(is_weight, targets)):
             return
         if any(output.grad_fn for output in tensors(result)):
