@@ -10,8 +10,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from common.mlp import ACTIVATIONS
 from grader.checks import Answer, Array, Text, _, as_dict, as_fraction, as_list, fail
+from grader.checks.networks import ACTIVATIONS
 from grader.figures import Line, Tone
 
 Number = Fraction | float

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from common.architecture import expect_architecture
-from common.mlp import Mlp
 from grader.checks import Array, Handle, _, fail
+from grader.checks.networks import Mlp, expect_architecture
 
 CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR = np.array([0.0, 1.0, 1.0, 0.0])

@@ -4,9 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from common.architecture import expect_architecture
-from common.mlp import ACTIVATIONS, Mlp, read_mlp, values_of
 from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail, matches
+from grader.checks.networks import ACTIVATIONS, Mlp, expect_architecture, read_mlp, values_of
 from hw01.packed import read_packed
 
 MISTAKES = dict.fromkeys(ACTIVATIONS, "activation-on-output") | {"none": "no-activation"}

@@ -5,8 +5,8 @@ from itertools import accumulate, pairwise, product
 
 import numpy as np
 
-from common.mlp import ACTIVATIONS, Layer, Mlp
 from grader.checks import Array, Model
+from grader.checks.networks import ACTIVATIONS, Layer, Mlp
 
 BETWEEN = dict.fromkeys(["relu", *ACTIVATIONS])  # ReLU first, since any fits a single layer
 

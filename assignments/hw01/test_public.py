@@ -1,7 +1,7 @@
 """The handout's examples, and whether `answers.yaml` can be read."""
 
-from common.mlp import Mlp
 from grader.checks import Answer, Part, Report, Shape, Student, Text, _, check
+from grader.checks.networks import Mlp
 from grader.figures import Flow, Step
 from hw01.network import build, expect_relu_network
 from hw01.table import expect_table

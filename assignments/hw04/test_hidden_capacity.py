@@ -3,8 +3,8 @@
 from fractions import Fraction
 from itertools import compress
 
-from common.regions import plane
 from grader.checks import Answer, Numbers, Report, _, check, fail
+from grader.checks.networks import plane
 from grader.figures import Mark, Plot, Points, Tone
 from hw04.cases import CapacityCase, Point, read_capacity
 from hw04.hidden_separability import are_separable

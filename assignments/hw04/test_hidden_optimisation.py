@@ -3,12 +3,12 @@
 import numpy as np
 
 from common.line_network import LineNetwork, curve, spread, to_float, window
-from common.mlp import Layer, Mlp
 from grader.checks import Answer, Numbers, Report, Text, _, check, fail
+from grader.checks.experiments import Recipe, Run, loss_of, replay, replay_nudged
+from grader.checks.networks import Layer, Mlp
 from grader.figures import Line, Mark, Panels, Plot, Points, Rule
 from hw04.cases import OptimisationCase, read_optimisation
 from hw04.own_cases import FAILS, require_own_samples
-from oracles.replay import Recipe, Run, loss_of, replay, replay_nudged
 
 STEPS, RATE = 500, 0.01
 FITS = 1e-6

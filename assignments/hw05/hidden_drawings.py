@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from common.logits import CORNERS, SOLVED, XOR
-from common.regions import regions_plot
 from grader.checks import Blocked, Report, SubmissionError, _
+from grader.checks.experiments import Experiment, Run
+from grader.checks.networks import regions_plot
 from grader.figures import Line, Mark, Panels, Plot, Points, Rule
-from oracles.experiment import Experiment
-from oracles.replay import Run
 
 Runs = Mapping[tuple[int, int], Run]
 

@@ -3,11 +3,9 @@
 import numpy as np
 
 from common.logits import CORNERS
-from common.run_tables import Margin, RunTable, reproduces
 from grader.checks import Text, _
+from grader.checks.experiments import Experiment, Margin, RunTable, replay_all, reproduces
 from hw05.task import PROBABILITIES
-from oracles.experiment import Experiment
-from oracles.replay import replay_all
 
 LOGIT = Margin(0.05, 0.02)
 MOST_STEPS = 2000

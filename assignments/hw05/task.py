@@ -1,8 +1,6 @@
 """The task as the handout sets it, and the readers that public and hidden checks share."""
 
 from common.logits import SOLVED
-from common.run_tables import RunTable, read_runs
-from common.shallow import Network
 from grader.checks import (
     Answer,
     Files,
@@ -16,6 +14,8 @@ from grader.checks import (
     fail,
     show,
 )
+from grader.checks.experiments import RunTable, read_runs
+from grader.checks.networks import Network
 
 PROBABILITIES = ("p00", "p01", "p10", "p11")
 

@@ -7,9 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from common.mlp import Mlp
-from common.shallow import expect_repeatable, same_weights
 from grader.checks import Numbers, Student, _, check, fail
+from grader.checks.networks import Mlp, expect_repeatable, same_weights
 from hw05 import task
 
 SEEDS = (318, 7046)

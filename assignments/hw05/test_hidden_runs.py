@@ -7,10 +7,6 @@ import numpy as np
 import pytest
 
 from common.logits import CORNERS, XOR
-from common.mlp import sigmoid
-from common.records import losses_of
-from common.run_tables import Margin, expect_rows
-from common.shallow import expect_repeatable
 from grader.checks import (
     CheckFailure,
     Draw,
@@ -23,12 +19,20 @@ from grader.checks import (
     check,
     depends_on,
 )
+from grader.checks.experiments import (
+    Experiment,
+    Margin,
+    Recipe,
+    Run,
+    Slip,
+    expect_rows,
+    loss_of,
+    losses_of,
+)
+from grader.checks.networks import expect_repeatable, sigmoid
 from hw05 import task
 from hw05.hidden_drawings import draw_runs
 from hw05.hidden_table import slip_behind
-from oracles.experiment import Experiment
-from oracles.replay import Recipe, Run, loss_of
-from oracles.training_fault import Slip
 
 TenRuns = Experiment[tuple[int, int]]  # by width and seed
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from common.records import losses_of, refuse_zero_loss
-from common.shallow import expect_repeatable, same_weights
 from grader.checks import Files, Numbers, Student, _, check, expect, fail, matches
+from grader.checks.experiments import losses_of, refuse_zero_loss
+from grader.checks.networks import expect_repeatable, same_weights
 from hw05 import task
 
 EXAMPLE_WEIGHTS = np.array([0.5, -0.4, 0.3, 0.8, 0.1, -0.2, 0.7, -0.6, 0.4])

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from common.mlp import ACTIVATIONS, Mlp
-from common.shallow import pre_activations
 from grader.checks import Array, Text, _, as_array
+from grader.checks.experiments import Recipe, replay
+from grader.checks.networks import ACTIVATIONS, Mlp, pre_activations
 from grader.figures import Bar, Bars, Line, Mark, Panels, Plot, Points, Tone
 from hw06 import task
-from oracles.replay import Recipe, replay
 
 SATURATED = 0.99
 UNIT_TONES: tuple[Tone, ...] = ("a", "b", "c", "d")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from common.run_tables import Margin, RunTable, not_reproduced, reproduces
 from grader.checks import Answer, Array, Text, _, fail, listed
+from grader.checks.experiments import Margin, RunTable, not_reproduced, reproduces
 from hw06 import task
 from hw06.hidden_probe import SATURATED, Observation
 

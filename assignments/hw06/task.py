@@ -10,8 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from common.run_tables import RunTable, read_runs
-from common.shallow import Network, expect_repeatable
 from common.words import SYNONYMS
 from grader.checks import (
     Answer,
@@ -28,6 +26,8 @@ from grader.checks import (
     depends_on,
     fail,
 )
+from grader.checks.experiments import RunTable, read_runs
+from grader.checks.networks import Network, expect_repeatable
 
 SCHEMES = ("zeros", "random", "large")
 UNITS = 4

@@ -5,8 +5,6 @@ from itertools import chain
 
 import numpy as np
 
-from common.run_tables import RunTable, expect_rows
-from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
     Array,
@@ -21,6 +19,8 @@ from grader.checks import (
     expect_typed,
     fail,
 )
+from grader.checks.experiments import RunTable, expect_rows
+from grader.checks.networks import expect_repeatable
 from hw06 import task
 from hw06.hidden_probe import Observation, gradients_figure, outputs_figure, right_probe
 from hw06.hidden_table import Sources, refuse_one_slip, wrong_columns

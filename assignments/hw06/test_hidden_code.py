@@ -5,9 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from common.mlp import Layer, Mlp
-from common.records import refuse_zero_loss
-from common.shallow import Network, pre_activations, same_weights
 from grader.checks import (
     Array,
     Draw,
@@ -22,11 +19,10 @@ from grader.checks import (
     fail,
     matches,
 )
+from grader.checks.experiments import Run, Slip, TrainingCheck, refuse_zero_loss
+from grader.checks.networks import Layer, Mlp, Network, pre_activations, same_weights
 from hw06 import task
 from hw06.hidden_probe import recipe, right_probe
-from oracles.replay import Run
-from oracles.training_check import TrainingCheck
-from oracles.training_fault import Slip
 
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
 FIXED_BATCH = _("Use the `x` and `y` that `train` is given, not the fixed batch.")

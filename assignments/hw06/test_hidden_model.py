@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from common.mlp import Layer
-from common.shallow import Network
 from grader.checks import Array, Draw, Example, Numbers, Student, Text, _, check, fail, show
+from grader.checks.networks import Layer, Network
 from hw06 import task
 
 POOLED_SEEDS = 64  # 512 weights, whose deviation is then known to 3%

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from common.logits import CORNERS, XOR
-from common.regions import logits_of, plane, regions_plot
 from grader.checks import (
     Array,
     Files,
@@ -22,6 +21,7 @@ from grader.checks import (
     as_list,
     as_model,
 )
+from grader.checks.networks import logits_of, plane, regions_plot
 from grader.figures import Line, Mark, Plot, Points, Tone
 from hw07.inputs import fit_and_look
 from hw07.samples import LabelledPoint, labels_of, points_of, read_samples

@@ -6,9 +6,7 @@ from functools import cache
 import numpy as np
 
 from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
-from common.regions import logits_of
 from common.rounding import REACH, nudges, trained
-from common.run_tables import not_reproduced
 from grader.checks import (
     Answer,
     Array,
@@ -26,6 +24,8 @@ from grader.checks import (
     is_close,
     is_faithful,
 )
+from grader.checks.experiments import not_reproduced
+from grader.checks.networks import logits_of
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import PROBES, first_fit
 from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, read_samples

@@ -5,12 +5,10 @@ from functools import partial
 import numpy as np
 
 from common.line_network import spread, window
-from common.run_tables import Margin
 from grader.checks import Numbers, Student, Text, _
+from grader.checks.experiments import Experiment, Margin, Recipe, loss_of
 from grader.figures import Line, Mark, Panels, Plot, Points, Tone
 from hw08 import task
-from oracles.experiment import Experiment
-from oracles.replay import Recipe, loss_of
 
 TwoRuns = Experiment[str]  # by state
 

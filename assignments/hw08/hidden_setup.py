@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from common.shallow import Network, pre_activations
 from grader.checks import Array, _, fail
+from grader.checks.networks import Network, pre_activations
 
 LEAST_LINE_ERROR = 0.01
 

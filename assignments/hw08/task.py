@@ -5,8 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from common.line_network import LineNetwork, as_network
-from common.records import records_of
-from common.shallow import Network
 from common.words import SYNONYMS
 from grader.checks import (
     Answer,
@@ -23,6 +21,8 @@ from grader.checks import (
     fail,
     inside,
 )
+from grader.checks.experiments import records_of
+from grader.checks.networks import Network
 
 STATES = ("active", "dead")
 FIGURES = ("loss", "active_fraction", "grad_norm")

@@ -6,9 +6,6 @@ from functools import partial
 
 import pytest
 
-from common.mlp import Layer, Mlp
-from common.run_tables import not_reproduced
-from common.shallow import expect_repeatable
 from grader.checks import (
     Answer,
     Blocked,
@@ -26,11 +23,11 @@ from grader.checks import (
     is_close,
     wrong_answer,
 )
+from grader.checks.experiments import RECORD, loss_of, not_reproduced
+from grader.checks.networks import Layer, Mlp, expect_repeatable
 from hw08 import task
 from hw08.hidden_experiment import TwoRuns, functions_figure, records_figure, two_runs
 from hw08.hidden_setup import expect_active, expect_bent, expect_dead
-from oracles.agreement import RECORD
-from oracles.replay import loss_of
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from common.shallow import expect_repeatable, same_weights
 from grader.checks import Numbers, Student, _, check, fail
+from grader.checks.networks import expect_repeatable, same_weights
 from hw08 import task
 from hw08.hidden_setup import expect_active, expect_bent, expect_dead
 

@@ -5,8 +5,6 @@ from contextlib import suppress
 import numpy as np
 
 from common.line_network import curve, spread, window
-from common.mlp import Mlp
-from common.shallow import same_weights
 from grader.checks import (
     Answer,
     Array,
@@ -22,6 +20,7 @@ from grader.checks import (
     fail,
     show,
 )
+from grader.checks.networks import Mlp, same_weights
 from grader.figures import Mark, Plot, Points
 from hw08 import task
 

@@ -8,10 +8,10 @@ from math import isfinite
 import numpy as np
 
 from common.logits import accuracy, cross_entropy
-from common.mlp import sigmoid
 from common.rounding import NUDGES, REACH, nudges
-from common.run_tables import Margin, RunTable, expect_rows, reproduces
 from grader.checks import Answer, Array, CheckFailure, Text, _
+from grader.checks.experiments import Margin, RunTable, expect_rows, reproduces
+from grader.checks.networks import sigmoid
 from hw09.hidden_reruns import Experiment, Run
 
 Figure = Callable[[Array, Array], float]  # of logits and labels

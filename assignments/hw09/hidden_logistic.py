@@ -3,8 +3,8 @@
 import numpy as np
 
 from common.logits import cross_entropy
-from common.mlp import sigmoid
 from grader.checks import Array
+from grader.checks.networks import sigmoid
 
 MOST_STEPS = 200
 CONVERGED = 1e-14

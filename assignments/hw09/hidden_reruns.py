@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from common.logits import as_logits, same_logits
-from common.mlp import read_mlp
-from common.regions import logits_of, regions_plot
 from common.rounding import trained
 from grader.checks import (
     Array,
@@ -18,6 +16,7 @@ from grader.checks import (
     depends_on,
     fail,
 )
+from grader.checks.networks import logits_of, read_mlp, regions_plot
 from grader.figures import Panels, Plot
 from hw09.data import Data, expect_same_data_again
 from hw09.protocol import CONFIGS

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from math import inf, isclose, isfinite
 from statistics import mean, median
 
-from common.run_tables import RunKey
 from grader.checks import _, fail
+from grader.checks.experiments import RunKey
 from hw09.protocol import CONFIGS
 
 RULES: dict[str, Callable[[list[float]], float]] = {"mean": mean, "median": median, "best": min}

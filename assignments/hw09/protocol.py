@@ -5,9 +5,9 @@ judging it.
 """
 
 from common.own_example import require_given
-from common.run_tables import RunTable, read_runs
 from common.words import SYNONYMS
 from grader.checks import Answer, Files, Numbers, _, fail
+from grader.checks.experiments import RunTable, read_runs
 
 CONFIGS = ("wide", "deep")
 MOST_SEEDS = 5

@@ -5,8 +5,6 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from common.architecture import expect_architecture
-from common.mlp import read_mlp
 from grader.checks import (
     Answer,
     Array,
@@ -24,6 +22,7 @@ from grader.checks import (
     watching,
     wrong_answer,
 )
+from grader.checks.networks import expect_architecture, read_mlp
 from hw09.data import read_data
 from hw09.hidden_figures import COLUMNS, expect_column, figure_of
 from hw09.hidden_reruns import Experiment

@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from common.regions import class_points, plane
 from grader.checks import (
     Answer,
     Files,
@@ -16,6 +15,7 @@ from grader.checks import (
     expect,
     fail,
 )
+from grader.checks.networks import class_points, plane
 from grader.figures import Bar, Bars
 from hw09.data import expect_same_data_again, read_data
 from hw09.example import COST, WIDTHS, wrong_costs

@@ -8,7 +8,6 @@ from math import nan
 import numpy as np
 
 from common.logits import CORNERS, SOLVED, XOR, cross_entropy, expect_fits_xor
-from common.regions import logits_of
 from grader.checks import (
     Draw,
     Report,
@@ -26,6 +25,7 @@ from grader.checks import (
     hinting,
     matches,
 )
+from grader.checks.networks import logits_of
 from grader.figures import Bar, Bars
 from warmup.example import TWO_BITS, blame_dense, builds_on_dense, expect_pass
 from warmup.hidden_layers import Layer, Vector, dense, draw_layer, draw_vector, forward

@@ -1,7 +1,6 @@
 """The handout's examples, and whether `answers.yaml` can be read."""
 
 from common.logits import CORNERS, XOR, expect_fits_xor
-from common.regions import logits_of, regions_plot
 from grader.checks import (
     Answer,
     Numbers,
@@ -19,6 +18,7 @@ from grader.checks import (
     matches,
     show,
 )
+from grader.checks.networks import logits_of, regions_plot
 from grader.figures import Flow, Step, Tone
 from warmup.example import (
     CACHE,

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from common.logits import expect_logit_network
-from common.mlp import Mlp, read_mlp
 from grader.checks import Model, Student, as_model
+from grader.checks.networks import Mlp, read_mlp
 
 EXAMPLE_SEED = 2026
 

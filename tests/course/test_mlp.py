@@ -9,7 +9,7 @@ import torch
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from common.mlp import MOST_ARRANGEMENTS, find_wiring
+from grader.checks.networks.mlp import MOST_ARRANGEMENTS, find_wiring
 from grader.checks.verdicts import CheckFailure
 from grader.sandbox.inside import models
 

@@ -10,9 +10,15 @@ from hypothesis import strategies as st
 from torch.nn import functional as F
 
 from common.logits import CORNERS, XOR
-from common.mlp import Layer, Mlp
-from oracles.replay import SLOPES, Recipe, loss_of, replay, replay_all
-from oracles.training_fault import COMMON, LATE, RIGHT_UPDATES, SUMMED, matching_slip
+from grader.checks.experiments.replay import SLOPES, Recipe, loss_of, replay, replay_all
+from grader.checks.experiments.training_fault import (
+    COMMON,
+    LATE,
+    RIGHT_UPDATES,
+    SUMMED,
+    matching_slip,
+)
+from grader.checks.networks.mlp import Layer, Mlp
 
 QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 ADAM = Recipe(CORNERS, XOR, "bce", "adam", 0.05)

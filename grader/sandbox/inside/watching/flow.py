@@ -108,7 +108,7 @@ class Flow:
     def note_squashing(
         self, name: str, inputs: list[Tensor], result: object, layer_line: Callable[[], Line | None]
     ) -> None:
-        """`layer_line` gives that of the layer which is running, if it stands in a list of layers."""
+        """`layer_line` gives that of the running layer, if it stands in a list of layers."""
         if not isinstance(result, Tensor) or not inputs:
             return
         if name in _SQUASHING:

@@ -12,12 +12,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from common.mlp import Mlp
-from common.run_tables import Margin
 from grader.checks import Array, _, fail
-from oracles.agreement import CLOSE_STEPS, departure, is_sound, same_ending, same_update
-from oracles.replay import Recipe, Run, replay, replay_all, replay_nudged
-from oracles.training_fault import Fault, Slip, matching_slip
+from grader.checks.experiments.agreement import (
+    CLOSE_STEPS,
+    departure,
+    is_sound,
+    same_ending,
+    same_update,
+)
+from grader.checks.experiments.replay import Recipe, Run, replay, replay_all, replay_nudged
+from grader.checks.experiments.run_tables import Margin
+from grader.checks.experiments.training_fault import Fault, Slip, matching_slip
+from grader.checks.networks.mlp import Mlp
 
 CANDIDATES = 8
 NUDGES = 4

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from common.mlp import sigmoid
-from common.run_tables import Margin
-from oracles.replay import Recipe, Run, loss_of
+from grader.checks.experiments.replay import Recipe, Run, loss_of
+from grader.checks.experiments.run_tables import Margin
+from grader.checks.networks.mlp import sigmoid
 
 CLOSE_STEPS = 20  # after these, honest runs drift apart
 RECORD = Margin(1e-4, 1e-3)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from common.mlp import Mlp
 from grader.checks import Handle, _, fail
+from grader.checks.networks.mlp import Mlp
 
 
 def expect_architecture(

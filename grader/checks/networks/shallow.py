@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common.architecture import expect_architecture
-from common.mlp import Mlp, Wiring, find_wiring, parameters_of
 from grader.checks import Array, CheckFailure, Model, Parameter, _, as_model, fail
+from grader.checks.networks.architecture import expect_architecture
+from grader.checks.networks.mlp import Mlp, Wiring, find_wiring, parameters_of
 
 MAX_WIDTH = 64
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from common.mlp import sigmoid
 from grader.checks import Array, Model, Text, _, fail
+from grader.checks.networks.mlp import sigmoid
 from grader.figures import Mark, Plot, Points, Regions, Tone
 
 Classifier = Model | Callable[[Array], Array]

@@ -13,9 +13,6 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from common.mlp import Mlp
-from common.run_tables import Margin, Row, RunTable, first_miss
-from common.shallow import Network
 from grader.checks import (
     Answer,
     Array,
@@ -28,10 +25,13 @@ from grader.checks import (
     _,
     fail,
 )
-from oracles.agreement import CLOSE_STEPS, RECORD
-from oracles.replay import Recipe, Run, loss_of, nudged, replay_all, replay_nudged
-from oracles.training_check import TrainingCheck
-from oracles.training_fault import Fault, Slip
+from grader.checks.experiments.agreement import CLOSE_STEPS, RECORD
+from grader.checks.experiments.replay import Recipe, Run, loss_of, nudged, replay_all, replay_nudged
+from grader.checks.experiments.run_tables import Margin, Row, RunTable, first_miss
+from grader.checks.experiments.training_check import TrainingCheck
+from grader.checks.experiments.training_fault import Fault, Slip
+from grader.checks.networks.mlp import Mlp
+from grader.checks.networks.shallow import Network
 
 Key = TypeVar("Key", bound=Hashable)  # the argument of `build_model`, or a tuple of them
 

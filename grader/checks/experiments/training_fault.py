@@ -12,13 +12,13 @@ from typing import Any, Literal, NoReturn
 
 import numpy as np
 
-from common.mlp import Mlp
-from common.records import refuse_zero_loss
-from common.shallow import same_weights
 from grader.checks import Example, Located, Text, _, fail, show
+from grader.checks.experiments.agreement import CLOSE_STEPS, departure, same_update
+from grader.checks.experiments.records import refuse_zero_loss
+from grader.checks.experiments.replay import Recipe, Run, replay
+from grader.checks.networks.mlp import Mlp
+from grader.checks.networks.shallow import same_weights
 from grader.figures import Line, Mark, Plot, Rule
-from oracles.agreement import CLOSE_STEPS, departure, same_update
-from oracles.replay import Recipe, Run, replay
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from common.mlp import ACTIVATIONS, Layer, Mlp, sigmoid
 from grader.checks import Array
+from grader.checks.networks.mlp import ACTIVATIONS, Layer, Mlp, sigmoid
 
 # Each activation's slope, from its output.
 SLOPES: dict[str, Callable[[Array], Array | float]] = {

@@ -1,0 +1,38 @@
+"""Judges a training loop by replaying it in NumPy, and a table by whether its runs reproduce."""
+
+from grader.checks.experiments.agreement import RECORD
+from grader.checks.experiments.experiment import Experiment
+from grader.checks.experiments.records import losses_of, records_of, refuse_zero_loss
+from grader.checks.experiments.replay import Recipe, Run, loss_of, replay, replay_all, replay_nudged
+from grader.checks.experiments.run_tables import (
+    Margin,
+    RunTable,
+    expect_rows,
+    not_reproduced,
+    read_runs,
+    reproduces,
+)
+from grader.checks.experiments.training_check import TrainingCheck
+from grader.checks.experiments.training_fault import Slip
+
+__all__ = [
+    "RECORD",
+    "Experiment",
+    "Margin",
+    "Recipe",
+    "Run",
+    "RunTable",
+    "Slip",
+    "TrainingCheck",
+    "expect_rows",
+    "loss_of",
+    "losses_of",
+    "not_reproduced",
+    "read_runs",
+    "records_of",
+    "refuse_zero_loss",
+    "replay",
+    "replay_all",
+    "replay_nudged",
+    "reproduces",
+]
