@@ -21,6 +21,7 @@ from grader.intake.submission import Submission
 from grader.text import Text, _, listed
 
 _MAX_REASONS = 5
+_BLANK = _("It is empty, or still the starter.")
 
 
 class NoWorkError(SubmissionError):
@@ -55,7 +56,8 @@ def merge(assignment: Assignment, upload: Submission, before: Submission | None)
     new = [file for file in new if file.name not in passed_over]
     unread = {**upload.unread, **passed_over}
     if not any(_is_work(parts, file, old) for file in new):
-        raise _no_work(parts, unread)
+        blank = {file.name: _BLANK for file in new if file.part}
+        raise _no_work(parts, blank | unread)
 
     tree = Tree(taken := [file.name for file in new])
     kept = [file for file in _kept(parts, new, old) if tree.add(file.name)]
@@ -128,7 +130,7 @@ def _less_than_before(parts: Parts, new: list[File], old: list[File]) -> dict[st
     reasons = {}
     for file in new:
         if file.part and _likeness(new, file.part) < _likeness(old, file.part):
-            reasons[file.name] = _("It is empty, or still the starter.")
+            reasons[file.name] = _BLANK
             if file.likeness:
                 reasons[file.name] = _(
                     "It has none of the names that {assignment} asks for.",

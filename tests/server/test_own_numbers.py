@@ -72,7 +72,7 @@ def test_the_server_gives_own_numbers_and_takes_no_others(serve, grade, tiny, so
     with zipfile.ZipFile(io.BytesIO(ann.get("/assignments/tiny/starter").content)) as starter:
         assert own.name.encode() in starter.read("tiny/answers.yaml")
     untouched = {"answers.yaml": (tmp_path / "tiny/answers.yaml").read_bytes()}
-    assert "nothing to grade" in ann.upload(untouched).text
+    assert "`answers.yaml`: It is empty, or still the starter" in ann.upload(untouched).text
 
     for files in (solved(), solved("bo")):
         assert own.name in ann.upload(files).json()["error"]
