@@ -6,6 +6,7 @@ from grader.checks.experiments.records import losses_of, records_of, refuse_zero
 from grader.checks.experiments.replay import Recipe, Run, loss_of, replay, replay_all, replay_nudged
 from grader.checks.experiments.run_tables import (
     Margin,
+    RunKey,
     RunTable,
     expect_rows,
     not_reproduced,
@@ -21,6 +22,7 @@ __all__ = [
     "Margin",
     "Recipe",
     "Run",
+    "RunKey",
     "RunTable",
     "Slip",
     "TrainingCheck",
