@@ -148,8 +148,11 @@ def test_keys_stay_when_a_colleague_removes_a_comment(team, press):
     assert team.mark(student) == (20, "Second.")
 
 
-@pytest.mark.parametrize("sentence", ["fnf well done 10", "fact", "fsq"])
-def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence):
+@pytest.mark.parametrize(
+    ("sentence", "gap"),
+    [("fnf well done 10", 0.15), ("fact", 0.15), ("fsq", 0.15), ("fn fine", 2), ("half 0", 4)],
+)
+def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence, gap):
     team.keep("Vague.", "reason", 0.5)
     students = team.writes("One."), team.writes("Two.")
     page = team.marker()
@@ -157,7 +160,7 @@ def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence)
     press(page, ["q", "Escape"])
     reviews.publish(team.context, "tiny")
     shown = student.result(student.attempt)
-    type_briskly(page, sentence)
+    type_evenly(page, sentence, gap)
     expect(page.locator("#paused")).to_be_visible()
     press(page, "")
     assert team.open_on(page) is student
@@ -169,11 +172,11 @@ def test_a_sentence_typed_outside_the_box_changes_nothing(team, press, sentence)
     assert student.result(student.attempt) == shown
 
 
-def type_briskly(page, text):
+def type_evenly(page, text, gap):
     """The driver may be slower than a typist, so each key is given its time."""
     keyboard, start = page.context.new_cdp_session(page), time.time()
     for place, key in enumerate(text):
-        event = {"type": "keyDown", "key": key, "text": key, "timestamp": start + place * 0.15}
+        event = {"type": "keyDown", "key": key, "text": key, "timestamp": start + place * gap}
         keyboard.send("Input.dispatchKeyEvent", event)
 
 

@@ -76,9 +76,12 @@ def test_a_run_that_was_taken_back_can_be_redone_and_leaves_earlier_steps(run):
     [
         ([("shortcut", 0), ("shortcut", 150), ("move", 300), ("space", 400)], "start act act pass"),
         ([("shortcut", 0), ("other", 150), ("shortcut", 900)], "start slip ignore"),
-        ([("shortcut", 0), ("space", 100), ("shortcut", 2000)], "start slip start"),
-        ([("shortcut", 0), ("space", 600), ("other", 700)], "start pass ignore"),
-        ([("shortcut", 0), ("other", 1000)], "start ignore"),
+        ([("shortcut", 0), ("space", 100), ("shortcut", 2000)], "start slip ignore"),
+        ([("shortcut", 0), ("space", 600), ("other", 700)], "start pass slip"),
+        ([("shortcut", 0), ("move", 2000), ("other", 4000)], "start act slip"),
+        ([("shortcut", 0), ("other", 3000), ("shortcut", 60_000)], "start ignore ignore"),
+        ([("shortcut", 0), ("space", 3000), ("other", 3100)], "start pass ignore"),
+        ([("shortcut", 1000 * at) for at in range(9)], "start" + " act" * 7 + " start"),
     ],
 )
 def test_prose_is_told_from_shortcuts(run, keys, verdicts):

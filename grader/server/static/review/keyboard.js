@@ -1,6 +1,6 @@
 // Turns key presses into actions.
 
-import { PAUSE_MS, SlipDetector } from "./slips.js";
+import { SlipDetector } from "./slips.js";
 
 const KINDS = { j: "move", k: "move", n: "move", c: "box", s: "dialog" };
 
@@ -13,10 +13,8 @@ const nameOf = ({ key, shiftKey }) => (shiftKey ? key.toUpperCase() : key.toLowe
  */
 export function listen(on) {
   const detector = new SlipDetector();
-  let pauseTimer;
 
   function resume() {
-    clearTimeout(pauseTimer);
     detector.reset();
     on.paused(false);
   }
@@ -31,31 +29,25 @@ export function listen(on) {
     if (verdict === "start") on.runStarts();
     if (verdict === "start" || verdict === "act") return event.repeat || action();
     if (verdict === "slip") on.slip();
-    pause();
-  }
-
-  function pause() {
-    on.paused(true);
-    clearTimeout(pauseTimer);
-    pauseTimer = setTimeout(() => on.paused(false), PAUSE_MS);
   }
 
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (document.querySelector("dialog[open]")) return detector.reset();
+    if (document.querySelector("dialog[open]")) return resume();
     if (target.matches("input:not([type=checkbox]), textarea, select")) {
       if (detector.spillsIntoBox(key, event.timeStamp)) {
         event.preventDefault();
         target.blur();
         on.slip();
-        pause();
       } else if (key === "Escape" || (key === "Enter" && target.type === "number")) target.blur();
       else on.typed(key, target);
     } else if (key === "Escape") {
       resume();
       on.escape();
-    } else if (key.length === 1) shortcut(event);
+    } else if (key === "Tab") resume();
+    else if (key.length === 1) shortcut(event);
+    on.paused(detector.paused);
   });
   addEventListener("pointerdown", resume);
 }

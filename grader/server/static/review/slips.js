@@ -1,14 +1,16 @@
-// Tells shortcuts from a sentence that was typed outside the comment box.
+// Tells shortcuts from words that were typed outside the comment box.
 
-const RUN_GAP_MS = 700; // keys this close together are one run
-const SPACE_GAP_MS = 350; // after a longer wait, a space is for scrolling
-const TYPING_GAP_MS = 300; // between the letters of a word
-export const PAUSE_MS = 1500;
+const QUICK_GAP_MS = 700; // keys this close together are one run, however many
+const SLOW_GAP_MS = 2500; // and these are, for as long as a word
+const LONGEST_WORD = 8;
+const SPACE_GAP_MS = 350; // after a longer wait, a space may be for scrolling
+const TYPING_GAP_MS = 300; // between the letters of a brisk word
 
 export class SlipDetector {
+  paused = false; // until `reset`, since no wait tells that a slow typist has finished
   #lastAt = -Infinity;
   #lastKind = null;
-  #paused = false;
+  #length = 0; // of the run
   #openedInHaste = false;
 
   /**
@@ -19,14 +21,14 @@ export class SlipDetector {
   judge(kind, at) {
     const [gap, before] = [at - this.#lastAt, this.#lastKind];
     [this.#lastAt, this.#lastKind] = [at, kind];
-    this.#paused &&= gap < PAUSE_MS;
-    if (this.#paused) return "ignore";
+    if (this.paused) return "ignore";
+    if (gap >= (this.#length < LONGEST_WORD ? SLOW_GAP_MS : QUICK_GAP_MS)) this.#length = 0;
     if (kind === "space" && !(before === "shortcut" && gap < SPACE_GAP_MS)) return "pass";
-    const continues = gap < RUN_GAP_MS && before !== "space";
-    const inHaste = continues && gap < TYPING_GAP_MS;
+    const continues = this.#length++ > 0;
+    const inHaste = continues && before !== "space" && gap < TYPING_GAP_MS;
     this.#openedInHaste = kind === "box" && inHaste;
-    this.#paused = kind === "space" || kind === "other" || (kind === "dialog" && inHaste);
-    if (this.#paused) return continues ? "slip" : "ignore";
+    this.paused = kind === "space" || kind === "other" || (kind === "dialog" && inHaste);
+    if (this.paused) return continues ? "slip" : "ignore";
     return continues ? "act" : "start";
   }
 
@@ -34,11 +36,10 @@ export class SlipDetector {
   spillsIntoBox(key, at) {
     const spills = this.#openedInHaste && at - this.#lastAt < TYPING_GAP_MS && /^[a-z ]$/.test(key);
     this.reset();
-    if (spills) [this.#lastAt, this.#paused] = [at, true];
-    return spills;
+    return (this.paused = spills);
   }
 
   reset() {
-    [this.#lastAt, this.#paused, this.#openedInHaste] = [-Infinity, false, false];
+    [this.#lastAt, this.#length, this.paused, this.#openedInHaste] = [-Infinity, 0, false, false];
   }
 }
