@@ -198,6 +198,7 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a heap of large pages forks in half the time
         "OMP_WAIT_POLICY": "PASSIVE",
         "CUDA_VISIBLE_DEVICES": "-1",
         "JOBLIB_MULTIPROCESSING": "0",

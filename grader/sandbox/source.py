@@ -16,7 +16,10 @@ from grader.text import _
 _POPULAR = {
     "numpy.random": re.compile(r"\b(import|from)\s[^\n#]*\b(numpy|torch)\b"),
     "torch": re.compile(r"^[^\n#]*\b(import|from)\s+([\w.]+( as \w+)?,\s*)*torch\b", re.MULTILINE),
-    "torch._dynamo": re.compile(r"\btorch\.optim\b|\bfrom torch import [^\n]*\boptim\b"),
+    "torch._dynamo": re.compile(
+        r"\btorch\.(_dynamo|compile|export|func|utils\.checkpoint)\b"
+        r"|\b(import|from)\s+(torch\w+|\w*lightning|functorch|timm|transformers)\b"
+    ),
     **{
         name: re.compile(rf"\b(import|from)\s[^\n#]*\b{name}\b")
         for name in ("pandas", "sklearn", "tqdm")
@@ -28,7 +31,7 @@ _MISSPELT_INIT = re.compile(r"\s+def (_init_|__init_?|_init__|__innit__)\(")
 
 def popular_in(lines: Iterable[str]) -> list[str]:
     starts = (line[:300] for line in lines)
-    code = "\n".join(line for line in starts if "import" in line or "optim" in line)
+    code = "\n".join(line for line in starts if "import" in line or "torch." in line)
     return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
 
 

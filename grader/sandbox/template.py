@@ -17,7 +17,8 @@ import msgspec
 
 from grader.sandbox import channel
 from grader.sandbox.confinement import Confinement
-from grader.sandbox.inside import libraries
+from grader.sandbox.inside import aliases, libraries
+from grader.sandbox.inside.rehearsal import rehearse
 from grader.sandbox.inside.server import Server, read_messages
 from grader.sandbox.scratch import remove
 
@@ -38,8 +39,9 @@ def main() -> NoReturn:
                     libraries.preload(imports)
                 case channel.Start() as start:
                     libraries.preload(start.imports)
-                    if start.imports:
-                        libraries.warm_up()
+                    if start.imports and "torch" in sys.modules:
+                        rehearse()
+                        aliases.slots_by_id("torch")
                     gc.freeze()
                     if (pid := os.fork()) == 0:
                         control.close()

@@ -1,5 +1,8 @@
 """torch, matplotlib and pandas, used as learners use them."""
 
+import subprocess
+import sys
+
 import pytest
 
 TORCH = """
@@ -112,4 +115,33 @@ def act():
 
 def test_a_profiler_sees_the_steps_of_an_optimiser(machine):
     result = machine.grade(PROFILED, "usual")
+    assert (str(result.item("act").message), result.score) == ("", 100)
+
+
+OPTIMISED = """
+import torch
+
+def weights():
+    found = []
+    for kind in (torch.optim.SGD, torch.optim.AdamW, torch.optim.RMSprop):
+        weight = torch.tensor([1.0, -2.0], requires_grad=True)
+        optimiser = kind([weight], lr=0.1)
+        schedule = torch.optim.lr_scheduler.StepLR(optimiser, 2)
+        for _step in range(5):
+            optimiser.zero_grad()
+            weight.pow(2).sum().backward()
+            optimiser.step()
+            schedule.step()
+            optimiser.load_state_dict(optimiser.state_dict())
+        found += weight.tolist()
+    return found
+"""
+
+
+def test_optimisers_give_torchs_own_numbers_without_its_compiler(new_machine):
+    plain = subprocess.check_output([sys.executable, "-c", f"{OPTIMISED}\nprint(weights())"])
+    act = f"def act():\n    assert weights() == {plain.decode().strip()}\n"
+    act += "    import sys\n    return 42 - ('torch.' + '_dynamo' in sys.modules)"
+    with new_machine("current").grading() as fresh:  # which has imported nothing for others
+        result = fresh.grade(OPTIMISED + act, "usual")
     assert (str(result.item("act").message), result.score) == ("", 100)

@@ -10,7 +10,7 @@ from grader.intake import submission_from_files
 RUBRIC = """
 title: Training
 points: 10
-imports: [torch, torch._dynamo]
+imports: [torch]
 items:
   - {id: training, title: Training, points: 10, public_points: 10}
 """

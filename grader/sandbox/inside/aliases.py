@@ -6,6 +6,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -80,11 +81,27 @@ def slots_of(name: str, function: object) -> Iterator[Slot]:
     """Wherever its own package keeps this function, or the same kernel."""
     home, _dot, last = name.rpartition(".")
     yield resolve(home), last
-    for module in public_modules(name.partition(".")[0]):
-        yield from ((module, key) for key, value in list(vars(module).items()) if value is function)
+    for module, key in slots_by_id(name.partition(".")[0]).get(id(function), ()):
+        if vars(module).get(key) is function:
+            yield module, key
     kernels = kernel_names(name)
     for owner in map(resolve, _KERNEL_HOMES if kernels else ()):
         yield from ((owner, key) for key in kernels if _is_function(getattr(owner, key, None)))
+
+
+def slots_by_id(package: str) -> dict[int, list[Slot]]:
+    """Where it keeps each callable. The template asks first: a fork copies all that it reads."""
+    return _slots_by_id(package, len(sys.modules))
+
+
+@lru_cache(maxsize=4)
+def _slots_by_id(package: str, _imported: int) -> dict[int, list[Slot]]:
+    slots: dict[int, list[Slot]] = {}
+    for module in public_modules(package):
+        for key, value in list(vars(module).items()):
+            if callable(value):
+                slots.setdefault(id(value), []).append((module, key))
+    return slots
 
 
 def layers_of(name: str) -> list[type]:

@@ -7,8 +7,10 @@ import importlib
 import random
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any
+
+from grader.sandbox.inside import optimisers
 
 
 def preload(names: Iterable[str]) -> None:
@@ -27,12 +29,6 @@ def fit() -> None:
         _UNFITTED.pop(name)(sys.modules[name])
 
 
-def warm_up() -> None:
-    """Pay once, in the template, for what torch sets up on first use."""
-    if "torch" in sys.modules:
-        _exercise_torch(with_optimisers="torch._dynamo" in sys.modules)
-
-
 def reseed(seed: int) -> None:
     """Forked processes share one random state, which would make unseeded code look seeded."""
     random.seed(seed)
@@ -47,20 +43,6 @@ def enable_gradients() -> None:
     """A notebook may end by switching gradients off, which must not break its functions."""
     if torch := sys.modules.get("torch"):
         torch.set_grad_enabled(True)
-
-
-@functools.cache
-def _exercise_torch(with_optimisers: bool) -> None:
-    torch: Any = sys.modules["torch"]
-    nn = torch.nn
-    torch.manual_seed(0)
-    model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.ReLU(), nn.Linear(2, 1))
-    loss = nn.BCEWithLogitsLoss()(model(torch.rand(4, 2)), torch.ones(4, 1))
-    # In a build for an accelerator, a backward pass may start threads that a fork would lose.
-    if torch.accelerator.current_accelerator() is None:
-        loss.backward()
-    for kind in (torch.optim.SGD, torch.optim.Adam) if with_optimisers else ():
-        kind(model.parameters(), lr=0.1).step()
 
 
 def _ignore(*_arguments: object, **_options: object) -> None:
@@ -79,14 +61,7 @@ def _fit_torch(torch: Any) -> None:
         vars(loader).update(num_workers=0, persistent_workers=False, timeout=0)
 
     torch.utils.data.DataLoader.__init__ = without_workers
-    label = torch.autograd.profiler.record_function
-
-    def label_if_profiled(name: str, args: str | None = None) -> Any:
-        """An optimiser labels its steps for the profiler, which is an eighth of a small step."""
-        is_unread = name.startswith("Optimizer.") and not torch.autograd._profiler_enabled()
-        return nullcontext() if is_unread else label(name, args)
-
-    torch.autograd.profiler.record_function = label_if_profiled
+    optimisers.fit(torch)
 
 
 def _fit_pyplot(pyplot: Any) -> None:
