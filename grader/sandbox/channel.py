@@ -71,6 +71,7 @@ class Returned(Struct, tag=True, array_like=True):
     output: str
     value: Any
     arrays: Annotated[list[memoryview], msgspec.Meta(max_length=MAX_VALUES)] = []
+    keeps_functions: bool = False  # each that was fetched by name still has that name
 
 
 class Raised(Struct, tag=True, array_like=True):

@@ -41,6 +41,7 @@ class Exchange:
     ) -> None:
         self.process = process
         self.printed = self.missing = ""
+        self._functions: dict[str, Kept] = {}  # not fetched again while they keep these names
         self._handed_in = FileWatch(process.scratch, files)
         self._source = source
         self._budget = budget
@@ -57,21 +58,30 @@ class Exchange:
     ) -> Any:
         self.printed = self.missing = ""
         seconds = min(seconds, self._budget.left())
+        if operation == "get" and arguments[0] in self._functions:
+            return wrap(self._functions[arguments[0]])
         encoded, arrays = self._encoded(arguments, keeps_arrays=operation == "run")
         room = _ROOM.get(operation, 0)
         began = time.thread_time()
         outcome = self.process.request(operation, encoded, seed, seconds, arrays, room)
+        may_remember = isinstance(outcome, channel.Returned) and outcome.keeps_functions
+        if not may_remember:
+            self._functions.clear()
         if isinstance(outcome, channel.Returned | channel.Raised):
             self.printed = outcome.output
         try:
             if isinstance(outcome, channel.Returned):
-                return values.decode(
+                value = values.decode(
                     outcome.value,
                     lambda found: wrap(Kept(found, self.process)),
                     tensors=False,
                     attached=outcome.arrays,
                     room=values.Room(room) if room else values.ORDINARY,
                 )
+                kept = _kept_of(value) if operation == "get" and may_remember else None
+                if kept and kept.reference.type_name == "function":
+                    self._functions[arguments[0]] = kept
+                return value
         except channel.MalformedError:
             self.process.close()
             outcome = Ended(None)
@@ -113,12 +123,16 @@ class Exchange:
                 self.process.request("restore", arguments, 0, self._budget.limits.call_seconds)
 
     def _unwrap(self, value: Any) -> values.Reference:
-        kept = value if isinstance(value, Kept) else getattr(value, "_kept", None)
-        if not isinstance(kept, Kept):
+        if (kept := _kept_of(value)) is None:
             unfit_argument(value)
         if kept.process is not self.process:
             raise SubmissionError(_("This could not be checked after Python had to restart."))
         return kept.reference
+
+
+def _kept_of(value: object) -> Kept | None:
+    kept = value if isinstance(value, Kept) else getattr(value, "_kept", None)
+    return kept if isinstance(kept, Kept) else None
 
 
 def unfit_argument(value: object) -> NoReturn:

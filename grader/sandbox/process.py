@@ -91,7 +91,7 @@ class StudentProcess:
 
     def _request(self, request: channel.Request, seconds: float) -> Outcome:
         message = channel.frame(request)
-        began = time.monotonic()
+        began = self._watchdog.precise_seconds()
         try:
             outcome = self._exchange(memoryview(message), seconds, request.room)
         except channel.MalformedError:
@@ -100,7 +100,7 @@ class StudentProcess:
         except ConnectionError:
             return self._hung_up()
         # Looking now blames the call that used something up, not the next one.
-        lasted = time.monotonic() - began > NOTICEABLE_SECONDS
+        lasted = self._watchdog.precise_seconds() - began > NOTICEABLE_SECONDS
         if self.alive and lasted and (exhausted := self._look()):
             self.close()
             return Exceeded(exhausted)

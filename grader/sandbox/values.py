@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from numbers import Integral, Rational, Real
 from typing import Any
 
@@ -33,6 +34,7 @@ from grader.sandbox.draws import Draw
 
 MAX_SAME_HASH = 32  # keys chosen to collide make a dict or a set quadratic
 MAX_DIGITS = 1_024
+_SCALARS = frozenset([bool, int, float, str])
 
 
 @dataclass(frozen=True)
@@ -103,13 +105,24 @@ def encode(
         attached.append(content_of(array))
         return [*head, len(attached) - 1]
 
+    def keyed(value: Mapping[Any, Any] | Set[Any], depth: int) -> list[Any]:
+        if len(value) > room.keys:
+            raise TooLargeError
+        if isinstance(value, dict | Mapping):
+            return ["dict", *each(chain.from_iterable(value.items()), depth)]
+        return ["set" if isinstance(value, set | frozenset) else "list", *each(value, depth)]
+
+    def reference(value: object) -> list[Any]:
+        kept = keep(value)
+        return ["reference", kept.number, kept.type_name, kept.is_model, kept.is_callable]
+
     def one(value: Any, depth: int) -> Any:
         nonlocal parts
         parts -= 1
         if parts < 0 or depth > MAX_DEPTH:
             raise TooLargeError
         kind = type(value)
-        if value is None or kind in (bool, float):
+        if value is None or kind is float or kind is bool:
             return value
         if kind is bytes:
             return Ext(0, value)
@@ -121,12 +134,8 @@ def encode(
             return ["list", *each(value, depth)]
         if isinstance(value, tuple):
             return ["tuple", *each(value, depth)]
-        if isinstance(value, Mapping | Set) and len(value) > room.keys:
-            raise TooLargeError
-        if isinstance(value, Mapping):
-            return ["dict", *each((part for pair in value.items() for part in pair), depth)]
-        if isinstance(value, set | frozenset):
-            return ["set", *each(value, depth)]
+        if isinstance(value, dict):
+            return keyed(value, depth)
         if isinstance(value, Tensor):
             return packed("tensor", value.array)
         if isinstance(value, Seeded):
@@ -139,6 +148,11 @@ def encode(
             if array.size > parts:
                 raise TooLargeError
             return one(array.tolist(), depth + 1)
+        # The tests below are slow for each new class, such as that of a student's model.
+        if callable(value):
+            return reference(value)
+        if isinstance(value, Mapping | Set):
+            return keyed(value, depth)
         if isinstance(value, Integral):
             return one(int(value), depth + 1)
         if isinstance(value, Rational):
@@ -153,10 +167,9 @@ def encode(
             return name
         # As a list, an iterator would fail in a student's `next`, through no fault of theirs.
         is_listed = isinstance(value, Iterator) and room is not SENT
-        if is_listed or isinstance(value, Sequence | Set | ValuesView):
+        if is_listed or isinstance(value, Sequence | ValuesView):
             return ["list", *each(value, depth)]
-        kept = keep(value)
-        return ["reference", kept.number, kept.type_name, kept.is_model, kept.is_callable]
+        return reference(value)
 
     return one(value, 0)
 
@@ -185,7 +198,7 @@ def decode(
         parts_left -= 1
         if parts_left < 0 or depth > MAX_DEPTH:
             raise MalformedError("the value is too large")
-        if data is None or type(data) in (bool, int, float, str):
+        if data is None or type(data) in _SCALARS:
             return data
         match data:
             case Ext():

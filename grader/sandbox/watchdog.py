@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import os
 import random
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 import psutil
@@ -34,7 +34,9 @@ class Watchdog:
 
     def __init__(self, pid: int, scratch: Scratch, limits: Limits) -> None:
         self._process = psutil.Process(pid)
+        self._facts = f"/proc/{pid}"
         self._scratch = scratch
+        self._clock = ~pid << 3 | 2 if sys.platform == "linux" else None  # `clock_getcpuclockid`
         self._limits = limits
         allowed = (limits.memory_mb + LIBRARY_CODE_MB) * MEGABYTE
         self._memory_limit = self._process.memory_info().rss + allowed
@@ -45,6 +47,16 @@ class Watchdog:
 
     def until_next_look(self) -> float:
         return self._next_look - time.monotonic()
+
+    def precise_seconds(self) -> float:
+        """A clock that is cheap to read, and runs at least as long as the process computes."""
+        if self._clock is None:
+            return time.monotonic()
+        try:
+            return time.clock_gettime(self._clock)
+        except OSError:
+            self._clock = None
+            return time.monotonic()
 
     def look(self, owes_reply: Callable[[], bool] = lambda: False) -> Resource | None:
         """Bring `seconds` up to date, and name a resource that is exhausted."""
@@ -98,7 +110,7 @@ class Watchdog:
             return range(self._process.num_threads())
         # psutil's count is read from text in which the process chooses its own name.
         with suppress(FileNotFoundError, ProcessLookupError):
-            return [int(task.name) for task in Path(f"/proc/{self._process.pid}/task").iterdir()]
+            return list(map(int, os.listdir(f"{self._facts}/task")))  # noqa: PTH208
         return []
 
     def _is_asleep(self, computed: float, threads: Sequence[int]) -> bool:
@@ -106,7 +118,8 @@ class Watchdog:
             return computed == 0  # elsewhere a sleeping process is reported as running
         for thread in threads:
             with suppress(psutil.NoSuchProcess):
-                if psutil.Process(thread).status() in _BUSY:
+                task = self._process if thread == self._process.pid else psutil.Process(thread)
+                if task.status() in _BUSY:
                     return False
         return True
 
@@ -114,14 +127,16 @@ class Watchdog:
         """A deleted file fills the disk for as long as it is open or mapped."""
         if sys.platform != "linux":
             return 0
-        process, sizes = Path(f"/proc/{self._process.pid}"), {}
+        sizes = {}
         with suppress(OSError):
-            for line in (process / "maps").read_bytes().split(b" (deleted)\n")[:-1]:
+            with io.FileIO(f"{self._facts}/maps") as maps:
+                deleted = maps.readall().split(b" (deleted)\n")[:-1]
+            for line in deleted:
                 *_place, inode, name = line.rpartition(b"\n")[2].split(maxsplit=5)
                 if name.startswith(os.fsencode(self._scratch.path)):
                     # Its size is unknown, unless it is open as well.
                     sizes[int(inode)] = self._limits.disk_mb * MEGABYTE // 2
-            for descriptor in (process / "fd").iterdir():
+            for descriptor in list(os.scandir(f"{self._facts}/fd")):
                 with suppress(OSError):
                     if (status := descriptor.stat()).st_nlink == 0:
                         sizes[status.st_ino] = status.st_size

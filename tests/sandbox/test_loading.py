@@ -142,3 +142,20 @@ def test_an_endless_needed_statement_is_a_limit_and_spares_the_rest(here):
 def test_a_very_long_program(here):
     code = "X = 0\n" + "".join(f"X += {n % 1000 == 0:d}\ny{n} = {n}\n" for n in range(6000))
     assert here.grade(f"{code}def act(): return 7 * X", "usual").score == 100
+
+
+def test_a_function_that_gets_another_meaning_is_fetched_again(here):
+    code = """
+    calls = 0
+    def make():
+        born = calls
+        def fresh():
+            global act, calls
+            calls += 1
+            if calls % 3 == 0:
+                act = make()
+            return 42 if calls - born <= 3 else 0
+        return fresh
+    act = make()
+    """
+    assert here.grade(code, "retrained").score == 100

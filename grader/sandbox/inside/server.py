@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import IO, Any
 
 from grader.sandbox import channel, values
@@ -56,6 +56,7 @@ class Server:
         bodies = Bodies(self._loader)
         self._printed = _Printed()
         self._kept: dict[int, object] = {}
+        self._functions: dict[str, object] | None = {}  # as last fetched; None under watch
         self._running: int | None = None
         self._operations: dict[str, Callable[..., object]] = {
             "convert": documents.convert,
@@ -119,7 +120,9 @@ class Server:
                 self._running = None
                 if call := self._forbidden.take():
                     raise call  # in place of any result or error
-            reply = channel.frame(channel.Returned(request.number, self._output(), value, arrays))
+            reply = channel.frame(
+                channel.Returned(request.number, self._output(), value, arrays, self._is_as_got())
+            )
             if channel.is_too_long(len(reply), arrays, request.room):
                 raise values.TooLargeError
             return reply
@@ -176,13 +179,25 @@ class Server:
     def _watch(self, may_stop: bool, keeps_samples: bool) -> None:
         from grader.sandbox.inside.watching.watcher import Watcher
 
+        self._functions = None  # the watcher must see each name that a check asks for
         Watcher(self._operations, self._loader, may_stop, keeps_samples)
 
     def _get(self, name: str) -> object:
         if name not in vars(self._loader.module):
             raise NotDefined(name)
         self._forbidden.note_read(self._loader.module, name)
-        return vars(self._loader.module)[name]
+        value = vars(self._loader.module)[name]
+        if self._functions is not None and type(value) is FunctionType:
+            self._functions[name] = value
+        return value
+
+    def _is_as_got(self) -> bool:
+        names = vars(self._loader.module)
+        if self._functions and all(names.get(n) is f for n, f in self._functions.items()):
+            return True
+        if self._functions:
+            self._functions.clear()
+        return False
 
     def _call(self, function: Any, arguments: list[Any], options: dict[str, Any]) -> object:
         libraries.enable_gradients()
