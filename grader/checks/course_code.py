@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from types import FunctionType, GeneratorType, ModuleType
 from typing import Any
@@ -42,8 +43,9 @@ class CourseCode:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-        sys.modules.update({name: self.modules[name] for name in self.modules.keys() - before})
+        newest, wrote_bytecode = next(reversed(sys.modules)), sys.dont_write_bytecode
+        for name, module in self.modules.items():
+            sys.modules.setdefault(name, module)
         sys.path.insert(0, str(self._folder))
         sys.dont_write_bytecode = True  # a cached check would outlive an edit in the same second
         _running.append(self)
@@ -53,7 +55,7 @@ class CourseCode:
             _running.pop()
             sys.dont_write_bytecode = wrote_bytecode
             sys.path.remove(str(self._folder))
-            for name in sys.modules.keys() - before:
+            for name in list(takewhile(newest.__ne__, reversed(sys.modules)))[::-1]:
                 if name.partition(".")[0] in self._packages:
                     self.modules[name] = sys.modules.pop(name)
 
@@ -108,9 +110,14 @@ class CourseCode:
         return summary
 
     def _contents(self, value: Any) -> list[object]:
+        if isinstance(value, FunctionType):
+            is_ours = value.__module__ in self.modules
+            return [value.__defaults__, value.__kwdefaults__, vars(value)] if is_ours else []
+        if isinstance(value, type):
+            return self._attributes(value, value)
         if isinstance(value, dict):
             # Python's own entries, such as `__builtins__`, lead out of the course.
-            return [len(value), *(value[key] for key in value if str(key)[:2] != "__")]
+            return [len(value), *[each for key, each in value.items() if str(key)[:2] != "__"]]
         if isinstance(value, list | tuple | set | deque | bytearray):
             return [len(value), *value]
         if isinstance(value, np.ndarray):
@@ -123,13 +130,11 @@ class CourseCode:
             return [pickle.dumps(value)]
         if isinstance(value, Iterator):
             return [os.urandom(8)]  # how far it has got cannot be seen, so it is never the same
-        if isinstance(value, FunctionType):
-            is_ours = value.__module__ in self.modules
-            return [value.__defaults__, value.__kwdefaults__, vars(value)] if is_ours else []
-        kind = value if isinstance(value, type) else type(value)
-        if kind.__module__ in (*self.modules, "types") and hasattr(value, "__dict__"):
-            return [dict(vars(value))]
-        return []
+        return self._attributes(value, type(value))
+
+    def _attributes(self, value: object, kind: type) -> list[object]:
+        is_ours = kind.__module__ in self.modules or kind.__module__ == "types"
+        return [dict(vars(value))] if is_ours and hasattr(value, "__dict__") else []
 
 
 def running_course() -> CourseCode:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import pytest
 
 from grader.checks.draws import Draw, derive_seed
-from grader.checks.plugin import PLUGIN, Plugin, running_plugin
+from grader.checks.plugin import Plugin, running_plugin
 from grader.checks.student import Student
 from grader.checks.training.watching import hold_out
 from grader.checks.verdicts import Blocked
@@ -104,16 +104,16 @@ def depends_on(item: str) -> Iterator[None]:
 
 
 @pytest.fixture(scope="session")
-def student(pytestconfig: pytest.Config) -> Student:
-    link = pytestconfig.stash[PLUGIN].link
+def student() -> Student:
+    link = running_plugin().link
     if isinstance(link, SubmissionError):
         raise link
     return Student(link)
 
 
 @pytest.fixture(scope="session")
-def files(pytestconfig: pytest.Config) -> Files:
-    return Files(pytestconfig.stash[PLUGIN].submission)
+def files() -> Files:
+    return Files(running_plugin().submission)
 
 
 @pytest.fixture(scope="session")
@@ -122,26 +122,26 @@ def answers(files: Files) -> Answer:
 
 
 @pytest.fixture(scope="session")
-def variant(pytestconfig: pytest.Config) -> Numbers:
+def variant() -> Numbers:
     """The numbers in this learner's handout, as plain data."""
-    return deepcopy(pytestconfig.stash[PLUGIN].numbers)
+    return deepcopy(running_plugin().numbers)
 
 
 @pytest.fixture
-def draw(pytestconfig: pytest.Config, request: pytest.FixtureRequest) -> Draw:
-    if "draw" not in request.node.fixturenames:
+def draw() -> Draw:
+    trial = running_plugin().trial
+    if not trial.keyed:
         raise RuntimeError("`draw` is secret only where a check or fixture has it as a parameter.")
-    trial = pytestconfig.stash[PLUGIN].trial
     made = Draw(derive_seed(trial.key, *trial.context))
     made.on_hold_out = hold_out
     return made
 
 
 @pytest.fixture
-def part(pytestconfig: pytest.Config) -> Part:
-    return Part(pytestconfig.stash[PLUGIN])
+def part() -> Part:
+    return Part(running_plugin())
 
 
 @pytest.fixture
-def report(pytestconfig: pytest.Config) -> Report:
-    return Report(pytestconfig.stash[PLUGIN].trial.feedback)
+def report() -> Report:
+    return Report(running_plugin().trial.feedback)

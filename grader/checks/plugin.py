@@ -60,6 +60,7 @@ class Trial:
 
     key: bytes
     context: tuple[str, str]  # the assignment and the check
+    keyed: bool = False  # it has `draw` as a parameter
     finished: bool = False
     parts: int = 0
     misses: list[Miss] = field(default_factory=list)
@@ -127,7 +128,6 @@ class Plugin:
             self.link.last_call = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        config.stash[PLUGIN] = self
         config.pluginmanager.register(self.held_out)
         config.pluginmanager.register(self._forbidden)
         config.addinivalue_line("markers", "check(item, guessable): the rubric item of a check")
@@ -227,7 +227,8 @@ class Plugin:
         """A malformed figure or example costs this check, and not the whole result."""
         findings = [miss.finding for miss in self.trial.all_misses]
         try:
-            require_storable(replace(self.trial.feedback, findings=findings))
+            if (feedback := replace(self.trial.feedback, findings=findings)) != Feedback():
+                require_storable(feedback)
         except (TypeError, ValueError, LookupError, msgspec.MsgspecError) as error:
             self.trial.feedback = Feedback()
             self._record_crash(item, error)
@@ -261,9 +262,6 @@ class Plugin:
 
     def next_seed(self) -> int:
         return derive_seed(self.trial.key, *self.trial.context, next(self.trial.calls))
-
-
-PLUGIN = pytest.StashKey[Plugin]()
 
 
 def running_plugin() -> Plugin:

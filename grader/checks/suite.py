@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+from _pytest.runner import runtestprotocol
 
 from grader.checks.bodies import bodies_in
 from grader.checks.collection import collect, goal_of
@@ -59,13 +60,13 @@ class Suite:
         functions = [self._functions[check.name] for check in checks]
         following = [*functions[1:], None]
         for check, key, function, after in zip(checks, keys, functions, following, strict=False):
-            self.plugin.begin(trial := Trial(key, (self._assignment.id, check.name)))
+            self.plugin.begin(trial := Trial(key, (self._assignment.id, check.name), check.keyed))
             # A check that forgets `draw` must still give the same work the same verdict.
             random.seed(seed := derive_seed(key, *trial.context, "shared generators"))
             np.random.seed(seed % 2**32)
             # Students' numbers may overflow.
             with self._code.running(), self.plugin.running(), np.errstate(all="ignore"):
-                function.config.hook.pytest_runtest_protocol(item=function, nextitem=after)
+                runtestprotocol(function, log=False, nextitem=after)
             yield trial
 
     def _load(self) -> None:

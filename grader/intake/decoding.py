@@ -15,7 +15,7 @@ _WORD = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
 def decode_text(data: bytes, name: str) -> str:
     """Text with no byte order mark and `\\n` line ends, however an editor or Excel saved it."""
     # Only the telling words, once each: chardet takes a column of 是 and 否 for Western text.
-    words = dict.fromkeys(_WORD.findall(data))
+    words = {} if data.isascii() else dict.fromkeys(_WORD.findall(data))
     text = data.decode(_encoding_of(b" ".join(words)), errors="replace")
     if "\0" in text:
         raise SubmissionError(not_plain_text(), Location(name))

@@ -67,9 +67,14 @@ class File:
         return frozenset(re.findall(r"\w+", text))
 
     @cached_property
+    def code(self) -> str | None:
+        """That of a notebook which is not damaged."""
+        return code_of(whole(self.data), self.name) if self.is_notebook else None
+
+    @cached_property
     def code_words(self) -> frozenset[str]:
         """As `words`, without a notebook's text cells and outputs."""
-        code = code_of(whole(self.data), self.name) if self.is_notebook else None
+        code = self.code
         return self.words if code is None else frozenset(re.findall(r"\w+", code.casefold()))
 
     @cached_property

@@ -19,7 +19,6 @@ from grader.intake.handed_file import File, Likeness, kind_of
 from grader.intake.lookup import find_file
 from grader.intake.main_file import NOTEBOOK, SCRIPT
 from grader.intake.names import DOCUMENTS, canonical, fits_pattern, is_code
-from grader.intake.notebooks import code_of
 from grader.intake.submission import Submission
 from grader.intake.writeup import SAYS_WRITEUP, TYPED, expected_writeup, prose_cells
 from grader.text import LANGUAGES
@@ -203,14 +202,18 @@ def _holds(files: list[File], part: str) -> bool:
 
 def _is_notebook_of(file: File, starters: list[File]) -> bool:
     """Whether its code is a starter's. A script's docstring is left out of its notebook."""
+    own = _body_of(file.code) if file.is_notebook else []
+    return bool(own) and any(own == _starter_body(each.name, whole(each.data)) for each in starters)
 
-    def words(each: File) -> list[str]:
-        data = whole(each.data)
-        code = code_of(data, each.name) if each.is_notebook else data.decode(errors="replace")
-        return _INTRODUCTION.sub("", code or "", count=1).split()
 
-    own = words(file) if file.is_notebook else []
-    return bool(own) and any(own == words(each) for each in starters)
+def _body_of(code: str | None) -> list[str]:
+    return _INTRODUCTION.sub("", code or "", count=1).split()
+
+
+@lru_cache(maxsize=32)
+def _starter_body(name: str, data: bytes) -> list[str]:
+    file = File(name, data)
+    return _body_of(file.code if file.is_notebook else data.decode(errors="replace"))
 
 
 def _is_named(name: str, part: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import queue
@@ -135,5 +136,7 @@ def main() -> None:
                 reply = perform(grader, job)
             jobs.task_done()
             send(replies, reply)
+            if job.submission is None:
+                gc.freeze()  # pytest and NumPy are here for good, and need not be searched again
     sys.stdout.flush()
     os._exit(0)  # unloading pytest and NumPy takes longer than grading a student

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, islice, permutations
+from math import prod
 
 import numpy as np
 
@@ -155,7 +157,7 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
             "Keep layers in `nn.Sequential` or `nn.ModuleList`, and tensors in `nn.Parameter`."
         )
         fail(_("The model has no parameters that PyTorch knows of."), at=model, hint=hint)
-    probe = _Probe(model, values, np.random.default_rng(0).normal(0, 2, (24, inputs)), expected)
+    probe = _Probe(model, values, _probe_inputs(inputs), expected)
     likeliest: list[list[_Slot]] = []
     for order in _orders(model, len(values), probe.x):
         placed = [(index, values[index].shape) for index in order]
@@ -190,7 +192,9 @@ class _Probe:
         self, slots: list[_Slot], undecided: int = 0, *, may_be_constant: bool = False
     ) -> Wiring | None:
         """The first `undecided` layers get stand-ins that act alike when they are mirrored."""
-        layers = self._stand_ins(slots, undecided)
+        is_small = sum(value.size for value in self.values) < 20_000
+        make = _small_stand_ins if is_small else _stand_ins
+        layers = make(tuple(slots), undecided, self.expected)
         written = Wiring(slots, "none", "none").write(Mlp(layers, "none"), self.values)
         found = self.model.outputs(self.x, written)
         shapes = _output_shapes(len(self.x), slots[-1].shape[0])
@@ -220,28 +224,36 @@ class _Probe:
             wiring = self.confirm(wiring.slots, index) or self.confirm(mirrored, index)
         return wiring
 
-    def _stand_ins(self, slots: list[_Slot], undecided: int) -> list[Layer]:
-        """Every unit takes both signs, and neither the signal nor rounding grows with depth."""
-        rng, x, layers = np.random.default_rng(1), self.x, []
-        for index, slot in enumerate(slots):
-            (out, into), bias = slot.shape, None
-            is_undecided = index < undecided and slot.mirrored is not None
-            if is_undecided and into == 1:
-                weight = rng.uniform(0.8, 1.2, slot.shape)
-                bias = weight.ravel()
-            else:
-                basis = np.linalg.qr(rng.normal(size=(max(out, into), min(out, into))))[0]
-                basis[:, 0] *= -1  # or a 2×2 one would be its own transpose
-                weight = basis if out >= into else basis.T
-                if is_undecided:
-                    weight = np.eye(out) - 2 * np.outer(basis[:, 0], basis[:, 0])
-                z = x @ weight.T
-                weight = weight / np.copysign(np.sqrt(z.var(axis=0).mean()) + 1e-3, z.mean())
-                if slot.bias is not None:
-                    bias = -np.sort(x @ weight.T, axis=0)[2] - rng.uniform(0.02, 0.06, out)
-            layers.append(Layer(weight, bias))
-            x = Mlp(layers[-1:], "none", self.expected)(x)
-        return layers
+
+def _probe_inputs(width: int) -> Array:
+    return np.random.default_rng(0).normal(0, 2, (24, width))
+
+
+def _stand_ins(slots: tuple[_Slot, ...], undecided: int, activation: str) -> list[Layer]:
+    """Every unit takes both signs, and neither the signal nor rounding grows with depth."""
+    rng, x, layers = np.random.default_rng(1), _probe_inputs(slots[0].shape[1]), []
+    for index, slot in enumerate(slots):
+        (out, into), bias = slot.shape, None
+        is_undecided = index < undecided and slot.mirrored is not None
+        if is_undecided and into == 1:
+            weight = rng.uniform(0.8, 1.2, slot.shape)
+            bias = weight.ravel()
+        else:
+            basis = np.linalg.qr(rng.normal(size=(max(out, into), min(out, into))))[0]
+            basis[:, 0] *= -1  # or a 2×2 one would be its own transpose
+            weight = basis if out >= into else basis.T
+            if is_undecided:
+                weight = np.eye(out) - 2 * np.outer(basis[:, 0], basis[:, 0])
+            z = x @ weight.T
+            weight = weight / np.copysign(np.sqrt(z.var(axis=0).mean()) + 1e-3, z.mean())
+            if slot.bias is not None:
+                bias = -np.sort(x @ weight.T, axis=0)[2] - rng.uniform(0.02, 0.06, out)
+        layers.append(Layer(weight, bias))
+        x = Mlp(layers[-1:], "none", activation)(x)
+    return layers
+
+
+_small_stand_ins = lru_cache(maxsize=256)(_stand_ins)  # checks build the same network many times
 
 
 def _orders(model: Model, count: int, x: Array) -> Iterator[Sequence[int]]:
@@ -275,7 +287,7 @@ def _arrangements(
     dead_ends.add(state)
     for (weight, shape), bias, rest in readings:
         for out, transposed in _as_weight(shape, width)[:1]:
-            if bias is None or (np.prod(bias[1]) == out == max(bias[1], default=1)):
+            if bias is None or (prod(bias[1]) == out == max(bias[1], default=1)):
                 slot = _Slot(weight, (out, width), transposed, bias and bias[0])
                 for later in _arrangements(rest, out, dead_ends) if rest else [[]]:
                     dead_ends.discard(state)
@@ -284,7 +296,7 @@ def _arrangements(
 
 def _as_weight(shape: tuple[int, ...], width: int) -> list[tuple[int, bool]]:
     """The output widths that a parameter could give, and whether it is stored as `[in, out]`."""
-    size = int(np.prod(shape))
+    size = prod(shape)
     shape = tuple(length for length in shape if length != 1)  # as in a 1×1 convolution
     if len(shape) == 2 and size:
         return [(shape[axis], bool(axis)) for axis in (0, 1) if shape[1 - axis] == width]
