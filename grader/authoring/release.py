@@ -38,7 +38,6 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
         copied += [*code, *source_files(assignment.folder / "starter")]
         copied += filter(Path.is_file, map(assignment.handout, LANGUAGES))
         files |= under(f"assignments/{assignment.id}/given", assignment.given.contents())
-        files |= _frozen(assignment) | frozen_habits(assignment, with_hidden=False)
         files[f"rubrics/{assignment.id}.yaml"] = _plain_yaml(assignment.rubric_path)
         texts = [*texts_in_record(assignment.rubric), *texts_in_python(code)]
         texts += assignment.starter_instructions
@@ -48,10 +47,13 @@ def released_course(assignments: Sequence[Assignment]) -> Files:
         if course.folder / os.path.relpath(path.resolve(), course.folder.resolve()) not in copied:
             raise CourseError(_("{file} is a link to a file that is not released.", file=name))
         files[name] = path.read_bytes()
+    with Grader(course, own_work=True) as grader:
+        for assignment in assignments:
+            files |= _frozen(grader, assignment) | frozen_habits(grader, assignment)
     return files
 
 
-def _frozen(assignment: Assignment) -> Files:
+def _frozen(grader: Grader, assignment: Assignment) -> Files:
     """What the public checks' bodies return on the reference and on the wrong samples."""
     from grader.checks.references import FROZEN_FILE, frozen_file
 
@@ -60,17 +62,16 @@ def _frozen(assignment: Assignment) -> Files:
     name = f"assignments/{assignment.id}/{FROZEN_FILE}"
     if assignment.course.outline.released:
         return {name: (assignment.folder / FROZEN_FILE).read_bytes()}
-    with Grader(assignment.course, own_work=True) as grader:
-        suite = grader.suite(assignment.id)
-        recorded = suite.plugin.references.recorded = {}
-        reference = Sample(assignment, "right", assignment.reference)
-        for failure in failures(grader.grade(assignment.id, reference.submission())):
-            raise CourseError(Text.verbatim(failure))
-        public = {c.name: recorded[c.name] for c in suite.checks if c.public and c.name in recorded}
-        return {name: frozen_file(public, _is_same_for_every_variant(reference))}
+    suite = grader.suite(assignment.id)
+    recorded = suite.plugin.references.recorded = {}
+    reference = Sample(assignment, "right", assignment.reference)
+    for failure in failures(grader.grade(assignment.id, reference.submission())):
+        raise CourseError(Text.verbatim(failure))
+    public = {c.name: recorded[c.name] for c in suite.checks if c.public and c.name in recorded}
+    return {name: frozen_file(public, _is_same_for_every_variant(reference))}
 
 
-def frozen_habits(assignment: Assignment, with_hidden: bool) -> Files:
+def frozen_habits(grader: Grader, assignment: Assignment, with_hidden: bool = False) -> Files:
     """The training mistakes that are none in each check, since the reference does the same."""
     from grader.checks.training.reruns import reference_habits
 
@@ -78,12 +79,11 @@ def frozen_habits(assignment: Assignment, with_hidden: bool) -> Files:
     name = path.relative_to(assignment.course.root).as_posix()
     if not assignment.reference.is_dir():
         return {name: path.read_bytes()} if path.exists() else {}
-    with Grader(assignment.course, own_work=True) as grader:
-        suite = grader.suite(assignment.id)
-        variant = suite.plugin.references.variant = assignment.variants.named("")
-        suite.plugin.numbers = variant.numbers
-        checks = [c for c in suite.checks if c.runs_code and (c.public or with_hidden)]
-        habits = reference_habits(suite, checks, PRACTICE_KEY)
+    suite = grader.suite(assignment.id)
+    variant = suite.plugin.references.variant = assignment.variants.named("")
+    suite.plugin.numbers = variant.numbers
+    checks = [c for c in suite.checks if c.runs_code and (c.public or with_hidden)]
+    habits = reference_habits(suite, checks, PRACTICE_KEY)
     known = {check: sorted(found) for check, found in habits.items() if found is not None}
     return {name: json.dumps(known).encode()} if known else {}
 
@@ -98,11 +98,14 @@ def _is_same_for_every_variant(reference: Sample) -> bool:
     )
 
 
-def require_working(assignments: Sequence[Assignment]) -> None:
-    """Run the released checks once, since they may need a file that is not on the list."""
+def require_working(assignments: Sequence[Assignment], files: Files, course: str = ".") -> None:
+    """Run the released checks once, since they may need a file that is not on the list.
+
+    `course` is its folder among the `files`.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        write_new_folder(released_course(assignments), Path(folder))
-        with Grader(Course(Path(folder)), own_work=True) as grader:
+        write_tree(files, Path(folder))
+        with Grader(Course(Path(folder, course)), own_work=True) as grader:
             for assignment in assignments:
                 reference = assignment.reference
                 starter = Submission(assignment.starter("en"))

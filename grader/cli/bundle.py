@@ -62,8 +62,9 @@ def command(
         raise click.UsageError(str(_("--memory and --attempts are for Gradescope only.")))
     else:
         out = out or Path(f"{assignment.id}-classroom50")
-        require_working([assignment])
-        write_new_folder(bundles.classroom50_files(assignment, language), out)
+        files = bundles.classroom50_files(assignment, language)
+        require_working([assignment], files, "course")
+        write_new_folder(files, out)
         message = _(
             "Wrote {folder}. Commit it to your classroom50 repository as "
             "`CLASSROOM/autograders/ASSIGNMENT/`. It runs only the public checks.",

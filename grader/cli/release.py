@@ -37,8 +37,9 @@ def command(folder: Path, ids: tuple[str, ...], notebook: bool) -> None:
             _("The course has no rubrics yet. Add an assignment with `grade new ID`.")
         )
     require_empty(folder)
-    require_working(assignments)
-    write_new_folder(template_files(assignments, current_language.get(), notebook), folder)
+    files = template_files(assignments, current_language.get(), notebook)
+    require_working(assignments, files)
+    write_new_folder(files, folder)
     click.echo(
         _(
             "Released to {folder}: {ids}. Give students this folder, or push it as a template "

@@ -46,7 +46,6 @@ def classroom50_files(assignment: Assignment, language: str) -> Files:
         "autograder.py": platform_file("autograder.py"),
         SETTINGS: msgspec.json.encode(BundleSettings(assignment=assignment.id, language=language)),
         **under("course", released_course([assignment])),
-        **under("course", frozen_habits(assignment, with_hidden=True)),
         **under("engine", engine_files([assignment])),
     }
 
@@ -57,8 +56,9 @@ def write_gradescope_zip(
     course = assignment.course
     if course.outline.released:
         raise CourseError(_("This is a released course, so it has no hidden checks to run."))
-    with Grader(course) as grader:
+    with Grader(course, own_work=True) as grader:
         grader.suite(assignment.id)  # broken checks are found now, and not by the first student
+        habits = frozen_habits(grader, assignment, with_hidden=True)
     settings = BundleSettings(
         assignment=assignment.id,
         language=language,
@@ -75,6 +75,7 @@ def write_gradescope_zip(
             f"course/{p.relative_to(course.root).as_posix()}": p.read_bytes()
             for p in assignment.sources
         },
+        **under("course", habits),
         **under("engine", engine_files([assignment])),
     }
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:

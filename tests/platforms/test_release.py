@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 
@@ -34,8 +35,7 @@ def add(path, text):
 
 
 def test_nothing_secret_of_the_bundled_course_is_public(released, course, checkout, tmp_path):
-    for assignment in course.assignments():
-        write_new_folder(classroom50_files(assignment, "en"), tmp_path / assignment.id)
+    write_new_folder(classroom50_files(course.assignment("hw05"), "en"), tmp_path / "hw05")
     public = contents(released) | contents(tmp_path)
     secrets = [
         *course.folder.rglob("*hidden*.py"),
@@ -50,6 +50,15 @@ def test_nothing_secret_of_the_bundled_course_is_public(released, course, checko
     names = [name for name in names if not name.endswith("grader/checks/references.py")]  # engine
     for word in ("hidden", "oracles", "reference", "bundled", "scaffold", ".key", ".pyc"):
         assert not [name for name in names if word in name]
+    hidden = {
+        name
+        for path in course.folder.rglob("test_hidden*.py")
+        for name in re.findall(rb"def (test_\w+)", path.read_bytes())
+    }
+    shown = b"".join(data for path, data in public.items() if path.name.startswith("test_"))
+    habits = b"".join(data for path, data in public.items() if path.name.endswith(".habits.json"))
+    assert habits
+    assert not [name for name in hidden if name in habits and name not in shown]
     keys = {
         json.loads(data)["key"] for path, data in public.items() if path.name == "settings.json"
     }

@@ -1,6 +1,7 @@
 """Watching in each style of check, what the reference excuses, and what a check may ask for."""
 
 import json
+import shutil
 
 import pytest
 
@@ -12,6 +13,7 @@ from grader.course import Course
 from grader.disclosure import Audience, to_json
 from grader.grading import Grader
 from grader.intake import submission_from_files
+from grader.platforms.bundles import write_gradescope_zip
 from grader.reports.outline import first_fix
 from grader.sandbox.session import Session
 
@@ -174,10 +176,16 @@ def test_a_loop_is_watched_for_some_steps_and_then_only_briefly(grader, monkeypa
     assert [check.feedback.findings[0].mistake for check in checks] == ["missing-zero-grad"] * 2
 
 
-def test_what_the_reference_does_is_no_mistake_in_a_release_either(grader, tmp_path):
+@pytest.mark.parametrize("copy", ["release", "gradescope"])
+def test_what_the_reference_does_is_no_mistake_in_a_copy_without_it(grader, tmp_path, copy):
     assert grader.named("same-habit", NO_ZERO) == {}
-    write_tree(released_course([grader.course.assignment("same-habit")]), tmp_path)
-    with Grader(Course(tmp_path), own_work=True) as released:
+    assignment = grader.course.assignment("same-habit")
+    if copy == "release":
+        write_tree(released_course([assignment]), tmp_path / "course")
+    else:
+        write_gradescope_zip(assignment, tmp_path / "bundle.zip", "en", 768, None)
+        shutil.unpack_archive(tmp_path / "bundle.zip", tmp_path)
+    with Grader(Course(tmp_path / "course"), own_work=True) as released:
         for code, named in (
             (NO_ZERO, []),
             (RIGHT.replace("opt.step()", "pass"), ["never-stepped"]),
