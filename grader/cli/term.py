@@ -30,6 +30,7 @@ from grader.text import _
     metavar="N",
     help="In the category, or else among the work in none.",
 )
+@click.option("--rename", metavar="NAME", help="Give the category another name.")
 @click.option("--remove", is_flag=True, help="Remove the category.")
 @click.option("--late-days", type=click.IntRange(0), metavar="N", help="For each student.")
 @click.option("--student", metavar="ID", help="Show how this student's total is reached.")
@@ -40,6 +41,7 @@ def command(
     category: str | None,
     weight: float | None,
     drop_lowest: int | None,
+    rename: str | None,
     remove: bool,
     late_days: int | None,
     student: str | None,
@@ -55,7 +57,7 @@ def command(
     from grader.gradebook.wording import describe_term, term_warnings
     from grader.operations import term
 
-    if category is None and (weight is not None or remove):
+    if category is None and (weight is not None or rename or remove):
         raise UserError(_("Name the category with `--category`."))
     with Gradebook(folder) as book:
         if student:
@@ -66,6 +68,9 @@ def command(
                 term.change_term(context, why=why, **changes)
             elif remove:
                 term.remove_category(context, category, why=why)
+            elif rename:
+                term.rename_category(context, category, rename, why=why)
+                term.set_category(context, rename, why=why, **changes)
             else:
                 term.set_category(context, category, why=why, **changes)
             term.change_term(context, why=why, **given(late_days=late_days))

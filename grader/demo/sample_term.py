@@ -12,6 +12,7 @@ from grader.demo.sample_class import SampleWork, sample_students
 from grader.gradebook import Gradebook, Student
 from grader.gradebook.access import Person
 from grader.gradebook.database import now
+from grader.gradebook.records import Category
 from grader.intake import Submission
 from grader.operations import Context, requests, reviews, rules
 from grader.operations.hand_in import hand_in
@@ -48,7 +49,7 @@ _WEEKS = (
 def build_term(course: Course, book: Gradebook, size: int, grade_all: Callable[[], None]) -> None:
     """Each of its two steps is made whole or not at all, so a later run goes on from there."""
     context, students = Context(book, _INSTRUCTOR), sample_students(size)
-    assignments = course.assignments()
+    assignments, homework = course.assignments(), str(_("Homework"))
     shown = [each for each in assignments if each.reference.is_dir()][: len(_WEEKS)]
     # A short course starts late, so that it too has closed work and open work.
     plan = dict(zip(shown, _WEEKS[max(0, min(2, len(_WEEKS) - 1 - len(shown))) :], strict=False))
@@ -56,12 +57,16 @@ def build_term(course: Course, book: Gradebook, size: int, grade_all: Callable[[
         with context.together() as as_one:
             for student in students:
                 add_student(as_one, student)
+            change_term(as_one, late_days=1, categories=(Category(homework, 90, drop_lowest=1),))
             for number, assignment in enumerate(assignments):
                 week = plan.get(assignment, _Week(14 + 7 * number, 0))
+                if book.rules.outline(assignment.id).optional:
+                    rules.change_rules(as_one, assignment.id, extra_credit=2)
+                elif number:  # the first has the share that is left
+                    rules.change_rules(as_one, assignment.id, category=homework)
                 _set_up(as_one, assignment, week, students)
                 if week.handed_in:
                     _hand_in(as_one, assignment, week, students)
-            change_term(as_one, late_days=1)
     grade_all()
     if not book.staff.find(_INSTRUCTOR):
         with context.together() as as_one:
@@ -95,7 +100,10 @@ def _as(context: Context, person: Person) -> Context:
 
 def _set_up(context: Context, assignment: Assignment, week: _Week, students: list[Student]) -> None:
     id, due = assignment.id, _deadline(week)
-    rules.change_rules(context, id, due=due, opens=due - 13 * _DAY, late_percent=10)
+    opens = (due - 13 * _DAY).replace(hour=8, minute=0, second=0, microsecond=0)
+    # The samples are on the default numbers.
+    own = not week.handed_in and context.book.rules.outline(id).has_variants
+    rules.change_rules(context, id, due=due, opens=opens, late_percent=10, own_numbers=own)
     if week.extension:
         rules.allow(context, id, students[0].id, due=due + 3 * _DAY)
     if week.teams:

@@ -11,7 +11,7 @@ from grader.exports.outcome import Outcome
 from grader.exports.zeros import Zeros
 from grader.gradebook import Grade, Gradebook, Student, course_total
 from grader.gradebook.wording import term_warnings
-from grader.text import _
+from grader.text import Text, _
 
 _WHO = ["id", "name", "email", "section"]
 
@@ -24,21 +24,14 @@ def plain_csv(
     by_name = bool(assignment_ids)
     ids = list(dict.fromkeys(assignment_ids)) or book.rules.under_way()
     for assignment_id in ids:
-        due = book.rules.settings(assignment_id).due  # refuses an unknown one before any writing
+        book.rules.settings(assignment_id)  # refuses an unknown one before any writing
         outcome.mention_outsiders(book, assignment_id)
-        if not (due or by_name) and _is_anyone_missing(book, assignment_id):
-            note = _(
-                "{assignment} has no deadline, so missing work gets no 0 and is left out of the "
-                "total. Set a deadline to count it.",
-                assignment=assignment_id,
-            )
-            outcome.notes.append(note)
     zeros = {id: Zeros(book, id, by_name=by_name) for id in ids if missing_zero}
     lines = _by_student(book, ids, zeros, outcome)
     if len(assignment_ids) == 1:
         rows = _assignment_rows(book, ids[0], lines)
     else:
-        rows = _course_rows(book, ids, lines, by_name)
+        rows = _course_rows(book, ids, lines, by_name, outcome)
         outcome.notes += term_warnings(book.rules)
     write_csv(([as_text(cell) for cell in row] for row in rows), out)
     outcome.notes += [note for each in zeros.values() for note in each.notes()]
@@ -52,10 +45,11 @@ def write_tokens(issued: Iterable[tuple[Student, str]], out: IO[bytes]) -> None:
     write_csv([header, *([as_text(cell) for cell in row] for row in rows)], out)
 
 
-def _is_anyone_missing(book: Gradebook, assignment_id: str) -> bool:
-    grades = book.grades(assignment_id)
-    return any(
-        each.state == "missing" and each.is_expected and not each.optional for each in grades
+def _without_deadline(assignment_id: str) -> Text:
+    return _(
+        "{assignment} has no deadline, so missing work gets no 0 and is left out of the "
+        "total. Set a deadline to count it.",
+        assignment=assignment_id,
     )
 
 
@@ -107,9 +101,14 @@ def _details(grade: Grade) -> dict[str, str]:
 
 
 def _course_rows(
-    book: Gradebook, ids: list[str], lines: Iterator[tuple[Student, list[Grade]]], by_name: bool
+    book: Gradebook,
+    ids: list[str],
+    lines: Iterator[tuple[Student, list[Grade]]],
+    by_name: bool,
+    outcome: Outcome,
 ) -> Iterator[list[str]]:
     now, rules = datetime.now(UTC), book.rules.term()
+    never_due: set[str] = set()
 
     yield [*_WHO, *ids, "total", "max_total", "percent", "not_final"]
     for student, grades in lines:
@@ -119,6 +118,9 @@ def _course_rows(
         sums = map(number_cell, figures) if total.is_final else [""] * 3
         reasons = " ".join(f"{g.assignment}:{g.state}" for g in grades if not g.is_final)
         yield [*_who(student), *scores, *sums, reasons]
+        missing = (g for g in grades if g.state == "missing" and g.is_expected and not g.optional)
+        never_due.update(g.assignment for g in missing if not (g.due or by_name))
+    outcome.notes += map(_without_deadline, sorted(never_due))
 
 
 def _who(student: Student) -> list[str]:

@@ -25,6 +25,7 @@ class Zeros:
         self._now = datetime.now(UTC)
         self._unmatched = Unmatched(book, assignment_id, names or {})
         self._spared: list[str] = []
+        self._have_days: list[str] = []
         self._assignment_id = assignment_id
 
     def apply(self, grade: Grade, *in_sheet: Alias) -> Grade:
@@ -32,6 +33,9 @@ class Zeros:
         if zero.state != grade.state and self._unmatched.might_be_of(grade.student, *in_sheet):
             self._spared.append(grade.student.id)
             return grade
+        is_owed = zero.state == "missing" and grade.student.on_roster and not grade.optional
+        if is_owed and grade.terms.is_overdue(self._now):
+            self._have_days.append(grade.student.id)
         return zero
 
     def notes(self) -> list[Text]:
@@ -41,4 +45,9 @@ class Zeros:
             assignment=self._assignment_id,
             ids=listed(self._spared),
         )
-        return [note] if self._spared else []
+        not_yet = _(
+            "{assignment}: no 0 yet for {ids}, whose late days could still cover it.",
+            assignment=self._assignment_id,
+            ids=listed(self._have_days),
+        )
+        return [text for text, ids in ((note, self._spared), (not_yet, self._have_days)) if ids]

@@ -155,14 +155,14 @@ class Attempts:
             )
 
     def _select(self, clause: str, *values: object) -> list[Attempt]:
-        columns = f"{_COLUMNS}, copy_of, CASE WHEN was_brought THEN author END, {_ZONE}"
+        columns = f"{_COLUMNS}, copy_of, was_brought, author, {_ZONE}"
         rows = self._db.rows(f"SELECT {columns} FROM attempts {clause}", *values)
         return [_attempt(row) for row in rows]
 
 
 def _attempt(row: Any) -> Attempt:
     id, student, assignment, hash, recorded, submitted, late, source, language, *rest = row
-    names, problem, copy_of, brought_by, zone = rest
+    names, problem, copy_of, was_brought, author, zone = rest
     moment = submitted and datetime.fromisoformat(submitted)
     if moment and not moment.tzinfo:  # by a platform's clock
         moment = moment.replace(tzinfo=time_zone(zone or "UTC")).astimezone(UTC)
@@ -179,5 +179,6 @@ def _attempt(row: Any) -> Attempt:
         original_names=unpack(names, tuple[str, ...]),
         problem=None if problem == b"null" else unpack(problem, Text),
         copy_of=copy_of,
-        brought_by=brought_by or "",
+        brought_by=author if was_brought else "",
+        author=author or "",
     )

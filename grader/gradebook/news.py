@@ -29,6 +29,7 @@ class Sight(Struct, frozen=True):
     answered: tuple[int, ...] = ()  # regrade requests
     counts: int | None = None  # the attempt, once it is graded
     score: float = 0
+    from_teammate: int | None = None  # the last attempt that another member handed in
 
 
 def sight_of(
@@ -39,6 +40,7 @@ def sight_of(
     if whole := shown.override:
         marks.add((whole.item, shown.score, whole.comment))
     counted = shown.counted
+    theirs = [e.attempt for e in shown.standings if e.attempt.author not in ("", shown.student.id)]
     return Sight(
         due=shown.due,
         attempt_limit=shown.attempt_limit,
@@ -49,13 +51,14 @@ def sight_of(
         answered=tuple(each.id for each in requests if each.answer),
         counts=counted.attempt.id if counted and counted.state != "ungraded" else None,
         score=shown.score,
+        from_teammate=theirs[-1].id if theirs and shown.team else None,
     )
 
 
 def news_of(shown: Grade, before: Sight | None, now: Sight, at: datetime) -> Iterator[Text]:
     """With no sight from `before`, all is new that sets them apart from the class."""
     if before is None:
-        if not shown.standings and not shown.terms.is_closed(at):
+        if shown.terms.settings.opens and not (shown.standings or shown.terms.is_closed(at)):
             yield _("This assignment has opened.")
         before = Sight(shown.terms.settings.due, shown.terms.settings.attempt_limit)
     if now.due != before.due:
@@ -64,6 +67,8 @@ def news_of(shown: Grade, before: Sight | None, now: Sight, at: datetime) -> Ite
         yield _("Your number of attempts has changed.")
     if now.team != before.team:
         yield _("Your team has changed.") if before.team else _("You are in a team.")
+    if now.from_teammate not in (None, before.from_teammate):
+        yield _("A teammate has handed in work.")
     if now.excused != before.excused:
         yield _("You are excused.") if now.excused else _("You are not excused any more.")
     about_score = []

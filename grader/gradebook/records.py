@@ -153,6 +153,7 @@ class Attempt(Struct, frozen=True):
     problem: Text | None = None  # why the upload could not be read
     copy_of: int | None = None  # a team's attempt, kept when somebody left it
     brought_by: str = ""  # the member of a team who handed it in on their own
+    author: str = ""  # the member who handed it in, if it is a team's
 
 
 def in_order(attempts: Iterable[Attempt]) -> list[Attempt]:

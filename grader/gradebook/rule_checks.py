@@ -50,6 +50,8 @@ def check_term(new: TermRules, assignments: Mapping[str, Settings]) -> None:
         raise UserError(_("Two categories have the same name: {names}.", names=listed(names)))
     if not all(0 <= each.weight <= 100 for each in new.categories):
         raise UserError(_("A category's weight is a percentage, from 0 to 100."))
+    if sum(bool(each.weight) for each in new.categories) > 1 and new.weight_left == 99:
+        raise UserError(_("These weights add up to 1. Write them as percentages: 60 for 60%."))
     if new.weight_left < 0:
         message = _(
             "The categories' weights add up to {sum}%, which is more than 100%.",

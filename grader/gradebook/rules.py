@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -46,10 +47,19 @@ class Rules:
     def term(self) -> TermRules:
         return unpack(self._db.value("SELECT rules FROM term"), TermRules)
 
-    def change_term(self, *, who: str, why: str = "", **changes: Any) -> TermRules:
+    def change_term(
+        self, *, who: str, why: str = "", renamed: Mapping[str, str] = {}, **changes: Any
+    ) -> TermRules:
+        """Assignments follow a category that is `renamed`."""
         with self._db.transaction():
             old = self.term()
             new = replace(old, **changes)
+            names = {each.name for each in new.categories}
+            for id in self.assignments():
+                settings = self.settings(id)
+                # One whose name is still there has only moved to another row.
+                if settings.category in renamed.keys() - names:
+                    self._store(id, replace(settings, category=renamed[settings.category]))
             check_term(new, {id: self.settings(id) for id in self.assignments()})
             if what := differences(old, new):
                 self._db.execute("UPDATE term SET rules = ?", pack(new))
@@ -85,8 +95,7 @@ class Rules:
                 self.item(assignment_id, item_id)
             check_settings(new, self.outline(assignment_id), self.term())
             if what := differences(old, new):
-                query = "UPDATE assignments SET settings = ? WHERE id = ?"
-                self._db.execute(query, pack(new), assignment_id)
+                self._store(assignment_id, new)
                 self._audit.add("settings", what, assignment=assignment_id, who=who, why=why)
         return new
 
@@ -137,6 +146,10 @@ class Rules:
                     why=why,
                 )
         return new
+
+    def _store(self, assignment_id: str, settings: Settings) -> None:
+        query = "UPDATE assignments SET settings = ? WHERE id = ?"
+        self._db.execute(query, pack(settings), assignment_id)
 
     def _stored(self, column: str, assignment_id: str) -> bytes:
         stored: bytes | None = self._db.value(

@@ -72,7 +72,8 @@ def _by_deadline(row: tuple[Grade, TotalLine]) -> tuple[bool, datetime | None]:
 
 
 def _assignment_step(book: Gradebook, grade: Grade, line: TotalLine, days: int) -> TotalStep:
-    notes: list[object] = [line.category, _USES.get(line.use)]
+    is_extra = line.use == "optional" and grade.terms.settings.extra_credit
+    notes: list[object] = [line.category, _USES.get("extra" if is_extra else line.use)]
     if line.points is not None and not (grade.counted or grade.override):
         notes.append(_("nothing handed in"))
     elif line.points is not None and line.weight != grade.max_score:

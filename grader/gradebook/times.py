@@ -9,9 +9,11 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from grader.errors import UserError
-from grader.text import _
+from grader.text import Text, _
 
 _TIME = re.compile(r"[12]\d{3}-\d\d-\d\d[ T]\d\d:\d\d(?P<seconds>:\d\d)?(Z| ?[+-]\d\d:?\d\d)?")
+
+_WEEKDAYS = _("Mon"), _("Tue"), _("Wed"), _("Thu"), _("Fri"), _("Sat"), _("Sun")
 
 readers_zone: ContextVar[str] = ContextVar("readers_zone", default="")
 """Where it is set, times are shown in it, and not in their assignment's zone."""
@@ -75,3 +77,12 @@ def parse_deadline(text: str, zone: str) -> datetime:
 def show_time(moment: datetime, zone: str) -> str:
     zone = readers_zone.get() or zone
     return f"{moment.astimezone(time_zone(zone)):%Y-%m-%d %H:%M:%S} {zone}"
+
+
+def calendar_time(moment: datetime, zone: str) -> tuple[Text, str]:
+    """A time to plan by, and its zone. It has seconds only if staff typed them."""
+    zone = readers_zone.get() or zone
+    local = moment.astimezone(time_zone(zone))
+    clock = f"{local:%H:%M}" if local.second in (0, 59) else f"{local:%H:%M:%S}"
+    day = _WEEKDAYS[local.weekday()]
+    return _("{weekday} {date} {clock}", weekday=day, date=f"{local:%Y-%m-%d}", clock=clock), zone

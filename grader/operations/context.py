@@ -62,7 +62,8 @@ class Context:
         if not self.sections:
             return True
         students = map(self.book.roster.find, self.book.teams.members(student_id) or [student_id])
-        return any(each and each.section in self.sections for each in students)
+        theirs = {section.casefold() for section in self.sections}
+        return any(each and each.section.casefold() in theirs for each in students)
 
     def require(self, permission: Permission) -> None:
         if permission not in self.permissions:

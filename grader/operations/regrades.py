@@ -72,7 +72,7 @@ def apply_regrade(
     with context.change(Permission.MANAGE) as stale:
         progress = book.regrades.progress(assignment_id)
         if not progress.asked:
-            raise UserError(_("No regrade of {assignment} is waiting.", assignment=assignment_id))
+            raise _none_waits(assignment_id)
         if not progress.is_ready:
             raise UserError(_("The regrade has not finished, so nothing was applied."))
         changes = preview_regrade(book, assignment_id)
@@ -92,8 +92,13 @@ def apply_regrade(
 
 def discard_regrade(context: Context, assignment_id: str, why: str = "") -> None:
     with context.change(Permission.MANAGE):
-        if context.book.regrades.discard(assignment_id):
-            _record(context, assignment_id, "discarded", why)
+        if not context.book.regrades.discard(assignment_id):  # a colleague may have applied it
+            raise _none_waits(assignment_id)
+        _record(context, assignment_id, "discarded", why)
+
+
+def _none_waits(assignment_id: str) -> UserError:
+    return UserError(_("No regrade of {assignment} is waiting.", assignment=assignment_id))
 
 
 def _record(context: Context, assignment_id: str, what: str, why: str, student: str = "") -> None:

@@ -86,7 +86,24 @@ def import_teams(
             student, name = finder.find(who(row)), _clean(team(row))
             if student.on_roster and folded(teams.setdefault(student.id, name)) != folded(name):
                 raise UserError(_("`{id}` is listed in two teams.", id=student.id))
+    if not teams:
+        raise UserError(_("This sheet lists no student of the class."), Location(file.name))
+    if _was_merged(context.book, file.assignment_id, teams):
+        message = _(
+            "Each team here has one member, and other rows have no team, as merged cells leave "
+            "them. Name the team in every row, or delete those rows."
+        )
+        raise UserError(message, Location(file.name))
     set_teams(context, file.assignment_id, teams, reopen=reopen, why=why or file.name)
+
+
+def _was_merged(book: Gradebook, assignment_id: str, teams: Mapping[str, str]) -> bool:
+    """Whether the sheet would make only teams of one, between blanks that take nobody out."""
+    present = book.teams.all(assignment_id)
+    names = [folded(name) for name in teams.values() if name]
+    blanks = {id for id, name in teams.items() if not name}
+    are_new = len(set(names) - {folded(team.name) for team in present}) == len(names)
+    return bool(names and blanks) and are_new and not any(blanks & {*e.members} for e in present)
 
 
 class StudentFinder:

@@ -7,17 +7,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.gradebook.records import Category
-from grader.operations.context import Context, Permission, require_unchanged
+from grader.operations.context import Context, Permission
 
 
-def change_term(
-    context: Context, *, seen: str | None = None, why: str = "", **changes: Any
-) -> None:
-    """Set some fields of `TermRules`."""
+def change_term(context: Context, *, why: str = "", **changes: Any) -> None:
+    """Set some fields of `TermRules`. `renamed` gives categories' new names, by their old."""
     rules = context.book.rules
     with context.change(Permission.MANAGE) as stale:
         old = rules.term()
-        require_unchanged(seen, old)
         if rules.change_term(who=context.who, why=why, **changes).late_days != old.late_days:
             for assignment_id in rules.assignments():
                 stale.add_class(assignment_id)
@@ -30,6 +27,14 @@ def set_category(context: Context, name: str, *, why: str = "", **changes: Any) 
         name = name.strip()
         categories[name] = replace(categories.get(name, Category(name)), **changes)
         change_term(as_one, why=why, categories=tuple(categories.values()))
+
+
+def rename_category(context: Context, name: str, new_name: str, *, why: str = "") -> None:
+    with context.together() as as_one:
+        rules, new_name = context.book.rules.term(), new_name.strip()
+        old = rules.category(name)
+        categories = tuple(replace(e, name=new_name) if e == old else e for e in rules.categories)
+        change_term(as_one, why=why, categories=categories, renamed={name: new_name})
 
 
 def remove_category(context: Context, name: str, *, why: str = "") -> None:

@@ -71,9 +71,11 @@ class Middleware:
                     headers.append("Set-Cookie", f"{cookie}; SameSite=Lax")
             await send(message)
 
+        right_of_way = request.app.state.room.queue.right_of_way
         if _is_poll(request):
-            await request.app.state.room.queue.right_of_way.give_way_async()
-        await self._app(scope, receive_within_limit, send_with_headers)
+            await right_of_way.give_way_async()
+        with right_of_way.answering():
+            await self._app(scope, receive_within_limit, send_with_headers)
 
 
 def _is_poll(request: Request) -> bool:

@@ -14,6 +14,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.disclosure import Audience
 from grader.gradebook import STATES, Attempt, Student, View, show_time
+from grader.gradebook.times import calendar_time
 from grader.insights.page import TEMPLATES as CLASS_TEMPLATES
 from grader.lesson import lesson_links
 from grader.lesson.page import TEMPLATES as LESSON_TEMPLATES
@@ -62,6 +63,7 @@ def page(
         with_query=lambda **changes: "?" + urlencode(query | changes),
         student_url=student_url,
         show_time=show_time,
+        calendar_time=calendar_time,
         time_left=time_left,
         time_field=time_field,
         STATES=STATES,

@@ -14,9 +14,9 @@ from grader.server.right_of_way import RightOfWay
 class ReportKeeper:
     """It writes those that are missing at the start, and follows each release into force."""
 
-    def __init__(self, book: Gradebook, uploads: RightOfWay) -> None:
+    def __init__(self, book: Gradebook, requests: RightOfWay) -> None:
         self._book = book
-        self._uploads = uploads
+        self._requests = requests
         self._looked: datetime | None = None
 
     def look(self, stopping: Stopping) -> None:
@@ -32,9 +32,9 @@ class ReportKeeper:
         return any(since <= due < at for due in deadlines)
 
     def _mend(self, assignment_id: str, stopping: Stopping) -> None:
-        self._uploads.give_way()
+        self._requests.give_way_to_all()
         for student_id in reports_to_write(self._book, assignment_id):
-            self._uploads.give_way()
+            self._requests.give_way_to_all()
             if stopping():
                 return
             if self._book.roster.find(student_id):

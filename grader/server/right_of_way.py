@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import random
+import threading
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 LONGEST_TURN = 0.25  # seconds, so that one large upload holds up no other
 RUSH_SECONDS = 0.03  # it is a rush when an upload has waited this long for its turn
@@ -20,6 +21,9 @@ class RightOfWay:
         self._ended = asyncio.Event()
         self._ended.set()
         self._rush_until = 0.0
+        self._requests = 0
+        self._idle = threading.Event()
+        self._idle.set()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -36,6 +40,23 @@ class RightOfWay:
             yield
         finally:
             ended.set()
+
+    @contextmanager
+    def answering(self) -> Iterator[None]:
+        """Around each request, in the event loop."""
+        self._requests += 1
+        self._idle.clear()
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            if not self._requests:
+                self._idle.set()
+
+    def give_way_to_all(self) -> None:
+        """For work that nobody waits for. It would take the interpreter at each row of a query."""
+        self.give_way()
+        self._idle.wait(LONGEST_TURN)
 
     def give_way(self) -> None:
         for pause in self._pauses():

@@ -97,6 +97,12 @@ class OwnStanding:
         students = map(self._book.roster.get, self._members)
         return [each.name or each.id for each in students if not each.dropped]
 
+    def author(self, attempt_id: int) -> str:
+        """The name of the member who handed it in, or nothing outside a team."""
+        id = next(each.author for each in self.attempts if each.id == attempt_id)
+        member = self._book.roster.find(id) if self._grade.team else None
+        return member.name or member.id if member else ""
+
     @cached_property
     def sight(self) -> Sight:
         return sight_of(self.shown, self.requests, self._members, self._at)

@@ -67,7 +67,13 @@ def test_the_right_sheet_after_a_wrong_one(room, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "reason"), [("s001,A\ns009,A", "not on the roster"), ("s001,A\ns001,B", "two teams")]
+    ("rows", "reason"),
+    [
+        ("s001,A\ns009,A", "not on the roster"),
+        ("s001,A\ns001,B", "two teams"),
+        ("s001,A\ns002,\ns003,B", "merged cells"),
+        ("", "lists no student"),
+    ],
 )
 def test_a_faulty_sheet_changes_nothing(room, book, tmp_path, rows, reason):
     (sheet := tmp_path / "teams.csv").write_text(f"id,team\n{rows}", "utf-8")

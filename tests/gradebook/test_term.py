@@ -153,6 +153,13 @@ def test_late_days_keep_uploads_open_and_put_off_a_zero(late, book):
         assert grade.with_missing_as_zero(at).is_final != is_open
 
 
+def test_an_export_says_whose_late_days_put_off_a_zero(late, book, tmp_path):
+    book.rules.change("hw02", who="test", due=datetime.now(UTC) - timedelta(hours=1))
+    said = late.run("export", "--missing-zero", "--out", tmp_path / "all.csv")
+    assert "hw02: no 0 yet for s002, s003, whose late days" in said
+    assert "hw01: no 0" not in said
+
+
 def test_the_export_follows_the_terms_rules(late, tmp_path):
     assert "no category `Labs`" in late.run("policy", "hw01", "--category", "Labs", status=2)
     assert "hw01, hw02" in late.run("term", "--category", "Labs", "--weight", "100%")
@@ -160,6 +167,7 @@ def test_the_export_follows_the_terms_rules(late, tmp_path):
     late.run("term", "--category", "Labs", "--weight", "75")
     late.run("policy", "hw01", "--category", "Labs")
     assert "hw01" in late.run("term", "--category", "Labs", "--remove", status=2)
+    assert "Practicals" in late.run("term", "--category", "Labs", "--rename", "Practicals")
     late.run("export", "--out", tmp_path / "all.csv")
     first = next(csv.DictReader((tmp_path / "all.csv").read_text("utf-8-sig").splitlines()))
     assert (first["total"], first["max_total"], first["percent"]) == ("87.5", "100", "87.5")

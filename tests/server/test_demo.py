@@ -28,6 +28,7 @@ def test_the_sample_term_has_something_for_each_role(serve, tiny, tmp_path, work
     page = student.get("/assignments").text
     for words in ("Closed", "Extended for you", "Student 02", "regrade request has an answer"):
         assert words in page
+    assert "Homework" in page
     assert "/assignments/tiny" not in page
     assert "Open, at" in instructor.get("/staff/requests").text
     assert "awaiting review" in marker.get("/staff/assignments/c").text

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 from grader.server import right_of_way
 from grader.server.right_of_way import RightOfWay
@@ -57,3 +58,16 @@ def test_a_rush_that_never_ends_does_not_stop_grading(monkeypatch):
         return grading.exception()
 
     assert asyncio.run(asyncio.wait_for(rush(), 30)) is None
+
+
+def test_reports_wait_until_every_request_is_answered(monkeypatch):
+    monkeypatch.setattr(right_of_way, "LONGEST_TURN", 60)
+    way = RightOfWay()
+    keeper = threading.Thread(target=way.give_way_to_all)
+    with way.answering():
+        with way.answering():
+            keeper.start()
+        keeper.join(0.1)
+        assert keeper.is_alive()
+    keeper.join(30)
+    assert not keeper.is_alive()

@@ -6,6 +6,7 @@ import zipfile
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from markupsafe import Markup
 from playwright.sync_api import expect
 
 from grader.gradebook.database import now
@@ -127,19 +128,21 @@ def test_the_time_left_is_rounded_down(seconds, words):
 @pytest.mark.parametrize(
     ("zone", "shown"),
     [
-        ("Asia%2FTokyo", "2999-01-01 09:00:00 Asia/Tokyo"),
-        *((zone, "2999-01-01 00:00:00 UTC") for zone in ("undefined", "../../x", "a/%00", "")),
+        ("Asia%2FTokyo", "Tue 2999-01-01 09:00 Asia/Tokyo"),
+        *((zone, "Tue 2999-01-01 00:00 UTC") for zone in ("undefined", "../../x", "a/%00", "")),
     ],
 )
 def test_times_are_in_the_students_zone(site, zone, shown):
     site.rules(due=datetime(2999, 1, 1, tzinfo=UTC))
     cookie = {"Cookie": f"grade_zone={zone}"}
-    assert shown in site.student().get("/assignments", headers=cookie).text
-    assert "2999-01-01 00:00:00 UTC" in site.staff().get("/staff", headers=cookie).text
+    assert shown in Markup(site.student().get("/assignments", headers=cookie).text).striptags()
+    assert "00:00 UTC" in Markup(site.staff().get("/staff", headers=cookie).text).striptags()
 
 
 def test_news_tells_each_change_once_and_nothing_unpublished(site, teacher):
     student = site.student()
+    assert site.student().get("/api/term").json()["assignments"][0]["news"] == []
+    site.rules(opens=now() - DAY)
     assert news(student) == ["This assignment has opened."]
     student.hand_in(claim=False)
     assert news(student) == []
@@ -170,6 +173,16 @@ def test_news_tells_each_change_once_and_nothing_unpublished(site, teacher):
     assert news(student) == []
 
 
+def test_a_teammates_hand_in_is_news_and_bears_their_name(site, teacher):
+    ana, bo = site.student(), site.student()
+    set_teams(teacher, "tiny", {ana.name: "News", bo.name: "News"})
+    assert news(ana) == news(bo) == ["You are in a team."]
+    bo.hand_in()
+    assert (news(ana), news(bo)) == (["A teammate has handed in work."], [])
+    assert news(ana) == []
+    assert f"by {site.book.roster.get(bo.name).name}" in ana.get("/assignments/tiny").text
+
+
 def test_news_stays_until_it_is_read(site, teacher):
     student = site.student()
     (old,) = student.get("/api/term").json()["assignments"]
@@ -182,12 +195,13 @@ def test_news_stays_until_it_is_read(site, teacher):
 
 def test_the_term_gives_no_withheld_verdict_away(site):
     right, wrong = site.student(), site.student()
-    right.hand_in(claim=True)
-    wrong.hand_in(claim=False)
+    right.hand_in(claim=True, writeup="")
+    wrong.hand_in(claim=False, writeup="")
     terms = [each.get("/api/term").json() for each in (right, wrong)]
     for term in terms:
         del term["assignments"][0]["key"]  # it stands for the attempt's id too
     assert terms[0] == terms[1]
+    assert terms[0]["assignments"][0]["state"] == "some points are not shown yet"
 
 
 def test_the_term_in_a_terminal(site, grade, tmp_path):
@@ -233,7 +247,7 @@ def test_from_a_dragged_folder_to_the_report_and_back(site, signed_in, folder):
     site.rules(due=datetime(2999, 1, 1, tzinfo=UTC))
     student = site.student()
     page = signed_in(student.token, "/assignments/tiny", timezone_id="Asia/Tokyo")
-    expect(page.locator("main")).to_contain_text("09:00:00 Asia/Tokyo")
+    expect(page.locator("main")).to_contain_text("09:00 Asia/Tokyo")
     expect(page.locator("#drop")).to_be_visible()
     drag(page, folder)
     names = ["answers.yaml", "pictures/a.txt", "plot.svg", "solution.py", "writeup.md"]

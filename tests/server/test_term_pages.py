@@ -37,6 +37,7 @@ def test_a_regrade_on_the_page(site):
     assert site.book.grade("tiny", student.name).score == 30
     assert staff.post(f"{here}/apply", data={"seen": seen(staff.get(here))}).status_code == 303
     assert site.book.grade("tiny", student.name).score == 80
+    assert "No regrade of tiny is waiting" in staff.post(f"{here}/discard").text
 
 
 def test_reports_on_disk_follow_a_release_that_waited(site):
@@ -85,11 +86,51 @@ def test_a_team_has_one_set_of_attempts(site):
     assert ana.result(second)["score"] == bo.result(second)["score"] == 50
     assert ana.upload(note="more").status_code == 403
     assert other.get(f"/api/attempts/{first}").status_code == 404
-    staff.post(f"{here}/leave", data={"student": bo.name})
+    staff.post(f"{here}/leave", data={"student": bo.name, "seen": seen(staff.get(here))})
     for student in (ana, bo):
         assert site.book.grade("tiny", student.name).score == 50
         kept = student.get("/api/assignments/tiny").json()
         assert (len(kept["attempts"]), kept["attempts_left"]) == (2, 0)
+
+
+def test_an_old_page_takes_nobody_out_of_their_new_team(site):
+    ana, staff, here = site.student(), site.staff(), "/staff/assignments/tiny/teams"
+    staff.post(here, data={"team": "Amber", "students": ana.name})
+    form = {"student": ana.name, "seen": seen(staff.get(here))}
+    staff.post(here, data={"team": "Blue", "students": ana.name})
+    assert staff.post(f"{here}/leave", data=form).status_code == 409
+    assert site.book.teams.owner("tiny", ana.name) == "team-tiny-blue"
+
+
+def test_the_term_page_places_assignments_and_renames_their_category(site, signed_in):
+    site.book.rules.change_term(who="test", categories=())
+    page, rules = signed_in(site.staff().token, "/staff/term"), site.book.rules
+
+    def save(fields):
+        for name, typed in fields.items():
+            page.fill(f"[name={name}]", typed)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+
+    save({"name-1": "Labs", "weight-1": "0.6", "name-2": "Exam", "weight-2": "0.4"})
+    assert "add up to 1." in page.inner_text("main")
+    page.goto("/staff/term")
+    save({"name-1": "Labs", "weight-1": "60"})
+    page.select_option("[name=category-of-tiny]", "Labs")
+    save({"name-1": "Practicals", "weight-of-tiny": "25"})
+    assert (rules.settings("tiny").category, rules.settings("tiny").weight) == ("Practicals", 25)
+    assert rules.term().category("Practicals").weight == 60
+    site.rules(weight=30)
+    save({"drop_lowest": "1"})
+    assert "has changed since" in page.inner_text("main")
+    assert (rules.settings("tiny").weight, rules.term().drop_lowest) == (30, 0)
+
+
+def test_a_markers_counts_are_of_their_sections_in_any_case(site):
+    site.student("Evening").hand_in()
+    site.student("evening")
+    site.student("Morning")
+    assert "<dd>1 / 2</dd>" in site.marker("Evening").get("/staff").text
 
 
 def test_lists_are_filtered_and_changes_can_be_read(site):

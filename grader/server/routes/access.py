@@ -60,6 +60,7 @@ def staff_list(request: Request, room: Room) -> Response:
     return page(
         request,
         "staff_list.html",
+        zone=room.book.rules.zone(),
         members=[(member, fingerprint(member)) for member in room.book.staff.all()],
         holders=room.access.holders("staff"),
         sections=room.book.staff.sections(),

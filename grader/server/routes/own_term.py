@@ -17,7 +17,7 @@ from grader.server.auth import STUDENTS_ONLY, Acting, Form, Student
 from grader.server.classroom import Classroom, Room
 from grader.server.pages import go_to, page
 from grader.server.standing import OwnStanding
-from grader.text import listed
+from grader.text import _, listed
 
 api = APIRouter(prefix="/api", tags=["students"], dependencies=STUDENTS_ONLY)
 pages = APIRouter(dependencies=STUDENTS_ONLY)
@@ -78,13 +78,14 @@ def _note_read(room: Classroom, context: Context, keys: Collection[object]) -> N
 def _summary(assignment: Assignment, standing: OwnStanding) -> OwnAssignment:
     shown = standing.shown
     has_score = shown.state not in ("missing", "ungraded", "excused", "error")
+    state = _("some points are not shown yet") if shown.state == "hidden" else STATES[shown.state]
     return OwnAssignment(
         id=assignment.id,
         title=str(assignment.rubric.title),
         due=standing.due,
         score=shown.score if has_score else None,
         max_score=shown.max_score,
-        state=str(listed([STATES[shown.state], *(words for _tone, words in standing.labels)])),
+        state=str(listed([state, *(words for _tone, words in standing.labels)])),
         attempts_left=standing.attempts_left,
         team=standing.team,
         news=[str(each) for each in standing.news],

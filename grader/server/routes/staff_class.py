@@ -39,12 +39,13 @@ _FILTERS: dict[str, tuple[Text, Callable[[Grade], object]]] = {
 @pages.get("")
 def overview(request: Request, room: Room, context: Acting) -> Response:
     book = room.book
-    dropped = set(book.roster.dropped())
+    theirs = [each for each in book.roster.people() if context.may_see(each.id)]
+    counted = {each.id for each in theirs if not each.dropped}
     rows = [
-        (book.rules.outline(id), book.rules.settings(id), len(_handed_in(book, id) - dropped))
+        (book.rules.outline(id), book.rules.settings(id), len(_handed_in(book, id) & counted))
         for id in room.course.ids
     ]
-    enrolled = sum(student.on_roster for student in book.roster.students())
+    enrolled = sum(student.on_roster for student in theirs)
     return page(
         request,
         "staff.html",

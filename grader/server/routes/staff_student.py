@@ -49,6 +49,7 @@ def history(request: Request, room: Room, assignment: Chosen, id: str) -> Respon
     grade = book.grade(assignment.id, id)
     team = book.teams.owner(assignment.id, id)
     own = book.rules.allowance(assignment.id, id)
+    outline = book.rules.outline(assignment.id)
     return page(
         request,
         "staff_history.html",
@@ -56,7 +57,9 @@ def history(request: Request, room: Room, assignment: Chosen, id: str) -> Respon
         team=book.roster.get(team),
         members=book.teams.members(team),
         grade=grade,
-        outline=book.rules.outline(assignment.id),
+        outline=outline,
+        titles={item.id: item.title for item in outline.items},
+        is_closed=grade.terms.is_closed(now()),
         steps=dict(derivation(book, grade)).get(_("Points")),
         seen_allowance=fingerprint(own),
         seen_overrides=fingerprint(marks.overrides_as_seen(grade)),

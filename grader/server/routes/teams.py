@@ -7,6 +7,7 @@ import re
 from fastapi import APIRouter, Request, Response
 
 from grader.errors import UserError
+from grader.operations.context import fingerprint, require_unchanged
 from grader.operations.roster_file import RosterFile
 from grader.operations.teams import StudentFinder, import_teams, set_teams
 from grader.server import forms
@@ -30,6 +31,7 @@ def teams_page(request: Request, room: Room, assignment: Chosen) -> Response:
         outline=book.rules.outline(assignment.id),
         released=book.rules.settings(assignment.id).released,
         teams=teams,
+        fingerprint=fingerprint,
         students=students,
         alone=[each for each in students.values() if each.on_roster and each.id not in placed],
     )
@@ -47,8 +49,11 @@ def join(context: Acting, assignment: Chosen, form: Form) -> Response:
 
 @pages.post("/leave")
 def leave(context: Acting, assignment: Chosen, form: Form) -> Response:
-    teams = {forms.text(form, "student"): ""}
-    set_teams(context, assignment.id, teams, by_mistake="mistake" in form)
+    student = forms.text(form, "student")
+    with context.together() as as_one:
+        if team := context.book.teams.between(assignment.id, student, student).get(student):
+            require_unchanged(forms.text(form, "seen"), team)
+        set_teams(as_one, assignment.id, {student: ""}, by_mistake="mistake" in form)
     return _back(assignment.id)
 
 
