@@ -74,14 +74,15 @@ class Sample:
         )
         if self.diff:
             work = Submission(self._edits().apply(dict(work.files)))
-        if not variant or not variant.name:
+        variant = variant or variants.default
+        if not (variant.name or self._edits().derives):
             return replace(work, files=variants.fill(work.files, None, self.place))
         helpers = variants.load(assignment.course.reference / "variants" / f"{assignment.id}.py")
         files = variants.fill(work.files, variant, self.place, helpers)
         if "derive" in helpers and self.kind != "starter":
             derived = helpers["derive"](dict(files), variant.numbers)
             files |= {name: text.encode() for name, text in derived.items() if name in files}
-        return replace(work, files=marked(files, variant, "en"))
+        return replace(work, files=marked(files, variant, "en") if variant.name else files)
 
     def _edits(self) -> Edits:
         text = self.diff.read_text("utf-8-sig", errors="replace") if self.diff else ""
@@ -148,6 +149,7 @@ class Edits:
     def __init__(self, text: str, place: str) -> None:
         self.score: float | None = None
         self.follows_variants = True
+        self.derives = False  # on the default numbers too
         self._place = place
         self._removed: dict[str, int] = {}
         self._hunks: list[Hunk] = []
@@ -163,6 +165,8 @@ class Edits:
                 self.score = float(score[1])
             elif line.split() == ["variants:", "no"]:
                 self.follows_variants = False
+            elif line.split() == ["derive:", "yes"]:
+                self.derives = True
             elif line.startswith("without:"):
                 self._removed[line.partition(":")[2].strip()] = number
             elif file and line[0] in " -+":

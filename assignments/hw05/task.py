@@ -1,59 +1,86 @@
-"""The task as the handout sets it, and the readers that public and hidden checks share."""
+"""The task as the handout sets it. To set another, change these values and the handout."""
 
-from common.logits import SOLVED
-from grader.checks import (
-    Answer,
-    Files,
-    NotStartedError,
-    Numbers,
-    Student,
-    _,
-    as_integer,
-    as_list,
-    depends_on,
-    fail,
-    show,
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from grader.checks import Answer, Files, Numbers, Student, SubmissionError, _, depends_on, fail
+from grader.checks.experiments import (
+    Experiment,
+    Margin,
+    Recipe,
+    Run,
+    RunTable,
+    as_seeds,
+    loss_of,
+    losses_of,
+    probabilities_of,
+    read_runs,
+    wrong_labels,
 )
-from grader.checks.experiments import RunTable, read_runs
 from grader.checks.networks import Network
 
-PROBABILITIES = ("p00", "p01", "p10", "p11")
+X = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
+Y = np.array([0.0, 1.0, 1.0, 0.0])
+PROBABILITIES = ("p00", "p01", "p10", "p11")  # a column for each row of X
+RECIPE = Recipe(X, Y, "bce", "adam", rate=0.05)
+ACTIVATION = "tanh"
+NARROW = 2  # the wide network and the number of steps are in variant.py
+SEED_COUNT = 5
+SOLVED = 0.02
+TOLERANCES = {"final_loss": Margin(1e-4, 0.05)} | dict.fromkeys(PROBABILITIES, Margin(0.02))
+EXAMPLE_WEIGHTS = [0.5, -0.4, 0.3, 0.8, 0.1, -0.2, 0.7, -0.6, 0.4]  # W1, b1, W2 and b2
+
+Runs = Experiment[tuple[int, int]]  # by width and seed
+
+
+def expect_model(student: Student, hidden: int, seed: int) -> None:
+    network = Network.of(student.build_model(hidden, seed), X.shape[1], ACTIVATION)
+    mistakes = {"none": "no-activation", "sigmoid": "model-returns-probabilities"}
+    network.expect_architecture([X.shape[1], hidden, 1], ACTIVATION, mistakes)
 
 
 def build(student: Student, hidden: int, seed: int) -> Network:
     """A model need not be right for its seeding or its training to be judged."""
     with depends_on("model"):
-        network = Network.of(student.build_model(hidden, seed), 2, "tanh")
+        network = Network.on_trust(student.build_model(hidden, seed), X.shape[1], ACTIVATION)
         network.expect_trainable()
     return network
 
 
-def expect_xor_model(student: Student, hidden: int, seed: int) -> None:
-    network = Network.of(student.build_model(hidden, seed), 2, "tanh")
-    mistakes = {"none": "no-activation", "sigmoid": "model-returns-probabilities"}
-    network.expect_architecture([2, hidden, 1], "tanh", mistakes)
+def keys_of(student: Student, variant: Numbers) -> list[tuple[int, int]]:
+    seeds = as_seeds(student.SEEDS, "SEEDS", SEED_COUNT, variant["seeds"])
+    return [(hidden, seed) for hidden in (NARROW, variant["wide"]) for seed in seeds]
 
 
-def read_seeds(student: Student, variant: Numbers) -> list[int]:
-    entries = as_list(student.SEEDS, "SEEDS")
-    if not entries:
-        raise NotStartedError(_("`SEEDS` is still empty. Choose five different integers."))
-    seeds = [as_integer(seed, f"SEEDS[{index}]") for index, seed in enumerate(entries[:6])]
-    if not len(seeds) == len(set(seeds)) == 5:
-        fail(_("`SEEDS` should be five different integers, but is `{found}`.", found=show(entries)))
-    if variant["seeds"] and sorted(seeds) != variant["seeds"]:
-        hint = _("Use the seeds in your handout, `{seeds}`.", seeds=variant["seeds"])
-        fail(_("`SEEDS` is `{found}`, which are not yours.", found=seeds), hint=hint)
-    return seeds
+def experiment_of(student: Student, variant: Numbers) -> Runs:
+    keys = [(hidden, seed) for hidden in (NARROW, variant["wide"]) for seed in range(SEED_COUNT)]
+    with suppress(SubmissionError):  # `SEEDS` counts towards the table alone
+        keys = keys_of(student, variant)
+    return Experiment(
+        student,
+        keys,
+        build=lambda key: build(student, *key),
+        records=losses_of,
+        recipe=RECIPE,
+        steps=variant["steps"],
+        figures=figures_of,
+        tolerances=TOLERANCES,
+        slips=wrong_labels(RECIPE),
+    )
 
 
-def runs_of(seeds: list[int], variant: Numbers) -> list[tuple[int, int]]:
-    return [(hidden, seed) for hidden in (2, variant["wide"]) for seed in seeds]
+def figures_of(run: Run) -> dict[str, list[float]]:
+    """The values that each column may hold for this run."""
+    probabilities = dict(zip(PROBABILITIES, probabilities_of(run.end, X), strict=True))
+    return {"final_loss": [loss_of(run.end, RECIPE), run.losses[-1]], **probabilities}
 
 
+@lru_cache(maxsize=1)  # `files` is new for each submission
 def read_table(files: Files) -> RunTable:
     keys = {"hidden": Answer.integer, "seed": Answer.integer}
-    figures = dict.fromkeys(["final_loss", *PROBABILITIES], Answer.real)
+    figures = dict.fromkeys(TOLERANCES, Answer.real)
     return read_runs(files, "runs.csv", keys, {**figures, "solved": Answer.boolean})
 
 
@@ -66,5 +93,5 @@ def expect_solved_to_follow(table: RunTable) -> None:
                 solved=row["solved"].text,
                 loss=row["final_loss"].text,
             )
-            hint = _("A run is solved if its final loss is under 0.02.")
+            hint = _("A run is solved if its final loss is under {loss}.", loss=SOLVED)
             fail(message, at=row, hint=hint, credit=0.9)

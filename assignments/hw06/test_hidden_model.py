@@ -122,7 +122,9 @@ def pooled_weights(student: Student, scheme: str) -> Array:
     if len(np.unique(weight)) < max(weight.size - 1, 2):
         message = _("With `{scheme}`, the hidden weights are not drawn one by one.", scheme=scheme)
         fail(message, at=first.model)
-    networks = (first.alike(student.build_model(scheme, seed)) for seed in range(POOLED_SEEDS))
+    models = (student.build_model(scheme, seed) for seed in range(POOLED_SEEDS))
+    inputs, activation = first.start.widths[0], first.start.activation
+    networks = (Network.on_trust(model, inputs, activation) for model in models)
     draws = {tuple(network.start.layers[0].weight.ravel()) for network in networks}
     return np.concatenate(sorted(draws))
 

@@ -1,7 +1,9 @@
 """`answers.yaml`: the measured accuracies, and the claims."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from grader.checks import (
     Files,
     Part,
     Student,
+    SubmissionError,
     _,
     as_dict,
     as_model,
@@ -31,6 +34,7 @@ from hw07.experiment import PROBES, first_fit
 from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, read_samples
 
 LAST_DIGITS = 1e-4  # a logit this near 0 may have the other sign even after the same training
+SWAPPED = _("The accuracies of `interpolation` and `extrapolation` are in each other's places.")
 
 # For each claim: whether it follows, and what to think about.
 CLAIMS = {
@@ -72,7 +76,8 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
                 or is_reproduced(answer, split, logits_after, samples)
             ):
                 expect_fits_xor(first.at_corners, student.fit)  # mending it changes the figures
-                not_reproduced(answer)
+                is_swapped = are_swapped(answers["accuracy"], logits_after(0), samples)
+                not_reproduced(answer, hint=SWAPPED if is_swapped and split != "train" else None)
 
 
 @check("claims", guessable=True)
@@ -102,6 +107,17 @@ def is_reproduced(
         counts = range(sure, sure + undecided.sum() + 1)
         if any(is_close(answer.number(), count / own.sum()) for count in counts):
             return True
+    return False
+
+
+def are_swapped(typed: Answer, logits: Array, samples: list[LabelledPoint]) -> bool:
+    is_right = (logits >= 0) == labels_of(samples)
+    splits = np.array([sample.split for sample in samples])
+    with suppress(SubmissionError):
+        return all(
+            other in splits and is_close(typed[split].number(), is_right[splits == other].mean())
+            for split, other in permutations(SPLITS[1:])
+        )
     return False
 
 

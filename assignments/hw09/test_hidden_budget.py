@@ -15,7 +15,7 @@ from grader.checks import (
     matches,
     wrong_answer,
 )
-from hw09.example import COST, WIDTHS, wrong_costs
+from hw09.example import COST, WIDTHS, hint_on_biases, wrong_costs
 from hw09.hidden_cost import cost
 from hw09.protocol import CONFIGS, expect_wide_and_deep, read_widths
 
@@ -74,7 +74,9 @@ def expect_counts(student: Student, draw: Draw, count: str) -> None:
     ):
         found, right = student.cost(widths), cost(widths)
         mistake = mistake_in(count, found, right)
-        expect(found, {count: right[count]}, mistakes={mistake: found} if mistake else None)
+        mistakes = {mistake: found} if mistake else None
+        hint = hint_on_biases(found, widths, right) if count == "parameters" else None
+        expect(found, {count: right[count]}, mistakes=mistakes, hint=hint)
 
 
 def mistake_in(count: str, found: object, right: dict[str, int]) -> str | None:

@@ -230,3 +230,10 @@ def test_both_drawings_have_equal_scales(graded):
 def test_a_model_that_has_not_learnt_comes_before_its_figures(graded):
     fix = first_fix(graded("hw07", edits=[("solution.py", "range(300)", "range(0)")]))
     assert (fix.mistake, "should be under" in str(fix.finding.message)) == (None, True)
+
+
+def test_swapped_accuracies_are_told_so(graded):
+    swap = [("interpolation:", "outer:"), ("extrapolation:", "interpolation:")]
+    swap += [("outer:", "extrapolation:")]
+    result = graded("hw07", edits=[("answers.yaml", *edit) for edit in swap])
+    assert "each other's places" in str(first_fix(result).finding.hint)

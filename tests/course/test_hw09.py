@@ -297,3 +297,9 @@ def test_the_activation_is_checked_at_the_greatest_depth(graded, activation):
     said = [str(finding.message) for finding in check.feedback.findings]
     wrong = ["The model uses `tanh` between its layers, not `relu`."]
     assert said == (wrong if activation == "Tanh" else [])
+
+
+def test_biases_counted_for_the_inputs_are_told_so(graded):
+    edit = ("solution.py", "sum(widths[1:])", "sum(widths[:-1])")
+    result = graded("hw09", edits=[edit], files={"answers.yaml": None})
+    assert "each of its outputs" in str(findings_of(item(result, "cost"))[0].hint)

@@ -1,9 +1,18 @@
 """Judges a training loop by replaying it in NumPy, and a table by whether its runs reproduce."""
 
 from grader.checks.experiments.agreement import RECORD
+from grader.checks.experiments.drawings import draw_runs
 from grader.checks.experiments.experiment import Experiment
-from grader.checks.experiments.records import losses_of, records_of, refuse_zero_loss
-from grader.checks.experiments.replay import Recipe, Run, loss_of, replay, replay_all, replay_nudged
+from grader.checks.experiments.records import as_seeds, losses_of, records_of, refuse_zero_loss
+from grader.checks.experiments.replay import (
+    Recipe,
+    Run,
+    loss_of,
+    probabilities_of,
+    replay,
+    replay_all,
+    replay_nudged,
+)
 from grader.checks.experiments.run_tables import (
     Margin,
     RunKey,
@@ -14,7 +23,7 @@ from grader.checks.experiments.run_tables import (
     reproduces,
 )
 from grader.checks.experiments.training_check import TrainingCheck
-from grader.checks.experiments.training_fault import Slip
+from grader.checks.experiments.training_fault import Slip, wrong_labels
 
 __all__ = [
     "RECORD",
@@ -26,10 +35,13 @@ __all__ = [
     "RunTable",
     "Slip",
     "TrainingCheck",
+    "as_seeds",
+    "draw_runs",
     "expect_rows",
     "loss_of",
     "losses_of",
     "not_reproduced",
+    "probabilities_of",
     "read_runs",
     "records_of",
     "refuse_zero_loss",
@@ -37,4 +49,5 @@ __all__ = [
     "replay_all",
     "replay_nudged",
     "reproduces",
+    "wrong_labels",
 ]

@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grader.checks import (
     Answer,
@@ -26,10 +27,19 @@ from grader.checks import (
     fail,
 )
 from grader.checks.experiments.agreement import CLOSE_STEPS, RECORD
-from grader.checks.experiments.replay import Recipe, Run, loss_of, nudged, replay_all, replay_nudged
-from grader.checks.experiments.run_tables import Margin, Row, RunTable, first_miss
+from grader.checks.experiments.replay import (
+    Recipe,
+    Run,
+    loss_of,
+    nudged,
+    replay,
+    replay_all,
+    replay_nudged,
+)
+from grader.checks.experiments.run_tables import Margin, Row, RunTable, expect_rows, first_miss
+from grader.checks.experiments.table_slips import logits_for_probabilities, other_steps
 from grader.checks.experiments.training_check import TrainingCheck
-from grader.checks.experiments.training_fault import Fault, Slip
+from grader.checks.experiments.training_fault import Fault, Slip, matching_slip
 from grader.checks.networks.mlp import Mlp
 from grader.checks.networks.shallow import Network
 
@@ -54,6 +64,19 @@ class Experiment(Generic[Key]):
     _in_full: dict[Key, Run] = field(default_factory=dict)
     _endings: dict[Key, Run] = field(default_factory=dict)
 
+    def expect_example(self, key: Key, weights: ArrayLike, activation: str, steps: int) -> None:
+        """From a worked example's weights, in the order of `Mlp.flat`. Rounding must not matter."""
+        network = self.build(key)
+        start = network.load_example(np.asarray(weights), activation)
+        if not start:  # a wrong model has its own item, and may still be trained in the right way
+            self.records(self.student, network.model, steps)
+            return
+        run, right = self._observe(network, start, steps), replay(start, self.recipe, steps)
+        if not self._judge(key).follows(run, right):
+            slip = matching_slip(run, self.train(key, start, 1).end, self.recipe, self.slips)
+            which = _("Your model was given the weights of the handout's example.")
+            Fault(self.recipe, run, right, slip).fail(which, self.student.train)
+
     def expect_follows_recipe(self, report: Report) -> None:
         """The first steps of every run, and the whole of the best run and of the worst."""
         if self.fault:
@@ -76,6 +99,19 @@ class Experiment(Generic[Key]):
             message = _("`train` is right on a new model, but not when it gets that model again.")
             hint = _("Keep nothing between calls: make a new optimiser, and clear old gradients.")
             fail(message, at=self.student.train, hint=hint)
+
+    def expect_rows(self, table: RunTable, report: Report) -> None:
+        """Every run has a row that the student's code makes. Each that has not costs a quarter."""
+        keys: Sequence[Any] = self.keys
+        try:
+            expect_rows(table, keys, lambda key, row: self.unreproduced(key, row, report))
+        except CheckFailure as failure:
+            if failure.mistake == "table-not-reproduced" and (recipe := self.own_recipe):
+                rows = [table.rows[key] for key in keys if key in table.rows]
+                runs = [self.outcome(key) for key in keys if key in table.rows]
+                as_logits = logits_for_probabilities(rows, [self.figures(run) for run in runs])
+                failure.hint = as_logits or other_steps(rows, runs, recipe)
+            raise
 
     def unreproduced(self, key: Key, row: Row, report: Report) -> Answer | None:
         """The first cell that the student's code, with all its faults, does not give."""

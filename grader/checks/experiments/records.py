@@ -1,4 +1,4 @@
-"""Reads what `train(model, steps)` returns: a list with an entry for each step."""
+"""Reads a student's seeds, and what `train(model, steps)` returns: an entry for each step."""
 
 from __future__ import annotations
 
@@ -7,7 +7,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grader.checks import Array, Located, Model, Student, _, as_array, as_list, fail
+from grader.checks import (
+    Array,
+    Located,
+    Model,
+    NotStartedError,
+    Student,
+    _,
+    as_array,
+    as_integer,
+    as_list,
+    fail,
+    show,
+)
+
+
+def as_seeds(value: object, name: str, count: int, given: list[int] | None = None) -> list[int]:
+    """`count` different integers, which are those `given` by the student's handout, if any."""
+    if not (entries := as_list(value, name)):
+        message = _("`{name}` is still empty. Choose {n} different integers.", name=name, n=count)
+        raise NotStartedError(message)
+    seeds = [as_integer(seed, f"{name}[{i}]") for i, seed in enumerate(entries[: count + 1])]
+    if not len(seeds) == len(set(seeds)) == count:
+        message = _(
+            "`{name}` should be {n} different integers, but is `{found}`.",
+            name=name,
+            n=count,
+            found=show(entries),
+        )
+        fail(message)
+    if given and sorted(seeds) != sorted(given):
+        hint = _("Use the seeds in your handout, `{seeds}`.", seeds=given)
+        fail(_("`{name}` is `{found}`, which are not yours.", name=name, found=seeds), hint=hint)
+    return seeds
 
 
 def records_of(student: Student, model: Model, steps: int) -> list[Any]:
@@ -20,7 +52,13 @@ def records_of(student: Student, model: Model, steps: int) -> list[Any]:
         )
         hint = _("The list outlives the call. Create a new, empty one inside `train`.")
         fail(message, at=student.train, hint=hint)
-    return as_list(records, length=steps)
+    if len(records) != steps:
+        message = _(
+            "`train` returned {count} entries for {steps} steps.", count=len(records), steps=steps
+        )
+        hint = _("Loop over `range(steps)`, add one entry in every step, and do not stop early.")
+        fail(message, at=student.train, hint=hint)
+    return records
 
 
 def losses_of(student: Student, model: Model, steps: int) -> dict[str, Array]:

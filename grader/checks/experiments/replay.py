@@ -144,6 +144,13 @@ def loss_of(mlp: Mlp, recipe: Recipe) -> float:
     return float(_loss(mlp(recipe.x).ravel(), recipe))
 
 
+def probabilities_of(mlp: Mlp, x: Array) -> list[list[float]]:
+    """For each sample. If the model returns probabilities, they may have been squashed again."""
+    outputs = mlp(x).ravel()
+    readings = [sigmoid(outputs), *[outputs] * (mlp.output_activation == "sigmoid")]
+    return [list(each) for each in zip(*readings, strict=True)]
+
+
 def _loss(outputs: Array, recipe: Recipe) -> Array:
     """The last axis of `outputs` is the batch."""
     out, y = sigmoid(outputs) if recipe.squashed else outputs, recipe.y

@@ -110,7 +110,7 @@ def read_runs(
             for column, read_cell in columns.items():
                 read_cell(row[column])
             first = table.rows.setdefault(key, row)
-            if any(row[column].text != first[column].text for column in columns):
+            if first is not row and any(row[name].text != first[name].text for name in columns):
                 contradicted.add(key)
                 message = _(
                     "This row and line {line} report different figures for {run}. "

@@ -91,7 +91,7 @@ class TrainingCheck:
             draws = centre + spread * self._rng.uniform(-1, 1, (CANDIDATES, like.flat.size))
             starts = [like.with_flat(draw.astype(np.float32).astype(float)) for draw in draws]
             others = replay_nudged(starts, self.recipe, steps, NUDGES)
-            calm = [
+            calm = (
                 run
                 for index, run in enumerate(replay_all(starts, self.recipe, steps))
                 if is_sound(run).all()
@@ -99,11 +99,12 @@ class TrainingCheck:
                     self.follows(_only(other, names), run, slack=0.25)
                     for other in others[index * NUDGES :][:NUDGES]
                 )
-            ]
-            if calm and ending_like:
-                return min(calm, key=lambda run: abs(run.losses[-1] - ending_like.losses[-1]))
-            if calm:
-                return calm[0]
+            )
+            if ending_like:
+                last = ending_like.losses[-1]
+                calm = (run for run in sorted(calm, key=lambda run: abs(run.losses[-1] - last)))
+            if found := next(calm, None):
+                return found
         return None
 
     def _spreads(self, like: Mlp) -> list[float | Array]:

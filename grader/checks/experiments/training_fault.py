@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -15,7 +16,8 @@ import numpy as np
 from grader.checks import Example, Located, Text, _, fail, show
 from grader.checks.experiments.agreement import CLOSE_STEPS, departure, same_update
 from grader.checks.experiments.records import refuse_zero_loss
-from grader.checks.experiments.replay import Recipe, Run, replay
+from grader.checks.experiments.replay import Recipe, Run, loss_of, replay
+from grader.checks.experiments.run_tables import Margin
 from grader.checks.networks.mlp import Mlp
 from grader.checks.networks.shallow import same_weights
 from grader.figures import Line, Mark, Plot, Rule
@@ -29,6 +31,7 @@ class Slip:
     hint: Text | None = None
 
 
+ROUGHLY = Margin(2e-4, 2e-3)
 RIGHT_UPDATES = Slip({})
 LATE = Slip({"late": True}, hint=_("Your losses are one step ahead. Take each before its update."))
 SUMMED = Slip(
@@ -43,6 +46,16 @@ SQUARED = _("The loss is a squared error, not binary cross-entropy.")
 COMMON = [Slip({"accumulates": True}), Slip({"squashed": True}), Slip({"rate": 0})]
 
 
+def wrong_labels(recipe: Recipe) -> list[Slip]:
+    """The slips called `wrong-labels`: flipped, ±1, and for a few samples, any others."""
+    labels = [int(y) for y in recipe.y]
+    others = product((0, 1), repeat=len(labels)) if len(labels) <= 4 else [[1 - y for y in labels]]
+    return [
+        Slip({"y": np.array(y)}, _("The labels are `{found}`.", found=show([*y])), "wrong-labels")
+        for y in [*others, [2 * y - 1 for y in labels]]
+    ]
+
+
 def matching_slip(run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip]) -> Slip | None:
     """The one whose replay is this short run. `first_step` is the weights after one update."""
     slips = [RIGHT_UPDATES, LATE, *COMMON, SUMMED, *also]
@@ -54,7 +67,11 @@ def matching_slip(run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip
     seen = replace(run, records={"loss": run.losses} if run.records else {})
     # A fitted rate comes last, as it explains less: to SGD, a summed loss is a higher rate.
     for slip in (*slips, *_fitted_optimisers(run.start, first_step, recipe)):
-        wrong = replay(run.start, replace(recipe, **slip.changes), run.steps)
+        changed = replace(recipe, **slip.changes)
+        is_first_loss_known = run.records and not changed.late
+        if is_first_loss_known and not ROUGHLY.allows(run.losses[0], loss_of(run.start, changed)):
+            continue  # which saves a replay
+        wrong = replay(run.start, changed, run.steps)
         if not departure(seen, wrong) and same_update(seen, wrong):
             return slip
     return None

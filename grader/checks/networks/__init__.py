@@ -4,6 +4,7 @@ from grader.checks.networks.architecture import expect_architecture
 from grader.checks.networks.mlp import ACTIVATIONS, Layer, Mlp, read_mlp, sigmoid, values_of
 from grader.checks.networks.regions import class_points, logits_of, plane, regions_plot
 from grader.checks.networks.shallow import Network, expect_repeatable, pre_activations, same_weights
+from grader.checks.networks.starts import expect_random_start
 
 __all__ = [
     "ACTIVATIONS",
@@ -12,6 +13,7 @@ __all__ = [
     "Network",
     "class_points",
     "expect_architecture",
+    "expect_random_start",
     "expect_repeatable",
     "logits_of",
     "plane",

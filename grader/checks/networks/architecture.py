@@ -26,7 +26,9 @@ def expect_architecture(
         message = _("The model has widths {found}, not {asked}.", found=mlp.widths, asked=widths)
         fail(message, at=at)
     if needs_biases and not mlp.has_biases:
-        fail(_("A layer of the model has no bias."), at=at)
+        layer = [layer.bias is None for layer in mlp.layers].index(True) + 1
+        hint = _("Leave `bias=True` in `nn.Linear`, or wrap your own tensor in `nn.Parameter`.")
+        fail(_("Layer {layer} of the model has no bias.", layer=layer), at=at, hint=hint)
     if mlp.activation == "none":
         message = _(
             "The model has no activation between its layers. It needs `{asked}`.", asked=activation

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from grader.checks import Array, CheckFailure, Model, Parameter, _, as_model, fail
 from grader.checks.networks.architecture import expect_architecture
 from grader.checks.networks.mlp import Mlp, Wiring, find_wiring, parameters_of
+from grader.checks.student import Link
 
 MAX_WIDTH = 64
+
+_WIRINGS: WeakKeyDictionary[Link, dict[object, Wiring]] = WeakKeyDictionary()  # for each session
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,17 @@ class Network:
         values = [parameter.value for parameter in parameters]
         return cls(model, find_wiring(model, values, inputs, activation), parameters)
 
-    def alike(self, returned: object) -> Network:
-        """Another model from the same function. It is quicker to take its wiring on trust."""
-        model, inputs = as_model(returned), self.start.widths[0]
-        other = Network(model, self.wiring, parameters_of(model, inputs))
-        if [value.shape for value in other._values] == [value.shape for value in self._values]:
-            return other
-        return Network.of(model, inputs, self.wiring.activation)
+    @classmethod
+    def on_trust(cls, returned: object, inputs: int, activation: str) -> Network:
+        """Like `of`, but quick: a function's models of the same shapes are taken to be alike."""
+        model = as_model(returned)
+        parameters = parameters_of(model, inputs)
+        values = [parameter.value for parameter in parameters]
+        kind = (model._origin.function, inputs, activation, *(value.shape for value in values))
+        wirings = _WIRINGS.setdefault(model._link, {})
+        if kind not in wirings:
+            wirings[kind] = find_wiring(model, values, inputs, activation)
+        return cls(model, wirings[kind], parameters)
 
     @property
     def start(self) -> Mlp:

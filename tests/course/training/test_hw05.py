@@ -1,8 +1,12 @@
+import numpy as np
 import pytest
 
+from grader.checks.experiments import replay
+from grader.checks.networks import Layer, Mlp
 from grader.figures import Line, Panels, Regions, Rule
 from grader.grading import PRACTICE_KEY
 from grader.samples import samples_of, written_by
+from hw05 import task
 
 CLEAR = "        optimiser.zero_grad()\n"
 STEP = "        optimiser.step()\n"
@@ -42,7 +46,7 @@ def figures(result):
 
 def test_the_report_marks_the_failed_runs_among_ten(graded):
     drawn = figures(graded("hw05"))
-    curves = [mark for mark in drawn["Your ten runs"].marks if isinstance(mark, Line)]
+    curves = [mark for mark in drawn["Your runs"].marks if isinstance(mark, Line)]
     assert len(curves) == 10
     assert sorted(round(c.y[-1], 2) for c in curves if c.tone == "bad") == [0.35, 0.48]
     panels = drawn["What each model predicts after training"]
@@ -104,7 +108,7 @@ def test_a_start_that_rounding_disturbs_is_not_a_fault(edited, lost, changes):
             ),
             "left every weight",
         ),
-        (("return losses", "return [x for x in losses if x > 0.02]"), "should have length 600"),
+        (("return losses", "return [x for x in losses if x > 0.02]"), "entries for 600 steps"),
         (
             ("losses.append(loss.item())", "losses.append(criterion(model(X), Y).item())"),
             "one step ahead",
@@ -265,3 +269,11 @@ def test_a_table_of_other_figures_is_told_which(graded, sample_files, said, old,
     files = sample_files("hw05")
     files["solution.py"] = files["solution.py"].replace(old, new)
     assert words in said(graded("hw05", files=written_by(files, "runs.csv")))
+
+
+def test_the_handout_gives_the_losses_of_its_example(checkout):
+    layers = [Layer(np.zeros((2, 2)), np.zeros(2)), Layer(np.zeros((1, 2)), np.zeros(1))]
+    start = Mlp(layers, "tanh").with_flat(np.array(task.EXAMPLE_WEIGHTS))
+    losses = ", ".join(f"{loss:.4f}" for loss in replay(start, task.RECIPE, 8).losses)
+    for handout in (checkout / "assignments/hw05").glob("handout*.md"):
+        assert f"[{losses}]" in handout.read_text("utf-8")

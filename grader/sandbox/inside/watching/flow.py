@@ -127,7 +127,7 @@ class Flow:
             if after == _APPLIED_BY[name]:
                 log.once(Loss(line or log.line(), after))
         if name in _PAIRWISE_LOSSES and outputs.shape != labels.shape:
-            is_refused = name.startswith("binary")
+            is_refused = name.startswith("binary") and labels.numel() > 1  # one cannot broadcast
             if outputs.numel() == labels.numel() and (is_refused or _is_crossed(outputs, labels)):
                 log.once(Mismatch(log.line(), tuple(outputs.shape), tuple(labels.shape)))
         elif name in _PAIRWISE and not in_model and _is_crossed(outputs, labels):
