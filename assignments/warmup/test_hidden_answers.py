@@ -88,7 +88,8 @@ def test_parameter_counts(answers: Answer, variant: Numbers, part: Part) -> None
 def expect_vector(
     answer: Answer, right: Sequence[Vector], why: Text, without_relu: Iterable[Vector] = ()
 ) -> None:
-    typed, size = answer.numbers(), len(right[0])
+    size = len(right[0])
+    typed = answer.numbers(size)
     if len(typed) != size:
         message = _("`{key}` should be a list of {size} numbers.", key=answer.path, size=size)
         fail(message, at=answer)

@@ -88,7 +88,8 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
             ([x[0], 1e200], [[first[0], 0.0], [second[0], 1e200]], bias),
             ([1e308], [[1.0]], [1e308]),
         )
-        with expect_error(OverflowError):
+        too_late = _("Look for an overflow before ReLU, which turns `-inf` into 0.")
+        with hinting(too_late), expect_error(OverflowError):
             student.dense([1e200], [[-1e200]], bias[:1], relu=True)
 
 

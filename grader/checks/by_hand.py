@@ -51,8 +51,16 @@ def expect_close(
 ) -> None:
     """Like `expect_typed`, for a number that may have been rounded."""
 
+    right = list(right)
+    try:
+        typed = answer.bound()
+    except SubmissionError:
+        if all(-math.inf < value < math.inf for value in right):
+            answer.number()  # its message does not offer `inf`
+        raise
+
     def is_among(values: Iterable[Number]) -> bool:
-        return any(is_close(answer.bound(), value) for value in values)
+        return any(is_close(typed, value) for value in values)
 
     if not is_among(right):
         named = (mistake for mistake, values in (mistakes or {}).items() if is_among(values))

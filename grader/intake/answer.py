@@ -119,7 +119,11 @@ class Answer:
         except values.OutOfRangeError:
             return Fraction(0)
 
-    def numbers(self) -> list[Fraction]:
+    def numbers(self, length: int = 0) -> list[Fraction]:
+        """With the `length` that is asked for, `all zeros` is read too. It is not enforced."""
+        if texts := values.repeated(self.text, length):
+            items = Items(self._node.line, [Scalar(self._node.line, text) for text in texts])
+            return Answer(items, self._file, self._lines, self.path).numbers()
         return [entry.number() for entry in self.entries()]
 
     def boolean(self) -> bool:

@@ -11,12 +11,13 @@ from grader.intake.bounds import MAX_ANSWER_LINES, MAX_ANSWERS_BYTES
 from grader.intake.decoding import decode_text, not_plain_text
 from grader.intake.lookup import require_file
 from grader.intake.names import canonical
-from grader.intake.nodes import Node, Pairs, Scalar, Unreadable
+from grader.intake.nodes import Items, Node, Pairs, Unreadable
 from grader.intake.submission import Submission
-from grader.intake.yaml_nodes import Composer, TooMuchError, tidy_line
+from grader.intake.yaml_nodes import Composer, TooMuchError, plain_scalar, tidy_line
 from grader.text import _
 
 _KEY = re.compile(r""" *+["']?(\w[\w .-]*+)["']?:(?: ++(.*))?$""")
+_DASH = re.compile(r" *+-(?: ++|$)")
 _NUMBER = re.compile(r"[0-9∞]|\binf")
 _UNFINISHED = (",", "[", "{", ":")
 _MAX_RECOVERY_DEPTH = 3
@@ -83,13 +84,17 @@ def _read_block(composer: Composer, lines: list[Line], depth: int) -> Node:
 def _broken_entry(composer: Composer, entry: _KeyLines, depth: int) -> Node:
     number, value = entry.lines[0][0], entry.value
     below = [text for _number, text in entry.lines[1:] if text]
-    if not value and below and depth < _MAX_RECOVERY_DEPTH and not _is_dashed(below[0]):
-        node = _read_block(composer, entry.lines[1:], depth + 1)
-        if not isinstance(node, Pairs) or node.pairs:
+    if not value and below and depth < _MAX_RECOVERY_DEPTH:
+        read = _read_list if _is_dashed(below[0]) else _read_block
+        node = read(composer, entry.lines[1:], depth + 1)
+        if node is not None and (not isinstance(node, Pairs) or node.pairs):
             node.line = number
             return node
-    if value and not below and Scalar(number, value).is_placeholder:
-        return Scalar(number, value)
+    if value and not below:
+        # No YAML, but perhaps an answer with a remark. Its reader will tell.
+        scalar = plain_scalar(number, value)
+        if scalar.is_placeholder or not (_open_brackets(value) or value.startswith(("'", '"'))):
+            return scalar
     unbalanced = (line for line, text in entry.lines if _open_brackets(text))
     return Unreadable(
         next(unbalanced, number),
@@ -98,6 +103,35 @@ def _broken_entry(composer: Composer, entry: _KeyLines, depth: int) -> Node:
             "and that its lines are indented alike."
         ),
     )
+
+
+def _read_list(composer: Composer, lines: list[Line], depth: int) -> Node | None:
+    """Item by item. None if a line belongs to no item, as it may be one that lacks its dash."""
+    blocks: list[list[Line]] = []
+    for number, text in lines:
+        if dash := _DASH.match(text):
+            blocks.append([(number, " " * dash.end() + text[dash.end() :])])
+        elif text and not (blocks and _KEY.match(text)):
+            return None
+        elif blocks:
+            blocks[-1].append((number, text))
+    items = Items(lines[0][0])
+    for block in blocks:
+        number, text = block[0]
+        rest = [line for _number, line in block[1:] if line]
+        if _open_brackets("".join([text, *rest])) or (rest and not _is_entry(text)):
+            return None
+        if not rest and not _KEY.match(text):
+            items.items.append(_compose(composer, block) or plain_scalar(number, text))
+            continue
+        # All on one line, with the braces left out.
+        braced = None if rest else composer.compose(f"{{{text}}}", number)
+        items.items.append(braced or _read_block(composer, block, depth))
+    return items
+
+
+def _is_entry(text: str) -> bool:
+    return not text.strip() or bool(_KEY.match(text))
 
 
 @dataclass

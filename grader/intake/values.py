@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
 from grader.intake import words
 from grader.intake.bounds import MAX_ANSWER_VALUES
+from grader.intake.sentences import value_in, without_markup
 
 MAX_LENGTH = 200
 LARGEST = 10**100
@@ -26,6 +28,7 @@ _KEYBOARD: dict[int, str | None] = {
     0x3000: "  ",
 }
 _DECIMAL = re.compile(r"([-+]?) ?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:e([-+]?[0-9]+))?( ?%)?")
+_LIST_ENTRY = re.compile(rf"(?:[a-z]\w*=)?{_DECIMAL.pattern}")
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(
     r"[-+]?[1-9][0-9]{0,2}(?:([ '])[0-9]{3}(?:\1[0-9]{3})*+(?:[.,][0-9]++)?"
@@ -36,8 +39,13 @@ _WITH_DECIMAL_MARK = {
     ",": re.compile(r"[-+]?([0-9]*+|[1-9][0-9]{0,2}(\.[0-9]{3})++),[0-9]++([eE][-+]?[0-9]++)? ?%?"),
 }
 _INFINITY = re.compile(
-    r"""([-+]?) ?(?:(?:math|np|numpy|torch)?\.)?(?:float\(["']([-+]?)inf["']\)|inf|infinity|∞)"""
+    r"""([-+]?) ?(?:(?:math|np|numpy|torch)?\.)?(?:float\(["']([-+]?)inf["']\)|inf|infinity|∞|oo)"""
 )
+_AXIS_NAME = re.compile(  # `(B=3, 2)`, `3 (batch) x 2` and `3 samples x 2`
+    r"(?<=[(\[,]) ?[^\W\d]\w* ?= ?"
+    r"|(?<=\d) ?(?:\([^\W\d]+\)|samples?|features?|units?|个(?:样本|特征|单元))"
+)
+_ONE_NAME = re.compile(r" ?(?:[!-~]+(?: [!-~]+)?|\w{1,4})")
 _PRINTED = re.compile(
     r"(?:(?:torch|np|numpy)\.)?(?:tensor|array|size|float\d\d|u?int\d\d?)"
     r"\((.*?)(?:, ?(?:dtype|device|grad_fn|requires_grad)=.*)?\)",
@@ -95,6 +103,10 @@ def _decimal(text: str) -> tuple[Fraction, int] | None:
 
 
 def number(text: str) -> Fraction | None:
+    return value_in(text, _number)
+
+
+def _number(text: str) -> Fraction | None:
     text = _figures(text)
     if match := re.fullmatch(r"([-+]?)([¼-¾⅐-⅞])", text):
         text = match[1] + plain_keyboard(unicodedata.normalize("NFKC", match[2]))
@@ -141,23 +153,35 @@ def read_number(cell: str) -> float | None:
 
 
 def rounding(text: str) -> Fraction:
-    decimal = _decimal(_figures(text))
+    decimal = _decimal(value_in(text, _figures_of_number) or "")
     return Fraction(1, 2 * 10 ** decimal[1]) if decimal and decimal[1] > 0 else Fraction(0)
 
 
+def _figures_of_number(text: str) -> str | None:
+    return None if _number(text) is None else _figures(text)
+
+
 def bound(text: str) -> Fraction | float | None:
+    return value_in(text, _bound)
+
+
+def _bound(text: str) -> Fraction | float | None:
     if match := _INFINITY.fullmatch(_figures(text).removesuffix(".")):
         return -math.inf if (match[1] == "-") != (match[2] == "-") else math.inf
-    return number(text)
+    return _number(text)
 
 
 def real(text: str) -> float | None:
+    return value_in(text, _real)
+
+
+def _real(text: str) -> float | None:
     scalar = _scalar(text)
     if scalar.lstrip("+-.") == "nan":
         return math.nan
     if _DECIMAL.fullmatch(scalar) and not scalar.endswith("%"):
         return float(scalar.replace(" ", ""))
-    value = bound(text)
+    value = _bound(text)
     return None if value is None else float(value)
 
 
@@ -167,23 +191,44 @@ def integer(text: str) -> int | None:
 
 
 def boolean(text: str) -> bool | None:
-    word = _scalar(text).removeprefix("np.").rstrip("_.")
-    value = number(text)
-    return value == 1 if value in (0, 1) else words.truth(word)
+    text = without_markup(text[: 10 * MAX_LENGTH])
+    # Words first, or the `x = 1` of `false at x = 1` would be taken for the answer.
+    for phrase in (text.lower(), _scalar(text).removeprefix("np.").rstrip("_.")):
+        if (truth := words.truth(phrase)) is not None:
+            return truth
+    value = number(text) if re.match(r"[\W\d]|[\w.]+(\(| ?=)|.$", text) else None
+    return value == 1 if value in (0, 1) else None
 
 
 def word(text: str, allowed: Iterable[str], synonyms: words.Synonyms) -> str | None:
-    bare = plain_keyboard(text).strip("[]`.'\"")
+    bare = without_markup(plain_keyboard(text)).strip("[]`.'\"")
     return words.choice(bare, allowed, synonyms) if len(text) <= MAX_LENGTH else None
 
 
 def shape(text: str) -> tuple[int, ...] | None:
+    sizes = value_in(text, _shape)
+    return None if sizes and _is_cut_short(text, sizes) else sizes
+
+
+def _is_cut_short(text: str, entries: Sized) -> bool:
+    """In `49, batch size`, what follows the comma is an entry and no remark."""
+    parts = text.rstrip(",").split(",")
+    is_bare = bool(re.fullmatch(r"[-+./0-9]+", parts[0]))
+    return is_bare and len(parts) > len(entries) and bool(_ONE_NAME.fullmatch(parts[len(entries)]))
+
+
+def _shape(text: str) -> tuple[int, ...] | None:
     if len(text) > MAX_LENGTH:
         return None
+    text = _AXIS_NAME.sub("", unprinted(text))
     inner = re.sub(
-        r"^([0-9]+) ?(?:行|rows?),? ?([0-9]+) ?(?:列|columns?)$", r"\1,\2", _unremarked(text)
+        r"^([0-9]+) ?(?:行|rows?)(?:,| and| by| x)? ?([0-9]+) ?(?:列|columns?|cols?)$",
+        r"\1,\2",
+        _unremarked(text.replace("][", ",")),
     )
-    sizes = re.split(r" ?[,x×✕*乘] ?| by | ", inner.removesuffix(",").strip()) if inner else []
+    sizes = re.split(r" ?[,;x×✕*乘] ?| by | ", inner.removesuffix(",").strip()) if inner else []
+    if not sizes and not re.search(r"\[ ?\]|\( ?\)", text):
+        return None
     if not all(re.fullmatch(r"[0-9]{1,18}(\.0*)?", size) for size in sizes):
         return None
     return tuple(int(size.partition(".")[0]) for size in sizes)
@@ -191,6 +236,37 @@ def shape(text: str) -> tuple[int, ...] | None:
 
 def split_list(text: str) -> list[str] | None:
     """The entries of `(1, 2)`, `[1, 2)` or `1, 2`. An entry may be a list itself."""
+    with suppress(OutOfRangeError):  # for the entry's own reader to report
+        if (entries := value_in(text, _values_of)) and not _is_cut_short(text, entries):
+            return entries
+    return _split_list(text)
+
+
+def repeated(text: str, length: int) -> list[str] | None:
+    """The entries of `all zeros`, `全是0` or `[0] * 4`, where `length` of them are asked for."""
+    match = re.fullmatch(
+        rf"all (?:are )?(\S+?)s?\.?|(?:全部?都?[是为]?|都是|均为) ?(\w+)\.?"
+        rf"|\[(\S+)\] ?\* ?{length}",
+        text.lower()[:MAX_LENGTH],
+    )
+    return ["".join(match.groups(""))] * length if match else None
+
+
+def _values_of(text: str) -> list[str] | None:
+    """The entries, if each is a value by itself. That tells a list from a sentence around one."""
+    if re.fullmatch(r"[0-9.]++-[0-9.]++|[0-9./]++(: ?[0-9./]++)++", text):  # a range or a ratio
+        return re.split("-|: ?", text)
+    entries = _split_list(text) or []
+
+    def is_value(entry: str) -> bool:
+        if re.fullmatch(r"[\[(][^][()]*+[\])]", entry):
+            return True
+        return _bound(entry) is not None or words.is_truth(entry)
+
+    return entries if entries and all(map(is_value, entries)) else None
+
+
+def _split_list(text: str) -> list[str] | None:
     if text.startswith("- "):
         return None  # A minus sign, or the dash of a list?
     text = unprinted(re.sub(r"^\w+ ?= ?(?=[\[(])", "", text.strip()))
@@ -211,6 +287,7 @@ def split_list(text: str) -> list[str] | None:
     entries = [text[start + 1 : end].strip() for start, end in pairwise(cuts)]
     if len(entries) == 1 and entries[0]:
         return split_without_commas(entries[0])
+    entries[-1] = re.sub(r"^and ", "", entries[-1])
     return entries if entries[-1] else entries[:-1]
 
 
@@ -218,11 +295,11 @@ def split_without_commas(text: str) -> list[str]:
     """The numbers of `5 and 8`, `-5 to 5`, or `1. -2.` as NumPy prints them. Otherwise `[text]`."""
     if len(text) > 10 * MAX_LENGTH:
         return [text]
-    joined = re.split(r" (?:and|to) | ?(?:[和与到至~]|(?:<=?|≤) ?x ?(?:<=?|≤)) ?", text)
+    joined = re.split(r" (?:and|to|&) | ?(?:[和与到至~]|\.{2,3}|(?:<=?|≤) ?x ?(?:<=?|≤)) ?", text)
     if len(joined) == 2 and all(joined):
         return joined
-    spaced = text.replace("; ", " ").split()
-    is_plain = all(_DECIMAL.fullmatch(entry) for entry in spaced)
+    spaced = text.replace(";", " ").split()
+    is_plain = all(_LIST_ENTRY.fullmatch(entry) for entry in spaced)
     return spaced if is_plain and not _GROUPED.fullmatch(text) else [text]
 
 

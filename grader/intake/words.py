@@ -13,16 +13,21 @@ T = TypeVar("T")
 Synonyms = Mapping[str, Iterable[str]]
 
 # Each of these turns into its opposite after `not` or `不`.
-_AFFIRMING = "true correct right possible 是 对 真 能 能够 会 可以 行 正确 成立 一定 能确定 能推出"
+_AFFIRMING = (
+    "true correct right possible active 是 对 真 能 能够 会 可以 行 正确 成立 一定 能确定 能推出 "
+    "能唯一确定 一定相同 一定相等 一定一样 激活 "
+    "能保证 唯一 处处饱和 是处处饱和 everywhere determined"
+)
 # Beyond English and Chinese, these are the words that localised Excel saves.
 _TRUE = (
-    "yes y t on can does ✓ ✔ √ 有 没错 推得出 follows "
+    "yes yep yeah ture ✅ y t on can does ✓ ✔ √ 有 没错 推得出 follows "
     "wahr vrai verdadero verdadeiro vero waar sant sand prawda истина"
 )
 _FALSE = (
     "false no n f off not incorrect wrong impossible never cannot can't doesnot doesn't "
     "notnecessarily notalways ✗ ✘ 否 错 假 不 非 错误 没有 未必 无法 无法确定 推不出 不可能 "
-    "doesnotfollow doesn'tfollow "
+    "doesnotfollow doesn'tfollow nope noway don't donot 并不 并非如此 "
+    "flase fasle inactive notingeneral × ❌ 未激活 未必相同 "
     "falsch faux falso onwaar falskt falsk usann fałsz ложь"
 )
 _TRUTHS = {
@@ -42,7 +47,7 @@ _NUMERALS = {
     "两": "2",
 }
 _NUMBER = re.compile(
-    r"(?:about|approx\.?|approximately|roughly|大?约(?:为|等于)?|[≈~]|一?共有?"
+    r"(?:about|approximately|approx\.?|roughly|around|nearly|大?约(?:为|等于)?|[≈~]|一?共有?"
     r"|still|仍然?[是为]|还是|axis|dim)? ?=? ?"
     r"(?:(?P<minus>minus|negative|负|-)|plus|positive|正|\+)? ?(?P<size>.+?)"
     r" ?(?:个?参数|个|维|轴|步|次|左右|param(?:eter)?s?|steps?)?\.?"
@@ -52,6 +57,10 @@ _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
 _REMARK = re.compile(
     r"(?<=[\w\])])(?:(?: \(|\((?=[^\W\d]{2}))(?!or |或|-?[.0-9/]*\))[^()]*\)\.?"
     r"| - [^\W\d]{2}\D*| ?[✓✔√])$"
+)
+_BREAK = re.compile(
+    r"(?:[,(;:]|\.(?!\d)| --? | // | ?因为| (?=(?:because|since|as|at|it|they|there|you|we)\b))"
+    r" ?(?:or |but |或者?|但是?)?|\)"
 )
 
 
@@ -71,11 +80,19 @@ def choice(text: str, allowed: Iterable[str], synonyms: Synonyms) -> str | None:
         alike = [word for word in words if gist in map(_gist, (word, *synonyms.get(word, ())))]
         return (exact or alike)[0] if exact or len(alike) == 1 else None
 
-    return meant(text) or meant(re.sub(r"[,()]", " ", text)) or _before_remark(text, meant)
+    whole = meant(text) or meant(re.sub(r"[,()]", " ", text)) or _before_remark(text, meant)
+    in_each_language = set(map(meant, re.findall(r"[ -~]+|[^ -~]+", text)))
+    return whole or (in_each_language.pop() if len(in_each_language) == 1 else None)
 
 
 def truth(text: str) -> bool | None:
+    text = re.sub(r"^(answer:|答案?[:是]|i think|definitely|of course|they) ?(?=.)", "", text)
     return _before_remark(text, lambda phrase: _TRUTHS.get(_gist(phrase)))
+
+
+def is_truth(text: str) -> bool:
+    """Whether it is a word for true or false, and no more."""
+    return _gist(text) in _TRUTHS
 
 
 def without_working(text: str) -> str:
@@ -101,7 +118,7 @@ def in_figures(text: str) -> str:
 
 def _before_remark(text: str, read: Callable[[str], T | None]) -> T | None:
     """Reads `no, they may differ` or `affine (constant)`, unless the remark is another answer."""
-    answer, *remarks = re.split(r"(?:[,(;]|\.(?!\d)| - ) ?(?:or |but |或者?|但是?)?|\)", text)
+    answer, *remarks = _BREAK.split(text)
     meant = read(answer)
     return meant if all(read(remark) in (None, meant) for remark in remarks if remark) else None
 

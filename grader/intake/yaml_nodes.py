@@ -51,6 +51,11 @@ def tidy_line(line: str, tab_width: int) -> str:
     return "".join(pieces)
 
 
+def plain_scalar(line: int, tidied: str) -> Scalar:
+    text = tidied.translate(_SHOW).encode(errors="replace").decode()
+    return Scalar(line, " ".join(text.split()))
+
+
 class Composer:
     """Builds the trees of one file, which share one allowance of values."""
 
@@ -73,11 +78,12 @@ class Composer:
         if node in parents or _is_tagged(node):
             return Unreadable(line, _("A value cannot begin with `!` or `*`."))
         if isinstance(node, yaml.ScalarNode):
-            text = node.value.translate(_SHOW).encode(errors="replace").decode()
-            return Scalar(line, " ".join(text.split()))
+            return plain_scalar(line, node.value)
         tree = partial(self._tree, first_line=first_line, parents=[*parents, node])
         if isinstance(node, yaml.SequenceNode):
             return Items(line, list(map(tree, node.value)))
+        if node.value and all(_is_bare_number(key) for key, _value in node.value):  # `{1, 8}`
+            return Items(line, [tree(key) for key, _value in node.value])
         pairs: list[tuple[str, Node]] = []
         for key_node, value_node in node.value:
             key, value = tree(key_node), tree(value_node)

@@ -1,0 +1,85 @@
+"""One value among other words."""
+
+import math
+from fractions import Fraction as F
+
+import pytest
+
+from grader.errors import SubmissionError
+
+
+@pytest.mark.parametrize(
+    ("reader", "expected", "texts"),
+    [
+        ("integer", 21, "21 params in total|also 21|等于21|答：21|答案是21。|斜率为21|**21**|$21$"),
+        ("integer", 21, "still 21, batch size does not matter|不变，还是21|21 -- same as before"),
+        ("integer", 21, "21 // 4*5+1|21, not 16|21 because c = 0|21 at x = 2|21，因为 x=2"),
+        ("integer", 21, "21 = 4*5 + 1|f(15, 6) = 21|0 + 21 -> 21|30-9=21，所以不是异或"),
+        ("integer", 21, "a=1, b=1, c=0 so 15+6 = 21|s = 24, so y = 21|21 (since c = 0)"),
+        ("number", F(-1, 3), r"$-\frac{1}{3}$|the slope is -1/3|approximately -1/3"),
+        ("integer", 21, "the same, 21|保持21不变|y is 21|it stays 21|21 i.e. the same|42÷2"),
+        ("integer", 0, "the 0th axis|第0个轴|0号轴|dimension 0"),
+        ("shape", (3, 2), "3 samples x 2 features|3个样本×2个特征|[3, 2] -> rows|(3;2)"),
+        ("numbers", [5, 8], "h1=5 h2=8|5 & 8|5；8|(5,8) both active"),
+        ("boolean", False, "Definitely not|不是处处饱和|答：否|I think false|they don't"),
+        ("rounding", F(1, 200), "the value is 0.33|0.33 at x = 2.5"),
+        ("bound", math.inf, r"+oo|$\infty$"),
+        ("real", 0.5, "0.5 at step = 600"),
+        (
+            "shape",
+            (9,),
+            "vector of length 9|9维向量|长度为9的向量|[9] (1-D)|[9], one for each unit",
+        ),
+        ("shape", (3, 2), "[batch, hidden] = [3, 2]|same as Z1, [3, 2]|3 x 2 matrix|(3,2).|[3][2]"),
+        ("shape", (3, 2), r"形状为[3,2]|shape (3, 2)|(B=3, 2)|$3 \times 2$|3 (batch) x 2 (units)"),
+        ("numbers", [5, 8], "x in [5, 8]|x∈[5,8]|from 5 to 8|between 5 and 8|5..8|5-8|闭区间[5,8]"),
+        ("numbers", [5, 8], "{5, 8}|[5, 8] as given|[5，8]。|[5, 8]  负的被relu变成0|5, and 8|5:8"),
+        ("numbers", [5, 8], "[relu(5), relu(8)] = [5, 8]|both active, [5, 8]|5 to 8, no kink here"),
+        ("numbers", [5, 8], "从5到8|5和8之间|x = 5 and x = 8|[5, 8] because z = 3"),
+        ("booleans", [False, True], "[未激活，激活]|[inactive, active]|[0, 1] only the second"),
+        ("boolean", False, "nope|×|flase|不一定相同|No it doesn't|False: see my pair|**false**"),
+        ("boolean", False, "false because x = 1|false at x = 1|不能因为样本有限"),
+        ("boolean", True, "一定相同|true since f = 0"),
+    ],
+)
+def test_the_answer_is_found(reader, expected, texts, answers):
+    for text in texts.split("|"):
+        assert getattr(answers(f"a: {text}")["a"], reader)() == expected, text
+
+
+@pytest.mark.parametrize(
+    ("reader", "texts"),
+    [
+        ("bound", "21, maybe 22|21, times 300|21 for each sample|less than 21|21 million|2a|2 x"),
+        (
+            "bound",
+            "21, still 22|it is not 21|答案不是21|不是：21|2, 2|1: 1|3 -> 4 -> 5|4*5 = x + 1",
+        ),
+        ("bound", "第1个轴|21，再乘以300|the answer|a=1, b=x|half of 42|21 = 22 or 23|so"),
+        ("shape", "batch, 49|49, batch size|[3, 2] transposed|[3, 2] or [2, 3]|[3, 2].T|a vector"),
+        ("shape", "3→49→9|[3, 2] [2, 3]|not [3, 2]|(batch)"),
+        (
+            "numbers",
+            "[5, 8] or [1, 2]|[5, 8] and [1, 2]|5, eihgt|[5, 8] * 2|outside [5, 8]|1, 2, x3",
+        ),
+        ("numbers", "1, 2, seed 3|[5, eihgt]|all zeros"),
+        ("boolean", "no idea|yes it is false|true: no|not sure, x = 1|maybe at x = 1"),
+    ],
+)
+def test_words_that_may_change_the_answer_are_not_dropped(reader, texts, answers):
+    for text in texts.split("|"):
+        with pytest.raises(SubmissionError):
+            getattr(answers(f"a: {text}")["a"], reader)()
+
+
+def test_one_value_for_every_entry(answers):
+    for text in ("all zeros", "All 0.", "全是0", "都是零", "[0] * 4", "0, 0, 0, 0"):
+        assert answers(f"a: {text}")["a"].numbers(4) == [0] * 4, text
+
+
+def test_a_word_in_both_languages(answers):
+    answer = answers("a: affine 仿射\nb: affine 有界")
+    synonyms = {"affine": ["仿射"], "bounded": ["有界"]}
+    assert answer["a"].word(*synonyms, synonyms=synonyms) == "affine"
+    with pytest.raises(SubmissionError):
+        answer["b"].word(*synonyms, synonyms=synonyms)
