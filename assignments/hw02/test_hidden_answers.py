@@ -37,7 +37,9 @@ def test_kind(answers: Answer, variant: Numbers, activation: str) -> None:
     """The kind of function that `{activation}` gives."""
     require_given_network(answers, variant)
     answer = answers[activation]["kind"]
-    why = _("Does the graph bend, does it have corners, and does it level off?")
+    why = _(
+        "`kind` is about the whole line, not your interval. Does it have corners, or level off?"
+    )
     expect_typed(answer, read_kind(answer), [KINDS[ACTIVATIONS.index(activation)]], why)
 
 
@@ -136,6 +138,8 @@ def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part
             ],
         }
         why = _("Write `f(x)` out for this interval, and collect the constant terms.")
+        if is_claimed(claim, Affine(line.slope, line.intercept - network.b2)):
+            why = _("It lacks `b2`, which is added once, whichever units pass their input on.")
         expect_close(claim["intercept"], [line.intercept], why, mistakes)
 
 

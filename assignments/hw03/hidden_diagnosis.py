@@ -18,7 +18,7 @@ from grader.checks import (
     matches,
     show,
 )
-from hw03.advice import about_pieces
+from hw03.advice import ZERO_IS_INACTIVE, about_pieces
 from oracles.pieces import breakpoints, pieces
 
 FAR = 1e6  # past every true breakpoint; dividing by `w + 1e-9` lands out here
@@ -47,7 +47,15 @@ def expect_pieces(student: Student, network: LineNetwork) -> None:
     except CheckFailure as failure:
         failure.mistake = wrong_cuts(found, network) or wrong_entries(found, network, table)
         failure.hint = None if failure.mistake else about_pieces(found, table)
+        if not failure.mistake and counts_zero_as_active(found, network):
+            failure.hint = ZERO_IS_INACTIVE
         raise
+
+
+def counts_zero_as_active(found: object, network: LineNetwork) -> bool:
+    zeros = [w == b == 0 for w, b, _v in network.units]
+    flags = [list(map(max, piece.active, zeros)) for piece in pieces(network)]
+    return any(zeros) and matches(found, [{"active": active} for active in flags])
 
 
 def wrong_cuts(found: object, network: LineNetwork) -> str | None:

@@ -80,7 +80,7 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
             expect_close(entry["lo"], [piece.lo, own_ends[index]], why)
             expect_close(entry["hi"], [piece.hi, own_ends[index + 1]], why)
             patterns = [piece.active, *own_patterns(answers, network, index)]
-            expect_pattern(entry["active"], patterns, is_flipped(network, flags))
+            expect_pattern(entry["active"], patterns, network, flags)
             ends = entry["lo"].bound(), entry["hi"].bound()
             if flags[index] != piece.active or not all(map(is_close, ends, (piece.lo, piece.hi))):
                 note_followed(report, entry, "breakpoints")
@@ -145,12 +145,18 @@ def missed(entries: list[Answer]) -> str | None:
     return "breakpoint-missed" if len(own_segments(entries)) == len(entries) == 2 else None
 
 
-def expect_pattern(answer: Answer, right: list[Pattern], flipped: bool) -> None:
+def expect_pattern(
+    answer: Answer, right: list[Pattern], network: LineNetwork, flags: list[Pattern]
+) -> None:
     if len(answer.booleans()) != 2:
         wrong_answer(answer, _("It has a 1 or a 0 for each unit, in the order of `w1`."))
     if tuple(answer.booleans()) not in right:
         why = _("Pick an input inside the piece, and see which pre-activations are above 0.")
-        wrong_answer(answer, why, "active-side-flipped" if flipped else None)
+        if is_flipped(network, flags):
+            wrong_answer(answer, why, "active-side-flipped")
+        if flags == [piece.active[::-1] for piece in pieces(network)]:
+            why = _("Your flags fit the units in the other order. List them in the order of `w1`.")
+        wrong_answer(answer, why)
 
 
 def is_flipped(network: LineNetwork, flags: list[Pattern]) -> bool:

@@ -22,6 +22,8 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw02", "-b / w", "b / w", "must be centred"),
         ("hw03", "-b / w", "-b // w", "not rounded"),
         ("hw03", "sum(v * b for", "sum(b for", "`w2[j] * b1[j]`"),
+        ("hw03", "x + b > 0", "x + b >= 0", "At exactly 0"),
+        ("warmup", "isfinite, z))", "isfinite, [max(v, 0) for v in z]))", "before ReLU"),
         ("hw04", '    if evidence["imp', '    elif evidence["imp', "two of them"),
         ("hw04", ' == "pass"', "", "check that failed"),
         ("hw10", " if lo < x < hi", "", "differ only outside"),
@@ -34,3 +36,14 @@ def test_the_first_fix_is_about_the_slip(graded, assignment, old, new, advice):
         text.render("en") for _label, text in first_fix(graded(assignment, edits=edits)).advice
     ]
     assert any(advice in hint for hint in hints), hints
+
+
+def test_an_intercept_without_the_output_bias(graded):
+    result = graded("hw02", edits=[("answers.yaml", "b2: 0", "b2: 7")])
+    assert "lacks `b2`" in result.items[1].message.render("en")
+
+
+def test_flags_in_the_other_order(graded):
+    edits = [("[0, 1], slope", "[1,0], slope"), ("[1, 0], slope", "[0,1], slope")]
+    result = graded("hw03", edits=[("answers.yaml", *edit) for edit in edits])
+    assert "other order" in result.items[1].message.render("en")
