@@ -244,6 +244,8 @@ def _blank(assignment: Assignment) -> Result:
 
 
 def _finish(assignment: Assignment, result: Result, items: list[ItemResult]) -> Result:
+    # An item with no points cannot be failed: it is there only if there is something to read.
+    items = [item for item in items if item.max_score or item.status == "pending"]
     known = assignment.rubric.known_mistakes
     named = {id: Mistake(known[id].title, known[id].hint) for item in items for id in item.mistakes}
     # Through the stored form, so that its texts no longer need the course's catalogue.

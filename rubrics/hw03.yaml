@@ -29,6 +29,16 @@ items:
     points: 20
     knowledge: [relu-pieces]
     hint: A piece ends where the activation pattern changes, and nowhere else.
+  - id: diagram
+    title: The interval diagram
+    points: 0
+    knowledge: [relu-pieces]
+    review:
+      file: diagram.png
+      criteria:
+        - id: intervals
+          text: Marks both breakpoints, shows where each unit is active, and gives each piece's formula.
+          points: 0
 
 mistakes:
   breakpoint-sign:

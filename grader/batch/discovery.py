@@ -153,7 +153,7 @@ def _is_only_documents(work: Submission, assignment: Assignment) -> bool:
     """Such as a platform's text entry, or code pasted into Word."""
     if not work.files or not all(name.lower().endswith(_DOCUMENTS) for name in work.files):
         return False
-    if any(item.review for item in assignment.rubric.items):
+    if any(item.review and item.points for item in assignment.rubric.items):
         return False  # they are the write-up
     return not any(
         name.lower().endswith(_DOCUMENTS)

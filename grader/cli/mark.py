@@ -58,13 +58,14 @@ def _score_write_up(assignment: Assignment, typed: tuple[str, ...]) -> None:
     else:
         for criterion in criteria:
             print_criterion(criterion, assignment.marking_guide.get(criterion.id))
-            if sys.stdin.isatty():
+            if criterion.points and sys.stdin.isatty():
                 _ask_for_points(assignment, criterion)
             click.echo()
     standing = standing_of(assignment, read_history(assignment.course))
     if standing.own_scores:
         click.echo(_("Your own score for the write-up: {score}", score=own_score(standing)))
-    if left := [f"--score={each.id}=N" for each in criteria if each.id not in standing.own_scores]:
+    unscored = (each for each in criteria if each.points and each.id not in standing.own_scores)
+    if left := [f"--score={each.id}=N" for each in unscored]:
         line = command_line("mark", assignment.id, *left)
         click.echo(_("To score yourself, put points in place of N: {command}", command=line))
 

@@ -96,8 +96,9 @@ def _offer_self_marking(assignment: Assignment, result: Result) -> None:
     from grader.progress.self_marking import criteria_to_score
     from grader.remote.login import current_login
 
+    is_written = any(item.status == "pending" for item in result.items)
     with suppress(UserError, OSError):
-        if result.pending and criteria_to_score(assignment, current_login() is not None):
+        if is_written and criteria_to_score(assignment, current_login() is not None):
             line = command_line("mark", assignment.id, "--write-up")
             click.echo(_("Studying alone? Score your own write-up with: {command}", command=line))
 

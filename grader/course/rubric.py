@@ -74,7 +74,7 @@ class Item(Struct, frozen=True, forbid_unknown_fields=True):
 
     id: Id
     title: Text
-    points: Annotated[float, Meta(gt=0, le=10_000)]
+    points: Annotated[float, Meta(ge=0, le=10_000)]  # 0: a person reads it, and no grade waits
     public_points: Annotated[float, Meta(ge=0)] = 0
     knowledge: list[Id] = []
     hint: Text | None = None
@@ -142,6 +142,10 @@ def load_rubric(path: Path, catalogue: Catalogue, knowledge: Collection[str]) ->
             refuse(path, f"{key}.public_points", reason)
         if item.review:
             _require_criteria(path, f"{key}.review.criteria", item.review.criteria, item.points)
+        elif not item.points:
+            refuse(path, f"{key}.points", _("Points must be above 0."))
+    if not rubric.points > 0:
+        refuse(path, "points", _("Points must be above 0."))
     _require_sum(path, "points", [item.points for item in rubric.items], rubric.points)
     for name, mistake in rubric.mistakes.items():
         if unknown := [item_id for item_id in mistake.items if item_id not in ids]:
@@ -154,7 +158,7 @@ def _require_criteria(path: Path, key: str, criteria: list[Criterion], points: f
     for index, criterion in enumerate(criteria):
         if criterion.id in ids[:index]:
             refuse(path, f"{key}[{index}].id", _("`{id}` is used twice.", id=criterion.id))
-        if not criterion.points > 0:
+        if not (criterion.points > 0 or criterion.points == points == 0):
             refuse(path, f"{key}[{index}].points", _("Points must be above 0."))
     _require_sum(path, key, [criterion.points for criterion in criteria], points)
 

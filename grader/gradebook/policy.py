@@ -292,10 +292,10 @@ def _standing(
 
     state: State = "undated" if undated else "final"
     for reason in ("pending", "hidden", "error"):
-        if any(unsettled(item) == reason for item in items):
+        if any(unsettled(item) == reason for item in items if item.max_score):
             state = reason
     possible = total(item.max_score if unsettled(item) else item.score for item in items)
-    if len(items) < len(kept):
+    if {item.id for item in kept if item.points} - {item.id for item in items}:
         state, possible = "ungraded", max_score
     score, ceiling = (total([max(0, points - penalty)]) for points in (earned, possible))
     return Standing(attempt, state, items, earned, days_late, penalty, score, ceiling)

@@ -72,7 +72,7 @@ class Outline(Struct, frozen=True):
     @property
     def shape(self) -> set[tuple[str, float, bool]]:
         """A result of another version can be read by this rubric if this is the same."""
-        return {(item.id, item.points, bool(item.criteria)) for item in self.items}
+        return {(item.id, item.points, bool(item.criteria)) for item in self.items if item.points}
 
 
 class Settings(Struct, frozen=True):

@@ -29,7 +29,7 @@ def check_settings(new: Settings, outline: Outline, term: TermRules) -> None:
         raise UserError(message)
     if new.counts not in ("latest", "best"):
         raise UserError(_("The attempt that counts is `latest` or `best`."))
-    if all(item.id in new.dropped for item in outline.items):
+    if all(item.id in new.dropped for item in outline.items if item.points):
         raise UserError(_("One item must remain. Make the assignment optional instead."))
     if new.opens and new.due and new.opens >= new.due:
         raise UserError(_("An assignment must open before its deadline."))

@@ -34,7 +34,7 @@ class Parts:
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        reviews = [item.review for item in assignment.rubric.items if item.review]
+        reviews = [item.review for item in assignment.rubric.items if item.review and item.points]
         self.writeups = list(dict.fromkeys(review.file for review in reviews))
         self.patterns = assignment.file_rules.files
         self._given: dict[str, list[File]] = {name: [] for name in self.writeups}

@@ -99,7 +99,7 @@ def find_writeup(submission: Submission, expected: ExpectedWriteup) -> Writeup:
             continue
         if kind in (*DOCUMENTS, *_ARCHIVES):
             documents[name] = own[name]
-        elif kind in TYPED or (rank == 0 and kind != ".ipynb"):
+        elif kind in TYPED or (rank == 0 and kind not in (".ipynb", *PICTURES)):
             try:
                 text = decode_text(own[name], name)
             except SubmissionError:
@@ -191,7 +191,7 @@ def prose_cells(data: bytes, name: str, expected: ExpectedWriteup) -> list[Saved
         cells = saved_cells(data, name)
     except SubmissionError:
         return []
-    is_asked_for = _is_meant(name, expected.file)
+    is_asked_for = _is_meant(name, expected.file) or suffix_of(expected.file) in PICTURES
     if not any(
         re.search(r"\w", _NOT_PROSE.sub("", added(cell)))
         or (cell.pictures and (is_asked_for or not cell.is_code))

@@ -21,6 +21,7 @@ mistakes:
     [
         ("points: 15", "points: lots", "at `items[0].points`: Expected `float`, got `str`"),
         ("points: 15", "points: .nan", "at `items[0].points`"),
+        ("points: 15", "points: 0", "at `items[0].points`: Points must be above 0"),
         ("points: 15", "points: 16", "at `points`: The points add up to 21, not 20"),
         ("points: 15", "points: 15, public_points: 16", "at `items[0].public_points`"),
         ("points: 15", "pionts: 15", "unknown field `pionts`"),

@@ -134,6 +134,7 @@ def test_working_about_another_network_is_no_slip(graded):
 def test_the_diagram_is_kept_for_staff_and_moves_no_point(graded, checkout):
     picture = (checkout / "reference/hw02/sketches.png").read_bytes()
     assert submission_from_files({"diagram.png": picture}).files == {"diagram.png": picture}
-    for files in ({}, {"diagram.png": picture}):
+    for files, diagram in (({}, []), ({"diagram.png": picture}, ["pending"])):
         result = graded("hw03", files=files)
-        assert (result.score, {item.status for item in result.items}) == (100, {"passed"})
+        assert (result.score, result.pending) == (100, 0)
+        assert [item.status for item in result.items] == ["passed"] * 5 + diagram
