@@ -17,6 +17,7 @@ from grader.intake.yaml_nodes import Composer, TooMuchError, plain_scalar, tidy_
 from grader.text import _
 
 _KEY = re.compile(r""" *+["']?(\w[\w .-]*+)["']?:(?: ++(.*))?$""")
+_QUOTED = re.compile(r"""^(["'])(.*?)\1""")
 _DASH = re.compile(r" *+-(?: ++|$)")
 _NUMBER = re.compile(r"[0-9∞]|\binf")
 _UNFINISHED = (",", "[", "{", ":")
@@ -92,8 +93,9 @@ def _broken_entry(composer: Composer, entry: _KeyLines, depth: int) -> Node:
             return node
     if value and not below:
         # No YAML, but perhaps an answer with a remark. Its reader will tell.
-        scalar = plain_scalar(number, value)
-        if scalar.is_placeholder or not (_open_brackets(value) or value.startswith(("'", '"'))):
+        scalar = plain_scalar(number, _QUOTED.sub(r"\2", value))
+        is_open = _open_brackets(value) or scalar.text.startswith(("'", '"'))
+        if scalar.is_placeholder or not is_open:
             return scalar
     unbalanced = (line for line, text in entry.lines if _open_brackets(text))
     return Unreadable(

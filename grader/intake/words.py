@@ -55,7 +55,7 @@ _NUMBER = re.compile(
 _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
 # In brackets, but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
 _REMARK = re.compile(
-    r"(?<=[\w\])])(?:(?: \(|\((?=[^\W\d]{2}))(?!or |或|-?[.0-9/]*\))[^()]*\)\.?"
+    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}))(?!or |或|-?[.0-9/]*\))[^()]*\)\.?"
     r"| - [^\W\d]{2}\D*| ?[✓✔√])$"
 )
 _BREAK = re.compile(

@@ -24,7 +24,7 @@ from grader.errors import SubmissionError
         ("boolean", False, "Definitely not|不是处处饱和|答：否|I think false|they don't"),
         ("rounding", F(1, 200), "the value is 0.33|0.33 at x = 2.5"),
         ("bound", math.inf, r"+oo|$\infty$"),
-        ("real", 0.5, "0.5 at step = 600"),
+        ("real", 0.5, '0.5 at step = 600|50% (2 of 4)|"0.5" (a half)'),
         (
             "shape",
             (9,),
