@@ -15,6 +15,7 @@ FAILURE = (
 )
 START = "init, initialisation, start, scheme, weights, 初始化, 方案, 权重"
 NETWORK = "network, net, model, one, 网络, 的网络, 模型"
+LOSS = "loss, val loss, validation loss, of val loss, 损失, 验证损失"
 SPLIT = "set, split, data, 集, 数据"
 
 SYNONYMS = {
@@ -46,9 +47,9 @@ SYNONYMS = {
     # Experiments
     "wide": phrases("wide, wider, shallow, 宽, 较宽, 浅, 宽而浅, 浅而宽", NETWORK),
     "deep": phrases("deep, deeper, narrow, 深, 较深, 窄, 深而窄, 窄而深", NETWORK),
-    "mean": phrases("average, avg, 平均, 平均值, 平均数, 均值"),
-    "median": phrases("中位数, 中值"),
-    "best": phrases("min, minimum, lowest, 最好, 最佳, 最优, 最小, 最低", "值"),
+    "mean": phrases("mean, average, avg, 平均, 平均值, 平均数, 均值", LOSS),
+    "median": phrases("median, 中位数, 中值", LOSS),
+    "best": phrases("best, min, minimum, lowest, 最好, 最佳, 最优, 最小, 最低", f"值, {LOSS}"),
     "train": phrases("train, training, 训练", SPLIT),
     "interpolation": phrases("interpolation, interp, 插值, 内插", SPLIT),
     "extrapolation": phrases("extrapolation, extrap, 外推, 外插", SPLIT),

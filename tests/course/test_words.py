@@ -22,6 +22,7 @@ from grader.intake.values import word
         ("全0初始化", "zeros"),
         ("大权重", "large"),
         ("深网络", "deep"),
+        ("mean val_loss", "mean"),
     ],
 )
 def test_what_a_learner_would_type(typed, meant):
