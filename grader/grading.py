@@ -25,6 +25,8 @@ from grader.sandbox.host import Sandbox
 from grader.text import Text, _
 
 if TYPE_CHECKING:
+    from socket import socket
+
     from grader.checks.suite import Check, Suite
     from grader.sandbox.session import Code
 
@@ -42,14 +44,19 @@ class Grader:
 
     Unless it is the user's `own_work`, nothing is run where isolation cannot be proved.
     `private` adds folders that student code must not read to the course's own.
+    `origin` is for a pool's workers, which share one import of torch.
     """
 
     def __init__(
-        self, course: Course, own_work: bool = False, private: Iterable[Path] = ()
+        self,
+        course: Course,
+        own_work: bool = False,
+        private: Iterable[Path] = (),
+        origin: socket | None = None,
     ) -> None:
         self.course = course
         self._own_work = own_work
-        self._sandbox = Sandbox([*course.private_folders, *private])
+        self._sandbox = Sandbox([*course.private_folders, *private], origin)
         self._suites: dict[str, Suite] = {}
 
     def __enter__(self) -> Self:

@@ -103,6 +103,15 @@ def fingerprint_ahead(
     yield from stored_fingerprints(book, attempts, assignment)
 
 
+def warm_up(language: str) -> None:
+    """Compile the page and the lexer now, while waiting for something else."""
+    from grader.insights.fingerprints import fingerprints
+    from grader.reports.templates import environment
+
+    environment(language, TEMPLATES).get_template("class.html")
+    fingerprints("")
+
+
 def _failures(book: Gradebook, attempt_ids: list[int]) -> list[str]:
     """The grader's own tracebacks, which no student's report shows."""
     results = filter(None, map(book.results.load, attempt_ids))

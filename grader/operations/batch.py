@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from grader import insights, reports
 from grader.batch.discovery import Discovery, discover
 from grader.batch.ingest import Ingester
 from grader.batch.queue import Workers, drain
@@ -21,7 +23,6 @@ from grader.gradebook import Gradebook, Move, State
 from grader.gradebook.book import FILE_NAME
 from grader.gradebook.report_files import write_missing_reports
 from grader.grading import Progress
-from grader.insights import fingerprint_ahead, write_class_report
 from grader.insights.concerns import concerns
 from grader.lms import FOLDERS, PLATFORMS
 from grader.lms.identity import Claim, settle
@@ -73,11 +74,15 @@ class _Preparation:
 
     workers: Workers
     assignment_id: str
+    language: str
     is_done: bool = False
 
     def __call__(self, submissions: int) -> None:
         if not self.is_done:
-            self.workers.prepare(self.assignment_id, submissions)
+            with ThreadPoolExecutor(1) as meanwhile:  # a core is free while torch loads
+                meanwhile.submit(reports.warm_up, self.language)
+                meanwhile.submit(insights.warm_up, self.language)
+                self.workers.prepare(self.assignment_id, submissions)
             self.is_done = True
 
 
@@ -85,7 +90,7 @@ def run_batch(batch: Batch, on_progress: Progress) -> Summary:
     _require_apart(batch)
     with ExitStack() as stack:
         workers = stack.enter_context(closing(_workers(batch)))
-        prepare = _Preparation(workers, batch.assignment.id)
+        prepare = _Preparation(workers, batch.assignment.id, batch.language)
         with ExitStack() as archives:
             discovery = discover(batch.path, batch.assignment, batch.out, batch.layout, archives)
             if not (batch.out / FILE_NAME).is_file():
@@ -249,7 +254,7 @@ def _grade(
     batch: Batch, book: Gradebook, queue: list[int], workers: Workers, on_progress: Progress
 ) -> None:
     # Done between results, this leaves no core idle while the class report is written.
-    with closing(fingerprint_ahead(book, batch.assignment, queue)) as fingerprinting:
+    with closing(insights.fingerprint_ahead(book, batch.assignment, queue)) as fingerprinting:
 
         def on_saved(done: int) -> None:
             next(fingerprinting, None)
@@ -269,4 +274,4 @@ def _report(batch: Batch, book: Gradebook, summary: Summary, on_progress: Progre
             summary.errors.append(grade.student.id)
     summary.strangers = book.roster.strangers(batch.assignment.id)
     write_missing_reports(book, batch.assignment.id)
-    summary.class_report = write_class_report(book, batch.assignment, batch.language)
+    summary.class_report = insights.write_class_report(book, batch.assignment, batch.language)

@@ -30,6 +30,15 @@ class Preload(Struct, tag=True):
     imports: list[str]
 
 
+class Copy(Struct):
+    """Asks the origin for a template."""
+
+    setup: Setup
+    imports: list[str]
+    home: str
+    log: str
+
+
 class Start(Struct, tag=True):
     scratch: str
     limits: Limits

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import socket
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ from grader.errors import MachineError
 from grader.intake.contents import chunks_of, contents_of
 from grader.limits import Limits
 from grader.sandbox import channel
-from grader.sandbox.launch import Spawner, Template
+from grader.sandbox.launch import Spawner, Template, can_fork
 from grader.sandbox.machine import Machine
 from grader.sandbox.scratch import Scratch, SharedData, remove
 from grader.text import _
@@ -25,9 +25,13 @@ if TYPE_CHECKING:
 
 
 class Sandbox:
-    """`private` lists the folders that student code must not read, wherever they are."""
+    """`private` lists the folders that student code must not read, wherever they are.
 
-    def __init__(self, private: Iterable[Path]) -> None:
+    `origin` takes the orders of an `Origin`.
+    """
+
+    def __init__(self, private: Iterable[Path], origin: socket.socket | None = None) -> None:
+        self._origin = origin
         self.machine = Machine()
         self._private = [path.resolve() for path in private]
         self._launcher: Template | Spawner | None = None
@@ -37,7 +41,7 @@ class Sandbox:
     def preload(self, imports: list[str]) -> None:
         """Start importing in the template, and return at once."""
         with suppress(MachineError, OSError):  # `start` reports it
-            self._ready().preload(imports)
+            self._ready(imports).preload(imports)
 
     def start(
         self,
@@ -99,7 +103,7 @@ class Sandbox:
         from grader.sandbox.process import StudentProcess
 
         with self.machine.watching(), ExitStack() as undo:
-            launcher = self._ready()
+            launcher = self._ready(imports)
             shared = self._share(frozenset(data.values())) if data else None
             links = {name: shared.copies[path] for name, path in data.items()} if shared else {}
             chunks = {name: chunks_of(each) for name, each in contents_of(files).items()}
@@ -122,7 +126,7 @@ class Sandbox:
             self._shared[originals] = SharedData(self._root, sorted(originals))
         return self._shared[originals]
 
-    def _ready(self) -> Template | Spawner:
+    def _ready(self, imports: list[str]) -> Template | Spawner:
         if self._launcher is None or not self._launcher.alive:
             self.close()
             try:
@@ -130,9 +134,12 @@ class Sandbox:
             except OSError as error:
                 message = _("No temporary folder can be made: {reason}", reason=error.strerror)
                 raise MachineError(message) from None
-            forks = sys.platform == "linux" and not os.environ.get("GRADE_SPAWN")
             try:
-                self._launcher = (Template if forks else Spawner)(self._root, self._private)
+                self._launcher = (
+                    Template(self._root, self._private, self._origin, imports)
+                    if can_fork()
+                    else Spawner(self._root, self._private)
+                )
             except OSError:
                 remove(self._root)
                 raise

@@ -8,9 +8,10 @@ import site
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -19,11 +20,13 @@ import msgspec
 
 from grader.errors import MachineError
 from grader.sandbox import channel
+from grader.sandbox.scratch import remove
 from grader.text import _
 
 _PASSED_ON = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 if sys.platform == "win32":
     _PASSED_ON += ["SYSTEMROOT", "PATH", "WINDIR"]  # for torch's DLLs and matplotlib's fonts
+_SECONDS_TO_END = 2
 _WINDOWS_CRASHES = range(0xC0000000, 0xD0000000)  # exit codes, where Unix has a signal
 
 
@@ -42,18 +45,18 @@ class _Launcher:
     def __init__(self, scratch_root: Path, private: list[Path]) -> None:
         self._scratch_root = scratch_root
         self._private = private
+        self._setup = channel.Setup(str(scratch_root), [str(path) for path in private])
         self._log = scratch_root / "log"
 
     def _python(
         self, module: str, argument: str, home: Path, prefix: list[str], **options: Any
     ) -> subprocess.Popen[bytes]:
-        setup = channel.Setup(str(self._scratch_root), [str(path) for path in self._private])
         command = [
             sys.executable,
             "-P",
             "-m",
             module,
-            msgspec.json.encode(setup).decode(),
+            msgspec.json.encode(self._setup).decode(),
             argument,
         ]
         with self._log.open("wb") as log:
@@ -65,6 +68,22 @@ class _Launcher:
                 start_new_session=True,  # Ctrl-C is for the grader, which then cleans up
                 **options,
             )
+
+    def _listener(self, module: str, theirs: socket.socket) -> subprocess.Popen[bytes]:
+        """A process that takes its orders from this socket."""
+        return self._python(
+            module,
+            str(theirs.fileno()),
+            self._home(),
+            [],
+            pass_fds=[theirs.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+        )
+
+    def _home(self) -> Path:
+        (home := self._scratch_root / "libraries").mkdir(exist_ok=True)
+        return home
 
     def _await_greeting(self, connection: socket.socket) -> str:
         greeting = b""
@@ -79,26 +98,55 @@ class _Launcher:
         return MachineError(_("No process could be started for the code. {log}", log=log[-2000:]))
 
 
+def can_fork() -> bool:
+    return sys.platform == "linux" and not os.environ.get("GRADE_SPAWN")
+
+
+class Origin(_Launcher):
+    """Any process that is given `orders` can have its `Template` forked from this one."""
+
+    def __init__(self) -> None:
+        super().__init__(Path(tempfile.mkdtemp(prefix="grade-")).resolve(), [])
+        with ExitStack() as undo:
+            undo.callback(remove, self._scratch_root)
+            self.orders, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+            with theirs:
+                self._process = self._listener("grader.sandbox.origin", theirs)
+            undo.pop_all()
+
+    def close(self) -> None:
+        self.orders.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_TO_END / 4)  # longer only if it is still importing
+        self._process.kill()
+        self._process.wait()
+        remove(self._scratch_root)
+
+
 class Template(_Launcher):
-    def __init__(self, scratch_root: Path, private: list[Path]) -> None:
+    """It is forked from the `origin`, once that has the `imports`, or else started afresh."""
+
+    def __init__(
+        self,
+        scratch_root: Path,
+        private: list[Path],
+        origin: socket.socket | None,
+        imports: list[str],
+    ) -> None:
         super().__init__(scratch_root, private)
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        home = scratch_root / "libraries"
-        home.mkdir()
         with theirs:
-            self._process = self._python(
-                "grader.sandbox.template",
-                str(theirs.fileno()),
-                home,
-                [],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-            )
+            is_copy = origin and self._copy(origin, imports, theirs)
+            self._process = None if is_copy else self._listener("grader.sandbox.template", theirs)
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        """It speaks only when asked, so anything to read is its end."""
+        try:
+            self._control.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
 
     def preload(self, imports: list[str]) -> None:
         with suppress(ConnectionError):  # `start` reports it
@@ -118,9 +166,22 @@ class Template(_Launcher):
         )
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        else:  # it stops its processes and ends, which closes the socket
+            with suppress(OSError):
+                self._control.shutdown(socket.SHUT_WR)
+                self._control.settimeout(_SECONDS_TO_END)
+                while self._control.recv(1024):
+                    pass
         self._control.close()
+
+    def _copy(self, origin: socket.socket, imports: list[str], theirs: socket.socket) -> bool:
+        order = channel.Copy(self._setup, imports, str(self._home()), str(self._log))
+        with suppress(OSError):
+            return socket.send_fds(origin, [msgspec.json.encode(order)], [theirs.fileno()]) > 0
+        return False
 
     def _stop(self, pid: int) -> int | None:
         with suppress(MachineError):  # the template was killed, and its processes with it

@@ -62,6 +62,10 @@ class Code:
         return {} if self.program else {0: Plan(), WHOLE: Plan()}
 
     @cached_property
+    def popular_imports(self) -> list[str]:
+        return self.source.popular_imports(self.given.modules.values())
+
+    @cached_property
     def source(self) -> Source:
         return Source(self.program or Program("solution.py"))
 
@@ -86,7 +90,7 @@ class Session:
         self.watch: Watch | None = None  # set before it loads, to record what torch does
         self._source = code.source
         self._files = code.files
-        self._popular = self._source.popular_imports(code.given.modules.values())
+        self._popular = code.popular_imports
         # With no main file, there is no plan to tell which of the slow ones are needed.
         unsure = ON_DEMAND if self._source.cells else ()
         self._imports = [*code.imports, *(name for name in self._popular if name not in unsure)]

@@ -26,10 +26,21 @@ _ORDERS = msgspec.json.Decoder(channel.Preload | channel.Start | channel.Stop)
 
 
 def main() -> NoReturn:
-    setup = msgspec.json.decode(sys.argv[1], type=channel.Setup)
-    control = socket.socket(fileno=int(sys.argv[2]))
-    children: set[int] = set()
     gc.disable()  # collecting slows the imports, and would touch every shared page in a child
+    setup = msgspec.json.decode(sys.argv[1], type=channel.Setup)
+    serve(setup, socket.socket(fileno=int(sys.argv[2])))
+
+
+def warm_up(imports: list[str]) -> None:
+    libraries.preload(imports)
+    if imports and "torch" in sys.modules:
+        rehearse()
+        aliases.slots_by_id("torch")
+    gc.freeze()
+
+
+def serve(setup: channel.Setup, control: socket.socket) -> NoReturn:
+    children: set[int] = set()
     try:
         confinement = Confinement(Path(setup.scratch_root), [Path(path) for path in setup.private])
         # The socket closes however the grader ends, `kill -9` included.
@@ -38,14 +49,10 @@ def main() -> NoReturn:
                 case channel.Preload(imports):
                     libraries.preload(imports)
                 case channel.Start() as start:
-                    libraries.preload(start.imports)
-                    if start.imports and "torch" in sys.modules:
-                        rehearse()
-                        aliases.slots_by_id("torch")
-                    gc.freeze()
+                    warm_up(start.imports)
                     if (pid := os.fork()) == 0:
                         control.close()
-                        _serve(start, confinement, received[1][0])
+                        _become_student(start, confinement, received[1][0])
                     os.close(received[1][0])
                     children.add(pid)
                     control.send(msgspec.json.encode([pid, confinement.mechanism]))
@@ -61,7 +68,7 @@ def main() -> NoReturn:
     os._exit(0)
 
 
-def _serve(start: channel.Start, confinement: Confinement, descriptor: int) -> NoReturn:
+def _become_student(start: channel.Start, confinement: Confinement, descriptor: int) -> NoReturn:
     try:
         confinement.enter(Path(start.scratch), start.limits, start.given)
         os.dup2(1, 2)  # standard error was the template's log

@@ -90,3 +90,42 @@ def test_closing_cancels_unfinished_jobs_and_ends_their_processes(tiny, until, e
         with pytest.raises(CancelledError):
             future.result()
     until(lambda: all(map(ended, family)))
+
+
+def origins():
+    return [c for c in psutil.Process().children() if "grader.sandbox.origin" in c.cmdline()]
+
+
+def test_workers_share_an_origin_and_outlive_it_and_its_templates(tiny, work, until, ended):
+    with Pool(tiny.course, jobs=2) as pool:
+        pool.prepare("lab1", workers=2)
+        score = pool.submit("lab1", work, b"key").result().score
+        (origin,) = origins()
+        until(lambda: len(origin.children()) == 2)
+        assert not any(worker.children() for worker in workers())
+
+        def assert_grades_without(victims):
+            for victim in victims:
+                victim.kill()
+            until(lambda: all(map(ended, victims)))
+            futures = [pool.submit("lab1", work, b"key") for _ in range(4)]
+            assert [future.result().score for future in futures] == [score] * 4
+
+        assert_grades_without(origin.children())
+        templates = [child for child in origin.children() if not ended(child)]
+        assert_grades_without([origin])
+        assert_grades_without(templates)
+
+
+def test_closing_ends_the_origin_and_all_that_it_forked(tiny, until, ended, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path / "temporary"))
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    temporary.mkdir()
+    endless = Submission({"solution.py": tiny.code(double="sum(iter(int, 1))").encode()})
+    with Pool(tiny.course, jobs=2) as pool:
+        pool.prepare("lab1", workers=2)
+        for _job in range(2):
+            pool.submit("lab1", endless, b"key")
+        until(lambda: len(origins()[0].children(recursive=True)) >= 4)
+        family = [*origins(), *origins()[0].children(recursive=True)]
+    until(lambda: all(map(ended, family)) and not any(temporary.iterdir()))

@@ -31,6 +31,7 @@ from grader.errors import MachineError, UserError
 from grader.grading import crashed
 from grader.intake import Submission
 from grader.result import Result
+from grader.sandbox.launch import Origin, can_fork
 from grader.text import _
 
 TRIES = 3
@@ -73,8 +74,9 @@ class Pool:
         self._course = course
         self._room = threading.Semaphore(self.capacity)
         self._threads = ThreadPoolExecutor(self.jobs, "grade")
+        self._origin = _SharedOrigin(is_wanted=self.jobs > 1 and can_fork())
         setup = course, [folder.resolve() for folder in private]
-        self._workers = [_Worker(setup) for _job in range(self.jobs)]
+        self._workers = [_Worker(setup, self._origin) for _job in range(self.jobs)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # the warmest goes first
         for worker in self._workers:
             self._idle.put(worker)
@@ -106,6 +108,7 @@ class Pool:
         self._threads.shutdown()
         for worker in self._workers:
             worker.stop()
+        self._origin.close()
 
     def _ask(self, job: Job) -> Reply:
         limits = self._course.assignment(job.assignment_id).rubric.limits
@@ -122,11 +125,32 @@ class Pool:
             self._idle.put(worker)
 
 
+class _SharedOrigin:
+    """Started with the first worker. Without it, each imports torch for itself."""
+
+    def __init__(self, is_wanted: bool) -> None:
+        self._is_due = is_wanted
+        self._origin: Origin | None = None
+        self._lock = threading.Lock()
+
+    def descriptor(self) -> int | None:
+        with self._lock, suppress(OSError):  # the worker will meet the same trouble, and name it
+            if self._is_due:
+                self._origin, self._is_due = Origin(), False
+        return self._origin.orders.fileno() if self._origin else None
+
+    def close(self) -> None:
+        origin, self._origin = self._origin, None
+        if origin:
+            origin.close()
+
+
 class _Worker:
     """A place in the pool. Its process is started when needed, and replaced after any failure."""
 
-    def __init__(self, setup: object) -> None:
+    def __init__(self, setup: tuple[Course, list[Path]], origin: _SharedOrigin) -> None:
         self._setup = setup
+        self._origin = origin
         self._process: subprocess.Popen[bytes] | None = None
         self._dismissed = False
         self._lock = threading.Lock()
@@ -169,13 +193,15 @@ class _Worker:
                 self._process.stdin.close()
 
     def _start(self) -> subprocess.Popen[bytes]:
+        descriptor = self._origin.descriptor()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", "from grader.batch.workers.process import main; main()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            pass_fds=[] if descriptor is None else [descriptor],
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # every core has a worker already
             start_new_session=True,  # Ctrl-C is for the parent
         )
         assert self._process.stdin
-        send(self._process.stdin, self._setup)
+        send(self._process.stdin, (*self._setup, descriptor))
         return self._process

@@ -7,6 +7,7 @@ import os
 import pickle
 import queue
 import signal
+import socket
 import sys
 import threading
 import traceback
@@ -127,10 +128,11 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    course, private = pickle.load(requests)
+    course, private, descriptor = pickle.load(requests)
+    origin = None if descriptor is None else socket.socket(fileno=descriptor)
     jobs: queue.Queue[Job | None] = queue.Queue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
-    with Grader(course, private=private) as grader, suppress(BrokenPipeError):
+    with Grader(course, private=private, origin=origin) as grader, suppress(BrokenPipeError):
         while job := jobs.get():
             with _watched(job.seconds, replies):
                 reply = perform(grader, job)
