@@ -102,13 +102,9 @@ class Blackboard(Platform):
         user, number = reader(table, "username", "用户名"), reader(table, "student id", "学生 id")
         family, given = reader(table, "last name", "姓氏"), reader(table, "first name", "名字")
         return [
-            StudentRow(
-                row=row,
-                alias=self.alias(user(row)),
-                label=user(row),
-                name=f"{given(row)} {family(row)}".strip(),
+            self._user_row(
+                *(row, user(row), [given(row), family(row)]),
                 number=number(row),
-                login=user(row),
                 email=user(row) if "@" in user(row) else "",
             )
             for row in table.rows

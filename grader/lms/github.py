@@ -69,13 +69,9 @@ class GitHub(Platform):
         )
         number = reader(table, "student id", "学号")
         return [
-            StudentRow(
-                row=row,
-                alias=self.alias(user(row)),
-                label=user(row),
-                name=f"{given(row)} {family(row)}".strip(),
+            self._user_row(
+                *(row, user(row), [given(row), family(row)]),
                 number=number(row),
-                login=user(row),
                 email=email(row),
                 section=section(row),
             )

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from grader.errors import UserError
 from grader.gradebook import Alias, Outline, Student
@@ -132,6 +133,13 @@ class Platform(ABC):
 
     def people(self, table: Table, assignment_id: str) -> list[StudentRow]:
         return []
+
+    def _user_row(self, row: Row, user: str, names: Sequence[str], **details: Any) -> StudentRow:
+        """On a platform that knows people by their user name."""
+        name = " ".join(names).strip()
+        return StudentRow(
+            row=row, alias=self.alias(user), label=user, login=user, name=name, **details
+        )
 
     def grade_sheet(self, data: bytes, name: str, outline: Outline, column: str) -> GradeSheet:
         """`column` is the one to fill, if staff had to name it."""
