@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 @click.option("--confirm", is_flag=True, help="Link each waiting account to its likely student.")
 @click.option("--admit", metavar="ACCOUNT", help="Add a waiting account as a new person.")
 @click.option("--unlink", metavar="PERSON", help="Take a wrong account away from this person.")
+@click.option("--teams", metavar="ID", help="Make the LMS's groups this assignment's teams.")
 @click.option("--missing-zero", metavar="ID", help="Send 0 for this assignment's overdue work.")
 @click.option("--no-missing-zero", metavar="ID", help="Send nothing for its overdue work.")
 @click.option("--forget", metavar="N", type=int, help="Forget a column that the LMS has deleted.")
@@ -73,7 +74,7 @@ def command(folder: Path, invite: str | None, sync: bool, drop_many: bool, **ask
 
 def _change(context: Context, asked: dict[str, Any]) -> None:
     from grader.gradebook.lti import Registration
-    from grader.operations import lti, lti_people
+    from grader.operations import lti, lti_groups, lti_people
 
     if asked["register"]:
         lti.register_lms(context, Registration(*[*asked["register"], asked["deployment"]]))
@@ -91,6 +92,8 @@ def _change(context: Context, asked: dict[str, Any]) -> None:
         lti_people.admit_account(context, *_account(context.book, asked["admit"]))
     if asked["confirm"]:
         lti_people.confirm_likely(context)
+    if asked["teams"]:
+        lti_groups.teams_from_groups(context, asked["teams"])
     for option, chosen in (("missing_zero", True), ("no_missing_zero", False)):
         if asked[option]:
             lti.send_zeros(context, asked[option], chosen)
@@ -99,7 +102,7 @@ def _change(context: Context, asked: dict[str, Any]) -> None:
 
 
 def _account(book: Gradebook, subject: str) -> tuple[str, str]:
-    from grader.gradebook.lti import Members
+    from grader.gradebook.lti_members import Members
 
     found = [each for each in Members(book.db).waiting() if each.subject == subject]
     if len(found) != 1:
@@ -110,7 +113,7 @@ def _account(book: Gradebook, subject: str) -> tuple[str, str]:
 def _show(book: Gradebook) -> int:
     """It gives the number of failures."""
     from grader.lms.lti import addresses
-    from grader.operations.lti_overview import needs_attention, overview
+    from grader.operations.lti_overview import MISGRADED, needs_attention, overview
 
     lms = overview(book)
     if not lms.registrations:
@@ -120,9 +123,12 @@ def _show(book: Gradebook) -> int:
         [_("Issuer"), _("Client id")], [[one.issuer, one.client_id] for one in lms.registrations]
     )
     _table(
-        ["N", _("Course"), _("First opened by"), _("Connected"), ""],
+        ["N", _("Course"), _("Id in the LMS"), _("First opened by"), _("Connected"), ""],
         [
-            [each.id, each.label, each.opened_by, _yes(each.is_connected), each.trouble or ""]
+            [
+                *(each.id, each.label, each.context[:12], each.opened_by),
+                *(_yes(each.is_connected), each.trouble or ""),
+            ]
             for each in lms.courses
         ],
     )
@@ -132,6 +138,10 @@ def _show(book: Gradebook) -> int:
             [each.subject, each.details, student.id if student else ""]
             for each, student in lms.waiting
         ],
+    )
+    _table(
+        [_("Group in the LMS"), _("Students")],
+        [[name, " ".join(ids)] for name, ids in lms.groups.members.items()],
     )
     _table(
         ["N", _("Assignment"), _("Course"), _("Sent"), _("Held"), _("Failed"), _("0 if overdue")],
@@ -144,8 +154,18 @@ def _show(book: Gradebook) -> int:
         ],
     )
     for each in lms.columns:
+        place = f"{each.column.assignment}, {each.course.label}"
+        if each.column.trouble:
+            say(f"{place}:", f"  {each.column.trouble}")
         for trouble, students in each.troubles.items():
-            say(f"{each.column.assignment}: {listed(students)}", f"  {trouble}")
+            say(f"{place}: {listed(students)}", f"  {trouble}")
+    for trouble, students in lms.unreached.items():
+        say(f"{listed(students)}:", f"  {trouble}")
+    for each_account, _student in lms.waiting:
+        if (each_account.issuer, each_account.subject) in lms.misgraded:
+            say(f"{each_account.subject}:", f"  {MISGRADED}")
+    if lms.groups.note:
+        say(lms.groups.note)
     return needs_attention(book)
 
 

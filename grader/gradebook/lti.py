@@ -1,4 +1,4 @@
-"""The LMSs that this class trusts, its courses in them, and who is in those courses."""
+"""The LMSs that this class trusts, and its courses in them."""
 
 from __future__ import annotations
 
@@ -6,17 +6,13 @@ import hashlib
 import secrets
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Literal
 
 from msgspec import Struct, convert
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.database import Database, now, pack, stamp, unpack
 from grader.text import Text, _
-
-LmsRole = Literal["", "student", "marker", "instructor"]
-_RANKS: tuple[LmsRole, ...] = ("", "student", "marker", "instructor")
 
 INVITATION_LENGTH = timedelta(days=7)
 
@@ -39,6 +35,7 @@ class LmsCourse(Struct, frozen=True):
     issuer: str
     context: str
     client_id: str
+    product: str  # such as `canvas` or `moodle`
     title: str
     opened_by: str
     members_url: str
@@ -51,25 +48,6 @@ class LmsCourse(Struct, frozen=True):
     @property
     def label(self) -> str:
         return self.title or self.context
-
-
-class LmsAccount(Struct, frozen=True):
-    """All but the issuer and the subject may be blank, or typed by the account's holder."""
-
-    issuer: str
-    subject: str
-    role: LmsRole  # blank: not in the course
-    name: str = ""
-    email: str = ""
-    number: str = ""  # the school's id for them
-
-    @property
-    def label(self) -> str:
-        return self.name or self.email or self.number or self.subject
-
-    @property
-    def details(self) -> str:
-        return " ".join(filter(None, [self.name, self.email, self.number])) or self.subject
 
 
 class Registrations:
@@ -195,59 +173,3 @@ class LmsCourses:
             )
             for *fields, trouble in rows
         ]
-
-
-class Members:
-    """Who the LMS has said is in each connected course."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def all(self) -> list[LmsAccount]:
-        """Each account once, with its highest role in any of the courses."""
-        return self._highest("role != ''")
-
-    def find(self, issuer: str, subject: str) -> LmsAccount | None:
-        return next(iter(self._highest("(issuer, subject) = (?, ?)", issuer, subject)), None)
-
-    def of(self, course_id: int, seen_before: datetime) -> list[LmsAccount]:
-        condition = "course = ? AND role != '' AND seen_at < ?"
-        return self._highest(condition, course_id, stamp(seen_before))
-
-    def waiting(self) -> list[LmsAccount]:
-        """Those who are nobody in this class yet."""
-        linked = "SELECT issuer, subject FROM identities"
-        return self._highest(f"role != '' AND (issuer, subject) NOT IN ({linked})")
-
-    def save(self, course_id: int, account: LmsAccount) -> None:
-        """A launch and a list of members may each leave out what the other tells."""
-        kept = ", ".join(
-            f"{name} = coalesce(nullif(excluded.{name}, ''), {name})"
-            for name in ("name", "email", "number")
-        )
-        self._db.execute(
-            f"""INSERT INTO lti_members VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (course, subject)
-                DO UPDATE SET role = excluded.role, seen_at = excluded.seen_at, {kept}""",
-            *(course_id, *astuple(account)[1:], stamp(now())),
-        )
-
-    def subject_of(self, course_id: int, student_id: str) -> str | None:
-        """What the course calls this student, if they are a student in it."""
-        subject: str | None = self._db.value(
-            """SELECT subject FROM identities JOIN lti_courses USING (issuer)
-               JOIN lti_members USING (subject)
-               WHERE student = ? AND id = ? AND course = id AND role = 'student'""",
-            *(student_id, course_id),
-        )
-        return subject
-
-    def _highest(self, condition: str, *values: object) -> list[LmsAccount]:
-        rows = self._db.rows(
-            f"""SELECT issuer, subject, role, name, email, number FROM lti_members
-                JOIN lti_courses ON id = course WHERE {condition} ORDER BY name, subject""",
-            *values,
-        )
-        accounts = sorted(
-            (LmsAccount(*row) for row in rows), key=lambda one: _RANKS.index(one.role)
-        )
-        return list({(each.issuer, each.subject): each for each in accounts}.values())

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from grader.errors import UserError
 from grader.gradebook.database import Database, now, pack, stamp, unpack
@@ -24,6 +24,8 @@ _QUEUE = """INSERT INTO lti_scores (lms_column, student, look_at)
     AND (on_roster OR students.id IN (SELECT student FROM identities))
     ON CONFLICT (lms_column, student)
     DO UPDATE SET look_at = excluded.look_at, revision = revision + 1"""
+_IN_LMS = """lms_column IN (SELECT lti_columns.id FROM lti_columns
+    JOIN lti_courses ON lti_courses.id = course WHERE issuer = ?)"""
 
 
 class LmsColumn(Struct, frozen=True):
@@ -33,6 +35,24 @@ class LmsColumn(Struct, frozen=True):
     url: str
     assignment: str
     missing_zero: bool
+    opens: str  # another assignment, which its link was last seen to open
+    maximum: float | None  # in the LMS
+
+    @property
+    def trouble(self) -> Text | None:
+        """Why nothing may be sent to it."""
+        if self.opens:
+            return _(
+                "Its link in the LMS now opens {other}, so no grades are sent. Open the link as a "
+                "teacher, and {other} takes the column over.",
+                other=self.opens,
+            )
+        if self.maximum == 0:
+            return _(
+                "It is worth 0 points in the LMS, which would turn every grade into 0. No grades "
+                "are sent until it is worth more."
+            )
+        return None
 
 
 class LmsScore(Struct, frozen=True):
@@ -58,12 +78,14 @@ class LmsColumns:
         self._db = db
 
     def all(self) -> list[LmsColumn]:
-        query = """SELECT id, course, client_id, url, assignment, missing_zero FROM lti_columns
-                   ORDER BY assignment, id"""
+        names = LmsColumn.__struct_fields__
+        rows = self._db.rows(f"SELECT {', '.join(names)} FROM lti_columns ORDER BY assignment, id")
         return [
-            LmsColumn(id, course, client_id, url, assignment, bool(missing_zero))
-            for id, course, client_id, url, assignment, missing_zero in self._db.rows(query)
+            convert(dict(zip(names, row, strict=True)), LmsColumn, strict=False) for row in rows
         ]
+
+    def find(self, course_id: int, url: str) -> LmsColumn | None:
+        return next((one for one in self.all() if (one.course, one.url) == (course_id, url)), None)
 
     def get(self, column_id: int) -> LmsColumn:
         for column in self.all():
@@ -76,9 +98,22 @@ class LmsColumns:
         self._db.execute(
             """INSERT INTO lti_columns (course, client_id, url, assignment) VALUES (?, ?, ?, ?)
                ON CONFLICT (course, url) DO UPDATE SET client_id = excluded.client_id,
-               assignment = excluded.assignment, missing_zero = 0, rules = NULL""",
+               assignment = excluded.assignment, missing_zero = 0, opens = '', rules = NULL""",
             *(course_id, client_id, url, assignment_id),
         )
+
+    def note(self, column: LmsColumn, client_id: str, opens: str) -> None:
+        query = "UPDATE lti_columns SET client_id = ?, opens = ? WHERE id = ?"
+        self._db.execute(query, client_id, opens, column.id)
+
+    def set_maximum(self, column: LmsColumn, maximum: float) -> None:
+        """An LMS scales a score as it arrives, so after a change each is sent again."""
+        self._db.execute("UPDATE lti_columns SET maximum = ? WHERE id = ?", maximum, column.id)
+        if column.maximum not in (None, maximum):
+            self._db.execute("UPDATE lti_columns SET rules = NULL WHERE id = ?", column.id)
+            query = """UPDATE lti_scores SET progress = 'sending'
+                       WHERE lms_column = ? AND progress = 'sent' """
+            self._db.execute(query, column.id)
 
     def set_missing_zero(self, assignment_id: str, chosen: bool) -> None:
         query = "UPDATE lti_columns SET missing_zero = ?, rules = NULL WHERE assignment = ?"
@@ -105,6 +140,34 @@ class ScoreQueue:
     def add_all(self) -> None:
         self._add("true")
 
+    def part_from(self, student_id: str, issuer: str, subject: str) -> None:
+        """What was sent for the student stays with the account, which is no longer theirs."""
+        theirs = f"student = ? AND {_IN_LMS}"
+        self._db.execute(
+            f"""REPLACE INTO lti_left_scores SELECT lms_column, ?, stamped_at FROM lti_scores
+                WHERE stamped_at IS NOT NULL AND {theirs}""",
+            *(subject, student_id, issuer),
+        )
+        self._db.execute(f"DELETE FROM lti_scores WHERE {theirs}", student_id, issuer)
+
+    def take_over(self, student_id: str, issuer: str, subject: str) -> None:
+        """The account is now the student's, with any score that it holds."""
+        left = f"lti_left_scores WHERE subject = ? AND {_IN_LMS}"
+        self._db.execute(
+            f"""REPLACE INTO lti_scores (lms_column, student, progress, stamped_at)
+                SELECT lms_column, ?, 'outdated', stamped_at FROM {left}""",
+            *(student_id, subject, issuer),
+        )
+        self._db.execute(f"DELETE FROM {left}", subject, issuer)
+        self.add_student(student_id)
+
+    def left_with(self) -> set[tuple[str, str]]:
+        """The issuer and subject of each account that holds a score, and is nobody's."""
+        query = """SELECT issuer, subject FROM lti_left_scores
+                   JOIN lti_columns ON lti_columns.id = lms_column
+                   JOIN lti_courses ON lti_courses.id = course"""
+        return set(self._db.rows(query))
+
     def follow_rules(self, column_id: int, rules: object) -> None:
         """Queue the whole column if `rules` are not those under which it was last queued."""
         if self._db.value("SELECT rules FROM lti_columns WHERE id = ?", column_id) != pack(rules):
@@ -123,10 +186,8 @@ class ScoreQueue:
     def failures(self) -> int:
         return int(self._db.value("SELECT count(*) FROM lti_scores WHERE progress = 'failed'"))
 
-    def counts(self, column_id: int) -> dict[Progress, int]:
-        """Of the students on the roster."""
-        query = """SELECT progress, count(*) FROM lti_scores JOIN students ON id = student
-                   WHERE lms_column = ? AND on_roster GROUP BY 1"""
+    def progress(self, column_id: int) -> dict[str, Progress]:
+        query = "SELECT student, progress FROM lti_scores WHERE lms_column = ?"
         return dict(self._db.rows(query, column_id))
 
     def begin(self, grade: QueuedGrade, stamped_at: datetime) -> None:

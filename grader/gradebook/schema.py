@@ -448,6 +448,32 @@ CREATE INDEX lti_scores_by_progress ON lti_scores (progress);
 CREATE INDEX lti_scores_by_time ON lti_scores (lms_column, look_at, student);
 """
 
+# An account's `earlier link` is who it was in a role that it has left: with neither, nobody.
+# A `left score` was sent to an account that has since been unlinked.
+_LMS_CHANGES = """
+ALTER TABLE lti_courses ADD COLUMN product TEXT NOT NULL DEFAULT '';
+ALTER TABLE lti_members ADD COLUMN sections BLOB;
+ALTER TABLE lti_members ADD COLUMN group_ids BLOB;
+ALTER TABLE lti_columns ADD COLUMN opens TEXT NOT NULL DEFAULT '';
+ALTER TABLE lti_columns ADD COLUMN maximum REAL;
+
+CREATE TABLE lti_earlier_links (
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    role TEXT NOT NULL,
+    student TEXT REFERENCES students ON DELETE CASCADE,
+    staff TEXT REFERENCES staff ON DELETE SET NULL ON UPDATE CASCADE,
+    PRIMARY KEY (issuer, subject, role)
+);
+
+CREATE TABLE lti_left_scores (
+    lms_column INTEGER NOT NULL REFERENCES lti_columns ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    stamped_at TEXT NOT NULL,
+    PRIMARY KEY (lms_column, subject)
+);
+"""
+
 _VERSION_1: Step = [_PEOPLE, _WORK, _DECISIONS, _SERVER]
 
 _VERSION_2: Step = [
@@ -466,4 +492,6 @@ _VERSION_2: Step = [
     _NEWS,
 ]
 
-MIGRATIONS = (_VERSION_1, _VERSION_2)
+_VERSION_3: Step = [_LMS_CHANGES]
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)

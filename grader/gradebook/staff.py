@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -39,11 +40,16 @@ class StaffList:
 
     def sections(self) -> list[str]:
         """Those of the roster."""
-        query = "SELECT DISTINCT section FROM students WHERE on_roster AND section != '' ORDER BY 1"
-        return [section for (section,) in self._db.rows(query)]
+        query = "SELECT DISTINCT section FROM students WHERE on_roster"
+        return sorted({each for (cell,) in self._db.rows(query) for each in sections_in(cell)})
 
-    def appoint(self, name: str, role: str, sections: Iterable[str] = (), *, who: str) -> None:
-        """Add a member of staff, or change their role and sections."""
+    def appoint(
+        self, name: str, role: str, sections: Iterable[str] = (), *, who: str, typed: bool = True
+    ) -> None:
+        """Add a member of staff, or change their role and sections.
+
+        Sections that were `typed` must be on the roster. An LMS's may have no students yet.
+        """
         _require_name(name)
         if role not in ("instructor", "marker"):
             raise UserError(_("The role is `instructor` or `marker`."))
@@ -54,7 +60,8 @@ class StaffList:
             old = self.find(name)
             if new == old:
                 return
-            self._require_sections(new, old)
+            if typed:
+                self._require_sections(new, old)
             self._db.execute(
                 """INSERT INTO staff VALUES (?, ?, ?) ON CONFLICT (name)
                    DO UPDATE SET role = excluded.role, sections = excluded.sections""",
@@ -103,6 +110,17 @@ class StaffList:
     def _select(self, clause: str, *values: object) -> list[StaffMember]:
         rows = self._db.rows(f"SELECT name, role, sections FROM staff {clause}", *values)
         return [StaffMember(name, role, unpack(own, tuple[str, ...])) for name, role, own in rows]
+
+
+def sections_in(section: str) -> set[str]:
+    """A student who is in several has them with semicolons between."""
+    return {each.strip() for each in section.split(";")} - {""}
+
+
+def same_sections(one: str, other: str) -> bool:
+    """Canvas's sheets list them in words."""
+    first, second = (set(re.split("; |, and | and |, ", each)) for each in (one, other))
+    return first == second
 
 
 def _require_name(name: str) -> None:

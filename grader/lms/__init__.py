@@ -49,7 +49,8 @@ def is_roster_header(cells: list[str], assignment_id: str = "") -> bool:
 
 def read_people(table: Table, assignment_id: str) -> tuple[Platform, list[StudentRow]] | None:
     """The students in a platform's roster or grade sheet. None for any other table."""
-    for platform in PLATFORMS.values():
+    # One that knows the header comes before Moodle's guess at a worksheet in another language.
+    for platform in sorted(PLATFORMS.values(), key=lambda one: not one.is_header(table.header, "")):
         if platform.is_roster(table, assignment_id):
             return platform, platform.people(table, assignment_id)
     return None

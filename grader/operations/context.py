@@ -12,6 +12,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.access import Person
 from grader.gradebook.database import pack
+from grader.gradebook.staff import sections_in
 from grader.gradebook.stale import Later, Stale, at_once, changing
 from grader.text import _
 
@@ -63,7 +64,8 @@ class Context:
             return True
         students = map(self.book.roster.find, self.book.teams.members(student_id) or [student_id])
         theirs = {section.casefold() for section in self.sections}
-        return any(each and each.section.casefold() in theirs for each in students)
+        cells = (each.section.casefold() for each in students if each)
+        return any(theirs & {cell, *sections_in(cell)} for cell in cells)
 
     def require(self, permission: Permission) -> None:
         if permission not in self.permissions:

@@ -10,11 +10,11 @@ from grader.gradebook.lti import (
     INVITATION_LENGTH,
     LmsCourse,
     LmsCourses,
-    Members,
     Registration,
     Registrations,
     Tickets,
 )
+from grader.gradebook.lti_members import Members
 from grader.gradebook.passback import LmsColumns, ScoreQueue
 from grader.lms.lti import REGISTER, require_secure
 from grader.operations.context import Context, Permission
@@ -102,7 +102,7 @@ def disconnect_course(context: Context, course_id: int) -> None:
     db, access = context.book.db, Access(context.book)
     with context.change(Permission.MANAGE):
         course = LmsCourses(db).get(course_id)
-        for account in Members(db).of(course.id, now()):
+        for account in Members(db).of(course.id):
             if person := access.by_identity(account.issuer, account.subject):
                 access.sign_out(person)
         LmsCourses(db).remove(course.id)
@@ -139,19 +139,12 @@ def hurry(context: Context) -> None:
 
 
 def adopt_column(
-    context: Context, course: LmsCourse, client_id: str, url: str, assignment_id: str, *, move: bool
+    context: Context, course: LmsCourse, client_id: str, url: str, assignment_id: str
 ) -> None:
-    """Only with `move` can a column that has one assignment be given to another."""
-    columns = LmsColumns(context.book.db)
-    if not url or assignment_id not in context.book.rules.assignments():
-        return
+    """Give an assignment a new column, or one that another had."""
     with context.change(Permission.MANAGE):
-        old = [each for each in columns.all() if (each.course, each.url) == (course.id, url)]
-        if not old or (
-            move and (old[0].assignment, old[0].client_id) != (assignment_id, client_id)
-        ):
-            columns.assign(course.id, client_id, url, assignment_id)
-            _record(context, "placed", course.label, assignment=assignment_id)
+        LmsColumns(context.book.db).assign(course.id, client_id, url, assignment_id)
+        _record(context, "placed", course.label, assignment=assignment_id)
 
 
 def _record(context: Context, change: str, name: str = "", *, assignment: str = "") -> None:

@@ -15,15 +15,16 @@ from grader.exports.zeros import Zeros
 from grader.gradebook import Gradebook
 from grader.gradebook.database import now
 from grader.gradebook.feedback import shown_grade
-from grader.gradebook.lti import LmsAccount, LmsCourse, LmsCourses, Members, Registrations
+from grader.gradebook.lti import LmsCourse, LmsCourses, Registrations
+from grader.gradebook.lti_members import LmsAccount, Members
 from grader.gradebook.passback import LmsColumn, LmsColumns, LmsScore, QueuedGrade, ScoreQueue
 from grader.gradebook.policy import Grade
 from grader.lms.lti import LmsError, LmsOutage
 from grader.lms.lti.services import LmsServices
 from grader.operations.context import Context, Permission
 from grader.operations.lti import LMS, adopt_column
+from grader.operations.lti_following import follow_members
 from grader.operations.lti_launch import tool_key
-from grader.operations.lti_people import follow_members
 from grader.text import _
 
 SYNC_EVERY = timedelta(hours=1)
@@ -47,7 +48,7 @@ def exchange(
         for column in LmsColumns(book.db).all():
             rules = book.rules.settings(column.assignment), book.rules.term()
             ScoreQueue(book.db).follow_rules(column.id, rules)
-            if ScoreQueue(book.db).due(column.id, now(), 1):
+            if not column.trouble and ScoreQueue(book.db).due(column.id, now(), 1):
                 _deliver(book, column, stopping)
 
 
@@ -75,12 +76,15 @@ def _read_roster(context: Context, course: LmsCourse, lms: LmsServices, drop_man
     if not course.members_url:
         return
     book, began = context.book, now()
-    listed = [each for each in lms.members(course) if each.role]
+    found = {each.subject: each for each in lms.members(course) if each.role}
+    if any(each.subject not in found for each in Members(book.db).of(course.id, began)):
+        # Pages shift when somebody leaves while they are read, and a list may break off.
+        found |= {each.subject: each for each in lms.members(course) if each.role}
     with context.together() as context:
         LmsCourses(book.db).get(course.id)  # it may have been disconnected meanwhile
         known = Members(book.db).of(course.id, seen_before=began)
-        subjects = {each.subject for each in listed}
-        gone = [each for each in known if each.subject not in subjects]
+        listed = [_as_launched(book, course, each) for each in found.values()]
+        gone = [each for each in known if each.subject not in found]
         is_empty = not _students(listed) and bool(_students(known) or not listed)
         is_exodus = _students(gone) > max(_FEW, _students(known) / 2) and not drop_many
         leavers = [] if is_empty or is_exodus else [replace(each, role="") for each in gone]
@@ -97,13 +101,31 @@ def _read_roster(context: Context, course: LmsCourse, lms: LmsServices, drop_man
         raise LmsError(message)
 
 
+def _as_launched(book: Gradebook, course: LmsCourse, account: LmsAccount) -> LmsAccount:
+    """Moodle lists a non-editing teacher as a student. Only their launch tells them apart."""
+    may_teach = course.product == "moodle" and account.role == "student"
+    if may_teach and Members(book.db).role_in(course.id, account.subject) == "marker":
+        return replace(account, role="marker")
+    return account
+
+
 def _students(accounts: list[LmsAccount]) -> int:
     return sum(each.role == "student" for each in accounts)
 
 
 def _read_columns(context: Context, course: LmsCourse, lms: LmsServices) -> None:
-    for url, assignment_id in (lms.columns(course) if course.columns_url else {}).items():
-        adopt_column(context, course, course.client_id, url, assignment_id, move=False)
+    book, columns = context.book, LmsColumns(context.book.db)
+    items = lms.columns(course) if course.columns_url else []
+    with context.together() as context:
+        LmsCourses(book.db).get(course.id)  # it may have been disconnected meanwhile
+        for item in items:
+            assignment_id = item.resource_id or ""
+            if assignment_id in book.rules.assignments() and not columns.find(course.id, item.id):
+                adopt_column(context, course, course.client_id, item.id, assignment_id)
+            if column := columns.find(course.id, item.id):
+                columns.note(column, course.client_id, column.opens)
+                if item.score_maximum is not None:
+                    columns.set_maximum(column, item.score_maximum)
 
 
 def _deliver(book: Gradebook, column: LmsColumn, stopping: Callable[[], bool]) -> None:
@@ -120,7 +142,7 @@ def _deliver(book: Gradebook, column: LmsColumn, stopping: Callable[[], bool]) -
                 score, look_at = _look(book, column, queued.student, zeros)
                 settle = partial(queue.settle, queued)
                 if score is None:
-                    has_one = queued.stamped_at and _is_here(book, queued.student)
+                    has_one = queued.stamped_at and _subject(book, column, queued.student)
                     settled.append(partial(settle, "outdated" if has_one else "held", look_at))
                 elif score == queued.sent and queued.progress == "sent":
                     settled.append(partial(settle, "sent", look_at))
@@ -135,9 +157,8 @@ def _deliver(book: Gradebook, column: LmsColumn, stopping: Callable[[], bool]) -
                     each()
 
 
-def _is_here(book: Gradebook, student_id: str) -> bool:
-    student = book.roster.find(student_id)
-    return student is not None and student.on_roster
+def _subject(book: Gradebook, column: LmsColumn, student_id: str) -> str | None:
+    return Members(book.db).students_in(column.course, student_id).get(student_id)
 
 
 def _send(
@@ -172,8 +193,7 @@ def _look(
     """The score that may be sent, if any, and when the clock may next change that."""
     at = now()
     with book.db.snapshot():
-        subject = Members(book.db).subject_of(column.course, student_id)
-        if subject is None or not _is_here(book, student_id):
+        if (subject := _subject(book, column, student_id)) is None:
             return None, None
         grade = book.grade(column.assignment, student_id)
         shown = shown_grade(book, grade, grade.audience(at))

@@ -55,12 +55,18 @@ def correct_student(context: Context, student_id: str, why: str = "", **details:
         return roster.update(new_id, who=context.who, why=why, **details)
 
 
-def drop_student(context: Context, student_id: str, why: str = "") -> None:
-    """They lose their access, and leave every count and export. Their work is kept."""
+def drop_student(
+    context: Context, student_id: str, why: str = "", *, keep_token: bool = False
+) -> None:
+    """They lose their access, and leave every count and export. Their work is kept.
+
+    A token that is kept works again if they are restored.
+    """
     with _changing_roster(context) as roster:
         _require_person(context, student_id)
         roster.update(student_id, who=context.who, why=why, on_roster=False, dropped=True)
-        Access(context.book).end(Person("student", student_id))
+        access = Access(context.book)
+        (access.sign_out if keep_token else access.end)(Person("student", student_id))
 
 
 def restore_student(context: Context, student_id: str, why: str = "") -> None:

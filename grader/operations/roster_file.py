@@ -14,6 +14,7 @@ from grader import lms
 from grader.errors import Location, MachineError, UserError
 from grader.gradebook import Alias, Gradebook, Student
 from grader.gradebook.sheets import read_sheet
+from grader.gradebook.staff import same_sections
 from grader.intake.tables import Table
 from grader.intake.values import fold
 from grader.lms.columns import reader
@@ -93,7 +94,8 @@ def without_garble(student: Student, old: Student) -> Student:
     """With blanks, which change nothing, where the file would spoil what the roster has."""
     if old.name and is_garbled(student.name, old.name):
         student = replace(student, name="")
-    if old.section and is_garbled(student.section, old.section):
+    is_reworded = ";" in old.section and same_sections(student.section, old.section)
+    if is_reworded or (old.section and is_garbled(student.section, old.section)):
         student = replace(student, section="")
     return student
 

@@ -18,9 +18,10 @@ from grader.operations.rules import keeping_closed
 from grader.text import _
 
 _TEAMS = (
-    *("team", "team name", "group", "group name"),
+    *("team", "team name", "group", "group name", "group code", "groups"),
     *("小组", "小组名称", "组名", "组别", "组号", "队伍", "队名", "团队"),
 )
+_WHO = (*IDS, "user name", *EMAILS)
 _LONGEST_NAME = 60
 
 
@@ -75,15 +76,22 @@ def import_teams(
     if found and any(person.team for person in found[1]):
         import_roster(context, file, why=why)
         return
-    if table.find(*_TEAMS) is None or table.find(*IDS, *EMAILS) is None:
+    if table.find(*_TEAMS) is None or table.find(*_WHO) is None:
         raise UserError(
             _("A sheet of teams needs a header row such as `id,team`."), Location(file.name)
         )
-    who, team = reader(table, *IDS, *EMAILS), reader(table, *_TEAMS)
+    who, team = [reader(table, header) for header in _WHO], reader(table, *_TEAMS)
+    lists_all = table.find(*_TEAMS) == table.find("groups")  # Moodle's participants, with teachers
     finder, teams = StudentFinder(context.book), dict[str, str]()
     for row in table.rows:
         with at_line(file, row.line):
-            student, name = finder.find(who(row)), _clean(team(row))
+            typed = next(filter(None, (each(row) for each in who)), "")
+            if lists_all and not team(row):
+                continue
+            if lists_all and ", " in team(row):
+                raise UserError(_("`{id}` is listed in two teams.", id=typed))
+            # Blackboard's code for a group is its name, with this for each space.
+            student, name = finder.find(typed), _clean(team(row).replace("_gc_", " "))
             if student.on_roster and folded(teams.setdefault(student.id, name)) != folded(name):
                 raise UserError(_("`{id}` is listed in two teams.", id=student.id))
     if not teams:

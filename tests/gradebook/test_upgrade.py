@@ -17,7 +17,10 @@ from msgspec.structs import replace
 from grader.cli import grade as command_group
 from grader.gradebook import Alias, Deduction, Gradebook, student_view
 from grader.gradebook.access import Access
-from grader.gradebook.database import pack
+from grader.gradebook.database import Database, pack
+from grader.gradebook.lti import LmsCourses
+from grader.gradebook.lti_members import LmsAccount, Members
+from grader.gradebook.passback import LmsColumn, LmsColumns
 from grader.gradebook.schema import MIGRATIONS
 from grader.intake import Submission
 from grader.text import Text
@@ -35,9 +38,10 @@ def die(connection):
     connection.execute("UPDATE blobs SET content = zeroblob(20000)")
     os.kill(os.getpid(), 9)
 
-*earlier, last = MIGRATIONS
-parts = last[: round(len(last) * float(sys.argv[2]))]
-Database(pathlib.Path(sys.argv[1]), [*earlier, [*parts, die]])
+first, *later = MIGRATIONS
+parts = [part for step in later for part in step]
+parts = parts[: round(len(parts) * float(sys.argv[2]))]
+Database(pathlib.Path(sys.argv[1]), [first, [*parts, die]])
 """
 
 
@@ -98,6 +102,23 @@ def test_a_kill_during_the_upgrade_loses_nothing(folder, share):
     assert_same_grades(folder)
     with Gradebook(folder) as book:
         assert book.attempts.submission(1).hash == book.attempts.find(1).hash
+
+
+def test_version_2_keeps_its_lms(folder):
+    old = Database(folder / "gradebook.sqlite", MIGRATIONS[:2])
+    for statement in (
+        "lti_courses (issuer, context, client_id, opened_by) VALUES ('lms', 'c', 'tool', 'T')",
+        "lti_members VALUES (1, '7', 'student', 'Ann', '', '007', '2027-01-01T00:00:00+00:00')",
+        "lti_columns VALUES (1, 1, 'tool', 'url', 'tiny', 1, NULL)",
+    ):
+        old.execute(f"INSERT INTO {statement}")
+    old.close()
+    assert query(folder, "PRAGMA user_version") == [(2,)]
+    with Gradebook(folder) as book:
+        assert LmsCourses(book.db).get(1).context == "c"
+        assert Members(book.db).all() == [LmsAccount("lms", "7", "student", "Ann", "", "007")]
+        assert LmsColumns(book.db).all() == [LmsColumn(1, 1, "tool", "url", "tiny", True, "", None)]
+    assert_same_grades(folder)
 
 
 def test_tokens_and_sessions_still_work(book):

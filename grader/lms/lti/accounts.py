@@ -1,4 +1,4 @@
-"""What an account of an LMS is in this class: its role, and which student it may be."""
+"""What an account of an LMS is in this class: its role and sections, and who it may be."""
 
 from __future__ import annotations
 
@@ -6,11 +6,21 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+import msgspec
+
 from grader.gradebook import Student
-from grader.gradebook.lti import LmsAccount, LmsRole
+from grader.gradebook.lti_members import LmsAccount, LmsRole
 from grader.gradebook.sheets import without_zeros
 
 _IN_COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+
+VARIABLES = {
+    "sections": "$com.instructure.User.sectionNames",
+    "section_limit": "$Canvas.course.sectionRestricted",
+    "canvas_groups": "$Canvas.group.contextIds",
+    "moodle_groups": "$Moodle.Person.userGroupIds",
+}
+"""Custom parameters, which the LMS fills in for each person."""
 
 _Clue = tuple[str, str]
 
@@ -28,6 +38,35 @@ def role_of(roles: Iterable[str]) -> LmsRole:
     if "Learner" in held:
         return "student"
     return "marker" if assists else ""
+
+
+def account_of(
+    issuer: str, subject: str, roles: list[str], custom: object, *details: str | None
+) -> LmsAccount:
+    """`custom` has the values of `VARIABLES`. `details` are the name, address and number."""
+    role, given = role_of(roles), custom if isinstance(custom, dict) else {}
+    values = {name: _told(given.get(name)) for name in VARIABLES}
+    sections = _section_names(values["sections"])
+    if role != "student" and sections is not None:
+        is_limited = role == "marker" and (values["section_limit"] or "").lower() == "true"
+        sections = sections if is_limited else ()
+    ids = [each for each in (values["canvas_groups"], values["moodle_groups"]) if each is not None]
+    groups = tuple(sorted(ids[0].replace(",", " ").split())) if ids else None
+    name, email, number = (_told(each) or "" for each in details)
+    return LmsAccount(issuer, subject, role, name, email, number, sections, groups)
+
+
+def _told(value: object) -> str | None:
+    """An LMS sends a variable's own name, such as `$Person.sourcedId`, when it has no value."""
+    return None if value is None or str(value).startswith("$") else " ".join(str(value).split())
+
+
+def _section_names(value: str | None) -> tuple[str, ...] | None:
+    try:
+        names = msgspec.json.decode(value or "", type=list[str])
+    except msgspec.DecodeError:
+        return None
+    return tuple(sorted({name.replace(";", ",").strip() for name in names} - {""})) or None
 
 
 def new_id(account: LmsAccount) -> str:

@@ -19,9 +19,10 @@ from pylti1p3.lineitem import LineItem
 from pylti1p3.message_launch import MessageLaunch
 
 from grader.errors import UserError
-from grader.gradebook.lti import LmsAccount, Registration
+from grader.gradebook.lti import Registration
+from grader.gradebook.lti_members import LmsAccount
 from grader.lms.lti import LAUNCH, require_secure
-from grader.lms.lti.accounts import role_of
+from grader.lms.lti.accounts import account_of
 from grader.lms.lti.tool import LmsSession, asking_lms, with_key
 from grader.text import _
 
@@ -32,6 +33,12 @@ _CLAIM = "https://purl.imsglobal.org/spec/{}/claim/{}".format
 class _Context(Struct):
     id: str
     title: str | None = None
+    label: str | None = None
+
+    @property
+    def name(self) -> str:
+        """With its short name, since a copy of a course has the same title."""
+        return " · ".join(dict.fromkeys(filter(None, [self.title, self.label])))
 
 
 class _Grades(Struct):
@@ -41,6 +48,10 @@ class _Grades(Struct):
 
 class _Membership(Struct):
     context_memberships_url: str | None = None
+
+
+class _Platform(Struct):
+    product_family_code: str | None = None
 
 
 class _Sis(Struct):
@@ -62,6 +73,7 @@ class Launch(Struct, kw_only=True):
     roles: list[str] = field(name=_CLAIM("lti", "roles"))
     context: _Context = field(name=_CLAIM("lti", "context"))
     custom: Any = field(name=_CLAIM("lti", "custom"), default=None)
+    platform: _Platform = field(name=_CLAIM("lti", "tool_platform"), default_factory=_Platform)
     sis: _Sis = field(name=_CLAIM("lti", "lis"), default_factory=_Sis)
     grades: _Grades = field(name=_CLAIM("lti-ags", "endpoint"), default_factory=_Grades)
     membership: _Membership = field(
@@ -83,22 +95,17 @@ class Launch(Struct, kw_only=True):
 
     @property
     def assignment(self) -> str:
-        return str(self.custom.get("assignment", "")) if isinstance(self.custom, dict) else ""
+        custom = self.custom if isinstance(self.custom, dict) else {}
+        return str(custom.get("assignment") or "").strip()
 
     @property
     def account(self) -> LmsAccount:
         details = (self.name, self.email, self.sis.person_sourcedid)
-        return account_of(self.iss, self.sub, self.roles, *details)
+        return account_of(self.iss, self.sub, self.roles, self.custom, *details)
 
     @property
     def return_url(self) -> str:
         return require_secure(str(self.placing.get("deep_link_return_url")))
-
-
-def account_of(issuer: str, subject: str, roles: list[str], *details: str | None) -> LmsAccount:
-    """Canvas sends a variable's own name, such as `$Person.sourcedId`, when it has no value."""
-    told = ("" if not each or each.startswith("$") else " ".join(each.split()) for each in details)
-    return LmsAccount(issuer, subject, role_of(roles), *told)
 
 
 def begin_login(

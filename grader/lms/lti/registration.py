@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from grader.gradebook.lti import Registration
 from grader.lms.lti import KEYS, LAUNCH, LOGIN, PLACE
+from grader.lms.lti.accounts import VARIABLES
 from grader.lms.lti.services import COLUMNS, MEMBERS, SCORES
 from grader.lms.lti.tool import LmsSession, asking_lms
 
@@ -65,6 +66,7 @@ def _description(server: str, title: str) -> dict[str, Any]:
             "domain": urlsplit(server).netloc,
             "target_link_uri": server + LAUNCH,
             "claims": ["iss", "sub", "name", "email"],
+            "custom_parameters": VARIABLES,
             "messages": [placing],
             f"{_CANVAS}privacy_level": "public",
         },

@@ -55,7 +55,8 @@ class LmsSession(requests.Session):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         require_secure(request.url or "")
         request.headers["User-Agent"] = "mlp-grader"
-        response = super().send(request, **options | {"timeout": TIMEOUT_SECONDS})
+        options["timeout"] = TIMEOUT_SECONDS
+        response = super().send(request, **options)
         if response.request.method != request.method:  # redirected, so what was posted is lost
             raise refusal(response.history[0])
         return response

@@ -7,8 +7,10 @@ from fastapi import APIRouter, Request, Response
 from grader.errors import UserError
 from grader.gradebook.lti import Registration
 from grader.lms import lti
+from grader.lms.lti.accounts import VARIABLES
 from grader.operations import lti as changes
-from grader.operations.lti_overview import overview
+from grader.operations.lti_groups import teams_from_groups
+from grader.operations.lti_overview import MISGRADED, overview
 from grader.operations.lti_people import admit_account, confirm_likely, link_named, unlink_named
 from grader.server import forms
 from grader.server.auth import INSTRUCTORS_ONLY, Acting, Form
@@ -74,6 +76,12 @@ def unlink(context: Acting, form: Form) -> Response:
     return _back()
 
 
+@pages.post("/teams")
+def teams(context: Acting, form: Form) -> Response:
+    teams_from_groups(context, forms.text(form, "assignment"), seen=forms.text(form, "seen"))
+    return _back()
+
+
 @pages.post("/zeros")
 def zeros(context: Acting, form: Form) -> Response:
     changes.send_zeros(context, forms.text(form, "assignment"), "chosen" in form)
@@ -101,6 +109,8 @@ def _page(request: Request, room: Room, invitation: str = "") -> Response:
         addresses=lti.addresses(server_url(request)),
         not_installed=None if lti.is_installed() else lti.NOT_INSTALLED,
         invitation=invitation,
+        misgraded=MISGRADED,
+        variables=VARIABLES,
     )
 
 

@@ -1,7 +1,9 @@
 """Stand-ins for Canvas and Moodle on loopback, with the rules that their sources have.
 
-Canvas: app/controllers/lti/ims/scores_controller.rb.
-Moodle: mod/lti/service/gradebookservices/classes/local/resources/scores.php.
+Canvas: app/controllers/lti/ims/scores_controller.rb and providers/memberships_provider.rb,
+app/serializers/lti/ims/names_and_roles_serializer.rb, lib/lti/variable_expander.rb.
+Moodle: mod/lti/service/gradebookservices/classes/local/resources/scores.php,
+mod/lti/service/memberships, and `lti_get_ims_role` in mod/lti/locallib.php.
 """
 
 import itertools
@@ -13,7 +15,7 @@ import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import httpx
 import jwt
@@ -21,12 +23,15 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from grader.gradebook.lti import LmsCourses, Registration
+from grader.lms.lti.accounts import VARIABLES
 from grader.operations import Context, lti
 from grader.operations.lti_sync import exchange
 
 KEY = rsa.generate_private_key(65537, 2048)
 CLAIM = "https://purl.imsglobal.org/spec/{}/claim/{}".format
 VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2/"
+TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
+NO_ATTEMPTS = "No allowed attempts are left"
 NUMBERS = itertools.count(7001)
 
 
@@ -61,13 +66,29 @@ class StandIn(ThreadingHTTPServer):
         self.asked, self.attempts, self.handed_in = [], Counter(), {}
         self.fails = lambda address: None  # the status with which a request fails
         self.loses_answers, self.is_published = False, True
+        self.maximum, self.most_attempts = 100, None
+        self.tool = {TOOL: {"custom_parameters": VARIABLES}}  # as typed in by hand
 
     def add(self, role="student", **details):
         number = str(next(NUMBERS))
         member = {"user_id": number, "roles": self.roles[role], "name": f"Person {number}"}
+        member["own"] = {"sections": ["Main"], "groups": [], "is_limited": False, "role": role}
+        member["own"] |= {name: details.pop(name) for name in member["own"] if name in details}
         member |= {"email": f"{number}@example.org", "lis_person_sourcedid": f"n{number}"}
         self.members[number] = member | details
         return self.members[number]
+
+    def custom(self, member):
+        """A variable that it does not know is sent as it is."""
+        values = self.variables(member["own"])
+        wanted = self.tool[TOOL]["custom_parameters"]
+        return {name: values.get(variable, variable) for name, variable in wanted.items()}
+
+    def listed(self, member, query):
+        return {name: value for name, value in member.items() if name != "own"}
+
+    def launch_roles(self, member, placing):
+        return member["roles"]
 
     def register(self, *deployments):
         addresses = (f"{self.url}/{name}" for name in ("auth", "token", "keys"))
@@ -103,9 +124,14 @@ class StandIn(ThreadingHTTPServer):
         claims = {"iss": self.issuer, "aud": self.client_id, "sub": member["user_id"]}
         claims |= {"nonce": asked["nonce"], "iat": time.time() + 5, "exp": time.time() + 300}
         claims |= {"name": member["name"], "email": member["email"]}
-        own = {"version": "1.3.0", "deployment_id": "1", "roles": member["roles"]}
+        own = {"version": "1.3.0", "deployment_id": "1"}
+        own["roles"] = self.launch_roles(member, placing)
+        own["tool_platform"] = {"product_family_code": type(self).__name__.lower()}
         own["message_type"] = "LtiDeepLinkingRequest" if placing else "LtiResourceLinkRequest"
-        own |= {"resource_link": {"id": "1"}, "custom": {"assignment": "tiny"}}
+        own |= {
+            "resource_link": {"id": "1"},
+            "custom": {"assignment": "tiny"} | self.custom(member),
+        }
         own["context"] = {"id": self.course, "title": "Neural <networks>"}
         own["lis"] = {"person_sourcedid": member["lis_person_sourcedid"]}
         for name, value in changes.items():
@@ -167,20 +193,31 @@ class StandIn(ThreadingHTTPServer):
                 return 200, self.tool | {"client_id": self.client_id}
             case "/token":
                 form, token = dict(parse_qsl(body)), secrets.token_hex()
-                self.read(form["client_assertion"], f"{self.url}/token")
+                try:
+                    self.read(form["client_assertion"], f"{self.url}/token")
+                except jwt.InvalidIssuerError:
+                    return 400, {"error": "invalid_client"}
                 self.tokens[token] = form["scope"]
                 return 200, {"access_token": token, "expires_in": 3600}
             case "/members" if "contextmembership.readonly" in scopes:
-                first, members = int(address.query or 0), list(self.members.values())
-                page = {"context": {"id": self.course}, "members": members[first : first + 2]}
-                return 200, page, *[f"{self.url}/members?{first + 2}"][: first + 2 < len(members)]
+                query = dict(parse_qsl(address.query))
+                first, members = int(query.get("from", 0)), list(self.members.values())
+                listed = [self.listed(each, query) for each in members[first : first + 2]]
+                page = {"context": {"id": self.course}, "members": listed}
+                rest = f"{self.url}/members?{urlencode(query | {'from': first + 2})}"
+                return 200, page, *[rest][: first + 2 < len(members)]
             case "/columns" if "lineitem.readonly" in scopes:
                 other = {"id": f"{self.url}/columns/2", "resourceId": None}
-                return 200, [{"id": self.column, "resourceId": "tiny"}, other]
+                return 200, [
+                    {"id": self.column, "resourceId": "tiny", "scoreMaximum": self.maximum},
+                    other,
+                ]
             case "/columns/1/scores" if "score" in scopes and address.geturl().endswith(self.query):
                 assert headers["content-type"] == "application/vnd.ims.lis.v1.score+json"
                 self.posts.append(score := json.loads(body))
                 status = self.take(score, datetime.fromisoformat(score["timestamp"]))
+                if status == NO_ATTEMPTS:
+                    return 422, {"errors": {"message": status}}
                 return 504 if self.loses_answers else status, None
         return 401, None
 
@@ -204,6 +241,18 @@ class Canvas(StandIn):
             role: [VOCABULARY + name for name in [*own, elsewhere]] for role, own in names.items()
         }
 
+    def variables(self, own):
+        return {
+            "$com.instructure.User.sectionNames": json.dumps(own["sections"]),
+            "$Canvas.course.sectionRestricted": own["is_limited"],
+            "$Canvas.group.contextIds": ",".join(own["groups"]),
+        }
+
+    def listed(self, member, query):
+        message = [{CLAIM("lti", "custom"): self.custom(member)}]
+        asked = {"message": message} if query.get("rlid") == self.course else {}
+        return super().listed(member, query) | asked
+
     def take(self, score, at):
         user, extra = (
             score["userId"],
@@ -216,6 +265,8 @@ class Canvas(StandIn):
             return 422
         if at < self.stamps.get(user, at) or handed_in > datetime.now(UTC) + timedelta(minutes=1):
             return 400
+        if extra.get("new_submission", True) and self.attempts[user] == self.most_attempts:
+            return NO_ATTEMPTS
         self.stamps[user] = at
         if extra.get("new_submission", True):
             self.attempts[user] += 1
@@ -223,7 +274,7 @@ class Canvas(StandIn):
         if not extra.get("preserve_score"):
             counts = score["gradingProgress"] in ("FullyGraded", "PendingManual")
             self.grades[user] = (
-                100 * score["scoreGiven"] / score["scoreMaximum"] if counts else None
+                self.maximum * score["scoreGiven"] / score["scoreMaximum"] if counts else None
             )
         return 200
 
@@ -233,7 +284,15 @@ class Moodle(StandIn):
 
     @property
     def roles(self):
-        return {"student": ["Learner"], "instructor": ["Instructor"]}
+        return {"student": ["Learner"], "instructor": ["Instructor"], "marker": ["Learner"]}
+
+    def launch_roles(self, member, placing):
+        """A non-editing teacher may manage a link, but not the course's activities."""
+        is_teacher = member["own"]["role"] == "marker" and not placing
+        return ["Instructor"] if is_teacher else member["roles"]
+
+    def variables(self, own):
+        return {"$Moodle.Person.userGroupIds": ",".join(own["groups"])}
 
     def take(self, score, at):
         user, second = score["userId"], int(at.timestamp())
@@ -244,7 +303,7 @@ class Moodle(StandIn):
         self.stamps[user] = second
         counts = score["gradingProgress"] == "FullyGraded"
         self.grades[user] = (
-            100 * score["scoreGiven"] / score.get("scoreMaximum", 1) if counts else None
+            self.maximum * score["scoreGiven"] / score.get("scoreMaximum", 1) if counts else None
         )
         return 200
 

@@ -109,12 +109,16 @@ def test_two_sites_with_one_issuer_are_kept_apart(lms, start_lms):
 
 
 def test_another_course_does_not_enter(lms, site):
-    elsewhere, before = {"id": "elsewhere"}, site.book.roster.students()
+    elsewhere, before = (
+        {"id": "elsewhere", "title": "Nets", "label": "N28"},
+        site.book.roster.students(),
+    )
     for member in (lms.teacher, lms.add("instructor"), lms.add()):
         browser = lms.enter(member, context=elsewhere)
         assert (browser.page.status_code, browser.name) == (403, None)
     assert site.book.roster.students() == before
-    assert not LmsCourses(site.book.db).find(lms.issuer, "elsewhere").is_connected
+    copy = LmsCourses(site.book.db).find(lms.issuer, "elsewhere")
+    assert (copy.label, copy.is_connected) == ("Nets · N28", False)
 
 
 def test_disconnecting_signs_its_members_out(lms):
@@ -162,6 +166,7 @@ def test_dynamic_registration_takes_a_code_once(start_lms, site):
     assert "401" in site.user().get(address, params=query | {"registration_token": "old"}).text
     assert "registered.js" in site.user().get(address, params=query).text
     assert lms.tool["redirect_uris"] == [f"{site.url}/lti/launch"]
+    assert lms.custom(lms.add(groups=["4", "9"]))["moodle_groups"] == "4,9"
     assert Registrations(site.book.db).find(lms.issuer, lms.client_id).keys_url == f"{lms.url}/keys"
     assert "used up" in site.user().get(address, params=query).text
 
@@ -176,3 +181,9 @@ def test_an_lms_that_hangs_is_given_up(lms, monkeypatch):
 def test_an_address_must_be_https(address):
     with pytest.raises(LmsError):
         lti.require_secure(address)
+
+
+def test_a_teacher_is_told_of_a_link_that_names_no_assignment(lms):
+    page = lms.launch(lms.teacher, custom={"assignment": "tinny"})
+    assert page.status_code == 400 and "tinny" in page.text
+    assert lms.enter(lms.add(), custom={"assignment": "tinny"}).name

@@ -1,6 +1,8 @@
 """Final grades go back to the LMS, and nothing else does."""
 
 import shutil
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
@@ -8,7 +10,8 @@ import pytest
 from grader.course import Course
 from grader.gradebook.database import now
 from grader.operations import lti, lti_sync, reviews
-from grader.operations.lti_overview import overview
+from grader.operations.lti_overview import needs_attention, overview
+from grader.operations.lti_people import link_named, unlink_named
 from grader.operations.marks import set_override
 from grader.operations.roster import drop_student
 from grader.operations.rules import allow, change_rules, register
@@ -173,10 +176,125 @@ def test_the_command_line(lms, site, grade):
     assert lms.grades == {student.subject: pytest.approx(55)}
 
 
-def test_only_a_teachers_launch_gives_a_column_to_another_assignment(lms, site, tiny):
+def test_a_link_that_opens_another_assignment_gets_no_grades_until_a_teacher_opens_it(
+    lms, site, tiny
+):
     shutil.copytree(tiny / "assignments/tiny", tiny / "assignments/other")
     shutil.copy(tiny / "rubrics/tiny.yaml", tiny / "rubrics/other.yaml")
     register(lms.context, Course(tiny).assignment("other"))
-    for member, expected in ((lms.add(), "tiny"), (lms.teacher, "other")):
-        lms.launch(member, custom={"assignment": "other"})
-        assert [each.column.assignment for each in overview(site.book).columns] == [expected]
+    student = student_of(lms)
+    lms.launch(lms.add(), custom={"assignment": "other"})
+    override(lms, student, 70)
+    set_override(lms.context, "other", student.name, "", 40)
+    assert grade_in(lms, student) == "nothing"
+    assert "now opens other" in site.staff().get("/staff/lms").text and needs_attention(site.book)
+    lms.launch(lms.teacher, custom={"assignment": "other"})
+    assert grade_in(lms, student) == 40
+
+
+@both
+def test_grades_follow_the_columns_maximum_and_wait_while_it_is_0(lms):
+    student = student_of(lms)
+    override(lms, student, 85)
+    for lms.maximum, expected in ((10, 8.5), (0, 8.5), (20, 17)):
+        lms.sync()
+        assert lms.grades[student.subject] == expected
+        assert needs_attention(lms.site.book) == (lms.maximum == 0)
+
+
+def test_canvas_limit_on_attempts_keeps_no_grade_out(lms):
+    student, lms.most_attempts = student_of(lms), 1
+    change_rules(lms.context, "tiny", drop=["why", "claim"])
+    for returns, expected in (("x", 0), ("2 * x", 100)):
+        student.hand_in(returns=returns)
+        assert grade_in(lms, student) == expected
+
+
+def test_extra_credit_and_a_grade_that_goes_down(lms):
+    student = student_of(lms)
+    change_rules(lms.context, "tiny", drop=["why", "claim"], optional=True)
+    student.hand_in()
+    assert grade_in(lms, student) == 100
+    set_override(lms.context, "tiny", student.name, "double", 20)
+    assert grade_in(lms, student) == 40
+
+
+@both
+def test_a_student_who_comes_back_is_sent_their_grade_again(lms):
+    student, _classmate = student_of(lms), student_of(lms)
+    override(lms, student, 70)
+    lms.send()
+    member = lms.members.pop(student.subject)
+    lms.grades.clear()
+    lms.sync()
+    lms.members[student.subject] = member
+    lms.sync()
+    assert lms.grades == {student.subject: 70}
+
+
+def test_a_grade_that_went_to_a_wrong_account_is_not_forgotten(lms, site):
+    first, second = site.student(), site.student()
+    one, other = (lms.add(lis_person_sourcedid=each.name)["user_id"] for each in (first, second))
+    lms.sync()
+    link_named(lms.context, lms.issuer, other, first.name)
+    override(lms, first, 70)
+    lms.send()
+    assert site.book.roster.get(first.name).email == lms.members[other]["email"]
+    unlink_named(lms.context, first.name)
+    assert site.book.roster.get(first.name).email == ""
+    link_named(lms.context, lms.issuer, one, first.name)
+    assert "wrongly linked" in site.staff().get("/staff/lms").text
+    link_named(lms.context, lms.issuer, other, second.name)
+    lms.send()
+    assert lms.grades[one] == 70 and list(troubles(lms)) == [second.name]
+    override(lms, second, 20)
+    lms.send()
+    assert (lms.grades[other], troubles(lms)) == (20, {})
+
+
+def test_two_courses_count_their_own_and_nobody_is_left_out_in_silence(lms, start_lms, site):
+    other = start_lms()
+    other.issuer = lms.issuer
+    other.connect()
+    stays, moves, _third, outside = *(student_of(lms) for _number in range(3)), site.student()
+    for each in (stays, moves, outside):
+        override(lms, each, 70)
+    lms.send()
+    other.members[moves.subject] = lms.members.pop(moves.subject)
+    lms.sync()
+    state = overview(site.book)
+    assert other.grades == {moves.subject: 70}
+    assert [(e.sent, e.held, e.troubles) for e in state.columns] == [(1, 1, {}), (1, 0, {})]
+    (unreached,) = state.unreached.values()
+    assert outside.name in unreached and not {stays.name, moves.name} & set(unreached)
+    drop_student(lms.context, outside.name)
+
+
+def test_a_second_registration_takes_over_from_one_that_was_deleted(lms, site):
+    student, old = student_of(lms), lms.client_id
+    lti.send_zeros(lms.context, "tiny", True)
+    lms.client_id = "second"
+    lms.register()
+    override(lms, student, 70)
+    lms.sync()
+    assert "invalid_client" in troubles(lms)[student.name]
+    lms.launch(lms.teacher)
+    assert grade_in(lms, student) == 70 and not needs_attention(site.book)
+    lti.remove_lms(lms.context, lms.issuer, old)
+    assert [each.column.missing_zero for each in overview(site.book).columns] == [True]
+
+
+@both
+def test_a_kill_while_a_grade_is_on_its_way_leaves_no_wrong_one(lms, site):
+    student, take = student_of(lms), lms.take
+    override(lms, student, 70)
+    lms.send()
+    override(lms, student, 80)
+    command = [sys.executable, "-m", "grader", "lti", site.book.folder, "--sync"]
+    lms.take = lambda *score: (sender.kill(), take(*score))[1]
+    with subprocess.Popen(command) as sender:
+        sender.wait()
+    lms.take = take
+    assert lms.grades[student.subject] == 80
+    override(lms, student, 70)
+    assert grade_in(lms, student) == 70

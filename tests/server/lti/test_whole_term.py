@@ -34,7 +34,7 @@ def until(is_so):
 
 
 def test_a_term_from_the_roster_to_the_grades_in_the_lms(
-    serve, open_edx, browser, work, grade, tmp_path
+    serve, open_edx, browser, work, grade, tiny, tmp_path
 ):
     expect.set_options(timeout=60_000)
     server = serve()
@@ -129,3 +129,13 @@ def test_a_term_from_the_roster_to_the_grades_in_the_lms(
     assert grades() == {"ann": 1, "bo": 0.7, "cy": 0}
     shows(teacher, "Sent 3")
     shows(students["bo"], "70 / 100")
+
+    # A corrected check lowers a grade, which reaches the LMS only once the regrade is applied.
+    checks = tiny / "assignments/tiny/test_hidden.py"
+    checks.write_text(checks.read_text().replace("found != 42", "found != 43"))
+    regrade = "regrade", tmp_path / "grades", "tiny", "--course", tiny
+    assert grade(*regrade).returncode == 0
+    assert grade("lti", tmp_path / "grades", "--sync").returncode == 0
+    assert grades() == {"ann": 1, "bo": 0.7, "cy": 0}
+    assert grade(*regrade, "--apply").returncode == 0
+    until(lambda: grades() == {"ann": 0.5, "bo": 0.2, "cy": 0})
