@@ -5,9 +5,14 @@ import json
 
 import pytest
 
+from grader.authoring.starter import starter_files
 from grader.course import load_course
+from grader.disclosure import Audience
 from grader.intake import submission_from_files
+from grader.reports import render_json
+from grader.reports.terminal import print_summary
 from grader.samples import samples_of
+from grader.text import current_language
 
 IDS = load_course().ids
 
@@ -58,15 +63,27 @@ def test_each_has_three_right_samples_and_a_drawing(course, graded, assignment_i
 
 @pytest.mark.parametrize("assignment_id", IDS)
 @pytest.mark.parametrize(("language", "heading"), [("en", "Score"), ("zh", "得分")])
-def test_the_starter_gets_0_and_next_steps(grade, tmp_path, assignment_id, language, heading):
-    notebook = ["--notebook"] if language == "zh" else []
-    grade("start", assignment_id, "--lang", language, *notebook, cwd=tmp_path)
-    run = grade("submit", assignment_id, "--lang", language, cwd=tmp_path)
-    result = json.loads((tmp_path / assignment_id / "feedback/result.json").read_bytes())
+def test_the_starter_gets_0_and_next_steps(
+    course, grader, capsys, assignment_id, language, heading
+):
+    current_language.set(language)
+    files = starter_files(course.assignment(assignment_id), language, notebook=language == "zh")
+    result = grader.grade(assignment_id, submission_from_files(files))
+    shown = json.loads(render_json(result, Audience.STUDENT, language))
+    assert (shown["score"], shown["pending"], shown["notes"]) == (0, 0, [])
+    assert all(item["message"] for item in shown["items"])
+    print_summary(result, Audience.STUDENT, None)
+    printed = capsys.readouterr().out
+    assert heading in printed
+    assert "✗" not in printed  # nothing is wrong yet, only still to do
+
+
+def test_a_new_learner_can_start_and_submit(grade, tmp_path):
+    grade("start", "hw05", "--lang", "zh", "--notebook", cwd=tmp_path)
+    run = grade("submit", "hw05", "--lang", "zh", cwd=tmp_path)
+    result = json.loads((tmp_path / "hw05/feedback/result.json").read_bytes())
     assert (run.returncode, result["score"], result["pending"], result["notes"]) == (1, 0, 0, [])
-    assert all(item["message"] for item in result["items"])
-    assert heading in run.stdout
-    assert "✗" not in run.stdout  # nothing is wrong yet, only still to do
+    assert "得分" in run.stdout
 
 
 @pytest.mark.parametrize("assignment_id", IDS)
