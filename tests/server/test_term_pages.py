@@ -4,6 +4,8 @@ import re
 import time
 from datetime import timedelta
 
+from playwright.sync_api import expect
+
 from grader.gradebook import report_folder
 from grader.gradebook.database import now
 from grader.gradebook.term_so_far import term_so_far
@@ -124,6 +126,25 @@ def test_the_term_page_places_assignments_and_renames_their_category(site, signe
     save({"drop_lowest": "1"})
     assert "has changed since" in page.inner_text("main")
     assert (rules.settings("tiny").weight, rules.term().drop_lowest) == (30, 0)
+
+
+def test_going_back_keeps_what_was_typed_but_undoes_no_colleague(site, signed_in):
+    page = signed_in(site.staff().token, "/staff/assignments/tiny")
+
+    def save_and_go_back(limit):
+        page.fill("[name=attempt_limit]", limit)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        with page.expect_navigation():
+            page.get_by_text("Go back").click()
+
+    save_and_go_back("a few")
+    expect(page.locator("[name=attempt_limit]")).to_have_value("a few")
+    site.rules(released=True, counts="best")
+    save_and_go_back("4")
+    expect(page.locator("[name=attempt_limit]")).to_have_value("10")
+    expect(page.locator("[name=released]")).to_be_checked()
+    expect(page.locator("[name=counts]")).to_have_value("best")
 
 
 def test_a_markers_counts_are_of_their_sections_in_any_case(site):

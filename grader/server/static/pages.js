@@ -15,6 +15,15 @@ for (const link of document.querySelectorAll("a[data-back]")) {
   });
 }
 
+// It would also put old choices into a form that has changed since, and so undo a colleague's work.
+addEventListener("pageshow", () => {
+  const fields = Array.from(document.querySelectorAll("input[name=seen]"));
+  if (!fields.length) return;
+  const before = history.state?.seen;
+  fields.forEach(({ form, value }, at) => before && before[at] !== value && form.reset());
+  history.replaceState({ seen: fields.map(({ value }) => value) }, "");
+});
+
 // The review page keeps its place in the address's fragment, so this leaves that alone.
 document.querySelector("a.skip").addEventListener("click", (event) => {
   event.preventDefault();
@@ -22,7 +31,7 @@ document.querySelector("a.skip").addEventListener("click", (event) => {
 });
 
 const zone = document.querySelector("input[name=zone]");
-if (zone) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (zone) zone.defaultValue ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 // The server shows students their times in this zone.
 const ownZone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
