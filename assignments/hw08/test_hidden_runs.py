@@ -1,7 +1,6 @@
 """`train` and `answers.yaml`, checked by replaying the training from the student's own starts."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -23,10 +22,15 @@ from grader.checks import (
     is_close,
     wrong_answer,
 )
-from grader.checks.experiments import RECORD, loss_of, not_reproduced
-from grader.checks.networks import Layer, Mlp, expect_repeatable
+from grader.checks.experiments import loss_of, not_reproduced
+from grader.checks.networks import expect_repeatable
 from hw08 import task
 from hw08.hidden_experiment import TwoRuns, functions_figure, records_figure, two_runs
+from hw08.hidden_records import (
+    expect_counted_before_update,
+    expect_zero_is_inactive,
+    refuse_misread_figure,
+)
 from hw08.hidden_setup import expect_active, expect_bent, expect_dead
 
 
@@ -39,6 +43,7 @@ def runs(student: Student, variant: Numbers) -> TwoRuns:
 @check("records")
 def test_own_runs(runs: TwoRuns, report: Report) -> None:
     """From both of your starts, the records and the trained weights follow the recipe."""
+    refuse_misread_figure(runs)
     runs.expect_follows_recipe(report)
 
 
@@ -68,16 +73,11 @@ def test_active_run_learns(student: Student, runs: TwoRuns, report: Report) -> N
 
 
 @check("records")
-def test_any_start(student: Student, runs: TwoRuns, draw: Draw) -> None:
+def test_any_start(runs: TwoRuns, draw: Draw) -> None:
     """`train` follows the recipe from any weights, and a unit at exactly 0 is inactive."""
     runs.expect_any_start("active", draw, task.FIGURES)
-    run = runs.train("active", silenced(runs.starts["active"]), 1)
-    if not RECORD.allows(fraction := run.records["active_fraction"][0], 0):
-        message = _(
-            "With every pre-activation at exactly 0, `active_fraction` is {found}, not 0.",
-            found=f"{fraction:.4g}",
-        )
-        fail(message, at=student.train, hint=_("Count with `> 0`, not with `>= 0`."), credit=0.5)
+    expect_zero_is_inactive(runs)
+    expect_counted_before_update(runs)
 
 
 @check("conclusions")
@@ -122,13 +122,6 @@ def test_cause(answers: Answer) -> None:
     answer, why = answers["cause"], _("Which causes does your evidence rule out?")
     unproved = {"failure-taken-as-proof": ["capacity", "implementation"]}
     expect_typed(answer, task.read_cause(answer), ["optimisation"], why, unproved)
-
-
-def silenced(mlp: Mlp) -> Mlp:
-    """The same network with every pre-activation at exactly 0."""
-    hidden, output = mlp.layers
-    silent = Layer(0 * hidden.weight, None if hidden.bias is None else 0 * hidden.bias)
-    return replace(mlp, layers=[silent, output])
 
 
 def expect_final_loss(answer: Answer, runs: TwoRuns, state: str, report: Report) -> None:

@@ -66,7 +66,8 @@ def test_first_records(student: Student, variant: Numbers) -> None:
         fail(message, at=student.train, hint=_("Take each before its update."), credit=0.5)
     example = Example("train(build_model('active'), 3)", show(losses[0]), show(mse(start, x, y)))
     message = _("The first `loss` is not the MSE of the untrained model.")
-    fail(message, at=student.train, example=example)
+    hint = hint_on_loss(losses[0], start(x).ravel() - y)
+    fail(message, at=student.train, example=example, hint=hint)
 
 
 @check("conclusions")
@@ -84,6 +85,17 @@ def test_conclusions_are_filled_in(answers: Answer, part: Part) -> None:
 
 def mse(mlp: Mlp, x: Array, y: Array) -> float:
     return float(np.mean((mlp(x).ravel() - y) ** 2))
+
+
+def hint_on_loss(loss: float, errors: Array) -> Text | None:
+    right = np.mean(errors**2)
+    others = [
+        (right / 2, _("It is half of the MSE. Leave out the factor of 1/2.")),
+        (np.sqrt(right), _("It is the square root of the MSE.")),
+        (np.mean(abs(errors)), _("It is the mean absolute error. Square the errors.")),
+    ]
+    hints = [hint for other, hint in others if np.isclose(loss, other, rtol=1e-4, atol=0)]
+    return hints[0] if len(hints) == 1 else None
 
 
 def is_loss_of(mlp: Mlp, loss: float, x: Array, y: Array) -> bool:

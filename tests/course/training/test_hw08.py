@@ -21,7 +21,17 @@ def test_samples_right_on_a_kink_are_not_a_fault(edited, lost):
     [
         (("hidden(X) > 0", "hidden(X) >= 0"), 81, "not with `>= 0`"),
         (("hidden(X) > 0", "model(X) > 0"), 77, "`active_fraction`"),
-        (("gradient.norm()", "hidden.weight.grad.norm()"), 77, "`grad_norm`"),
+        (("(hidden(X) > 0)", "(hidden(X) > 0).any(0)"), 77, "share of the units"),
+        (("(hidden(X) > 0)", "(hidden(X) > 0).sum(1)"), 77, "number of samples alone"),
+        (("gradient.norm()", "hidden.weight.grad.norm()"), 77, "leaves out the hidden biases"),
+        (("gradient.norm()", "(gradient[:4].norm() + gradient[4:].norm())"), 77, "adds the norm"),
+        (("gradient.norm()", "gradient.square().sum()"), 77, "square of the norm"),
+        (
+            ("gradient.norm()", "nn.utils.clip_grad_norm_(model.parameters(), 1e9)"),
+            77,
+            "output layer",
+        ),
+        (("gradient.norm()", "gradient.abs().max()"), 77, "how the handout defines"),
     ],
 )
 def test_a_wrong_record_is_pointed_out(edited, lost, said, change, score, words):
@@ -119,6 +129,32 @@ def test_a_loss_taken_after_the_update_keeps_half(edited, said):
     assert "taken after its step's update" in said(result)
 
 
+LATE_FRACTION = (
+    "optimiser.step()",
+    "optimiser.step(); records[-1]['active_fraction'] = (hidden(X) > 0).float().mean().item()",
+)
+
+
+@pytest.mark.parametrize("key", [PRACTICE_KEY, b"k" * 32])
+def test_a_late_fraction_is_caught_where_no_run_crosses_a_kink(graded, said, key):
+    changes = [(ACTIVE, "[3.0] * 4"), ("LR = 0.05", "LR = 0.001"), LATE_FRACTION]
+    result = graded("hw08", edits=[("solution.py", *change) for change in changes], key=key)
+    assert judged_wrong(result) == ["test_hidden_runs.test_any_start"]
+    assert "`active_fraction` is taken after" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("loss", "words"),
+    [
+        ("((model(X) - Y) ** 2).mean() / 2", "half of the MSE"),
+        ("((model(X) - Y) ** 2).mean().sqrt()", "square root"),
+        ("(model(X) - Y).abs().mean()", "mean absolute error"),
+    ],
+)
+def test_another_loss_is_named(edited, said, loss, words):
+    assert words in said(edited(("((model(X) - Y) ** 2).mean()", loss)))
+
+
 def test_a_start_that_changes_is_told_to_seed(edited, said):
     assert "torch.manual_seed" in said(edited(("        model[2].bias.zero_()\n", "")))
 
@@ -157,5 +193,5 @@ def test_a_variants_data_must_hold_its_point(course, grader, said):
 
 def test_a_sample_on_a_kink_does_not_take_the_blame_for_another_figure(edited, said):
     kink = (ACTIVE, "[-1.0, 0.175, 0.125, 0.3]")
-    words = said(edited(kink, ("gradient.norm()", "hidden.weight.grad.norm()")))
+    words = said(edited(kink, ("gradient.norm()", "gradient.abs().max()")))
     assert ("`grad_norm` is" in words, "`active_fraction` is" in words) == (True, False)

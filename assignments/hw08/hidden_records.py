@@ -1,0 +1,113 @@
+"""Starts that show how `train` works out its figures, and the known ways to misread them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from grader.checks import Array, Text, _, fail
+from grader.checks.experiments import RECORD, replay
+from grader.checks.networks import Layer, Mlp, pre_activations
+from hw08.hidden_experiment import TwoRuns
+
+Misreading = Callable[[Array, Mlp], float]  # from the pre-activations and the gradient
+
+EVERY_PAIR = _("Count every pair of a sample and a unit.")
+ONE_VECTOR = _("Join the gradients of the hidden weights and biases, and take one norm.")
+MISREADINGS: dict[str, list[tuple[Misreading, Text, Text]]] = {
+    "active_fraction": [
+        (
+            lambda z, _gradient: (z > 0).any(axis=0).mean(),
+            _("`active_fraction` is the share of the units that fire on some sample."),
+            EVERY_PAIR,
+        ),
+        (
+            lambda z, _gradient: (z > 0).sum(axis=1).mean(),
+            _("`active_fraction` is divided by the number of samples alone."),
+            EVERY_PAIR,
+        ),
+    ],
+    "grad_norm": [
+        (
+            lambda _z, gradient: sum(hidden_norms(gradient)),
+            _("`grad_norm` adds the norm for the weights to the norm for the biases."),
+            ONE_VECTOR,
+        ),
+        (
+            lambda _z, gradient: hidden_norms(gradient)[0],
+            _("`grad_norm` leaves out the hidden biases."),
+            ONE_VECTOR,
+        ),
+        (
+            lambda _z, gradient: float(np.linalg.norm(gradient.flat)),
+            _("`grad_norm` takes in the output layer too."),
+            ONE_VECTOR,
+        ),
+        (
+            lambda _z, gradient: np.square(hidden_norms(gradient)).sum(),
+            _("`grad_norm` is the square of the norm."),
+            ONE_VECTOR,
+        ),
+    ],
+}
+
+
+def refuse_misread_figure(runs: TwoRuns) -> None:
+    """Where the training is right, name a misreading that explains a figure from any weights."""
+    if not (runs.fault and runs.fault[1].is_in_the_records):
+        return
+    like, recipe = runs.starts["active"], runs.recipe
+    starts = [*map(like.with_flat, np.random.default_rng(0).normal(size=(6, like.flat.size)))]
+    found = [runs.train("active", start, 1).records for start in starts]
+    right = [replay(start, recipe, 1) for start in starts]
+    inputs = [(pre_activations(run.start, recipe.x), run.first_gradient) for run in right]
+
+    def is_recorded(name: str, figures: list[float]) -> bool:
+        return all(map(RECORD.allows, (records[name][0] for records in found), figures))
+
+    for name, misreadings in MISREADINGS.items():
+        if is_recorded(name, [run.records[name][0] for run in right]):
+            continue
+        for misread, message, hint in misreadings:
+            if is_recorded(name, [misread(*each) for each in inputs]):
+                fail(message, at=runs.student.train, hint=hint, credit=0.5)
+
+
+def expect_zero_is_inactive(runs: TwoRuns) -> None:
+    run = runs.train("active", levelled(runs.starts["active"], 0), 1)
+    if not RECORD.allows(fraction := run.records["active_fraction"][0], 0):
+        message = _(
+            "With every pre-activation at exactly 0, `active_fraction` is {found}, not 0.",
+            found=f"{fraction:.4g}",
+        )
+        hint = _("Count with `> 0`, not with `>= 0`.")
+        fail(message, at=runs.student.train, hint=hint, credit=0.5)
+
+
+def expect_counted_before_update(runs: TwoRuns) -> None:
+    """A calm run seldom crosses a kink. Here every unit barely fires, and one update stops some."""
+    start = levelled(runs.starts["active"], 1e-6)
+    hidden, output = start.layers
+    signs = np.resize([1.0, -1.0], output.weight.shape)
+    too_high = None if output.bias is None else np.array([1 + 2 * abs(runs.recipe.y).max()])
+    run = runs.train("active", replace(start, layers=[hidden, Layer(signs, too_high)]), 1)
+    before, after = ((pre_activations(mlp, runs.recipe.x) > 0).mean() for mlp in (start, run.end))
+    fraction = run.records["active_fraction"][0]
+    if RECORD.allows(fraction, after) and not RECORD.allows(fraction, before):
+        message = _("Each `active_fraction` is taken after its step's update.")
+        fail(message, at=runs.student.train, hint=_("Take each before its update."), credit=0.5)
+
+
+def levelled(mlp: Mlp, level: float) -> Mlp:
+    """The same network with every pre-activation at exactly `level`."""
+    hidden, output = mlp.layers
+    flat = Layer(0 * hidden.weight, None if hidden.bias is None else 0 * hidden.bias + level)
+    return replace(mlp, layers=[flat, output])
+
+
+def hidden_norms(gradient: Mlp) -> list[float]:
+    """For the hidden weights, and for the hidden biases."""
+    hidden = gradient.layers[0]
+    return [
+        float(np.linalg.norm(part)) for part in (hidden.weight, hidden.bias) if part is not None
+    ]
