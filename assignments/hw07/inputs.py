@@ -44,6 +44,6 @@ def fit_and_look(fit: Any) -> Any:
         batches = batches + seen[first]
         with suppress(Exception), NoteCorners():  # a model that cannot run is told so later
             model.eval()(corners[0].to(next(model.parameters()).dtype, copy=True))
-    points = torch.cat([torch.zeros(0, 2), *batches]).unique(dim=0)[:5000]
+    points = torch.unique(torch.cat([torch.zeros(0, 2), *batches]), dim=0)[:5000]
     widths = [size for weights in model.parameters() for size in weights.shape]
     return model, points, torch.cat(corners), widths

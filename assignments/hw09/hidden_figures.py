@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from math import isfinite
+from math import exp, isfinite
 
 import numpy as np
 
@@ -109,9 +109,10 @@ def is_reproduced(
 
 def readings(figure: Figure) -> list[Figure]:
     """The usual ways to measure it, which differ a little. A column keeps to one."""
-    found = [figure, *(partial(_by_batches, figure, size) for size in (16, 32, 64, 100, 128, 256))]
+    found: list[Figure] = [figure]
+    found += [partial(_by_batches, figure, size) for size in (16, 32, 64, 100, 128, 256)]
     if figure is cross_entropy:
-        found += [partial(_from_probabilities, floor) for floor in (1e-7, 1e-8, 1e-12, np.e**-100)]
+        found += [partial(_from_probabilities, floor) for floor in (1e-7, 1e-8, 1e-12, exp(-100))]
     return found
 
 

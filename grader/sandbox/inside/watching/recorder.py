@@ -144,14 +144,14 @@ class Recorder(TorchFunctionMode):
         # Most of a loop's calls are torch's own arithmetic here, which can add nothing to that.
         is_torch = type(optimiser).__module__.startswith("torch.")
         has_closure = args[1:] or kwargs
-        if is_torch and not has_closure and _get_current_function_mode() is self:
+        if is_torch and not has_closure and _get_current_function_mode() is self:  # type: ignore[no-untyped-call]
             self._is_aside = True
             self.__exit__(None, None, None)
 
     def _come_back(self) -> None:
         if self._is_aside:
             self._is_aside = False
-            self.__enter__()
+            self.__enter__()  # type: ignore[no-untyped-call]
 
     def _after_step(self, optimiser: Optimizer) -> None:
         self._come_back()
