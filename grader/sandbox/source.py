@@ -16,23 +16,32 @@ from grader.text import _
 _POPULAR = {
     "numpy.random": re.compile(r"\b(import|from)\s[^\n#]*\b(numpy|torch)\b"),
     "torch": re.compile(r"^[^\n#]*\b(import|from)\s+([\w.]+( as \w+)?,\s*)*torch\b", re.MULTILINE),
-    "torch._dynamo": re.compile(
-        r"\btorch\.(_dynamo|compile|export|func|utils\.checkpoint)\b"
-        r"|\b(import|from)\s+(torch\w+|\w*lightning|functorch|timm|transformers)\b"
-    ),
     **{
         name: re.compile(rf"\b(import|from)\s[^\n#]*\b{name}\b")
         for name in ("pandas", "sklearn", "tqdm")
     },
     "matplotlib.pyplot": re.compile(r"\b(import|from)\s[^\n#]*\b(matplotlib|pylab|seaborn)\b"),
 }
+# Slow parts of torch that it imports on first use, and the signs of such a use.
+_OF_TORCH = {
+    "torch._dynamo": re.compile(
+        r"torch\.(_dynamo|compile|export|func|utils\.checkpoint)\b|use_deterministic_algorithms"
+        r"|(import|from) +(torch\w+|\w*lightning|functorch|timm|transformers)\b"
+    ),
+    "torch.fx.experimental.symbolic_shapes": re.compile(
+        r"\.backward\((?!\)|retain_graph|create_graph)|grad_outputs|gradcheck\(|key_padding_mask"
+        r"|broadcast_shapes|skip_init|nn\.Lazy"
+    ),
+}
 _MISSPELT_INIT = re.compile(r"\s+def (_init_|__init_?|_init__|__innit__)\(")
 
 
 def popular_in(lines: Iterable[str]) -> list[str]:
-    starts = (line[:300] for line in lines)
-    code = "\n".join(line for line in starts if "import" in line or "torch." in line)
-    return [name for name, pattern in _POPULAR.items() if pattern.search(code)]
+    starts = [line[:300] for line in lines]
+    imports = "\n".join(line for line in starts if "import" in line)
+    found = [name for name, pattern in _POPULAR.items() if pattern.search(imports)]
+    code = "\n".join(starts) if "torch" in found else ""
+    return found + [name for name, pattern in _OF_TORCH.items() if pattern.search(code)]
 
 
 class Source:

@@ -145,3 +145,23 @@ def test_optimisers_give_torchs_own_numbers_without_its_compiler(new_machine):
     with new_machine("current").grading() as fresh:  # which has imported nothing for others
         result = fresh.grade(OPTIMISED + act, "usual")
     assert (str(result.item("act").message), result.score) == ("", 100)
+
+
+@pytest.mark.parametrize(
+    ("use", "module"),
+    [
+        ("torch.use_deterministic_algorithms(True)", "torch._dynamo"),
+        ("x.backward(torch.ones(2))", "sympy"),
+    ],
+)
+def test_a_slow_part_of_torch_is_imported_ahead_for_code_that_needs_it(new_machine, use, module):
+    code = f"""
+    import sys, torch
+    def act():
+        was_there = {list(module)} in map(list, sys.modules)
+        x = torch.ones(2, requires_grad=True)
+        {use}
+        return 42 * was_there
+    """
+    with new_machine("current").grading() as fresh:
+        assert fresh.grade(code, "usual").score == 100
