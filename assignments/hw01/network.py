@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail, matches
-from grader.checks.networks import ACTIVATIONS, Mlp, expect_architecture, read_mlp, values_of
+from grader.checks.networks import ACTIVATIONS, Mlp, expect_architecture, find_wiring, values_of
 from hw01.packed import read_packed
 
 MISTAKES = dict.fromkeys(ACTIVATIONS, "activation-on-output") | {"none": "no-activation"}
@@ -27,7 +27,7 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
     values = values_of(model)
     is_packed = len(values) != 2 * (len(widths) - 1)  # not one weight and one bias for each layer
     packed = read_packed(model, values, widths) if is_packed else None
-    return model, packed or read_mlp(model, widths[0], "relu")
+    return model, packed or find_wiring(model, values, widths[0], "relu").read(values)
 
 
 def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:

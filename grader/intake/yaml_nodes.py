@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,8 @@ _HIDE = str.maketrans(",[]", "\ue000\ue001\ue002")
 _SHOW = str.maketrans("\ue000\ue001\ue002\ue003", ",[] ")
 _BARE_TAG = re.compile("! ")
 _COLON = re.compile(r"\s*+:")
+# Short as well, since libyaml does not guard its stack.
+_SIMPLE = re.compile(r"[-\w \n:,.+/=(){}\[\]\ue000-\ue003]{0,2000}", re.ASCII)
 _SEPARATOR_LINE = re.compile(r"(---+|\.\.\.|```\w*|%YAML.*)$")
 
 
@@ -61,11 +64,13 @@ class Composer:
 
     def __init__(self) -> None:
         self._spent = 0
+        self._text = ""
 
     def compose(self, text: str, first_line: int) -> Node | None:
         """None if `text` is not YAML."""
+        self._text = text
         try:
-            root = yaml.compose(text, yaml.BaseLoader)
+            root = _composed(text)
         except RecursionError:
             raise _too_deep(first_line) from None
         except (yaml.YAMLError, ValueError, OverflowError):  # The last two: "\UFFFFFFFF"
@@ -75,19 +80,23 @@ class Composer:
     def _tree(self, node: yaml.Node, first_line: int, parents: list[yaml.Node]) -> Node:
         line = node.start_mark.line + first_line
         self._spend(node, len(parents), line)
-        if node in parents or _is_tagged(node):
+        if node in parents or self._is_tagged(node):
             return Unreadable(line, _("A value cannot begin with `!` or `*`."))
         if isinstance(node, yaml.ScalarNode):
             return plain_scalar(line, node.value)
         tree = partial(self._tree, first_line=first_line, parents=[*parents, node])
         if isinstance(node, yaml.SequenceNode):
             return Items(line, list(map(tree, node.value)))
-        if node.value and all(_is_bare_number(key) for key, _value in node.value):  # `{1, 8}`
+        if node.value and all(self._is_bare_number(key) for key, _value in node.value):  # `{1, 8}`
             return Items(line, [tree(key) for key, _value in node.value])
         pairs: list[tuple[str, Node]] = []
         for key_node, value_node in node.value:
             key, value = tree(key_node), tree(value_node)
-            if pairs and isinstance(before := pairs[-1][1], Scalar) and _is_bare_number(key_node):
+            if (
+                pairs
+                and isinstance(before := pairs[-1][1], Scalar)
+                and self._is_bare_number(key_node)
+            ):
                 # YAML splits `{slope: 0,5}` and `{X: 3, 2}` at the comma. Join them again.
                 before.text += f",{as_typed(key)}"
             else:
@@ -106,23 +115,31 @@ class Composer:
             )
             raise TooMuchError(reason, line)
 
+    def _is_tagged(self, node: yaml.Node) -> bool:
+        """YAML would read `! true` as `true`."""
+        is_bare = isinstance(node, yaml.ScalarNode) and self._is_at(node.start_mark, _BARE_TAG)
+        return is_bare or node.tag.startswith("!")
+
+    def _is_bare_number(self, key: yaml.Node) -> bool:
+        """Whether a key starts like a number and has no colon after it."""
+        is_number = isinstance(key, yaml.ScalarNode) and re.match(r"[-+.0-9]", key.value)
+        return bool(is_number) and not self._is_at(key.end_mark, _COLON)
+
+    def _is_at(self, mark: Any, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.match(self._text, mark.index))
+
+
+def _composed(text: str) -> yaml.Node | None:
+    """libyaml is ten times as quick, but is trusted only with text on which the two agree."""
+    root: yaml.Node | None
+    if yaml.__with_libyaml__ and _SIMPLE.fullmatch(text):
+        with suppress(yaml.YAMLError):
+            root = yaml.compose(text, yaml.CBaseLoader)
+            return root
+    root = yaml.compose(text, yaml.BaseLoader)
+    return root
+
 
 def _too_deep(line: int) -> TooMuchError:
     reason = _("Values may be nested {limit} levels deep at most.", limit=MAX_ANSWER_DEPTH)
     return TooMuchError(reason, line)
-
-
-def _is_tagged(node: yaml.Node) -> bool:
-    """YAML would read `! true` as `true`."""
-    is_bare = isinstance(node, yaml.ScalarNode) and _is_at(node.start_mark, _BARE_TAG)
-    return is_bare or node.tag.startswith("!")
-
-
-def _is_bare_number(key: yaml.Node) -> bool:
-    """Whether a key starts like a number and has no colon after it."""
-    is_number = isinstance(key, yaml.ScalarNode) and re.match(r"[-+.0-9]", key.value)
-    return bool(is_number) and not _is_at(key.end_mark, _COLON)
-
-
-def _is_at(mark: Any, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.match(mark.buffer, mark.pointer))
