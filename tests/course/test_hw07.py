@@ -235,5 +235,6 @@ def test_a_model_that_has_not_learnt_comes_before_its_figures(graded):
 def test_swapped_accuracies_are_told_so(graded):
     swap = [("interpolation:", "outer:"), ("extrapolation:", "interpolation:")]
     swap += [("outer:", "extrapolation:")]
-    result = graded("hw07", edits=[("answers.yaml", *edit) for edit in swap])
+    edits = [("answers.yaml", *edit) for edit in swap]
+    result = graded("hw07", "right/hw07/checkerboard", edits)
     assert "each other's places" in str(first_fix(result).finding.hint)
