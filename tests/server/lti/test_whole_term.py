@@ -105,7 +105,8 @@ def test_a_term_from_the_roster_to_the_grades_in_the_lms(
     teacher.get_by_role("button", name="Publish marks (2)").click()
     teacher.wait_for_url("**saved*")
     teacher.goto("/staff/lms")
-    teacher.get_by_role("button", name="Give 0 for required work").click()
+    with teacher.expect_navigation():
+        teacher.get_by_role("button", name="Give 0 for required work").click()
     shows(teacher, "Held 3")
     assert grades() == {}
 
