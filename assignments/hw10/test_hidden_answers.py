@@ -68,7 +68,9 @@ def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> 
 def test_conclusion(answers: Answer, key: str) -> None:
     """Your answer to `{key}`."""
     why = _("Could further units change the function only where you have not looked?")
-    expect_typed(answers[key], answers[key].boolean(), [False], why, {"overclaim": [True]})
+    expect_typed(
+        answers[key], answers[key].boolean(asks_if_same=True), [False], why, {"overclaim": [True]}
+    )
 
 
 def drawing(answers: Answer, a: LineNetwork, b: LineNetwork, lo: Fraction, hi: Fraction) -> Plot:

@@ -29,7 +29,7 @@ def test_pair_is_filled_in(answers: Answer, variant: Numbers) -> None:
 def test_conclusions_are_filled_in(answers: Answer) -> None:
     """Both conclusions are `true` or `false`."""
     for key in CONCLUSIONS:
-        answers[key].boolean()
+        answers[key].boolean(asks_if_same=True)
 
 
 @check("twin")

@@ -71,7 +71,7 @@ def test_between_the_corners(answers: Answer, variant: Numbers) -> None:
     """You can say what the truth table settles about other inputs."""
     answer = answers[f"{key(variant['difference_at'])}_fixed_by_truth_table"]
     why = _("Think of all the functions that are right at the four corners, not only these two.")
-    expect_typed(answer, answer.boolean(), [False], why)
+    expect_typed(answer, answer.boolean(asks_if_same=True), [False], why)
 
 
 @check("by-hand")

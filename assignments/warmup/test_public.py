@@ -85,7 +85,7 @@ def test_answers_are_filled_in(answers: Answer, variant: Numbers, part: Part) ->
         lambda: answers[f"difference_at_{second}"]["z"].numbers(),
         lambda: answers[f"difference_at_{second}"]["h"].numbers(),
         lambda: answers[f"difference_at_{second}"]["y"].number(),
-        lambda: answers[f"{second}_fixed_by_truth_table"].boolean(),
+        lambda: answers[f"{second}_fixed_by_truth_table"].boolean(asks_if_same=True),
         lambda: answers["difference_without_relu"].numbers(4),
         lambda: answers["parameters"][f"2-{narrow}-1"].integer(),
         lambda: answers["parameters"][f"2-{wide}-1"].integer(),

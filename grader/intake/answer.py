@@ -126,8 +126,9 @@ class Answer:
             return Answer(items, self._file, self._lines, self.path).numbers()
         return [entry.number() for entry in self.entries()]
 
-    def boolean(self) -> bool:
-        return self._read(values.boolean, _("`true` or `false`"))
+    def boolean(self, *, asks_if_same: bool = False) -> bool:
+        """If the question is whether two things are the same, `different` is read as a no."""
+        return self._read(lambda text: values.boolean(text, asks_if_same), _("`true` or `false`"))
 
     def booleans(self) -> list[bool]:
         return [entry.boolean() for entry in self.entries()]

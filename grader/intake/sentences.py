@@ -37,6 +37,7 @@ _MARKUP = [
     (r"\\infty", "∞"),
     ("÷", "/"),
     (r"\b0th\b", "0"),
+    (r"(?i)^(?:(?:the )?(?:first|1st) (?:axis|dim\w*)|第[一1]个?(?:轴|维度?)) ?\(0\)", "0"),
     (r"(?<=\w) ?[✓✔✅]\ufe0f?$", ""),
     (r"(?<!\.)[.!]$", ""),
 ]
@@ -57,7 +58,7 @@ _PAUSE = re.compile(
 _EQUALS = re.compile(r"(?<![<>!=])(?:=>|=|≈)")
 _ARROW = re.compile("->|→")
 _ARITHMETIC = re.compile(r"[\d)] ?[-+*×·x] ?[\d(]")
-_HEDGE = re.compile(r"\b(?:or|maybe|perhaps|actually)\b|(?<!异)或|也许", re.IGNORECASE)
+_HEDGE = re.compile(rf"{words.HEDGE}|\bactually\b", re.IGNORECASE)
 # A clause that goes on with the value, or takes it back.
 _NO_ASIDE = re.compile(
     r"^(?:[-+.\d\[(]|\w+ ?=|(?:and|but|then|times|plus|minus|over|divided|per|each)\b)"

@@ -28,7 +28,8 @@ _KEYBOARD: dict[int, str | None] = {
     0x3000: "  ",
 }
 _DECIMAL = re.compile(r"([-+]?) ?(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:e([-+]?[0-9]+))?( ?%)?")
-_LIST_ENTRY = re.compile(rf"(?:[a-z]\w*=)?{_DECIMAL.pattern}")
+_LIST_ENTRY = re.compile(rf"(?:[a-z]\w*=)?{_DECIMAL.pattern}(?:/[0-9]+)?")
+_MIXED = re.compile(r"(?<![./0-9])([-+]?)([0-9]+) ([0-9]+)/([0-9]+)")
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(
     r"[-+]?[1-9][0-9]{0,2}(?:([ '])[0-9]{3}(?:\1[0-9]{3})*+(?:[.,][0-9]++)?"
@@ -87,7 +88,20 @@ def _unremarked(text: str) -> str:
 
 
 def _figures(text: str) -> str:
-    return words.in_figures(_unremarked(text))
+    return words.in_figures(
+        re.sub(r"([0-9]+)\.([0-9]+)(?:\.{3,}|…+)$", _carried_on, _unremarked(text))
+    )
+
+
+def _carried_on(decimal: re.Match[str]) -> str:
+    """`1/3` for `0.333...`. Figures that do not repeat, as in `1.414...`, stay as typed."""
+    whole, places = decimal.groups()
+    repeating = re.fullmatch(r"([0-9]*?)([0-9]+?)\2+", places)
+    if repeating is None:
+        return f"{whole}.{places}"
+    once, cycle = repeating.groups()
+    tail = Fraction(int(cycle), 10 ** len(cycle) - 1)
+    return str((int(whole + once) + tail) / 10 ** len(once))
 
 
 def _decimal(text: str) -> tuple[Fraction, int] | None:
@@ -112,7 +126,7 @@ def _number(text: str) -> Fraction | None:
         text = match[1] + plain_keyboard(unicodedata.normalize("NFKC", match[2]))
     text = re.sub(r"^fraction\((-?[0-9]+), ?([0-9]+)\)$", r"\1/\2", text)
     text = re.sub(r"^-\(([0-9./ ]+)\)$", r"-\1", text)
-    if mixed := re.fullmatch(r"([-+]?)([0-9]+) ([0-9]+)/([0-9]+)", text):
+    if mixed := _MIXED.fullmatch(text):
         whole, top, bottom = map(int, mixed.groups()[1:])
         text = f"{mixed[1]}{whole * bottom + top}/{bottom}" if top < bottom else text
     above, slash, below = text.partition("/")
@@ -190,11 +204,11 @@ def integer(text: str) -> int | None:
     return int(value) if value is not None and value.denominator == 1 else None
 
 
-def boolean(text: str) -> bool | None:
+def boolean(text: str, asks_if_same: bool = False) -> bool | None:
     text = without_markup(text[: 10 * MAX_LENGTH])
     # Words first, or the `x = 1` of `false at x = 1` would be taken for the answer.
     for phrase in (text.lower(), _scalar(text).removeprefix("np.").rstrip("_.")):
-        if (truth := words.truth(phrase)) is not None:
+        if (truth := words.truth(phrase, asks_if_same)) is not None:
             return truth
     value = number(text) if re.match(r"[\W\d]|[\w.]+(\(| ?=)|.$", text) else None
     return value == 1 if value in (0, 1) else None
@@ -270,6 +284,7 @@ def _split_list(text: str) -> list[str] | None:
     if text.startswith("- "):
         return None  # A minus sign, or the dash of a list?
     text = unprinted(re.sub(r"^\w+ ?= ?(?=[\[(])", "", text.strip()))
+    text = re.sub(r"^([\[(][^][()]*+[\])])(?:\^T|\^\{T\}|ᵀ)$", r"\1", text)  # a column vector
     depth = 0
     commas: dict[int, list[int]] = {0: [], 1: []}
     enclosed = text.startswith(("(", "["))
@@ -298,9 +313,13 @@ def split_without_commas(text: str) -> list[str]:
     joined = re.split(r" (?:and|to|&) | ?(?:[和与到至~]|\.{2,3}|(?:<=?|≤) ?x ?(?:<=?|≤)) ?", text)
     if len(joined) == 2 and all(joined):
         return joined
+    # Only as the roots of an equation are written. A bare `1 or 2` is a hedge.
+    if roots := re.fullmatch(r"x ?= ?([-+./0-9]+) ?(?:or|或者?) ?x ?= ?([-+./0-9]+)", text):
+        return list(roots.groups())
     spaced = text.replace(";", " ").split()
     is_plain = all(_LIST_ENTRY.fullmatch(entry) for entry in spaced)
-    return spaced if is_plain and not _GROUPED.fullmatch(text) else [text]
+    could_be_one = _GROUPED.fullmatch(text) or _MIXED.search(text)  # `1 000` and `1 1/2`
+    return spaced if is_plain and not could_be_one else [text]
 
 
 def has_ambiguous_comma(text: str) -> bool:

@@ -35,6 +35,14 @@ _TRUTHS = {
     **dict.fromkeys(_FALSE.split(), False),
     **{negation + word: False for negation in ("not", "不") for word in _AFFIRMING.split()},
 }
+# These are a yes or a no only if the question is whether two things are the same.
+_SAMENESS = {
+    **dict.fromkeys(("same", "equal", "相同", "相等", "一样"), True),
+    **dict.fromkeys(
+        ("different", "notthesame", "notequal", "不同", "不相同", "不相等", "不一样"), False
+    ),
+}
+HEDGE = r"(?:\b(?:or|maybe|perhaps)\b|(?<!异)或[者许]?|也许|也有?可能)"
 
 _ENGLISH = "zero one two three four five six seven eight nine ten eleven twelve"
 _DIGITS = ["", *"一二三四五六七八九"]
@@ -55,13 +63,16 @@ _NUMBER = re.compile(
 _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
 # In brackets, but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
 _REMARK = re.compile(
-    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}))(?!or |或|-?[.0-9/]*\))[^()]*\)\.?"
-    r"| - [^\W\d]{2}\D*| ?[✓✔√])$"
+    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}|行))"
+    rf"(?!{HEDGE}|actually|-?[.0-9/]*\))[^()]*\)\.?"
+    rf"| - (?!{HEDGE})[^\W\d]{{2}}\D*| ?[✓✔√])$",
+    re.IGNORECASE,
 )
 _BREAK = re.compile(
     r"(?:[,(;:]|\.(?!\d)| --? | // | ?因为| (?=(?:because|since|as|at|it|they|there|you|we)\b))"
-    r" ?(?:or |but |或者?|但是?)?|\)"
+    r" ?(?:but |但是?)?(?:actually |其实)?|\)"
 )
+_ALTERNATIVE = re.compile(rf"{HEDGE} ?(.*)", re.IGNORECASE)
 
 
 def fold(word: str) -> str:
@@ -81,13 +92,17 @@ def choice(text: str, allowed: Iterable[str], synonyms: Synonyms) -> str | None:
         return (exact or alike)[0] if exact or len(alike) == 1 else None
 
     whole = meant(text) or meant(re.sub(r"[,()]", " ", text)) or _before_remark(text, meant)
-    in_each_language = set(map(meant, re.findall(r"[ -~]+|[^ -~]+", text)))
-    return whole or (in_each_language.pop() if len(in_each_language) == 1 else None)
+    return whole or _in_each_language(text, meant)
 
 
-def truth(text: str) -> bool | None:
+def truth(text: str, asks_if_same: bool = False) -> bool | None:
+    def meant(phrase: str) -> bool | None:
+        gist = _gist(phrase)
+        return _TRUTHS.get(gist, _SAMENESS.get(gist) if asks_if_same else None)
+
     text = re.sub(r"^(answer:|答案?[:是]|i think|definitely|of course|they) ?(?=.)", "", text)
-    return _before_remark(text, lambda phrase: _TRUTHS.get(_gist(phrase)))
+    whole = _before_remark(text, meant)
+    return _in_each_language(text, meant) if whole is None else whole
 
 
 def is_truth(text: str) -> bool:
@@ -120,7 +135,19 @@ def _before_remark(text: str, read: Callable[[str], T | None]) -> T | None:
     """Reads `no, they may differ` or `affine (constant)`, unless the remark is another answer."""
     answer, *remarks = _BREAK.split(text)
     meant = read(answer)
-    return meant if all(read(remark) in (None, meant) for remark in remarks if remark) else None
+
+    def agrees(remark: str) -> bool:
+        if alternative := _ALTERNATIVE.match(remark):
+            return read(alternative[1]) == meant
+        return read(remark) in (None, meant)
+
+    return meant if all(agrees(remark.rstrip("?")) for remark in remarks if remark) else None
+
+
+def _in_each_language(text: str, read: Callable[[str], T | None]) -> T | None:
+    """Reads `affine 仿射` or `false/否`, if both mean the same."""
+    meanings = {read(part.strip(" /")) for part in re.findall(r"[ -~]+|[^ -~]+", text)}
+    return meanings.pop() if len(meanings) == 1 else None
 
 
 def _gist(phrase: str) -> str:

@@ -12,6 +12,7 @@ import yaml
 from grader.intake.bounds import MAX_ANSWER_DEPTH, MAX_ANSWER_VALUES
 from grader.intake.nodes import Items, Node, Pairs, Scalar, Unreadable, as_typed
 from grader.intake.values import plain_keyboard
+from grader.intake.words import HEDGE
 from grader.text import Text, _
 
 # Stand-ins that keep YAML from splitting `(3, 2)` or `torch.Size([3, 2])` inside braces,
@@ -22,6 +23,7 @@ _BARE_TAG = re.compile("! ")
 _COLON = re.compile(r"\s*+:")
 # Short as well, since libyaml does not guard its stack.
 _SIMPLE = re.compile(r"[-\w \n:,.+/=(){}\[\]\ue000-\ue003]{0,2000}", re.ASCII)
+_REMARK_AFTER_LIST = re.compile(rf"(?<=\]) ?\((?!{HEDGE})[^\W\d]{{2}}[^()]*+\)$", re.IGNORECASE)
 _SEPARATOR_LINE = re.compile(r"(---+|\.\.\.|```\w*|%YAML.*)$")
 
 
@@ -42,7 +44,7 @@ def tidy_line(line: str, tab_width: int) -> str:
     line = re.sub(r":(?=\S)", ": ", line.replace("`", "").rstrip())
     line = re.sub(r"^( *)-(?=[\[{])", r"\1- ", line)
     line = re.sub(r"(?<=[:,\[])( *+-) ++(?=[0-9.∞]|inf)", "\\1\ue003", line)
-    line = re.sub(r"(?<=\]) ?\([^\W\d]{2}[^()]*+\)$", "", line)  # A remark after a list.
+    line = _REMARK_AFTER_LIST.sub("", line)
     pieces, depth = re.split(r"([()])", line), 0
     if line.count("(") != line.count(")"):
         # A half-open interval, such as `[0, 1)`.

@@ -39,7 +39,18 @@ from grader.errors import SubmissionError
         ("booleans", [False, True], "[未激活，激活]|[inactive, active]|[0, 1] only the second"),
         ("boolean", False, "nope|×|flase|不一定相同|No it doesn't|False: see my pair|**false**"),
         ("boolean", False, "false because x = 1|false at x = 1|不能因为样本有限"),
-        ("boolean", True, "一定相同|true since f = 0"),
+        ("boolean", True, "一定相同|true since f = 0|true/是"),
+        (
+            "boolean",
+            False,
+            "false/否|否 / no|false 不一定|no, actually they differ|不能，可能有凸起",
+        ),
+        ("number", F(-1, 3), "-0.333...|-0.33…|-0.3333……|about -0.333...|-1/3 = -0.333..."),
+        ("numbers", [F(7, 6), F(3, 11), F("1.414")], "[1.1666..., 0.2727..., 1.414...]"),
+        ("integer", 0, "first axis (0)|The first dimension (0)|第 0 维（行）|第一个轴（0）"),
+        ("numbers", [5, 8], "[5, 8]^T|(5, 8)ᵀ|h = [5, 8]^T|x=5 or x=8|x = 5 或 x = 8"),
+        ("numbers", [F(1, 2), F(1, 3)], "[1/2 1/3]|1/2 1/3"),
+        ("numbers", [F(3, 2)], "[1 1/2]"),
     ],
 )
 def test_the_answer_is_found(reader, expected, texts, answers):
@@ -64,12 +75,28 @@ def test_the_answer_is_found(reader, expected, texts, answers):
         ),
         ("numbers", "1, 2, seed 3|[5, eihgt]|all zeros"),
         ("boolean", "no idea|yes it is false|true: no|not sure, x = 1|maybe at x = 1"),
+        ("boolean", "false/是|true/false|n/a|不相同|no, maybe yes|不能，也可能能|no (or yes?)"),
+        ("boolean", "false, or maybe not|no, actually yes|no (yes?)|0 (maybe 1)|否，或许是"),
+        ("bound", "21 (maybe 22)|21（也可能是22）|21 (Or 22)|21 (actually 22)|21 - maybe|3(万)"),
+        ("bound", "first axis (1)|second axis (0)|first axis (0) or 1|1, 2...|x=5 or x=8"),
+        ("shape", "[3, 2]^T|[3, 2] (maybe transposed)"),
+        ("numbers", "5 or 8|h=5 or h=8|x=1, x=5 or x=8|[1 1/2 2]|[5, 8]^2|[5, 8] (or reversed)"),
     ],
 )
 def test_words_that_may_change_the_answer_are_not_dropped(reader, texts, answers):
     for text in texts.split("|"):
         with pytest.raises(SubmissionError):
             getattr(answers(f"a: {text}")["a"], reader)()
+
+
+def test_sameness_answers_a_question_about_sameness(answers):
+    for text, meant in {"不相同": False, "not the same": False, "相同": True, "no": False}.items():
+        assert answers(f"a: {text}")["a"].boolean(asks_if_same=True) is meant
+
+
+def test_a_transposed_list_of_points_is_not_read_as_typed(answers):
+    with pytest.raises(SubmissionError):
+        [point.numbers() for point in answers("a: [[1, 2], [3, 4]]^T")["a"].entries()]
 
 
 def test_one_value_for_every_entry(answers):
