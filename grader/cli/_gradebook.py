@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from grader.text import _
+
 if TYPE_CHECKING:
     from grader.gradebook import Gradebook
     from grader.operations import Context
@@ -67,21 +69,25 @@ def say_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
         say(indent + "  ".join(cells).rstrip())
 
 
-def open_for(folder: Path, assignment_id: str) -> Gradebook:
-    """The gradebook, made if need be, and with this assignment in it."""
+def open_for(folder: Path, assignment_id: str | None, *, create: bool) -> Gradebook:
+    """The gradebook, with any such assignment in it. A new one is announced: DIR may be a slip."""
     from grader.cli._options import chosen_course
     from grader.gradebook import Gradebook
     from grader.gradebook.book import FILE_NAME
     from grader.operations.rules import register
 
-    if (folder / FILE_NAME).is_file():
+    is_new = create and not (folder / FILE_NAME).is_file()
+    if not is_new:
         book = Gradebook(folder)
-        if assignment_id in book.rules.assignments():
+        if not assignment_id or assignment_id in book.rules.assignments():
             return book
         book.close()
-    assignment = chosen_course().assignment(assignment_id)
+    assignment = chosen_course(folder).assignment(assignment_id) if assignment_id else None
     book = Gradebook(folder, create=True)
-    register(acting_on(book), assignment)
+    if is_new:
+        say(_("Started a new gradebook in {folder}.", folder=folder))
+    if assignment:
+        register(acting_on(book), assignment)
     return book
 
 

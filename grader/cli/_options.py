@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from grader.text import LANGUAGES, current_language
+from grader.errors import UserError
+from grader.text import LANGUAGES, _, current_language
 
 if TYPE_CHECKING:
     from grader.course import Course
@@ -48,10 +49,34 @@ def choose_language(arguments: list[str]) -> None:
     current_language.set(named[-1] if named else _locale_language())
 
 
-def chosen_course() -> Course:
+def chosen_course(gradebook: Path | None = None) -> Course:
+    """The named course, or else the bundled one, unless another is plainly meant.
+
+    Two courses may both have an `hw01`, and the wrong one's checks would give everybody 0.
+    """
     from grader.course import load_course
 
-    return load_course(_named_course_root())
+    if root := _named_course_root():
+        return load_course(root)
+    course = load_course()
+    own = {course.outline.title.source}
+    if gradebook and (others := _courses_in(gradebook) - own):
+        message = _(
+            "{folder} is graded with the course “{title}”. Name its folder with `--course`.",
+            folder=gradebook,
+            title=min(others),
+        )
+        raise UserError(message)
+    # Its checks would run unconfined, so a course that merely lies here is never taken unasked.
+    here = authored_course_root()
+    if here and (title := load_course(here).outline.title).source not in own:
+        message = _(
+            "This folder holds the course “{title}”. Add `--course .` to use it. "
+            "For the bundled course, run this in another folder.",
+            title=title,
+        )
+        raise UserError(message)
+    return course
 
 
 def authored_course_root() -> Path | None:
@@ -69,6 +94,15 @@ def command_line(*words: str) -> str:
 def _named_course_root() -> Path | None:
     root = click.get_current_context().meta.get("course") or os.environ.get("GRADE_COURSE")
     return Path(root) if root else None
+
+
+def _courses_in(folder: Path) -> set[str]:
+    from grader.gradebook.book import FILE_NAME, Gradebook
+
+    if not (folder / FILE_NAME).is_file():
+        return set()
+    with Gradebook(folder) as book:
+        return book.versions.courses()
 
 
 def _remember_course(ctx: click.Context, _option: click.Parameter, root: Path | None) -> None:

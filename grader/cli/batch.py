@@ -58,7 +58,7 @@ def command(
         raise click.UsageError(
             str(_("--jobs is for this machine. A cluster uses its workers' threads."))
         )
-    course = chosen_course()
+    course = chosen_course(out)
     sources = {level.get_parameter_source("lang") for level in (ctx, ctx.find_root())}
     batch = Batch(
         path=path,

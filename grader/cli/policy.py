@@ -113,7 +113,7 @@ def command(
     if attempts is not None:
         changes["attempt_limit"] = attempts or None
 
-    with open_for(folder, assignment) as book:
+    with open_for(folder, assignment, create=bool(changes or drop or restore)) as book:
         if due is None and book.rules.settings(assignment).due:
             changes.pop("zone", None)  # days late go on following the deadline's clocks
         new = change_rules(

@@ -50,8 +50,9 @@ def command(
             regrades.discard_regrade(context, assignment, why)
             say(_("The grades stay as they are."))
         else:
+            course = chosen_course(folder)
             with progress_bar() as on_progress:
-                run_regrade(context, chosen_course().assignment(assignment), jobs, on_progress, why)
+                run_regrade(context, course.assignment(assignment), jobs, on_progress, why)
             if not book.regrades.progress(assignment).asked:
                 raise UserError(_("No regrade of {assignment} is waiting.", assignment=assignment))
             say_decision(folder, assignment, regrades.preview_regrade(book, assignment))

@@ -22,7 +22,7 @@ def command(folder: Path, assignment_id: str) -> None:
     from grader.insights import write_class_report
 
     with Gradebook(folder) as book:
-        assignment = chosen_course().assignment(assignment_id)
+        assignment = chosen_course(folder).assignment(assignment_id)
         write_missing_reports(book, assignment.id)
         path = write_class_report(book, assignment, current_language.get())
     say(_("Class report: {path}", path=path))

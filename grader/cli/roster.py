@@ -85,7 +85,7 @@ def command(
 
     FILE is a CSV with an `id` column, or the one that Canvas, Moodle or a Classroom gives out.
     """
-    from grader.gradebook import Gradebook, Student
+    from grader.gradebook import Student
     from grader.operations import roster
     from grader.operations.roster_file import RosterFile
     from grader.operations.roster_import import import_roster, preview_roster
@@ -96,8 +96,7 @@ def command(
         raise UserError(_("Give a student's details with one of `--add` and `--correct`."))
     if preview and (not file or add or correct or edited):
         raise UserError(_("`--preview` goes with a file, and with no other change."))
-    is_new = bool(file or add)
-    with open_for(folder, assignment) if assignment else Gradebook(folder, create=is_new) as book:
+    with open_for(folder, assignment, create=bool(file or add)) as book:
         imported = None
         with acting_on(book).together() as context:
             if file:

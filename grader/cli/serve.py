@@ -52,4 +52,4 @@ def command(folder: Path, port: int, host: str, jobs: int | None) -> None:
     require_server()
     from grader.server.running import serve
 
-    serve(chosen_course(), folder, host, port, jobs, current_user(), say)
+    serve(chosen_course(folder), folder, host, port, jobs, current_user(), say)

@@ -57,7 +57,7 @@ def command(
 
     if bool(team) + leave != bool(students) or (sheet and students) or (mistake and not students):
         raise UserError(_("Name students with `--team` or `--leave`, or else give `--from` alone."))
-    with open_for(folder, assignment) as book:
+    with open_for(folder, assignment, create=bool(sheet)) as book:
         context = acting_on(book)
         if sheet:
             file = RosterFile(sheet.name, sheet.read_bytes(), assignment)

@@ -64,6 +64,7 @@ class Outline(Struct, frozen=True):
     items: list[ItemOutline]
     optional: bool = False
     has_variants: bool = False
+    course: str = ""  # its title; blank if an earlier `grade` stored this
 
     @property
     def points(self) -> float:

@@ -54,6 +54,11 @@ class Versions:
         stored = self._db.value("SELECT next_outline FROM assignments WHERE id = ?", assignment_id)
         return unpack(stored, Outline) if stored else None
 
+    def courses(self) -> set[str]:
+        """The titles of the courses with which work is graded."""
+        outlines = (self.held(id) or self._rules.outline(id) for id in self._rules.assignments())
+        return {outline.course for outline in outlines if outline.course}
+
     def newest(self, assignment_id: str) -> str:
         """The version with which work is graded. Blank for an unknown assignment."""
         query = "SELECT coalesce(next_version, version) FROM assignments WHERE id = ?"
@@ -107,4 +112,5 @@ def _outline(assignment: Assignment) -> Outline:
         items,
         rubric.optional,
         assignment.variants.exist,
+        assignment.course.outline.title.source,
     )

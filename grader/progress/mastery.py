@@ -98,13 +98,14 @@ def masteries(course: Course, history: list[Event], now: datetime) -> list[Maste
         ]
         # An optional assignment is needed only for what no other one teaches.
         items = [pair for pair in tagged if not pair[0].assignment.rubric.optional] or tagged
+        if not items:  # as in a release of some of the assignments
+            continue
         passed = sum(standing.retest_from(item) is not None for standing, item in items)
         open_items = [
             (standing, item) for standing, item in items if not standing.is_confirmed(item)
         ]
-        mastered = bool(items) and not open_items
         found.append(
-            Mastery(about.title, len(items), passed, mastered, _next_step(open_items, now))
+            Mastery(about.title, len(items), passed, not open_items, _next_step(open_items, now))
         )
     return found
 

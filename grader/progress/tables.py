@@ -52,7 +52,12 @@ def print_progress(masteries: list[Mastery], standings: list[AssignmentProgress]
     title = _(
         "A point is mastered when you solve its items again on new numbers, a day or more later."
     )
-    _print_table(title, [_("Knowledge point"), _("Items"), _("State"), _("Next")], rows)
+    if rows:
+        _print_table(title, [_("Knowledge point"), _("Items"), _("State"), _("Next")], rows)
+    else:
+        Console().print(
+            str(_("This course has no knowledge points. `grade list` has your scores."))
+        )
     marks = [standing.mark for standing in standings if standing.mark]
     if notes := [[mark.assignment, MARKS[mark.mark], mark.note] for mark in marks if mark.note]:
         Console().print()

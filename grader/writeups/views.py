@@ -157,7 +157,7 @@ class Views:
         if shown := self._pictures.show(data):
             return shown
         if suffix_of(name) in (".heic", ".heif") and not find_spec("pi_heif"):
-            message = _("Download this photo, or install `mlp-grader[heic]` to see it here.")
+            message = _("Download this photo, or install the `heic` extra to see it here.")
             return self._notice(message)
         return self._cannot_show()
 

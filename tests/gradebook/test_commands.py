@@ -93,6 +93,43 @@ def test_a_class_can_be_set_up_before_any_work_arrives(grade, room, tmp_path):
     assert re.search(r"007 +学生 +- +未提交", listing)
 
 
+@pytest.mark.parametrize("command", ["policy", "teams"])
+def test_looking_at_a_mistyped_folder_makes_no_gradebook(grade, tmp_path, command):
+    done = grade(command, tmp_path / "gardes", "hw01")
+    assert done.returncode == 2
+    assert "holds no gradebook" in done.stderr
+    assert not (tmp_path / "gardes").exists()
+
+
+def test_a_new_gradebook_is_announced_once(grade, tmp_path):
+    words = ["policy", tmp_path / "gardes", "hw01", *DEADLINE]
+    assert "Started a new gradebook" in grade(*words).stdout
+    assert "Started a new gradebook" not in grade(*words).stdout
+
+
+def test_a_forgotten_course_never_brings_in_the_bundled_checks(grade, room, book, tmp_path):
+    room.hand_in("s001", 60, "")
+    before = list(book.db.connection.iterdump())
+    for words in (
+        ["batch", tmp_path, "--assignment", "hw01", "--out", room.folder],
+        ["regrade", room.folder, "hw01"],
+        ["report", room.folder, "hw01"],
+        ["policy", room.folder, "hw09", *DEADLINE],
+        ["serve", room.folder, "--port", "0"],
+    ):
+        done = grade(*words, timeout=120)
+        assert done.returncode == 2
+        assert "Name its folder with `--course`" in done.stderr
+    assert list(book.db.connection.iterdump()) == before
+
+
+def test_in_another_courses_folder_the_bundled_one_is_not_assumed(grade, room):
+    done = grade("list", cwd=room.root)
+    assert done.returncode == 2
+    assert "Add `--course .`" in done.stderr
+    assert grade("list", "--course", ".", cwd=room.root).returncode == 0
+
+
 def test_a_time_given_by_hand_does_not_revive_earlier_work(room):
     room.hand_in("s001", 10, "")
     room.hand_in("s001", 60, "", marked_late=True)

@@ -99,3 +99,10 @@ def test_a_newer_format_is_refused(course):
     history_file().write_text('{"version":2}')
     with pytest.raises(UserError, match="newer"):
         read_history(course)
+
+
+def test_a_knowledge_point_that_no_item_teaches_is_not_listed(grade, tmp_path):
+    assert grade("new", "mean", cwd=tmp_path).returncode == 0
+    outline = "title: Means\nlanguages: [en]\nknowledge: {sums: {title: Adding up}}\n"
+    (tmp_path / "assignments/course.yaml").write_text(outline, "utf-8")
+    assert grade("progress", "--course", tmp_path).stdout.startswith("This course has no knowledge")
