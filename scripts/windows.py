@@ -49,6 +49,12 @@ def xor(x):
         raise ValueError("xor takes two bits")
     return float(x[0] != x[1])
 """
+PLOTTING = """
+%matplotlib inline
+import matplotlib.pyplot as plt
+plt.plot([0, 1], label="损失")
+plt.show()
+"""
 
 
 class CaseError(Exception):
@@ -157,6 +163,29 @@ def open_file(home: Path) -> None:
     expect('"id": "xor", "status": "passed"', graded_xor(home / "未关闭", OPEN_FILE))
 
 
+def zipped_notebook(home: Path) -> None:
+    """The starter notebook, with the reference in its place and a cell that plots."""
+    expect("solution.ipynb", grade(home, "start", "warmup", "笔记本", "--notebook"))
+    work, sample = home / "笔记本", ROOT / "reference/warmup"
+    shutil.copytree(sample, work, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.py"))
+    notebook = json.loads((work / "solution.ipynb").read_bytes())
+    cell = next(cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+    sources = [(sample / "solution.py").read_text("utf-8"), PLOTTING]
+    notebook["cells"] = [{**cell, "source": source} for source in sources]
+    (work / "solution.ipynb").write_text(json.dumps(notebook, indent=1), "utf-8", newline="\r\n")
+    shutil.make_archive(str(home / "warmup 最终版"), "zip", home, work.name)
+    expect("report.html", grade(home, "submit", "warmup 最终版.zip", "--out", "反馈"))
+
+
+def named_mistake(home: Path) -> None:
+    """To name it, the grader runs the code again and watches torch."""
+    work = shutil.copytree(ROOT / "reference/hw05", home / "hw05 有错")
+    lines = (work / "solution.py").read_text("utf-8").splitlines(keepends=True)
+    kept = (line for line in lines if "zero_grad" not in line)
+    (work / "solution.py").write_text("".join(kept), "utf-8")
+    expect("missing-zero-grad", grade(home, "submit", work.name, "--json", exit_code=1))
+
+
 def studying(home: Path) -> None:
     expect("感知机", grade(home, "list"))
     expect("知识点", grade(home, "progress"))
@@ -169,6 +198,8 @@ CASES: dict[str, Callable[[Path], None]] = {
     "cnn": partial(reference, ROOT / "examples", "cnn"),  # it has `given/` and `@inside`
     "endless-loop": endless_loop,
     "open-file": open_file,
+    "zipped-notebook": zipped_notebook,
+    "named-mistake": named_mistake,
     "studying": studying,
 }
 
