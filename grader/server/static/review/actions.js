@@ -140,8 +140,9 @@ export function typed(changes, box) {
 export function typeAhead(key, box) {
   const letter = { Enter: "\n", Backspace: "" }[key] ?? key;
   if (!locks || box !== $("comment") || letter.length > 1) return;
-  locked(({ mark: { comment } }) => {
-    typed({ comment: letter ? comment + letter : comment.replace(/.$/su, "") }, box);
+  locked(({ mark }) => {
+    const comment = letter ? mark.comment + letter : mark.comment.replace(/.$/su, "");
+    typed(marks.withComment(mark, comment, criteria), box);
   });
 }
 

@@ -2,7 +2,7 @@
 
 import * as act from "./actions.js";
 import { listen } from "./keyboard.js";
-import { withTypedScore } from "./mark.js";
+import { withComment, withTypedScore } from "./mark.js";
 import { $, criteria } from "./page.js";
 import { shrinkPictures } from "./reader.js";
 
@@ -37,7 +37,9 @@ for (const criterion of criteria) {
     act.typed(withTypedScore(desk.draft.mark, criterion, score, desk.known), input);
   });
 }
-$("comment").addEventListener("input", ({ target }) => act.typed({ comment: target.value }, target));
+$("comment").addEventListener("input", ({ target }) => {
+  act.typed(withComment(desk.draft.mark, target.value, criteria), target);
+});
 $("marks").addEventListener("focusout", ({ target }) => {
   if (target.matches("input, textarea")) act.leaveBox();
 });

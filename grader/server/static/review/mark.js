@@ -36,6 +36,15 @@ export const withZeroForTheRest = (mark, criteria) => ({
   scores: { ...everyCriterion(criteria, () => 0), ...mark.scores },
 });
 
+/** Where there are no points to give, a comment is the whole mark. */
+const startedByComment = (criteria) =>
+  criteria.some(({ points }) => points) ? {} : everyCriterion(criteria, () => 0);
+
+export const withComment = (mark, comment, criteria) => ({
+  scores: { ...startedByComment(criteria), ...mark.scores },
+  comment,
+});
+
 /** Full, half, none, and full again. */
 export function withNextStep(mark, { id, points }) {
   const now = mark.scores[id];
@@ -56,6 +65,8 @@ export function withDeductionToggled(mark, deduction, criteria) {
   if (mark.deductions.includes(deduction.id)) {
     return { deductions: mark.deductions.filter((id) => id !== deduction.id) };
   }
-  const start = deduction.points ? everyCriterion(criteria, ({ points }) => points) : {};
+  const start = deduction.points
+    ? everyCriterion(criteria, ({ points }) => points)
+    : startedByComment(criteria);
   return { scores: { ...start, ...mark.scores }, deductions: [...mark.deductions, deduction.id] };
 }
