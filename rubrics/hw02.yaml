@@ -60,7 +60,9 @@ mistakes:
   relu-mask-ignored:
     title: Inactive units were counted
     lesson: relu
-    hint: An inactive unit gives 0, so neither its weights nor its bias reach the output.
+    hint: >-
+      A unit is active only where its pre-activation, bias included, is above 0. Elsewhere it gives 0,
+      so neither its weights nor its bias reach the output.
     items: [intervals, local-affine]
   interval-crosses-kink:
     title: The interval has a kink inside it

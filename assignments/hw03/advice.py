@@ -11,12 +11,16 @@ CUTS = _(
 ZERO_IS_INACTIVE = _(
     "A unit whose `w1` is 0 is active only if its bias is above 0. At exactly 0 it is not."
 )
+SAME_FLAGS = _(
+    "Every piece has the same `active`. Work it out for each piece, in a list of its own: pieces "
+    "that share one list all change with it."
+)
 COLUMNS = {
     "lo": CUTS,
     "hi": CUTS,
     "active": _(
         "Test `w1[j] * x + b1[j] > 0` at a finite `x` strictly inside the piece, however narrow "
-        "it is. Give each piece a list of its own."
+        "it is."
     ),
     "slope": _("The slope is the sum of `w2[j] * w1[j]` over this piece's active units."),
     "intercept": _(
@@ -28,4 +32,9 @@ COLUMNS = {
 
 def about_pieces(found: object, table: list[dict[str, Any]]) -> Text:
     wrong = (key for key in COLUMNS if not matches(found, [{key: row[key]} for row in table]))
-    return COLUMNS[next(wrong, "lo")]
+    column = next(wrong, "lo")
+    if column == "active" and len(table) > 1:
+        for row in table:
+            if matches(found, [{"active": row["active"]}] * len(table)):
+                return SAME_FLAGS
+    return COLUMNS[column]

@@ -88,7 +88,7 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
             ([x[0], 1e200], [[first[0], 0.0], [second[0], 1e200]], bias),
             ([1e308], [[1.0]], [1e308]),
         )
-        too_late = _("Look for an overflow before ReLU, which turns `-inf` into 0.")
+        too_late = _("`-inf` is an overflow too. Look for it before ReLU, which turns it into 0.")
         with hinting(too_late), expect_error(OverflowError):
             student.dense([1e200], [[-1e200]], bias[:1], relu=True)
 

@@ -27,7 +27,10 @@ def expect_architecture(
         fail(message, at=at)
     if needs_biases and not mlp.has_biases:
         layer = [layer.bias is None for layer in mlp.layers].index(True) + 1
-        hint = _("Leave `bias=True` in `nn.Linear`, or wrap your own tensor in `nn.Parameter`.")
+        hint = _(
+            "Leave `bias=True` in `nn.Linear`. A bias of your own must be an `nn.Parameter`, "
+            "and be added in `forward`."
+        )
         fail(_("Layer {layer} of the model has no bias.", layer=layer), at=at, hint=hint)
     if mlp.activation == "none":
         message = _(

@@ -18,10 +18,13 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw01", "(n_out if bias else 0)", "n_out if bias else 0", "always its weights"),
         ("hw01", "(batch, n_out)", "(batch, n_in)", "a row for each sample"),
         ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "exactly 1 or 0"),
+        ("hw02", "W1 @ x + b1 > 0", "W1 @ x > 0", "b1 > 0|bias included"),
+        ("hw10", "for net in (a, b)", "for net in (a,)", "breakpoints of both"),
         ("hw02", "atanh", "atan", "the right centre"),
         ("hw02", "-b / w", "b / w", "must be centred"),
         ("hw03", "-b / w", "-b // w", "not rounded"),
         ("hw03", "sum(v * b for", "sum(b for", "`w2[j] * b1[j]`"),
+        ("hw03", "w * x + b > 0", "w > 0", "the same `active`"),
         ("hw03", "x + b > 0", "x + b >= 0", "At exactly 0"),
         ("warmup", "isfinite, z))", "isfinite, [max(v, 0) for v in z]))", "before ReLU"),
         ("hw04", '    if evidence["imp', '    elif evidence["imp', "two of them"),
@@ -35,7 +38,7 @@ def test_the_first_fix_is_about_the_slip(graded, assignment, old, new, advice):
     hints = [
         text.render("en") for _label, text in first_fix(graded(assignment, edits=edits)).advice
     ]
-    assert any(advice in hint for hint in hints), hints
+    assert any(wording in hint for wording in advice.split("|") for hint in hints), hints
 
 
 def test_an_intercept_without_the_output_bias(graded):
