@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from math import exp, isfinite
+from math import exp, inf, isfinite
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from hw09.hidden_reruns import Experiment, Run
 Figure = Callable[[Array, Array], float]  # of logits and labels
 EXACT = Margin(0.005, 0.005)
 LAST_DIGITS = 5e-4  # by which a figure or a logit may differ even after the same training
+ANOTHER_RUN = 50  # a loss that is this many of its last typed digit away
 
 COLUMNS: dict[str, tuple[Figure, str]] = {
     "val_loss": (cross_entropy, "val"),
@@ -67,9 +68,12 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
     half = len(cells) // 2
     is_mostly_wrong = any(islice(misses(figure, 2), half, None))
     tries = 2 if is_mostly_wrong else len(NUDGES)
+    at_odds = at_odds_with_loss(experiment, table, figure, tries) if column != "val_loss" else []
 
     def miss(run: Run, _row: Answer) -> Answer | None:
         cell = cells[run]
+        if run in at_odds:
+            return cell
         return None if is_reproduced(experiment, run, cell, column, figure, tries) else cell
 
     try:
@@ -81,21 +85,56 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
         raise
 
 
-def figure_of(experiment: Experiment, run: Run, column: str) -> float:
+def figure_of(experiment: Experiment, run: Run, column: str, nudge: int = 0) -> float:
     figure, split = COLUMNS[column]
-    return figure(experiment.logits(run)[split], experiment.data[split].labels)
+    return figure(experiment.logits(run, nudge)[split], experiment.data[split].labels)
+
+
+def at_odds_with_loss(
+    experiment: Experiment, table: RunTable, figure: Figure, tries: int
+) -> list[Run]:
+    """Runs whose loss is the one found here, to its last digit, but whose accuracy is not.
+
+    Rounding that ends in another loss cannot excuse these. One alone may be a coincidence.
+    """
+    found = []
+    for run in experiment.runs:
+        if run in table.rows:
+            loss, cell = table.rows[run]["val_loss"], table.rows[run]["test_accuracy"]
+            here = figure_of(experiment, run, "val_loss")
+            digit = last_digit(loss, here)
+            if abs(loss.real() - here) <= digit and not is_reproduced(
+                experiment, run, cell, "test_accuracy", figure, tries, ANOTHER_RUN * digit
+            ):
+                found.append(run)
+    return found if len(found) > 1 else []
+
+
+def last_digit(cell: Answer, value: float) -> float:
+    """It may have been cut off, not rounded. Under two decimals, zeros were dropped."""
+    return min(2 * float(cell.rounding()) or 1, 0.005 * max(1, value))
 
 
 def is_reproduced(
-    experiment: Experiment, run: Run, cell: Answer, column: str, figure: Figure, tries: int
+    experiment: Experiment,
+    run: Run,
+    cell: Answer,
+    column: str,
+    figure: Figure,
+    tries: int,
+    loss_within: float = inf,
 ) -> bool:
-    """Right to its typed digits, but for as much as rounding is seen to move this very run."""
+    """Right to its typed digits, but for as much as rounding is seen to move this very run.
+
+    Rounding that moves the run's loss further than `loss_within` does not count.
+    """
     split = COLUMNS[column][1]
     logits, labels = experiment.logits(run)[split], experiment.data[split].labels
     here = figure(logits, labels)
-    # The last digit may have been cut off, not rounded. Under two decimals, zeros were dropped.
-    typed = min(2 * float(cell.rounding()) or 1, 0.005 * max(1, here))
+    typed, loss = last_digit(cell, here), figure_of(experiment, run, "val_loss")
     for nudge in islice(nudges(lambda nudge: experiment.logits(run, nudge)["val"]), 1 + tries):
+        if abs(figure_of(experiment, run, "val_loss", nudge) - loss) > loss_within:
+            continue
         moved = experiment.logits(run, nudge)[split]
         there = figure(moved, labels)
         margin = typed + LAST_DIGITS + (REACH * abs(there - here) if isfinite(there - here) else 0)

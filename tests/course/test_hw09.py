@@ -176,6 +176,12 @@ def test_a_run_that_magnifies_rounding_may_differ_as_much(experiment, logits):
     assert experiment(chaotic, made_by=[*chaotic, other_order]).score == 80
 
 
+def test_rounding_does_not_excuse_accuracies_beside_the_very_losses_of_the_runs(experiment):
+    chaotic = [("lr=0.01", "lr=0.5, eps=1e-12")]
+    flattered = experiment(chaotic, lambda found: np.add(loss_and_accuracy(found), [0, 3 / 128]))
+    assert item(flattered, "run-table").score == 13.33
+
+
 def broadcast(found):
     logits, labels = found["test"]
     return loss_and_accuracy(found)[0], ((logits[:, None] >= 0) == labels).float().mean().item()
