@@ -68,6 +68,7 @@ mistakes:
     hint: >-
       A layer draws its weights when it is created. Call `torch.manual_seed(seed)` inside
       `build_model`, before you create the first layer.
+      That seeds torch alone: to draw with NumPy or `random`, seed that too.
     items: [reproducible]
   symmetric-init:
     title: The hidden units start out equal

@@ -66,7 +66,9 @@ mistakes:
   unseeded-init:
     title: The seed does not decide the starting weights
     lesson: initialisation
-    hint: Call `torch.manual_seed(seed)` inside `build_model`, before you draw the hidden weights.
+    hint: >-
+      Call `torch.manual_seed(seed)` inside `build_model`, before you draw the hidden weights.
+      That seeds torch alone: to draw with NumPy or `random`, seed that too.
     items: [controlled]
   pre-activation-recorded:
     title: The values were taken before Tanh

@@ -114,4 +114,5 @@ mistakes:
     hint: >-
       Every other point is held out, to show what the model does where it was told nothing. Train on
       the four corners alone, and then measure the accuracies again.
+      A corner with noise added is another point too.
     items: [results]

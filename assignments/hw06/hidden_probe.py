@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks import Array, Text, _, as_array
+from grader.checks import Array, Text, _, as_array, matches
 from grader.checks.experiments import Recipe, replay
-from grader.checks.networks import ACTIVATIONS, Mlp, pre_activations
+from grader.checks.networks import ACTIVATIONS, Mlp, pre_activations, sigmoid
 from grader.figures import Bar, Bars, Line, Mark, Panels, Plot, Points, Tone
 from hw06 import task
 
@@ -29,6 +29,17 @@ def right_probe(mlp: Mlp, x: Array, y: Array) -> dict[str, Any]:
         "loss": float(step.losses[0]),
     }
     return {key: value for key, value in found.items() if value is not None}
+
+
+def missing_factor(found: dict[str, Any], mlp: Mlp, x: Array, y: Array) -> Text | None:
+    """Advice for gradients that were worked out from the handout's formula, less one factor."""
+    error = sigmoid(mlp(x)).reshape(-1, 1) - y.reshape(-1, 1)
+    slope = 1 - np.tanh(pre_activations(mlp, x)) ** 2
+    without = {"w2[j]": error * slope, "1 - h[j]²": error * mlp.layers[1].weight}
+    for factor, shares in without.items():
+        if matches(found, {"grad_weight": shares.T @ x / len(x)}):
+            return _("Your gradients lack the factor `{factor}` of the formula.", factor=factor)
+    return None
 
 
 @dataclass(frozen=True)

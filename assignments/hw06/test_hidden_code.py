@@ -22,7 +22,7 @@ from grader.checks import (
 from grader.checks.experiments import Run, Slip, TrainingCheck, refuse_zero_loss
 from grader.checks.networks import Layer, Mlp, Network, pre_activations, same_weights
 from hw06 import task
-from hw06.hidden_probe import recipe, right_probe
+from hw06.hidden_probe import missing_factor, recipe, right_probe
 
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
 FIXED_BATCH = _("Use the `x` and `y` that `train` is given, not the fixed batch.")
@@ -94,7 +94,8 @@ def expect_figures(
         if "loss" in keys:
             refuse_zero_loss(as_number(found["loss"], "result['loss']"), student.probe)
         is_summed = matches(found, {key: size * value for key, value in right.items()})
-        expect(found, right, hint=SUMMED if is_summed else None)
+        hint = missing_factor(found, mlp, x, y) if "grad_weight" in keys else None
+        expect(found, right, hint=SUMMED if is_summed else hint)
 
 
 def expect_fresh_gradients(

@@ -57,6 +57,11 @@ def records_of(student: Student, model: Model, steps: int) -> list[Any]:
             "`train` returned {count} entries for {steps} steps.", count=len(records), steps=steps
         )
         hint = _("Loop over `range(steps)`, add one entry in every step, and do not stop early.")
+        if len(records) > steps:
+            hint = _(
+                "Add one entry in every step, and no others. A step is one update on all of the "
+                "samples together, so do not split them into batches."
+            )
         fail(message, at=student.train, hint=hint)
     return records
 

@@ -159,6 +159,7 @@ def expect_rows(
     lost = sum(key not in table.rows for key in keys)
     misses = (miss(key, table.rows[key]) for key in keys if key in table.rows)
     wrong = list(islice(filter(None, misses), max(4 - lost, 0)))
+    wrong.sort(key=lambda cell: cell.where.line or 0)
     credit = max(1 - (lost + len(wrong)) / 4, 0)
     if wrong:
         lines = listed(cell.where.line for cell in wrong[1:])

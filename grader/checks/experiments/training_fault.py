@@ -176,4 +176,7 @@ class Fault:
             return _("The weights end where they should, so look at how the loss is recorded.")
         if step == 0:
             return _("No update has been made yet, so look at the data and at the loss function.")
-        return _("The first loss is right, so look at the optimiser, its settings and its calls.")
+        return _(
+            "The first loss is right, so look at the optimiser, its settings and its calls. "
+            "Nothing may change the gradients before a step, as clipping does."
+        )

@@ -277,3 +277,7 @@ def test_the_handout_gives_the_losses_of_its_example(checkout):
     losses = ", ".join(f"{loss:.4f}" for loss in replay(start, task.RECIPE, 8).losses)
     for handout in (checkout / "assignments/hw05").glob("handout*.md"):
         assert f"[{losses}]" in handout.read_text("utf-8")
+
+
+def test_too_many_entries_are_not_blamed_on_stopping_early(edited, said):
+    assert "do not split them into batches" in said(edited(("return losses", "return losses * 2")))

@@ -37,6 +37,15 @@ def test_a_constant_but_wrong_output_layer_is_not_said_to_vary(edited, lost):
     assert lost(edited(("weight, 0.5)", "weight, 1.0)")))["controlled"] == ("failed",)
 
 
+@pytest.mark.parametrize(
+    ("kept", "missing"),
+    [("(1 - model[:2](x) ** 2)", "`w2[j]`"), ("model[2].weight", "`1 - h[j]²`")],
+)
+def test_a_factor_left_out_of_the_formula_is_named(edited, said, kept, missing):
+    by_hand = f"(((model(x).sigmoid() - y) * {kept}).T @ x / len(x)).detach()"
+    assert missing in said(edited(("model[0].weight.grad.clone()", by_hand)))
+
+
 def test_gradients_left_by_train_are_stale(edited, lost):
     cleared_last = "    found = {\n"
     result = edited(
