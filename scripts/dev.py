@@ -14,9 +14,11 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PINS = ROOT / "constraints.txt"
 
+PYTEST = ["pytest", "-n", "auto", "--dist", "loadfile", "-m"]
 TASKS = {
     "try": [["grade", "submit", "reference/hw05", "--out", "feedback"]],
-    "test": [["pytest", "-n", "auto", "--dist", "loadfile"]],
+    "test": [[*PYTEST, "not slow"]],
+    "test-slow": [[*PYTEST, "slow"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
     "validate": [["grade", "validate"], ["grade", "validate", "--course", "examples"]],
     "bench": [["python", "benchmarks"]],

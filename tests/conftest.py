@@ -1,5 +1,6 @@
 """Fixtures for every test: the bundled course, the `grade` command and a real browser."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -16,6 +17,11 @@ from grader.text import current_language
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Where Python is told to write no bytecode, each of the many processes would compile it."""
+    compileall.compile_dir(Path(__file__).parent.parent / "grader", quiet=1)
 
 
 @pytest.fixture(scope="session")

@@ -32,8 +32,9 @@ jobs:
       - run: python scripts/dev.py lint
       - run: python scripts/dev.py validate --keys 3 --variants 1
       - run: python scripts/dev.py test
+      - run: python scripts/dev.py test-slow
       - name: Test what needs root
-        run: sudo .venv/bin/python scripts/dev.py test tests/platforms/test_gradescope.py
+        run: sudo .venv/bin/python scripts/dev.py test-slow tests/platforms/test_gradescope.py
 
   # What students do on their own machines. Grading a class is tested on Linux.
   student:
@@ -51,6 +52,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python scripts/dev.py try
+      - run: python scripts/dev.py test-slow tests/packaging
       - run: >-
           python scripts/dev.py test tests/packaging tests/authoring/test_start.py
           tests/engine/test_compare.py tests/engine/test_rubrics.py tests/intake/test_answers.py

@@ -8,6 +8,8 @@ import sys
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 

@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CLASS = range(1, 301)
 ABSENT, DAMAGED, EXTENDED, LATE = 300, 299, 1, 2
 

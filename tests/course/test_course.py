@@ -86,6 +86,7 @@ def test_a_new_learner_can_start_and_submit(grade, tmp_path):
     assert "得分" in run.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("assignment_id", IDS)
 def test_junk_from_student_code_loses_points_and_crashes_no_check(
     course, graded, checkout, assignment_id

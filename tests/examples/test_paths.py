@@ -13,6 +13,8 @@ from grader.authoring.tree import write_tree
 from grader.course import Course
 from grader.samples import samples_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def examples(checkout):

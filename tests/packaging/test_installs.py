@@ -14,6 +14,8 @@ import pytest
 
 import grader
 
+pytestmark = pytest.mark.slow
+
 PROJECT = "grader assignments rubrics reference pyproject.toml action.yml LICENSE README.md"
 
 

@@ -14,7 +14,10 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the runner is Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="the runner is Linux"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -14,6 +14,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 MEGABYTE = 2**20
 # It first writes to all that it shares with the template, so that those pages are copied too.
 GREEDY = """

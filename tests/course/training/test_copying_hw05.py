@@ -4,12 +4,15 @@ import re
 import shutil
 
 import numpy as np
+import pytest
 
 from grader.authoring.surprises import surprises, wrong_score
 from grader.course import Course
 from grader.grading import Grader
 from grader.intake import submission_from_files
 from grader.samples import samples_of, written_by
+
+pytestmark = pytest.mark.slow
 
 CUBE = [[float(bit) for bit in f"{corner:03b}"] for corner in range(8)]
 PARITY = [sum(corner) % 2 for corner in CUBE]
