@@ -73,6 +73,8 @@ def value_in(text: str, read: Reader[T]) -> T | None:
         return read(text)
     # First, or the `x = 2` of `5 at x = 2` would be taken for a result.
     claim = _split(_REASON, text)[0]
+    if words.SECOND_GUESS.search(claim):
+        return None
     for reading in dict.fromkeys((claim, text)):
         if (value := read(reading)) is not None:
             return value

@@ -43,6 +43,13 @@ _SAMENESS = {
     ),
 }
 HEDGE = r"(?:\b(?:or|maybe|perhaps)\b|(?<!异)或[者许]?|也许|也有?可能)"
+_GUESS = r"(?:\b(?:probably|possibly|(?:might|could) be)|(?<!不)(?:可能|应该)[是为]?)"
+# A clause that ends by offering another value, as in `17 (I think, or 18)`.
+SECOND_GUESS = re.compile(
+    rf"(?:{HEDGE}|{_GUESS})"
+    r" ?[是为]? ?(?:[-+]?\d[\d./]*+|[\[(][-\d., ]++[\])]) ?(?:[),;?吧]|$)",
+    re.IGNORECASE,
+)
 
 _ENGLISH = "zero one two three four five six seven eight nine ten eleven twelve"
 _DIGITS = ["", *"一二三四五六七八九"]
@@ -61,9 +68,9 @@ _NUMBER = re.compile(
     r" ?(?:个?参数|个|维|轴|步|次|左右|param(?:eter)?s?|steps?)?\.?"
 )
 _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
-# In brackets, but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
+# In brackets, such as `3(a=1, b=2)` but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
 _REMARK = re.compile(
-    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}|行))"
+    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}|行)|(?<=[\d\])])\((?=\w+ ?=[^(),]+, ?\w+ ?=))"
     rf"(?!{HEDGE}|actually|-?[.0-9/]*\))[^()]*\)\.?"
     rf"| - (?!{HEDGE})[^\W\d]{{2}}\D*| ?[✓✔√])$",
     re.IGNORECASE,
@@ -139,7 +146,7 @@ def _before_remark(text: str, read: Callable[[str], T | None]) -> T | None:
     def agrees(remark: str) -> bool:
         if alternative := _ALTERNATIVE.match(remark):
             return read(alternative[1]) == meant
-        return read(remark) in (None, meant)
+        return read(re.sub(rf"^{_GUESS} ?(?=.)", "", remark)) in (None, meant)
 
     return meant if all(agrees(remark.rstrip("?")) for remark in remarks if remark) else None
 

@@ -12,7 +12,7 @@ import yaml
 from grader.intake.bounds import MAX_ANSWER_DEPTH, MAX_ANSWER_VALUES
 from grader.intake.nodes import Items, Node, Pairs, Scalar, Unreadable, as_typed
 from grader.intake.values import plain_keyboard
-from grader.intake.words import HEDGE
+from grader.intake.words import HEDGE, SECOND_GUESS
 from grader.text import Text, _
 
 # Stand-ins that keep YAML from splitting `(3, 2)` or `torch.Size([3, 2])` inside braces,
@@ -44,7 +44,8 @@ def tidy_line(line: str, tab_width: int) -> str:
     line = re.sub(r":(?=\S)", ": ", line.replace("`", "").rstrip())
     line = re.sub(r"^( *)-(?=[\[{])", r"\1- ", line)
     line = re.sub(r"(?<=[:,\[])( *+-) ++(?=[0-9.∞]|inf)", "\\1\ue003", line)
-    line = _REMARK_AFTER_LIST.sub("", line)
+    if (remark := _REMARK_AFTER_LIST.search(line)) and not SECOND_GUESS.search(remark[0]):
+        line = line[: remark.start()]
     pieces, depth = re.split(r"([()])", line), 0
     if line.count("(") != line.count(")"):
         # A half-open interval, such as `[0, 1)`.
