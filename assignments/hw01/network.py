@@ -4,7 +4,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from grader.checks import Model, Student, StudentError, _, as_array, as_model, fail, matches
+from grader.checks import (
+    Array,
+    CheckFailure,
+    Model,
+    Student,
+    StudentError,
+    _,
+    as_array,
+    as_model,
+    fail,
+    matches,
+)
 from grader.checks.networks import ACTIVATIONS, Mlp, expect_architecture, find_wiring, values_of
 from hw01.packed import read_packed
 
@@ -27,7 +38,23 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
     values = values_of(model)
     is_packed = len(values) != 2 * (len(widths) - 1)  # not one weight and one bias for each layer
     packed = read_packed(model, values, widths) if is_packed else None
-    return model, packed or find_wiring(model, values, widths[0], "relu").read(values)
+    try:
+        return model, packed or find_wiring(model, values, widths[0], "relu").read(values)
+    except CheckFailure:
+        if values and ignores_negative_inputs(model, values, widths[0]):
+            message = _("The model treats every negative input as 0.")
+            hint = _("ReLU goes between the layers. The first layer must get the input as it is.")
+            fail(message, at=model, hint=hint)
+        raise
+
+
+def ignores_negative_inputs(model: Model, values: list[Array], inputs: int) -> bool:
+    """Tried with positive weights, so that no dead unit can hide an input."""
+    positive = [np.full(value.shape, 0.1) for value in values]
+    zero, above, below = (
+        model.outputs(np.full((2, inputs), x), positive) for x in (0.0, 1.0, -1.0)
+    )
+    return np.array_equal(below, zero) and not np.array_equal(above, zero)
 
 
 def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:

@@ -2,12 +2,21 @@
 
 from contextlib import suppress
 
-from grader.checks import SubmissionError, Text, _, as_array, matches
+from grader.checks import Array, SubmissionError, Text, _, as_array, as_list, matches
 
-MASK = _(
-    "Find the active units from `W1 @ x + b1 > 0`. Multiply each unit's weights and bias by "
-    "exactly 1 or 0, not by its output, and then merge the layers."
-)
+
+def about_local_map(found: object, right_matrix: Array) -> Text:
+    """A right matrix shows that the active units were found."""
+    with suppress(SubmissionError):
+        if matches(as_list(found, length=2)[0], right_matrix):
+            return _(
+                "Your `A` is right, so look at `c`. At `u = x`, `A @ u + c` must equal the "
+                "network's output. `c` is made of `b2` and the active units' biases, through `W2`."
+            )
+    return _(
+        "Find the active units from `W1 @ x + b1 > 0`. Multiply each unit's weights and bias by "
+        "exactly 1 or 0, not by its output, and then merge the layers."
+    )
 
 
 def about_interval(found: object, w: float, b: float) -> Text:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.checks import Array, Draw, Student, check, expect, hinting, matches, tensor
-from hw02.advice import MASK, about_interval
+from hw02.advice import about_interval, about_local_map
 from hw02.blame import unless_from_merge
 
 AffineMap = tuple[Array, Array]
@@ -85,7 +85,8 @@ def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) 
         "relu-mask-ignored": [layers.merged(), (masked.merged()[0], layers.merged()[1])],
         "bias-not-propagated": masked.unpropagated(),
     }
-    with unless_from_merge(student, found, masked), hinting(MASK):
+    hint = about_local_map(found, masked.merged()[0])
+    with unless_from_merge(student, found, masked), hinting(hint):
         found = student.local_affine(*arguments)  # again, to be the call that the report shows
         expect(found, masked.merged(), mistakes=shown_by(found, known))
 

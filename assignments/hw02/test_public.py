@@ -4,7 +4,7 @@ import numpy as np
 
 from common.own_example import read_pair
 from grader.checks import Answer, Numbers, Part, Student, check, expect, hinting, matches, tensor
-from hw02.advice import MASK, about_interval
+from hw02.advice import about_interval, about_local_map
 from hw02.blame import unless_from_merge
 from hw02.network import ACTIVATIONS, own_network, read_kind
 
@@ -45,7 +45,8 @@ def test_local_map_of_the_example(student: Student) -> None:
     """`local_affine` gives the result in the handout."""
     arguments, right = (*LAYERS, tensor([3, 1])), (np.array([[2, 4]]), np.array([6]))
     if not matches(found := student.local_affine(*arguments), right):
-        with unless_from_merge(student, found, FIRST_UNIT), hinting(MASK):
+        hint = about_local_map(found, right[0])
+        with unless_from_merge(student, found, FIRST_UNIT), hinting(hint):
             mistakes = {"relu-mask-ignored": ([[-3, 19]], [-4])}
             expect(student.local_affine(*arguments), right, mistakes=mistakes)
 

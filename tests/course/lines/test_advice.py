@@ -19,6 +19,7 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw01", "(batch, n_out)", "(batch, n_in)", "a row for each sample"),
         ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "exactly 1 or 0"),
         ("hw02", "W1 @ x + b1 > 0", "W1 @ x > 0", "b1 > 0|bias included"),
+        ("hw02", "W1, b1, W2 * active", "W1, W1 @ x + b1, W2 * active", "`A` is right"),
         ("hw10", "for net in (a, b)", "for net in (a,)", "breakpoints of both"),
         ("hw02", "atanh", "atan", "the right centre"),
         ("hw02", "-b / w", "b / w", "must be centred"),
