@@ -101,7 +101,8 @@ class StudentProcess:
             return self._hung_up()
         # Looking now blames the call that used something up, not the next one.
         lasted = self._watchdog.precise_seconds() - began > NOTICEABLE_SECONDS
-        if self.alive and lasted and (exhausted := self._look()):
+        is_suspect = lasted or isinstance(outcome, channel.Raised)  # a refused write is quick
+        if self.alive and is_suspect and (exhausted := self._look()):
             self.close()
             return Exceeded(exhausted)
         return outcome
