@@ -20,11 +20,13 @@ _ENGLISH = (
     "an?|the|it|it's|is|are|and|also|still|again|same|just|exactly|unchanged|as|given|before|in|"
     "total|of|answer|result|value|equals?(?: to)?|shape|size|length|vector|matrix|tensor|entries|"
     "elements|param(?:eter)?s?|weights|slope|intercept|interval|closed|open|from|between|"
-    "biases|trainable|remains|stays|i g[eo]t|[xyhz] is|axis|dim(?:ension(?:al)?)?"
+    "biases|labels|breakpoints|trainable|remains|stays|"
+    "i g[eo]t|[xyhz] is|axis|dim(?:ension(?:al)?)?"
 )
 _CHINESE = (
     "答案?|结果|等于|[为是取的个维值从也在]|[共总]计|[一总]?共有?|还是|仍然?|参数量?|元素|向量|矩阵|张量|"
-    "长度|形状|大小|斜率|截距|[开闭]?区间|之间|不变|保持|依然|总数|号?轴|第(?= ?0)"
+    "长度|形状|大小|斜率|截距|[开闭]?区间|之间|不变|保持|依然|总数|号?轴|第(?= ?0)|"
+    "权重|偏置|标签|断点|各点|分别"
 )
 _FILLER = rf"(?:(?<![a-z0-9])(?:{_ENGLISH})(?![a-z0-9])|{_CHINESE})"
 _PADDING = re.compile(
@@ -50,7 +52,7 @@ _REASON = re.compile(
 _THEREFORE = re.compile(r"\b(?:so|hence|thus|therefore)\b|所以|因此", re.IGNORECASE)
 # Not before a figure, which would be the next entry of a list or the decimals of a number.
 _PAUSE = re.compile(
-    r"(?:[,;]|\. ) ?(?=[^\W\d])| - (?=[^\W\d]{2})"
+    r"(?:[,;]|[.!] ) ?(?=[^\W\d])| - (?=[^\W\d]{2})"
     r"|(?<=[^\W\d]): |(?<=[\d\])]): (?=[^\W\d])"
     r"|(?<=[\])]) ?(?:-> )?(?=[^\W\d]{2})|(?<=[\d)]) (?=[一-鿿]{3})"
     r"|(?:(?<=[^\W\d])|(?<=[^\W\d]\d)), ?(?=[\[(])"

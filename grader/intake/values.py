@@ -253,7 +253,9 @@ def split_list(text: str) -> list[str] | None:
     with suppress(OutOfRangeError):  # for the entry's own reader to report
         if (entries := value_in(text, _values_of)) and not _is_cut_short(text, entries):
             return entries
-    return _split_list(text)
+    entries = _split_list(text)
+    # A list among words that were not understood is no list of one entry.
+    return None if entries == [text] and re.match(r"[^\[]*+\[[^],]*+,", text) else entries
 
 
 def repeated(text: str, length: int) -> list[str] | None:

@@ -76,7 +76,8 @@ _REMARK = re.compile(
     re.IGNORECASE,
 )
 _BREAK = re.compile(
-    r"(?:[,(;:]|\.(?!\d)| --? | // | ?因为| (?=(?:because|since|as|at|it|they|there|you|we)\b))"
+    r"(?:[,(;:]|[.!](?![\d=])| --? | // | ?因为"
+    r"| (?=(?:because|since|as|at|it|they|there|you|we)\b))"
     r" ?(?:but |但是?)?(?:actually |其实)?|\)"
 )
 _ALTERNATIVE = re.compile(rf"{HEDGE} ?(.*)", re.IGNORECASE)

@@ -51,6 +51,9 @@ from grader.errors import SubmissionError
         ("numbers", [5, 8], "[5, 8]^T|(5, 8)ᵀ|h = [5, 8]^T|x=5 or x=8|x = 5 或 x = 8"),
         ("numbers", [F(1, 2), F(1, 3)], "[1/2 1/3]|1/2 1/3"),
         ("numbers", [F(3, 2)], "[1 1/2]"),
+        ("numbers", [5, 8], "各点权重为 [5, 8]|断点分别是5和8|the breakpoints are [5, 8]"),
+        ("boolean", False, "No! My pair is a counterexample.|不能！样本有限|false!!"),
+        ("integer", 21, "21! The batch adds nothing"),
     ],
 )
 def test_the_answer_is_found(reader, expected, texts, answers):
@@ -79,6 +82,8 @@ def test_the_answer_is_found(reader, expected, texts, answers):
         ("boolean", "false, or maybe not|no, actually yes|no (yes?)|0 (maybe 1)|否，或许是"),
         ("bound", "21 (maybe 22)|21（也可能是22）|21 (Or 22)|21 (actually 22)|21 - maybe|3(万)"),
         ("bound", "first axis (1)|second axis (0)|first axis (0) or 1|1, 2...|x=5 or x=8"),
+        ("boolean", "No! Yes|true != false|yes! or maybe no"),
+        ("numbers", "权重不是 [5, 8]|权重至少为 [5, 8]"),
         ("shape", "[3, 2]^T|[3, 2] (maybe transposed)"),
         ("numbers", "5 or 8|h=5 or h=8|x=1, x=5 or x=8|[1 1/2 2]|[5, 8]^2|[5, 8] (or reversed)"),
     ],
@@ -97,6 +102,11 @@ def test_sameness_answers_a_question_about_sameness(answers):
 def test_a_transposed_list_of_points_is_not_read_as_typed(answers):
     with pytest.raises(SubmissionError):
         [point.numbers() for point in answers("a: [[1, 2], [3, 4]]^T")["a"].entries()]
+
+
+def test_a_list_among_unknown_words_is_not_counted_as_one_entry(answers):
+    with pytest.raises(SubmissionError, match="should be a list"):
+        answers("a: my guess [1, 1, 1]")["a"].entries()
 
 
 def test_one_value_for_every_entry(answers):
