@@ -20,7 +20,7 @@ COLUMNS = {
     "hi": CUTS,
     "active": _(
         "Test `w1[j] * x + b1[j] > 0` at a finite `x` strictly inside the piece, however narrow "
-        "it is."
+        "or far from 0 it is."
     ),
     "slope": _("The slope is the sum of `w2[j] * w1[j]` over this piece's active units."),
     "intercept": _(

@@ -94,8 +94,8 @@ def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoRetur
         )
         advice = _(
             "Print the inputs that `agree` examines for this pair, and the difference at each. "
-            "Do they include the breakpoints of both networks, and this `x`? Is the difference "
-            "there taken as 0?"
+            "Do they include `lo`, `hi` and the breakpoints of both networks? Is the difference "
+            "at this `x` taken as 0?"
         )
         hint = None if mistake else advice
     example = Example(f"agree{show(arguments(pair))}", show(bool(gap.size)), show(not gap.size))

@@ -71,6 +71,15 @@ def test_a_constant_earns_nothing(graded, losses, constant):
     assert (result.score, losses(result)) == (40, {"twin": [], "agree": []})
 
 
+@pytest.mark.parametrize(("copy", "lost"), [("copy", {"twin": []}), ("deepcopy", {})])
+def test_a_twin_is_a_new_network(graded, losses, copy, lost):
+    grown = f"""new = __import__("copy").{copy}(net)
+    for key, value in dict(w1=1, b1=-hi, w2=1).items():
+        new[key].append(value)
+    return new"""
+    assert losses(graded("hw10", edits=[("solution.py", f"return {TWIN}", grown)])) == lost
+
+
 def test_dividing_by_a_zero_weight_costs_one_part(graded):
     assert graded("hw10", edits=[("solution.py", " if w != 0", "")]).score == 85 - 21 / 4
 
