@@ -70,7 +70,8 @@ _NUMBER = re.compile(
 _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
 # In brackets, such as `3(a=1, b=2)` but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
 _REMARK = re.compile(
-    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}|行)|(?<=[\d\])])\((?=\w+ ?=[^(),]+, ?\w+ ?=))"
+    r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}|[a-z] [一-鿿]|行)"
+    r"|(?<=[\d\])])\((?=\w+ ?=[^(),]+, ?\w+ ?=))"
     rf"(?!{HEDGE}|actually|-?[.0-9/]*\))[^()]*\)\.?"
     rf"| - (?!{HEDGE})[^\W\d]{{2}}\D*| ?[✓✔√])$",
     re.IGNORECASE,

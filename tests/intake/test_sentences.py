@@ -53,7 +53,7 @@ from grader.errors import SubmissionError
         ("numbers", [F(3, 2)], "[1 1/2]"),
         ("numbers", [5, 8], "各点权重为 [5, 8]|断点分别是5和8|the breakpoints are [5, 8]"),
         ("boolean", False, "No! My pair is a counterexample.|不能！样本有限|false!!"),
-        ("integer", 21, "21! The batch adds nothing"),
+        ("integer", 21, "21! The batch adds nothing|21（Y 的方差）|21（B 不影响）"),
     ],
 )
 def test_the_answer_is_found(reader, expected, texts, answers):
