@@ -23,7 +23,7 @@ from grader.text import _
 
 GRACE_SECONDS = 0.5  # to unwind after an interrupt, before being killed
 WALL_FACTOR = 20
-NOTICEABLE_SECONDS = 0.005  # long enough to have filled a disk quota, or started many threads
+NOTICEABLE_SECONDS = 0.003  # long enough to have filled a disk quota, or started many threads
 
 
 @dataclass
@@ -91,7 +91,7 @@ class StudentProcess:
 
     def _request(self, request: channel.Request, seconds: float) -> Outcome:
         message = channel.frame(request)
-        began = self._watchdog.precise_seconds()
+        began = time.monotonic()
         try:
             outcome = self._exchange(memoryview(message), seconds, request.room)
         except channel.MalformedError:
@@ -100,7 +100,7 @@ class StudentProcess:
         except ConnectionError:
             return self._hung_up()
         # Looking now blames the call that used something up, not the next one.
-        lasted = self._watchdog.precise_seconds() - began > NOTICEABLE_SECONDS
+        lasted = time.monotonic() - began > NOTICEABLE_SECONDS
         is_suspect = lasted or isinstance(outcome, channel.Raised)  # a refused write is quick
         if self.alive and is_suspect and (exhausted := self._look()):
             self.close()

@@ -36,7 +36,6 @@ class Watchdog:
         self._process = psutil.Process(pid)
         self._facts = f"/proc/{pid}"
         self._scratch = scratch
-        self._clock = ~pid << 3 | 2 if sys.platform == "linux" else None  # `clock_getcpuclockid`
         self._limits = limits
         allowed = (limits.memory_mb + LIBRARY_CODE_MB) * MEGABYTE
         self._memory_limit = self._process.memory_info().rss + allowed
@@ -47,16 +46,6 @@ class Watchdog:
 
     def until_next_look(self) -> float:
         return self._next_look - time.monotonic()
-
-    def precise_seconds(self) -> float:
-        """A clock that is cheap to read, and runs at least as long as the process computes."""
-        if self._clock is None:
-            return time.monotonic()
-        try:
-            return time.clock_gettime(self._clock)
-        except OSError:
-            self._clock = None
-            return time.monotonic()
 
     def look(self, owes_reply: Callable[[], bool] = lambda: False) -> Resource | None:
         """Bring `seconds` up to date, and name a resource that is exhausted."""
