@@ -142,7 +142,9 @@ def _never_stepped(training: Training) -> Iterator[Evidence]:
         for (line, _call, weights), times in repeats.items():
             if weights - training.inputs and (times > 1 or weights & held):
                 message = _("This computes gradients, but no step ever changes the weights.")
-                yield Evidence("never-stepped", line, message)
+                # Two passes with no optimiser may only be meant to show that gradients add up.
+                is_doubtful = times == 2 and not weights & held
+                yield Evidence("never-stepped", line, message, needs_reference=is_doubtful)
         return
     for optimiser in training.optimisers:
         is_in_use = any(training.reached[weight] > 1 for weight in optimiser.weights)

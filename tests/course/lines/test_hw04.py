@@ -263,3 +263,23 @@ def test_a_gradient_typed_in_as_constants_is_no_gradient(graded, losses):
     code = ONE_WEIGHT.format(50, "w[0] ** 2", "w[0]", 100)
     result = graded("hw04", files={"solution.py": code})
     assert losses(result)["implementation-case"] == ["fixed-gradient-wrong"]
+
+
+def test_two_passes_that_show_accumulation_are_no_training_mistake(course, graded):
+    code = f"""
+# variant: {course.assignment("hw04").variants.numbered(1).name}
+import torch
+W0 = [0.123, 1.0]  # not the slope that the variant asks for
+def loss(w):
+    return (w[0] + 10) ** 2 + w[1] ** 4
+def buggy_gradient(w):
+    w = torch.tensor(w, requires_grad=True)
+    for _ in range(2):
+        loss(w).backward()
+    return w.grad.tolist()
+def fixed_gradient(w):
+    return [2 * (w[0] + 10), 4 * w[1] ** 3]
+"""
+    result = graded("hw04", files={"solution.py": code, "answers.yaml": None})
+    assert "your handout asks for" in str(result.item("implementation-case").message)
+    assert "never-stepped" not in result.mistakes
