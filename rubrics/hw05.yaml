@@ -114,7 +114,6 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      Make the table on the CPU, with the code that you hand in: a GPU or another version of PyTorch
-      may draw other weights from the same seed. Each row needs a newly built model and all its
+      Have the code that you hand in write the table. Each row needs a newly built model and all its
       steps, and the `p` columns are probabilities.
     items: [run-table]

@@ -122,6 +122,6 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      Make the table on the CPU, with the code that you hand in: a GPU or another version of PyTorch
-      may draw other weights from the same seed. Use `SEED`, the fixed batch and untrained models.
+      Have the code that you hand in write the table. Use `SEED`, the fixed batch and untrained
+      models.
     items: [observations]

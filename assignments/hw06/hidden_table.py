@@ -28,6 +28,13 @@ MISREADINGS: list[tuple[Misreading, Text]] = [
         _("It leaves out the outputs below -0.99. Compare the absolute value with 0.99."),
     ),
     (
+        lambda seen: {
+            "mean_abs_output": seen.hidden.mean(0),
+            "saturated_fraction": (seen.hidden > SATURATED).mean(0),
+        },
+        _("Both use `hidden` with its sign. Take the absolute value first."),
+    ),
+    (
         lambda seen: {"saturated_fraction": seen.is_saturated.sum(0)},
         _("It counts the saturated samples. Divide by the number of samples."),
     ),

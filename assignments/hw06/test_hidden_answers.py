@@ -19,7 +19,7 @@ from grader.checks import (
     expect_typed,
     fail,
 )
-from grader.checks.experiments import RunTable, expect_rows
+from grader.checks.experiments import OTHER_WEIGHTS, RunTable, expect_rows
 from grader.checks.networks import expect_repeatable
 from hw06 import task
 from hw06.hidden_probe import Observation, gradients_figure, outputs_figure, right_probe
@@ -47,7 +47,9 @@ def test_observations(student: Student, files: Files, variant: Numbers, report: 
     cells = {key: table.rows[key][names[0]] for key, names in wrong.items()}
     if wrong and len(table.rows) == len(task.ROWS):
         refuse_one_slip(table, set(chain(*wrong.values())), [*cells.values()], own)
-    expect_rows(table, task.ROWS, lambda key, _row: cells.get(key), dropped=None)
+    missed = {scheme for scheme, _unit in wrong}
+    hint = OTHER_WEIGHTS if missed == {"random", "large"} else None  # "zeros" draws nothing
+    expect_rows(table, task.ROWS, lambda key, _row: cells.get(key), dropped=None, hint=hint)
 
 
 @check("conclusions", guessable=True)

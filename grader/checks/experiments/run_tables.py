@@ -151,10 +151,12 @@ def expect_rows(
     keys: Sequence[RunKey],
     miss: Callable[[RunKey, Answer], Answer | None],
     dropped: str | None = "runs-dropped",
+    hint: Text | None = None,
 ) -> None:
     """Judge each run's row with `miss`, which returns a cell that does not reproduce, if any.
 
     A missing or wrong row costs a quarter, so a made-up table earns nothing from its lucky rows.
+    `hint` goes with a row that does not reproduce.
     """
     lost = sum(key not in table.rows for key in keys)
     misses = (miss(key, table.rows[key]) for key in keys if key in table.rows)
@@ -164,7 +166,7 @@ def expect_rows(
     if wrong:
         lines = listed(cell.where.line for cell in wrong[1:])
         also = _("Other lines that do not reproduce include {lines}.", lines=lines)
-        not_reproduced(wrong[0], also=also if wrong[1:] else None, credit=credit)
+        not_reproduced(wrong[0], also=also if wrong[1:] else None, hint=hint, credit=credit)
     table.expect_every_run(keys, dropped, credit)
 
 

@@ -12,6 +12,12 @@ from grader.checks.experiments.replay import Recipe, Run, replay_all
 from grader.checks.experiments.run_tables import Row
 from grader.checks.networks.mlp import sigmoid
 
+# Only for a table that nothing shows to come from the student's own starting weights.
+OTHER_WEIGHTS = _(
+    "Make the table on the CPU: a GPU or another version of PyTorch may draw other weights from "
+    "the same seed."
+)
+
 
 def logits_for_probabilities(
     rows: Sequence[Row], figures: Sequence[Mapping[str, Sequence[float]]]

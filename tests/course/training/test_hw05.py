@@ -241,9 +241,9 @@ def test_a_right_table_earns_nothing_beside_code_that_does_not_make_it(edited, c
     assert edited(change).item("run-table").score == 0
 
 
-def test_a_table_from_another_random_stream_is_not_blamed_on_changed_code(edited):
+def test_a_table_from_another_random_stream_is_not_blamed_on_changed_code(edited, said):
     result = edited(("manual_seed(seed)", "manual_seed(seed + 100)"))
-    hint = str(result.mistakes["table-not-reproduced"].hint)
+    hint = said(result) + str(result.mistakes["table-not-reproduced"].hint)
     assert "on the CPU" in hint
     assert "changed" not in hint
 
@@ -268,7 +268,9 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
 def test_a_table_of_other_figures_is_told_which(graded, sample_files, said, old, new, words):
     files = sample_files("hw05")
     files["solution.py"] = files["solution.py"].replace(old, new)
-    assert words in said(graded("hw05", files=written_by(files, "runs.csv")))
+    result = graded("hw05", files=written_by(files, "runs.csv"))
+    assert words in said(result)
+    assert "GPU" not in said(result) + str(result.mistakes["table-not-reproduced"].hint)
 
 
 def test_the_handout_gives_the_losses_of_its_example(checkout):

@@ -176,6 +176,24 @@ def test_rows_taken_for_units_are_named(graded, sample_files, said):
     assert "taken for units" in said(result)
 
 
+def test_two_columns_without_the_absolute_value_are_one_slip(graded, sample_files, said):
+    result = graded("hw06", files=made_with(sample_files, ".abs()", ""))
+    assert result.item("observations").score == 10
+    assert "with its sign" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("instead", "is_suspected"),
+    [("build_model(scheme, SEED + 1)", True), ("build_model('random', SEED)", False)],
+)
+def test_a_gpu_is_suspected_only_if_just_the_drawn_schemes_miss(
+    graded, sample_files, said, instead, is_suspected
+):
+    result = graded("hw06", files=made_with(sample_files, "build_model(scheme, SEED)", instead))
+    advice = said(result) + str(result.mistakes["table-not-reproduced"].hint)
+    assert ("GPU" in advice) == is_suspected
+
+
 def test_units_may_be_counted_from_one(graded, lost):
     edits = [("observations.csv", f",{unit},", f",{unit + 1},") for unit in (3, 2, 1, 0)]
     assert lost(graded("hw06", edits=edits)) == {}
