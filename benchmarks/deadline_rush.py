@@ -115,12 +115,15 @@ def main() -> int:
     parser.add_argument("--patience", type=float, default=60, help="seconds to wait for results")
     parser.add_argument("--assignment", default="hw01")
     parser.add_argument("--load", type=int, default=0, help="busy processes beside the server")
+    parser.add_argument("--cold", action="store_true", help="rush a server that has just started")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        staff, tokens = enrol(folder, max(options.students, options.roster))
+        staff, tokens = enrol(folder, max(options.students + 1, options.roster))
         with serving(folder) as (url, _pid), loaded(options.load):
+            if not options.cold:  # one student is early, and the pages have been opened
+                asyncio.run(Rush(url, options.assignment).run(staff, tokens[-1:], 0, 60))
             rush, began = Rush(url, options.assignment), time.perf_counter()
             uploaders = tokens[: options.students]
             asyncio.run(rush.run(staff, uploaders, options.seconds, options.patience))
