@@ -35,7 +35,7 @@ def to_json(result: Result, audience: Audience, language: str) -> dict[str, Any]
         shown.with_items([_without_figures(item) for item in shown.items]),
         enc_hook=lambda text: text.render(language),
     )
-    del document["pictures"]
+    del document["pictures"], document["pictures_from"]
     return document
 
 

@@ -184,6 +184,7 @@ class Grader:
         result.code_hash = program.hash
         if program.file in submission.files:  # a package has no main file
             result.pictures = saved_pictures(submission.files[program.file])
+            result.pictures_from = program.file if result.pictures else ""
         return self._code(assignment, submission, program)
 
     def _staffs(self, assignment: Assignment, sample: Submission) -> Code:

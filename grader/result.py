@@ -138,6 +138,7 @@ class Result(Struct, kw_only=True):
     notes: list[Note] = []
     output: str = ""  # the head and tail of what the student's code printed
     pictures: list[bytes] = []  # the student's own figures, as PNG
+    pictures_from: str = ""  # the handed-in notebook that holds them
     isolation: str = "none"
     draw: Literal["practice", "secret", "fresh"] = "practice"
     course_version: str = ""

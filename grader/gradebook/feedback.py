@@ -47,7 +47,7 @@ def student_view(
     if standing is None or standing.state == "ungraded":
         return None
     id = standing.attempt.id
-    result = fresh[1] if fresh and fresh[0] == id else book.results.load(id)
+    result = fresh[1] if fresh and fresh[0] == id else book.results.load_with_pictures(id)
     if result is None:
         return None
     scores = {item.id: item for item in standing.items}

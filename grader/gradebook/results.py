@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.gradebook.attempts import Attempts
 from grader.gradebook.database import Database, now, pack, stamp
@@ -14,6 +15,7 @@ from grader.gradebook.rules import Rules
 from grader.gradebook.versions import Versions
 from grader.gradebook.writeups import Writeups
 from grader.result import Result, total
+from grader.sandbox.pictures import saved_pictures
 
 _CURRENT = """attempts JOIN assignments ON assignments.id = attempts.assignment
     JOIN results ON results.attempt = attempts.id AND results.counts"""
@@ -66,7 +68,8 @@ class Results:
             for item in result.items
         ]
         version = result.course_version or outline.version
-        body = zlib.compress(result.dump(), level=1)
+        stored = replace(result, pictures=[]) if result.pictures_from else result
+        body = zlib.compress(stored.dump(), level=1)
         row = version, result.score, result.has_error, pack(items), body
         is_newest = version == outline.version
         with self._db.transaction():
@@ -110,6 +113,14 @@ class Results:
             attempt_id,
         )
         return Result.load(zlib.decompress(body)) if body else None
+
+    def load_with_pictures(self, attempt_id: int) -> Result | None:
+        """They are stored once, in the notebook."""
+        result = self.load(attempt_id)
+        if result and result.pictures_from:
+            notebook = self._attempts.submission(attempt_id).files[result.pictures_from]
+            result.pictures = saved_pictures(notebook)
+        return result
 
     def scores(self, assignment_id: str, first: str, last: str) -> dict[int, list[ItemScore]]:
         """Current item scores by attempt, for a range of student ids."""

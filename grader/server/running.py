@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
-import platform
 import signal
 import socket
 import sys
@@ -28,7 +26,7 @@ from grader.operations import Context
 from grader.operations.rules import register
 from grader.operations.tokens import issue_token
 from grader.remote.login import is_loopback
-from grader.server import retries
+from grader.server import memory, retries
 from grader.server.app import create_app
 from grader.server.background import repeating
 from grader.server.classroom import Classroom
@@ -37,7 +35,6 @@ from grader.server.queue import GradingQueue
 from grader.server.report_keeper import ReportKeeper
 from grader.text import Text, _
 
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 _BACKLOG = 2048
 _SECONDS_TO_STOP = 5
 _LOOK_SECONDS = 1
@@ -60,7 +57,6 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # After each SQL statement, an upload waits this long for a thread that is drawing a report.
     sys.setswitchinterval(0.0005)
-    _give_memory_back()
     faults: list[UserError] = []
 
     def stop(fault: UserError) -> None:
@@ -69,6 +65,7 @@ def serve(
 
     with (
         suppress(KeyboardInterrupt),
+        memory.giving_back(),
         _listen(host, port) as listener,
         open_classroom(course, folder, jobs, who, stop) as room,
     ):
@@ -140,13 +137,6 @@ def _prove(pool: Pool, assignment_id: str, on_fault: Callable[[UserError], objec
             pool.prepare(assignment_id)
     except UserError as fault:
         on_fault(fault)
-
-
-def _give_memory_back() -> None:
-    """By default, glibc keeps for each thread as much as the largest upload that it has read."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 256 * 1024)
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def _listen(host: str, port: int) -> socket.socket:

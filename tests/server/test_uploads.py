@@ -1,14 +1,19 @@
 """Receipts, retries, limits and deadlines."""
 
+import base64
 import io
 import json
+import random
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
+import nbformat
 import pytest
+from PIL import Image
 
 from grader.course import FileRules
+from grader.gradebook import write_report
 from grader.gradebook.database import now
 from grader.intake import submission_from_files
 
@@ -145,3 +150,21 @@ def test_refusals_speak_the_students_language(site):
     student = site.student()
     student.headers["Accept-Language"] = "zh-CN,zh;q=0.9,en;q=0.8"
     assert "截止" in student.upload().json()["error"]
+
+
+def test_a_notebooks_pictures_are_stored_once_and_shown_in_every_report(site, work):
+    png = io.BytesIO()
+    Image.frombytes("L", (500, 500), random.Random(0).randbytes(250_000)).save(png, "PNG")
+    picture = base64.b64encode(png.getvalue()).decode()
+    plot = nbformat.v4.new_output("display_data", {"image/png": picture})
+    student, sizes = site.student(), []
+    for note in ("first", "second", "third"):
+        files = work(note=note)
+        cell = nbformat.v4.new_code_cell(files.pop("solution.py").decode(), outputs=[plot])
+        notebook = nbformat.writes(nbformat.v4.new_notebook(cells=[cell])).encode()
+        attempt = student.hand_in({**files, "solution.ipynb": notebook})
+        assert picture in site.staff().get(f"/staff/attempts/{attempt}/report").text
+        sizes.append(site.book.db.value("SELECT * FROM pragma_page_count") * 4096)
+    assert sizes[-1] - sizes[0] < len(picture) / 4
+    report = write_report(site.book, "tiny", student.name) / "report.html"
+    assert picture in report.read_text("utf-8")
