@@ -7,7 +7,7 @@ import sys
 
 from measure import ROOT
 
-NAMES = ("compare", "commands", "survey", "scale", "term", "deadline_rush", "marking")
+NAMES = ("compare", "commands", "survey", "scale", "large", "term", "deadline_rush", "marking")
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
     sys.exit(f"Name a benchmark: {', '.join(NAMES)}")

@@ -1,7 +1,8 @@
-"""Time, memory and storage for work near the size limits: long code, and notebooks full of output."""
+"""Time, memory and storage for work near the limits: long code, and notebooks full of output."""
 
 import argparse
 import base64
+import io
 import os
 import random
 import shutil
@@ -17,6 +18,7 @@ import nbformat
 import psutil
 from live_server import enrol, serving, signed_in
 from measure import GRADE, ROOT, row
+from PIL import Image
 
 from grader.intake import read_submission
 
@@ -72,8 +74,12 @@ def long_code(work: Path) -> None:
 def notebook_with_pictures(student: int, attempt: int) -> bytes:
     """5 MB of pictures that do not compress. They stay as they are when the code is edited."""
     noise = random.Random(student)
-    pictures = [base64.b64encode(noise.randbytes(384 * 1024)).decode() for _picture in range(10)]
-    outputs = [nbformat.v4.new_output("display_data", {"image/png": each}) for each in pictures]
+    outputs = []
+    for _picture in range(10):
+        png = io.BytesIO()
+        Image.frombytes("RGB", (360, 360), noise.randbytes(3 * 360 * 360)).save(png, "PNG")
+        shown = {"image/png": base64.b64encode(png.getvalue()).decode()}
+        outputs.append(nbformat.v4.new_output("display_data", shown))
     code = f"{(SAMPLE / 'solution.py').read_text('utf-8')}\nattempt = {attempt}"
     cell = nbformat.v4.new_code_cell(code, outputs=outputs)
     return str(nbformat.writes(nbformat.v4.new_notebook(cells=[cell]))).encode()
@@ -97,7 +103,9 @@ def heavy_notebooks(folder: Path, count: int) -> None:
         row("Before", "", f"{server.memory_info().rss / MB:.0f} MB", "")
         for attempt in (1, 2, 3):
             notebooks = [notebook_with_pictures(student, attempt) for student in range(count)]
-            uploads = [threads.submit(hand_in, *pair) for pair in zip(clients, notebooks, strict=True)]
+            uploads = [
+                threads.submit(hand_in, *pair) for pair in zip(clients, notebooks, strict=True)
+            ]
             peak = 0
             while not all(upload.done() for upload in uploads):
                 peak = max(peak, server.memory_info().rss)
