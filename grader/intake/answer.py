@@ -149,6 +149,13 @@ class Answer:
             for entry in self.entries():
                 entry._filled()
         try:
+            if values.has_second_value(self.text, self.path):
+                message = _(
+                    "`{key}` is `{text}`, which gives two different values. Keep one of them.",
+                    key=self.path,
+                    text=self._quoted(),
+                )
+                raise SubmissionError(message, self.where)
             value = reader(self.text)
         except values.OutOfRangeError:
             message = _("`{key}` is too large or too small a number to work with.", key=self.path)

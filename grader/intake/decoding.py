@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from functools import lru_cache
 
@@ -10,6 +11,10 @@ from grader.text import Text, _
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _WORD = re.compile(rb"(?<![@-~])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
+# Read as Western text, each of these is a pair such as `£¬`, which nobody types.
+_CHINESE_PUNCTUATION = re.compile(
+    b"|".join(re.escape(m.encode("gbk")) for m in "（），：；。、【】")
+)
 
 
 def decode_text(data: bytes, name: str) -> str:
@@ -26,7 +31,9 @@ def decode_text(data: bytes, name: str) -> str:
 def _encoding_of(words: bytes) -> str:
     import chardet
 
-    return chardet.detect(words + b"\n", include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    guess = chardet.detect(words + b"\n", include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    is_western = codecs.lookup(guess).name == "cp1252"
+    return "gb18030" if is_western and _CHINESE_PUNCTUATION.search(words) else guess
 
 
 def with_plain_newlines(text: str) -> str:

@@ -20,7 +20,7 @@ _ENGLISH = (
     "an?|the|it|it's|is|are|and|also|still|again|same|just|exactly|unchanged|as|given|before|in|"
     "total|of|answer|result|value|equals?(?: to)?|shape|size|length|vector|matrix|tensor|entries|"
     "elements|param(?:eter)?s?|weights|slope|intercept|interval|closed|open|from|between|"
-    "biases|labels|breakpoints|trainable|remains|stays|"
+    "biases|labels|breakpoints|trainable|remains|stays|[12]-?d|"
     "i g[eo]t|[xyhz] is|axis|dim(?:ension(?:al)?)?"
 )
 _CHINESE = (
@@ -38,6 +38,7 @@ _MARKUP = [
     (r"\\times", "×"),
     (r"\\infty", "∞"),
     ("÷", "/"),
+    (r"^[<⟨〈《]([-0-9., /]+)[>⟩〉》]$", r"[\1]"),
     (r"\b0th\b", "0"),
     (r"(?i)^(?:(?:the )?(?:first|1st) (?:axis|dim\w*)|第[一1]个?(?:轴|维度?)) ?\(0\)", "0"),
     (r"(?<=\w) ?[✓✔✅]\ufe0f?$", ""),

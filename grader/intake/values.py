@@ -327,3 +327,15 @@ def split_without_commas(text: str) -> list[str]:
 def has_ambiguous_comma(text: str) -> bool:
     """`0,5` could be a half or two numbers, and `1,000` one or a thousand."""
     return bool(re.fullmatch(r"[-+]?[0-9]++(,[0-9]++)++", text))
+
+
+def has_second_value(text: str, key: str) -> bool:
+    """`17 (=18)`, or `17 (y=18)` under the key `y`. `2/3 (=0.67)` is one value, rounded."""
+    name = re.escape(key.rpartition(".")[2])
+    match = re.fullmatch(rf"(.+?) ?\((?:{name})? ?= ?([-+./0-9%]+)\)\.?", text[:MAX_LENGTH])
+    if match is None:
+        return False
+    first, second = map(number, match.groups())
+    if first is None or second is None:
+        return False
+    return first != second and abs(first - second) >= 2 * max(map(rounding, match.groups()))

@@ -5,8 +5,10 @@ A phrase is matched whole, never by a word inside it, so `not affine` cannot be 
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -68,11 +70,14 @@ _NUMBER = re.compile(
     r" ?(?:个?参数|个|维|轴|步|次|左右|param(?:eter)?s?|steps?)?\.?"
 )
 _WORKING = re.compile(r"(?:(?!\b(?:or|and|not)\b)[^,<>!或和不])*[=≈] ?")
+_POWER = r"[a-zπ] ?(?:的(?:[平立]方|[^()]+次方)|squared|cubed)"  # a factor, and so no remark
+_FACTOR = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
+_WITH_SUM = re.compile(rf"(-?{_FACTOR})\((-?{_FACTOR}(?: ?[-+*×x] ?{_FACTOR}){{1,20}})\)")
 # In brackets, such as `3(a=1, b=2)` but not `2(3)` or `3 (or 4)`; words after a dash; a tick.
 _REMARK = re.compile(
     r"(?<=[\w\])%])(?:(?: \(|\((?=[^\W\d]{2}|[a-z] [一-鿿]|行)"
     r"|(?<=[\d\])])\((?=\w+ ?=[^(),]+, ?\w+ ?=))"
-    rf"(?!{HEDGE}|actually|-?[.0-9/]*\))[^()]*\)\.?"
+    rf"(?!{HEDGE}|actually|(?:-?[.0-9/]*|{_POWER})\))[^()]*\)\.?"
     rf"| - (?!{HEDGE})[^\W\d]{{2}}\D*| ?[✓✔√])$",
     re.IGNORECASE,
 )
@@ -127,7 +132,15 @@ def without_working(text: str) -> str:
 
 def without_remark(text: str) -> str:
     """`348` from `348 (unchanged)` or `348 (172 + 176)`."""
+    # With no space, `17(7+10)` could be a product, unless the sum comes to the number before it.
+    if (worked := _WITH_SUM.fullmatch(text)) and Fraction(worked[1]) == _total(worked[2]):
+        return worked[1]
     return _REMARK.sub("", text)
+
+
+def _total(products: str) -> Fraction:
+    terms = re.findall(r"[-+]?[^-+]+", products.replace(" ", ""))
+    return Fraction(sum(math.prod(map(Fraction, re.split("[*×x]", term))) for term in terms))
 
 
 def in_figures(text: str) -> str:

@@ -54,6 +54,11 @@ from grader.errors import SubmissionError
         ("numbers", [5, 8], "各点权重为 [5, 8]|断点分别是5和8|the breakpoints are [5, 8]"),
         ("boolean", False, "No! My pair is a counterexample.|不能！样本有限|false!!"),
         ("integer", 21, "21! The batch adds nothing|21（Y 的方差）|21（B 不影响）"),
+        ("integer", 21, "21（7+14）|21(4×5 + 1)|21(30-9)|21 (=21)|21 (= 4*5+1)|21 (x=2)"),
+        ("number", F(2, 3), "2/3 (=0.67)|2/3 (= 0.66)|2/3 (a = 4/6)|2/3 (≈1)"),
+        ("shape", (3, 2), "<3, 2>|⟨3，2⟩|2D, [3, 2]|2-D tensor, (3, 2)"),
+        ("shape", (9,), "1D, [9]|1-D [9]|一维，[9]|<9>"),
+        ("numbers", [5, -8], "<5, -8>"),
     ],
 )
 def test_the_answer_is_found(reader, expected, texts, answers):
@@ -82,6 +87,7 @@ def test_the_answer_is_found(reader, expected, texts, answers):
         ("boolean", "false, or maybe not|no, actually yes|no (yes?)|0 (maybe 1)|否，或许是"),
         ("bound", "21 (maybe 22)|21（也可能是22）|21 (Or 22)|21 (actually 22)|21 - maybe|3(万)"),
         ("bound", "first axis (1)|second axis (0)|first axis (0) or 1|1, 2...|x=5 or x=8"),
+        ("bound", "3(e 的平方)|3（e的3次方）|3 (e squared)|2(3+4)|17(7+11)|<3|2D"),
         ("boolean", "No! Yes|true != false|yes! or maybe no"),
         ("numbers", "权重不是 [5, 8]|权重至少为 [5, 8]"),
         ("shape", "[3, 2]^T|[3, 2] (maybe transposed)"),
@@ -92,6 +98,13 @@ def test_words_that_may_change_the_answer_are_not_dropped(reader, texts, answers
     for text in texts.split("|"):
         with pytest.raises(SubmissionError):
             getattr(answers(f"a: {text}")["a"], reader)()
+
+
+def test_a_remark_that_gives_the_key_another_value_is_refused(answers):
+    for text in ("17 (=18)", "17 (y=18)", "17（y = 18）", "0.50 (=0.6)"):
+        with pytest.raises(SubmissionError, match="two different values"):
+            answers(f"at:\n  y: {text}")["at"]["y"].number()
+    assert answers("x: 17 (y=18)")["x"].number() == 17
 
 
 def test_sameness_answers_a_question_about_sameness(answers):
