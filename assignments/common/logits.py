@@ -55,6 +55,12 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
             "calls `backward()` and `step()`, that the optimiser holds this model's parameters, "
             "and that the rate and the number of steps are large enough."
         )
+    elif loss > np.log(2):
+        hint = _(
+            "That is worse than guessing. Print the loss as you train. If it rises, check that "
+            "each step subtracts the gradient, at a rate that is not too large. If it falls, "
+            "check the labels, and that you return the model that you trained."
+        )
     else:
         hint = _("Print the loss as you train, and see whether it is stuck or still falling.")
     message = _(

@@ -34,7 +34,7 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
             message = _("The model cannot run, and its weight matrices are all `[in, out]`.")
             fail(message, at=model, mistake="weights-transposed")
         raise
-    as_array(outputs, "model(x)", shape=(1, widths[-1]))
+    expect_output_shape(model, outputs, widths)
     values = values_of(model)
     is_packed = len(values) != 2 * (len(widths) - 1)  # not one weight and one bias for each layer
     packed = read_packed(model, values, widths) if is_packed else None
@@ -46,6 +46,18 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
             hint = _("ReLU goes between the layers. The first layer must get the input as it is.")
             fail(message, at=model, hint=hint)
         raise
+
+
+def expect_output_shape(model: Model, outputs: Array, widths: list[int]) -> None:
+    if outputs.shape != (1, widths[-1]) and outputs.shape in [(1, width) for width in widths]:
+        message = _(
+            "For the widths {widths}, the model gives {found} outputs for each sample.",
+            widths=widths,
+            found=outputs.shape[1],
+        )
+        hint = _("Print the model. Is its last layer there, and does `forward` return its output?")
+        fail(message, at=model, hint=hint)
+    as_array(outputs, "model(x)", shape=(1, widths[-1]))
 
 
 def ignores_negative_inputs(model: Model, values: list[Array], inputs: int) -> bool:

@@ -1,6 +1,6 @@
 """The handout's examples, and whether `answers.yaml` can be read."""
 
-from grader.checks import Answer, Part, Report, Shape, Student, Text, _, check
+from grader.checks import Answer, Part, Report, Shape, Student, Text, _, as_dict, as_list, check
 from grader.checks.networks import Mlp
 from grader.figures import Flow, Step
 from hw01.network import build, expect_relu_network
@@ -35,13 +35,16 @@ def test_batch_answers_are_filled_in(answers: Answer, part: Part) -> None:
 
 
 @check("layer-table")
-def test_table_of_the_example(student: Student) -> None:
+def test_table_of_the_example(student: Student, report: Report) -> None:
     """`layer_table` gives the table in the handout."""
     table = [
         {"weight": Shape([7, 5]), "bias": Shape([7]), "output": Shape([10, 7]), "parameters": 42},
         {"weight": Shape([6, 7]), "bias": Shape([6]), "output": Shape([10, 6]), "parameters": 48},
     ]
-    expect_table(student.layer_table(10, [5, 7, 6]), table)
+    found = student.layer_table(10, [5, 7, 6])
+    expect_table(found, table)
+    if isinstance(as_dict(as_list(found)[0], keys=["bias"])["bias"], int):
+        report.note(_("Your `bias` is a number, which is accepted. `(7)` is 7; a tuple is `(7,)`."))
 
 
 @check("build-mlp")

@@ -8,8 +8,9 @@ CUTS = _(
     "Return one piece more than there are breakpoints, from `-inf` to `inf`. The breakpoints are "
     "the values of `-b1[j] / w1[j]`, in order, each once and not rounded."
 )
-ZERO_IS_INACTIVE = _(
-    "A unit whose `w1` is 0 is active only if its bias is above 0. At exactly 0 it is not."
+CONSTANT_UNIT = _(
+    "A unit whose `w1` is 0 is active on every piece if its bias is above 0, and otherwise on "
+    "none. At exactly 0 it is inactive."
 )
 SAME_FLAGS = _(
     "Every piece has the same `active`. Work it out for each piece, in a list of its own: pieces "

@@ -18,7 +18,7 @@ from grader.checks import (
     matches,
     show,
 )
-from hw03.advice import ZERO_IS_INACTIVE, about_pieces
+from hw03.advice import CONSTANT_UNIT, about_pieces
 from oracles.pieces import breakpoints, pieces
 
 FAR = 1e6  # past every true breakpoint; dividing by `w + 1e-9` lands out here
@@ -47,15 +47,22 @@ def expect_pieces(student: Student, network: LineNetwork) -> None:
     except CheckFailure as failure:
         failure.mistake = wrong_cuts(found, network) or wrong_entries(found, network, table)
         failure.hint = None if failure.mistake else about_pieces(found, table)
-        if not failure.mistake and counts_zero_as_active(found, network):
-            failure.hint = ZERO_IS_INACTIVE
+        if not failure.mistake and misjudges_constant_units(found, network):
+            failure.hint = CONSTANT_UNIT
         raise
 
 
-def counts_zero_as_active(found: object, network: LineNetwork) -> bool:
-    zeros = [w == b == 0 for w, b, _v in network.units]
-    flags = [list(map(max, piece.active, zeros)) for piece in pieces(network)]
-    return any(zeros) and matches(found, [{"active": active} for active in flags])
+def misjudges_constant_units(found: object, network: LineNetwork) -> bool:
+    """Whether some flags are wrong, and all of those belong to units whose `w1` is 0."""
+    with suppress(SubmissionError):
+        true = pieces(network)
+        wrong = set()
+        for row, piece in zip(as_list(found, length=len(true)), true, strict=True):
+            flags = as_list(as_dict(row, keys=["active"])["active"], length=network.width)
+            units = zip(network.w1, flags, piece.active, strict=True)
+            wrong |= {w for w, flag, right in units if not matches(flag, right)}
+        return wrong == {0}
+    return False
 
 
 def wrong_cuts(found: object, network: LineNetwork) -> str | None:

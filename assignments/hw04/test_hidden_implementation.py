@@ -10,6 +10,7 @@ import numpy as np
 
 from grader.checks import (
     Array,
+    CheckFailure,
     Example,
     Handle,
     Numbers,
@@ -119,7 +120,8 @@ def test_gradient_check(student: Student, variant: Numbers, report: Report) -> N
             given=given,
         )
         hint = _("Set the formula for that entry equal to the given number, and solve for `W0`.")
-        fail(message, at=student.fixed_gradient, hint=hint)
+        read_w0(student)  # again, so that the report points at `W0` and not at a right gradient
+        raise CheckFailure(message, hint=hint, about_last_call=True)
 
 
 def entries_at(loss: Handle, gradient: Handle, w: Array) -> list[GradientEntry]:

@@ -149,6 +149,13 @@ def _raised(raised: Raised, subject: Text) -> Text:
             subject=subject,
         )
     error = f"{kinds[0][:80]}: {detail}".removesuffix(": ") if kinds else detail
+    if "RuntimeError" in kinds and all(name in detail.lower() for name in ("float", "double")):
+        return _(
+            "{subject} raised `{error}`. It mixes float32 and float64 (double) tensors. "
+            "`.float()` and `torch.zeros` give float32: convert with `a.to(b.dtype)`.",
+            subject=subject,
+            error=error,
+        )
     if {"PermissionError", "URLError", "gaierror"} & set(kinds):
         return _(
             "{subject} raised `{error}`. Graded code has no network, starts no programs and "

@@ -15,6 +15,7 @@ def test_lazy_layers_are_right(graded):
         ("nn.ReLU()", "nn.Tanh()", "uses `tanh` between its layers"),
         ("*layers[:-1]", "nn.ReLU(), *layers[:-1]", "every negative input as 0"),
         ("nn.ReLU()", "nn.GELU()", "does not act as a stack"),
+        ("*layers[:-1]", "*layers[:-2]", "gives 7 outputs for each sample"),
         ("*layers[:-1]", "*layers[:-1], nn.Flatten(0)", "should have shape"),
     ],
 )
@@ -22,6 +23,12 @@ def test_other_faults_in_the_model_name_no_mistake(graded, old, new, message):
     result = graded("hw01", edits=[("solution.py", old, new)])
     assert (result.score, result.mistakes) == (80, {})
     assert message in str(result.item("build-mlp").message)
+
+
+def test_a_bare_number_for_a_shape_is_accepted_with_a_note(graded):
+    result = graded("hw01", edits=[("solution.py", "(n_out,)", "(n_out)")])
+    assert result.score == 100
+    assert "a tuple is `(7,)`" in str(result.item("layer-table").checks[0].feedback.notes[0])
 
 
 def test_a_wrong_shape_is_charged_once(graded):

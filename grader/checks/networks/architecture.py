@@ -28,7 +28,8 @@ def expect_architecture(
     if needs_biases and not mlp.has_biases:
         layer = [layer.bias is None for layer in mlp.layers].index(True) + 1
         hint = _(
-            "Leave `bias=True` in `nn.Linear`. A bias of your own must be an `nn.Parameter`, "
+            "Leave `bias=True` in `nn.Linear`. A bias of your own must be an `nn.Parameter` "
+            "that `model.parameters()` finds (in an `nn.ParameterList`, not a plain list), "
             "and be added in `forward`."
         )
         fail(_("Layer {layer} of the model has no bias.", layer=layer), at=at, hint=hint)

@@ -28,6 +28,9 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw03", "w * x + b > 0", "w > 0", "the same `active`"),
         ("hw03", "x + b > 0", "x + b >= 0", "At exactly 0"),
         ("warmup", "isfinite, z))", "isfinite, [max(v, 0) for v in z]))", "before ReLU"),
+        ("hw03", "w * x + b > 0", "w != 0 and w * x + b > 0", "active on every piece"),
+        ("hw01", "*layers[:-1]", "*layers[:-2]", "Is its last layer there"),
+        ("hw01", "Linear(n_in, n_out)", "Linear(n_in, n_out, False)", "not a plain list"),
         ("hw04", '    if evidence["imp', '    elif evidence["imp', "two of them"),
         ("hw04", ' == "pass"', "", "check that failed"),
         ("hw10", " if lo < x < hi", "", "differ only outside"),
@@ -51,3 +54,14 @@ def test_flags_in_the_other_order(graded):
     edits = [("[0, 1], slope", "[1,0], slope"), ("[1, 0], slope", "[0,1], slope")]
     result = graded("hw03", edits=[("answers.yaml", *edit) for edit in edits])
     assert "other order" in result.items[1].message.render("en")
+
+
+def test_training_that_raises_the_loss(graded):
+    edits = [("lr=0.05", "lr=0.05, maximize=True"), ("range(600)", "range(40)")]
+    result = graded("warmup", edits=[("solution.py", *edit) for edit in edits])
+    assert "worse than guessing" in str(first_fix(result).finding.hint)
+
+
+def test_a_float32_mask_on_float64_weights(graded):
+    result = graded("hw02", edits=[("solution.py", "W2 * active", "W2 @ active.float().diag()")])
+    assert "`a.to(b.dtype)`" in str(result.item("local-affine").message)

@@ -282,4 +282,10 @@ def fixed_gradient(w):
 """
     result = graded("hw04", files={"solution.py": code, "answers.yaml": None})
     assert "your handout asks for" in str(result.item("implementation-case").message)
+    assert (
+        result.item("implementation-case")
+        .checks[-1]
+        .feedback.findings[0]
+        .where.source.startswith("W0 =")
+    )
     assert "never-stepped" not in result.mistakes
