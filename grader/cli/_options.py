@@ -59,8 +59,7 @@ def chosen_course(gradebook: Path | None = None) -> Course:
     if root := _named_course_root():
         return load_course(root)
     course = load_course()
-    own = {course.outline.title.source}
-    if gradebook and (others := _courses_in(gradebook) - own):
+    if gradebook and (others := _other_courses(gradebook, course)):
         message = _(
             "{folder} is graded with the course “{title}”. Name its folder with `--course`.",
             folder=gradebook,
@@ -69,11 +68,11 @@ def chosen_course(gradebook: Path | None = None) -> Course:
         raise UserError(message)
     # Its checks would run unconfined, so a course that merely lies here is never taken unasked.
     here = authored_course_root()
-    if here and (title := load_course(here).outline.title).source not in own:
+    if here and _is_other(local := load_course(here), course, for_a_class=bool(gradebook)):
         message = _(
             "This folder holds the course “{title}”. Add `--course .` to use it. "
             "For the bundled course, run this in another folder.",
-            title=title,
+            title=local.outline.title,
         )
         raise UserError(message)
     return course
@@ -96,13 +95,22 @@ def _named_course_root() -> Path | None:
     return Path(root) if root else None
 
 
-def _courses_in(folder: Path) -> set[str]:
+def _is_other(local: Course, bundled: Course, *, for_a_class: bool) -> bool:
+    """An edited copy may keep the title. Only a class's grades are worth the time to compare."""
+    if local.outline.title.source != bundled.outline.title.source:
+        return True
+    if not for_a_class or local.is_bundled or local.outline.released:
+        return False
+    return not all(bundled.has(each.id, each.version) for each in local.assignments())
+
+
+def _other_courses(folder: Path, bundled: Course) -> set[str]:
     from grader.gradebook.book import FILE_NAME, Gradebook
 
     if not (folder / FILE_NAME).is_file():
         return set()
     with Gradebook(folder) as book:
-        return book.versions.courses()
+        return book.versions.other_courses(bundled)
 
 
 def _remember_course(ctx: click.Context, _option: click.Parameter, root: Path | None) -> None:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,7 +69,8 @@ def command(
             click.echo(_("Skipped {file}, to keep what you already have", file=folder / file))
     if assignment:
         write_for_handout(assignment.course, current_language.get(), folder)
-    options = [] if folder.resolve().name == assignment_id else ["--assignment", assignment_id]
+    is_named = re.fullmatch(rf"{re.escape(assignment_id)}(-\d+)?", folder.resolve().name)
+    options = [] if is_named else ["--assignment", assignment_id]
     options += ["--fresh"] * fresh + ["--local"] * bool(fresh and login)
     click.echo(
         _(

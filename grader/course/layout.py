@@ -76,6 +76,13 @@ class Course:
         return section_titles(self.lesson)
 
     @property
+    def is_bundled(self) -> bool:
+        return self.root == _bundled_root().resolve()
+
+    def has(self, assignment_id: str, version: str) -> bool:
+        return assignment_id in self.ids and self.assignment(assignment_id).version == version
+
+    @property
     def private_folders(self) -> list[Path]:
         """What student code must never read."""
         return [self.folder, self.root / "rubrics", self.reference]
@@ -244,13 +251,15 @@ class Assignment:
 
 def load_course(root: Path | None = None) -> Course:
     """The course in `root`, or else the bundled one."""
-    if root is not None:
-        return Course(root)
+    return Course(_bundled_root() if root is None else root)
+
+
+def _bundled_root() -> Path:
     package, here = Path(grader.__file__).parent, Path.cwd()
     # A wheel carries the course inside the package, and a checkout alongside it. Only the grader
     # that is released to a class has neither, and runs the checks that it finds around it.
     places = (package / "bundled", package.parent, here, *here.parents)
-    return Course(next((p for p in places if (p / "assignments/course.yaml").is_file()), here))
+    return next((p for p in places if (p / "assignments/course.yaml").is_file()), here)
 
 
 def id_named_by(path: Path, ids: list[str]) -> str:

@@ -65,6 +65,7 @@ class Outline(Struct, frozen=True):
     optional: bool = False
     has_variants: bool = False
     course: str = ""  # its title; blank if an earlier `grade` stored this
+    is_own_course: bool = False  # not the bundled one, though a copy may keep its title
 
     @property
     def points(self) -> float:

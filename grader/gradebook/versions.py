@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from grader.course import Assignment
+from grader.course import Assignment, Course
 from grader.gradebook.audit import Audit
 from grader.gradebook.database import Database, now, pack, unpack
 from grader.gradebook.records import Allowance, ItemOutline, Outline, Settings
@@ -54,10 +54,15 @@ class Versions:
         stored = self._db.value("SELECT next_outline FROM assignments WHERE id = ?", assignment_id)
         return unpack(stored, Outline) if stored else None
 
-    def courses(self) -> set[str]:
-        """The titles of the courses with which work is graded."""
+    def other_courses(self, bundled: Course) -> set[str]:
+        """The titles of the courses with which work is graded, apart from the bundled one."""
         outlines = (self.held(id) or self._rules.outline(id) for id in self._rules.assignments())
-        return {outline.course for outline in outlines if outline.course}
+        return {
+            outline.course
+            for outline in outlines
+            if outline.course not in ("", bundled.outline.title.source)
+            or (outline.is_own_course and not bundled.has(outline.id, outline.version))
+        }
 
     def newest(self, assignment_id: str) -> str:
         """The version with which work is graded. Blank for an unknown assignment."""
@@ -113,4 +118,5 @@ def _outline(assignment: Assignment) -> Outline:
         rubric.optional,
         assignment.variants.exist,
         assignment.course.outline.title.source,
+        not assignment.course.is_bundled,
     )

@@ -2,9 +2,12 @@
 
 import json
 import re
+import shutil
 import zipfile
 
 import pytest
+
+from grader.course import load_course
 
 DEADLINE = "--due", "2027-03-01 23:59", "--zone", "Asia/Shanghai", "--late-penalty", 10
 
@@ -121,6 +124,19 @@ def test_a_forgotten_course_never_brings_in_the_bundled_checks(grade, room, book
         assert done.returncode == 2
         assert "Name its folder with `--course`" in done.stderr
     assert list(book.db.connection.iterdump()) == before
+
+
+def test_an_edited_copy_of_the_bundled_course_is_not_taken_for_it(grade, tmp_path):
+    copy, grades = tmp_path / "copy", tmp_path / "grades"
+    for name in ("assignments", "rubrics"):
+        shutil.copytree(load_course().root / name, copy / name)
+    assert grade("policy", tmp_path / "same", "hw01", *DEADLINE, "--course", copy).returncode == 0
+    assert grade("policy", tmp_path / "same", "hw02", *DEADLINE, cwd=copy).returncode == 0
+    with (copy / "rubrics/hw01.yaml").open("a") as rubric:
+        rubric.write("\n# edited\n")
+    assert "Add `--course .`" in grade("policy", grades, "hw01", *DEADLINE, cwd=copy).stderr
+    assert grade("policy", grades, "hw01", *DEADLINE, "--course", copy).returncode == 0
+    assert "Name its folder" in grade("policy", grades, "hw02", *DEADLINE).stderr
 
 
 def test_in_another_courses_folder_the_bundled_one_is_not_assumed(grade, room):
