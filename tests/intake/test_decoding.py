@@ -8,6 +8,7 @@ from grader.intake import decode_text
 CHINESE = ["a：1", "X: 3×2", "lo: -∞", "X: 【3，2】\n" * 9, "a: 是", "# 中文\nx = 1\n", "甲·乙—丙"]
 CHINESE += ["a：是\nb：否\n" * 10, "".join(f"X: 【{n}，2】\n" for n in range(9)), "1,张三"]
 CHINESE += ["a: 9（a=1，b=1，c=0）\nz: 【13，-13】\nh: 【13，0】\nb: false。\nn: 2×9+9+9×1+1=37\n"]
+CHINESE += ["".join(f"{a}×{b}，{a}是{b}\n" for a in "abcd" for b in "xyz")]
 WESTERN = ["# café\n", "X: 3×2", "a: –1", "a: “affine”", "id,name\n1,Schüler\n", "a: 1\xa0\n"]
 WESTERN += ["Jürgen Köhler, Peña, Gößling", "José, André", "it’s fine, isn’t it", "Müller\n" * 20]
 
