@@ -38,7 +38,9 @@ class Watchdog:
         self._scratch = scratch
         self._limits = limits
         allowed = (limits.memory_mb + LIBRARY_CODE_MB) * MEGABYTE
-        self._memory_limit = self._process.memory_info().rss + allowed
+        memory = self._process.memory_info()
+        self._memory_limit = memory.rss + allowed
+        self._maps_nothing = memory.vms, time.monotonic()  # of its folder: at what size, and when
         self.start_up_seconds = self._cpu = self._cpu_seconds()
         self.seconds = 0.0
         self.deleted_bytes = 0
@@ -51,7 +53,7 @@ class Watchdog:
         """Bring `seconds` up to date, and name a resource that is exhausted."""
         elapsed = min(time.monotonic() - self._last_look, 2 * TICK_SECONDS)
         self._plan_next_look()
-        headless = False
+        headless, addresses = False, 0
         with suppress(psutil.NoSuchProcess), self._process.oneshot():
             computed = self._cpu_seconds() - self._cpu
             self._cpu += computed
@@ -63,11 +65,12 @@ class Watchdog:
             # In this order: a process that has answered is asleep too, through no fault of its own.
             idle = self._is_asleep(computed, threads) and owes_reply()
             self.seconds += max(computed, elapsed if idle else 0)
-            if self._process.memory_info().rss > self._memory_limit:
+            resident, addresses = self._process.memory_info()[:2]
+            if resident > self._memory_limit:
                 return "memory"
         if headless and not self.ends_within(10 * TICK_SECONDS):  # a killed process looks the same
             return "threads"
-        self.deleted_bytes = self._deleted_bytes()
+        self.deleted_bytes = self._deleted_bytes(addresses)
         room = self._limits.disk_mb * MEGABYTE - self.deleted_bytes
         return "disk" if self._scratch.has_grown_past(room) else None
 
@@ -112,15 +115,13 @@ class Watchdog:
                     return False
         return True
 
-    def _deleted_bytes(self) -> int:
+    def _deleted_bytes(self, addresses: int) -> int:
         """A deleted file fills the disk for as long as it is open or mapped."""
         if sys.platform != "linux":
             return 0
         sizes = {}
         with suppress(OSError):
-            with io.FileIO(f"{self._facts}/maps") as maps:
-                deleted = maps.readall().split(b" (deleted)\n")[:-1]
-            for line in deleted:
+            for line in self._maps(addresses).split(b" (deleted)\n")[:-1]:
                 *_place, inode, name = line.rpartition(b"\n")[2].split(maxsplit=5)
                 if name.startswith(os.fsencode(self._scratch.path)):
                     # Its size is unknown, unless it is open as well.
@@ -130,3 +131,14 @@ class Watchdog:
                     if (status := descriptor.stat()).st_nlink == 0:
                         sizes[status.st_ino] = status.st_size
         return sum(sizes.values())
+
+    def _maps(self, addresses: int) -> bytes:
+        """They take longer to read than most calls to answer, and a new one adds to `addresses`."""
+        known, since = self._maps_nothing
+        if addresses == known and time.monotonic() < since + TICK_SECONDS:
+            return b""
+        with io.FileIO(f"{self._facts}/maps") as file:
+            maps = file.readall()
+        is_clear = os.fsencode(self._scratch.path) not in maps
+        self._maps_nothing = addresses if is_clear else -1, time.monotonic()
+        return maps

@@ -31,6 +31,14 @@ CASES = {
         "limit",
         "more than 4 MB",
     ),
+    "deleted files that are only mapped": (
+        "for _ in range(3):\n"
+        "        with tempfile.TemporaryFile() as file:\n"
+        "            file.truncate(9); ctypes.CDLL(None).mmap(None, 9, 1, 1, file.fileno(), None)\n"
+        "    time.sleep(0.004)",
+        "limit",
+        "more than 4 MB",
+    ),
     "deep folders": (
         "for _ in range(30): os.mkdir('d' * 200); os.chdir('d' * 200)\n    time.sleep(9)",
         "limit",
