@@ -17,7 +17,11 @@ from typing import NoReturn
 import msgspec
 
 from grader.sandbox import channel, template
+from grader.sandbox.confinement import libc
 from grader.sandbox.scratch import remove
+
+_LARGE_PAGE = 2**21
+_MADV_COLLAPSE = 25  # since Linux 6.1
 
 
 def main() -> NoReturn:
@@ -30,6 +34,7 @@ def main() -> NoReturn:
             order = msgspec.json.decode(received[0], type=channel.Copy)
             with socket.socket(fileno=received[1][0]) as control:
                 template.warm_up(order.imports)
+                _gather_pages()
                 if os.fork() == 0:
                     orders.close()
                     _become_template(order, control)
@@ -38,6 +43,17 @@ def main() -> NoReturn:
         remove(Path(root))
         _reap(0)
         os._exit(0)
+
+
+def _gather_pages() -> None:
+    """Move Python's objects to large pages, of which a fork has fewer to copy and to let go."""
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        span, rights, _offset, _device, inode, *_name = line.split()
+        if (rights, inode) == (b"rw-p", b"0"):
+            start, end = (int(address, 16) for address in span.split(b"-"))
+            for page in range(start + -start % _LARGE_PAGE, end - _LARGE_PAGE + 1, _LARGE_PAGE):
+                with suppress(OSError):  # it is unused, or the system has no large page to give
+                    libc.madvise(page, _LARGE_PAGE, _MADV_COLLAPSE)
 
 
 def _become_template(order: channel.Copy, control: socket.socket) -> NoReturn:

@@ -13,6 +13,8 @@ PR_SET_PDEATHSIG = 1
 PR_SET_SECCOMP = 22
 PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
+_Header = ctypes.c_uint32 * 2
+_Sets = ctypes.c_uint32 * 6  # effective, permitted and inheritable: low halves, then high
 
 
 def syscall(number: int, *arguments: int | bytes | None) -> int:
@@ -24,11 +26,14 @@ def prctl(option: int, first: int, second: bytes | None = None) -> int:
 
 
 def drop_capabilities(keep: int) -> None:
-    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
-    sets = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable: low halves, then high
+    header, sets = _Header(_CAPABILITY_VERSION_3, 0), _Sets()
     _checked(_capget(header, sets))
     kept = sets[0] & keep
-    _checked(_capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
+    _checked(_capset(header, _Sets(kept, kept)))
+
+
+def madvise(address: int, size: int, advice: int) -> None:
+    _checked(_library.madvise(*_words(address, size, advice)))
 
 
 def _words(*arguments: int | bytes | None) -> list[object]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -48,6 +49,9 @@ train(model)
 def rehearse() -> None:
     """Needs torch. What it and Python set up on first use is then shared by all the forks."""
     for _round in range(ROUNDS):
+        if sys.version_info < (3, 13):
+            # Or else a fork copies the page of each name that it pushes out of this cache.
+            sys._clear_type_cache()
         libraries.reseed(1)
         module = ModuleType("rehearsal")
         statements = list(split(_PROGRAM, _FILE))
