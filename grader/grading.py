@@ -161,6 +161,8 @@ class Grader:
         except BaseException:
             del self._suites[assignment_id]  # its fixtures may still hold this student's work
             raise
+        finally:
+            suite.plugin.references.close()
         result.notes += outcome.notes
         result.output = outcome.output
         checks = outcome.scored(assignment.rubric, suite)

@@ -6,6 +6,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import polib
@@ -68,7 +69,8 @@ def _frozen(grader: Grader, assignment: Assignment) -> Files:
     for failure in failures(grader.grade(assignment.id, reference.submission())):
         raise CourseError(Text.verbatim(failure))
     public = {c.name: recorded[c.name] for c in suite.checks if c.public and c.name in recorded}
-    return {name: frozen_file(public, _is_same_for_every_variant(reference))}
+    with closing(suite.plugin.references):
+        return {name: frozen_file(public, _is_same_for_every_variant(reference))}
 
 
 def frozen_habits(grader: Grader, assignment: Assignment, with_hidden: bool = False) -> Files:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NoReturn
@@ -30,6 +30,7 @@ from grader.text import _
 FROZEN_FILE = "expected.msgpack"
 MAX_REMEMBERED = 512  # calls. With their own numbers, each student makes different ones
 MAX_REMEMBERED_BYTES = 2**28
+QUICK_SECONDS = 0.1  # beside a longer call, a new process costs little
 
 
 @dataclass
@@ -64,6 +65,7 @@ class References:
         self._assignment = assignment
         self._open_code = open_code
         self._codes: dict[Sample, Code] = {}
+        self._waiting: dict[Sample, Session] = {}  # for the next check that this work fails
         self.variant = self._variant_of_codes = Variant("", {})  # that of the work being graded
         is_needed = "like_reference" in assignment.body_decorators
         if is_needed and not (assignment.course.outline.released or assignment.reference.is_dir()):
@@ -98,6 +100,11 @@ class References:
         if self.recorded is not None:
             self.recorded[check] = expected
         return expected
+
+    def close(self) -> None:
+        """End the wrong samples' processes. Their results are kept."""
+        while self._waiting:
+            self._waiting.popitem()[1].close()
 
     def _once(self, key: object, compute: Callable[[], Any]) -> Any:
         if key not in self._results:
@@ -163,20 +170,26 @@ class References:
         return self._codes[sample]
 
     def _run(self, sample: Sample, call: BodyCall, wrap: Callable[[Kept], object]) -> Any:
-        """In a process of its own, with the time that a second run would have."""
-        code, version = self._code_of(sample), 0
+        """With the time that a second run would have. The reference always gets a new process."""
+        code = self._code_of(sample)
+        session = self._waiting.pop(sample, None) or Session(code, is_roomy=True)
         while True:
-            with closing(Session(code, version, is_roomy=True)) as session:
-                try:
-                    call.load(session, self._assignment)
-                    return call.run(session, wrap)
-                except SubmissionError as error:
-                    if shortage := code.sandbox.machine.shortage:
-                        raise shortage from None
-                    if version == WHOLE or not session.may_lack_something:
-                        error.add_note(whereabouts(session).failed_line(call.body) or "")
-                        raise
-            version = WHOLE
+            try:
+                call.load(session, self._assignment)
+                value = call.run(session, wrap)
+                if sample.kind == "wrong" and _is_as_new(session, call, value):
+                    self._waiting[sample] = session
+                return value
+            except SubmissionError as error:
+                if shortage := code.sandbox.machine.shortage:
+                    raise shortage from None
+                if session.version == WHOLE or not session.may_lack_something:
+                    error.add_note(whereabouts(session).failed_line(call.body) or "")
+                    raise
+            finally:
+                if sample not in self._waiting:
+                    session.close()
+            session = Session(code, WHOLE, is_roomy=True)
 
     def _thawed(self, check: str, call: BodyCall) -> Expected:
         path = self._assignment.folder / FROZEN_FILE
@@ -205,6 +218,15 @@ def frozen_file(recorded: Mapping[str, Expected], fits_any_variant: bool) -> byt
             for check, expected in recorded.items()
         }
     )
+
+
+def _is_as_new(session: Session, call: BodyCall, value: object) -> bool:
+    """Whether it gives the same again. A sample's mistake may be that it remembers its calls."""
+    with suppress(SubmissionError):
+        if session.version == 0 and session.budget.used < QUICK_SECONDS:
+            again = call.run(session, _skip_object)
+            return not difference(again, value, "result", Tolerance(0, 0, equal_nan=True))
+    return False
 
 
 def _refuse_object(kept: Kept) -> NoReturn:

@@ -13,6 +13,7 @@ from grader.course import Course
 from grader.grading import PRACTICE_KEY, Grader
 from grader.intake import submission_from_files
 from grader.platforms.bundles import write_gradescope_zip
+from grader.sandbox.host import Sandbox
 
 RUBRIC = """
 title: Attention
@@ -324,3 +325,27 @@ def test_a_package_under_src(tmp_path, line):
     work = {"src/lm/__init__.py": line, "src/lm/model.py": MODEL}
     with Grader(course_of(files, tmp_path)) as grader:
         assert graded_files(grader, work).score == 20
+
+
+@pytest.mark.parametrize(("factor", "processes"), [("3", 1), ("len(seen)", 3)])
+def test_a_wrong_sample_keeps_its_process_unless_it_remembers(
+    tmp_path, monkeypatch, factor, processes
+):
+    wrong = f"        seen.append(x); return weights @ self.value(x) * {factor} * 2"
+    files = {name: text for name, text in FILES.items() if "/wrong/" not in name}
+    files["reference/lm/lm/model.py"] = model = f"{MODEL}seen = []\n"
+    files["reference/wrong/lm/negated.diff"] = diff(RETURN, wrong)
+    files["assignments/lm/test_hidden_more.py"] = CHECK
+    started, start = [], Sandbox.start
+
+    def counted(sandbox, files, *rest):
+        process = start(sandbox, files, *rest)
+        if wrong.encode() in files["lm/model.py"] and "lm/own.py" not in files:
+            started.append(process)
+        return process
+
+    monkeypatch.setattr(Sandbox, "start", counted)
+    with Grader(course_of(files, tmp_path)) as grader:
+        result = graded(grader, model.replace(RETURN, wrong), own="")
+        assert list(result.mistakes) == ["negated"]
+        assert [process.alive for process in started] == [False] * processes
