@@ -59,7 +59,7 @@ class Code:
     @cached_property
     def plans(self) -> dict[int, Plan]:
         """Those made so far, by version."""
-        return {} if self.program else {0: Plan(), WHOLE: Plan()}
+        return {} if self.source.cells else {0: Plan(), WHOLE: Plan()}
 
     @cached_property
     def popular_imports(self) -> list[str]:

@@ -18,7 +18,7 @@ _POPULAR = {
     "torch": re.compile(r"^[^\n#]*\b(import|from)\s+([\w.]+( as \w+)?,\s*)*torch\b", re.MULTILINE),
     **{
         name: re.compile(rf"\b(import|from)\s[^\n#]*\b{name}\b")
-        for name in ("pandas", "sklearn", "tqdm")
+        for name in ("einops", "pandas", "sklearn", "tqdm")
     },
     "matplotlib.pyplot": re.compile(r"\b(import|from)\s[^\n#]*\b(matplotlib|pylab|seaborn)\b"),
 }

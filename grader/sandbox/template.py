@@ -35,6 +35,7 @@ def warm_up(imports: list[str]) -> None:
     libraries.preload(imports)
     if imports and "torch" in sys.modules:
         rehearse()
+        aliases.resolve("torch")  # its first use compiles a pattern
         aliases.slots_by_id("torch")
     gc.freeze()
 
