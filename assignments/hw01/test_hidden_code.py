@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from grader.checks import Draw, Shape, Student, check, matches
+from grader.checks import CheckFailure, Draw, Example, Shape, Student, _, check, matches
 from hw01.network import build, expect_relu_network
 from hw01.table import Table, expect_table
 
@@ -28,9 +28,22 @@ def test_table_without_biases(student: Student, draw: Draw) -> None:
 @check("build-mlp")
 def test_network(student: Student, draw: Draw) -> None:
     """`build_mlp` has ReLU between its layers and nothing after the last, at any depth."""
-    for widths in some_widths(draw):
-        model, mlp = build(student, widths)
-        expect_relu_network(model, mlp, widths)
+    plain, *edge_cases = some_widths(draw)
+    expect_relu_network(*build(student, plain), plain)
+    for widths in edge_cases:
+        try:
+            expect_relu_network(*build(student, widths), widths)
+        except CheckFailure as failure:  # it is true of these widths, not of every model
+            failure.example = failure.example or Example(f"build_mlp({widths})")
+            failure.hint = failure.hint or _(
+                "Your model is right for {plain}. Print the one for {widths}. Does your code allow "
+                "for any depth, and know the last layer by its position, not by its width?",
+                plain=plain,
+                widths=widths,
+            )
+            if failure.mistake == "no-activation":  # the plain network had one
+                failure.mistake = None
+            raise
 
 
 def some_widths(draw: Draw) -> list[list[int]]:

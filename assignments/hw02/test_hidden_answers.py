@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
@@ -29,6 +30,8 @@ from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at
 SATURATED = 3
 ALL_UNITS = (True, True)
 CHECK_THE_LINE = _("Put one input from the interval into the network and into your line. Compare.")
+LACKS_B2 = _("It lacks `b2`, which is added once, whichever units pass their input on.")
+OTHER_UNITS = _("Your line counts the wrong units. Which pass their input on in this interval?")
 
 
 @check("kinds")
@@ -95,6 +98,8 @@ def test_tanh(answers: Answer, variant: Numbers, part: Part) -> None:
         read_interval(claim["interval"], "interval-reversed")
     with part():
         why = _("A saturated unit gives nearly 1 or nearly -1. Put those into the output layer.")
+        if is_close(claim["value"].number(), level - network.b2):
+            why = LACKS_B2
         expect_close(claim["value"], [level], why)
 
 
@@ -124,10 +129,14 @@ def meant_ends(interval: Answer, landmarks: list[Fraction]) -> tuple[Fraction, F
 
 def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part) -> None:
     line, unmasked = line_of(network, active), line_of(network, ALL_UNITS)
+    others = [line_of(network, units) for units in product((False, True), repeat=len(active))]
+    miscounted = OTHER_UNITS if any(is_claimed(claim, other) for other in others) else None
     with part(), hinting(CHECK_THE_LINE):
         why = _("Each unit that passes its input on adds `w2[j] * w1[j]` to the slope.")
         ignored = [unmasked.slope] if is_claimed(claim, unmasked) else []
-        expect_close(claim["slope"], [line.slope], why, {"relu-mask-ignored": ignored})
+        expect_close(
+            claim["slope"], [line.slope], miscounted or why, {"relu-mask-ignored": ignored}
+        )
     with part(), hinting(CHECK_THE_LINE):
         biases = [b for b, is_active in zip(network.b1, active, strict=True) if is_active]
         unweighted = [network.b2, network.b2 + sum(biases)]
@@ -139,8 +148,8 @@ def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part
         }
         why = _("Write `f(x)` out for this interval, and collect the constant terms.")
         if is_claimed(claim, Affine(line.slope, line.intercept - network.b2)):
-            why = _("It lacks `b2`, which is added once, whichever units pass their input on.")
-        expect_close(claim["intercept"], [line.intercept], why, mistakes)
+            why = LACKS_B2
+        expect_close(claim["intercept"], [line.intercept], miscounted or why, mistakes)
 
 
 def is_claimed(claim: Answer, line: Affine) -> bool:

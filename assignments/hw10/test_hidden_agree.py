@@ -82,6 +82,13 @@ def samples(student: Student) -> bool:
     return False
 
 
+def differs_when_swapped(student: Student, pair: NetworkPair) -> bool:
+    a, b, lo, hi = arguments(pair)
+    with suppress(SubmissionError):
+        return not as_bool(student.agree(b, a, lo, hi))
+    return False
+
+
 def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoReturn:
     gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi)
     message = _("These networks are equal on the whole interval, but `agree` says they are not.")
@@ -97,6 +104,11 @@ def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoRetur
             "Do they include `lo`, `hi` and the breakpoints of both networks? Is the difference "
             "at this `x` taken as 0?"
         )
+        if differs_when_swapped(student, pair):
+            advice = _(
+                "With `a` and `b` swapped, it does find a difference. Treat the two alike: compare "
+                "the absolute value of the difference, at the breakpoints of both networks."
+            )
         hint = None if mistake else advice
     example = Example(f"agree{show(arguments(pair))}", show(bool(gap.size)), show(not gap.size))
     fail(message, at=student.agree, mistake=mistake, hint=hint, example=example)

@@ -106,4 +106,9 @@ total_with_batch_300: 90
 
 def test_the_last_layer_is_not_known_by_its_width(graded):
     by_width = "nn.ReLU() if n_out != widths[-1] else nn.Identity()"
-    assert graded("hw01", edits=[("solution.py", "nn.ReLU()", by_width)]).score < 100
+    result = graded("hw01", edits=[("solution.py", "nn.ReLU()", by_width)])
+    assert result.score < 100
+    assert result.mistakes == {}
+    (finding,) = result.item("build-mlp").checks[-1].feedback.findings
+    assert finding.example.call.startswith("build_mlp([")
+    assert "by its position" in str(finding.hint)

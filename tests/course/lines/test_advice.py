@@ -65,3 +65,19 @@ def test_training_that_raises_the_loss(graded):
 def test_a_float32_mask_on_float64_weights(graded):
     result = graded("hw02", edits=[("solution.py", "W2 * active", "W2 @ active.float().diag()")])
     assert "`a.to(b.dtype)`" in str(result.item("local-affine").message)
+
+
+def test_a_tanh_level_without_the_output_bias(graded):
+    slips = [("b2: 0", "b2: 7"), ("intercept: 1", "intercept: 8"), ("intercept: 0", "intercept: 7")]
+    result = graded("hw02", edits=[("answers.yaml", *slip) for slip in slips])
+    assert "`tanh.value` is not right. It lacks `b2`" in result.items[1].message.render("en")
+
+
+def test_the_line_of_the_other_unit(graded):
+    slip = ("answers.yaml", "slope: 1, intercept: 0", "slope: -2, intercept: 1")
+    assert "wrong units" in graded("hw02", edits=[slip]).items[1].message.render("en")
+
+
+def test_a_difference_that_is_seen_in_one_direction_only(graded):
+    result = graded("hw10", edits=[("solution.py", "all(abs(", "all((")])
+    assert any("absolute value" in text.render("en") for _label, text in first_fix(result).advice)
