@@ -26,6 +26,13 @@ from grader.text import _
 _PASSED_ON = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 if sys.platform == "win32":
     _PASSED_ON += ["SYSTEMROOT", "PATH", "WINDIR"]  # for torch's DLLs and matplotlib's fonts
+_MALLOC = (
+    "hugetlb=1",  # a heap of large pages forks in half the time
+    "tcache_count=200",  # a step of training frees many small blocks, which the next one needs
+    # It would raise these two to this by itself, but in each process afresh.
+    f"mmap_threshold={2**25}",
+    f"trim_threshold={2**26}",
+)
 _SECONDS_TO_END = 2
 _WINDOWS_CRASHES = range(0xC0000000, 0xD0000000)  # exit codes, where Unix has a signal
 
@@ -259,7 +266,7 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # a heap of large pages forks in half the time
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _MALLOC),
         "OMP_WAIT_POLICY": "PASSIVE",
         "CUDA_VISIBLE_DEVICES": "-1",
         "JOBLIB_MULTIPROCESSING": "0",
