@@ -2,25 +2,44 @@
 
 from __future__ import annotations
 
+import builtins
+import keyword
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from pygments.lexer import inherit
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Name, String, is_token_subtype
+from pygments.token import Comment, Name, Punctuation, String, is_token_subtype
 from pygments.token import Text as Spacing
 
 SPAN = 20
 """How many characters of normalised code one fingerprint covers."""
 WINDOW = 4
 """Of this many neighbouring hashes, the least is kept."""
-METHOD = f"pygments {SPAN} {WINDOW}"
+METHOD = f"pygments shortcuts {SPAN} {WINDOW}"
 
 Hashes = NDArray[np.uint32]
 
 _CHOSEN_NAMES = {Name: "V", Name.Function: "F", Name.Function.Magic: "F", Name.Class: "C"}
+_KNOWN_WORDS = [*keyword.kwlist, *keyword.softkwlist, *dir(builtins), "self", "cls", "lazy"]
+
+
+class _Lexer(PythonLexer):
+    """Tries the commonest tokens first. Pygments tries some forty other patterns before them."""
+
+    tokens: ClassVar[dict[str, list[Any]]] = {
+        "root": [
+            (r"[][{}():,=+*/<>-]+|\.(?!\d)", Punctuation),
+            (r"(?<=\S) +", Spacing),
+            (rf"(?!(?:{'|'.join(_KNOWN_WORDS)})\b)[a-z]\w*+(?=[].,:=()[ \n])", Name),
+            inherit,
+        ]
+    }
 
 
 def fingerprints(code: str) -> Hashes:
@@ -45,12 +64,14 @@ def matching_lines(code: str, wanted: Collection[int]) -> set[int]:
     return {line for start in starts for line in lines[start : start + SPAN]}
 
 
-def _tokens(code: str) -> Iterator[tuple[int, str]]:
+@lru_cache(maxsize=16)  # a program may be in several similar pairs
+def _tokens(code: str) -> list[tuple[int, str]]:
     """Each one's line, and its text with whatever the author was free to choose made alike."""
-    line = 0
-    for _position, kind, text in PythonLexer().get_tokens_unprocessed(code):
+    line, tokens = 0, []
+    for _position, kind, text in _Lexer().get_tokens_unprocessed(code):
         if is_token_subtype(kind, String):
-            yield line, '"' if text in ("'", '"') else "S"
+            tokens.append((line, '"' if text in ("'", '"') else "S"))
         elif not (is_token_subtype(kind, Spacing) or is_token_subtype(kind, Comment)):
-            yield line, _CHOSEN_NAMES.get(kind, text)
+            tokens.append((line, _CHOSEN_NAMES.get(kind, text)))
         line += text.count("\n")
+    return tokens

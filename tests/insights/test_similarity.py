@@ -8,10 +8,11 @@ from itertools import combinations
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from pygments.lexers.python import PythonLexer
 
 from grader.course import load_course
 from grader.insights.code import as_text, code_lines
-from grader.insights.fingerprints import all_hashes, fingerprints, matching_lines
+from grader.insights.fingerprints import _tokens, all_hashes, fingerprints, matching_lines
 from grader.insights.similarity import BEYOND_CHANCE, LEAST_SHARE, find_matches
 from grader.intake import Submission
 
@@ -124,3 +125,12 @@ def test_any_text_can_be_fingerprinted_and_marked(pieces):
     lines = code_lines(Submission({"solution.py": ("".join(pieces) + original(0)).encode()}), HW05)
     marked = matching_lines(as_text(lines), fingerprints(as_text(lines)).tolist())
     assert marked <= set(range(len(lines)))
+
+
+def test_the_lexers_shortcuts_change_no_token(monkeypatch):
+    programs = [path.read_text("utf-8") for path in HW05.reference.parent.glob("*/*.py")]
+    assert programs
+    quick = list(map(_tokens.__wrapped__, programs))
+    monkeypatch.setattr("grader.insights.fingerprints._Lexer", PythonLexer)
+    for tokens, code in zip(quick, programs, strict=True):
+        assert "".join(t for _n, t in tokens) == "".join(t for _n, t in _tokens.__wrapped__(code))
