@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from grader.batch import collect_seldom
 from grader.cli._batch import run_and_print
 from grader.cli._gradebook import current_user
 from grader.cli._options import chosen_course, common_options
@@ -52,6 +53,7 @@ def command(
 
     Run it again at any time. It grades only new work, and open work whose checks have changed.
     """
+    collect_seldom()
     from grader.operations.batch import Batch
 
     if jobs and scheduler:

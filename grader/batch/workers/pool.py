@@ -200,7 +200,9 @@ class _Worker:
             stdout=subprocess.PIPE,
             pass_fds=[] if descriptor is None else [descriptor],
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},  # every core has a worker already
-            start_new_session=True,  # Ctrl-C is for the parent
+            # Ctrl-C is for the parent. Linux may share the cores among sessions, so one for each
+            # worker would starve the origin, for whose import of torch they all wait.
+            process_group=0,
         )
         assert self._process.stdin
         send(self._process.stdin, (*self._setup, descriptor))

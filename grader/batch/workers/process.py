@@ -18,6 +18,7 @@ from itertools import chain
 from types import FrameType
 from typing import IO, Any, NamedTuple
 
+from grader.batch import collect_seldom
 from grader.errors import UserError, machine_error
 from grader.grading import Grader
 from grader.intake import Submission
@@ -124,6 +125,7 @@ def _watched(seconds: float, replies: IO[bytes]) -> Iterator[None]:
 
 
 def main() -> None:
+    collect_seldom()
     # Whatever a check reads or prints must stay off the pipes.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
