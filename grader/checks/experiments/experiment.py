@@ -37,11 +37,7 @@ from grader.checks.experiments.replay import (
     replay_nudged,
 )
 from grader.checks.experiments.run_tables import Margin, Row, RunTable, expect_rows, first_miss
-from grader.checks.experiments.table_slips import (
-    OTHER_WEIGHTS,
-    logits_for_probabilities,
-    other_steps,
-)
+from grader.checks.experiments.table_slips import slip_behind
 from grader.checks.experiments.training_check import TrainingCheck
 from grader.checks.experiments.training_fault import Fault, Slip, matching_slip
 from grader.checks.networks.mlp import Mlp
@@ -108,13 +104,12 @@ class Experiment(Generic[Key]):
         """Every run has a row that the student's code makes. Each that has not costs a quarter."""
         keys: Sequence[Any] = self.keys
         try:
-            expect_rows(table, keys, partial(self.unreproduced, report=report), hint=OTHER_WEIGHTS)
+            expect_rows(table, keys, partial(self.unreproduced, report=report))
         except CheckFailure as failure:
             if failure.mistake == "table-not-reproduced" and (recipe := self.own_recipe):
                 rows = [table.rows[key] for key in keys if key in table.rows]
                 runs = [self.outcome(key) for key in keys if key in table.rows]
-                as_logits = logits_for_probabilities(rows, [self.figures(run) for run in runs])
-                failure.hint = as_logits or other_steps(rows, runs, recipe) or failure.hint
+                failure.hint = slip_behind(rows, runs, [*map(self.figures, runs)], recipe)
             raise
 
     def unreproduced(self, key: Key, row: Row, report: Report) -> Answer | None:

@@ -9,7 +9,7 @@ import numpy as np
 from grader.checks import Text, _, listed
 from grader.checks.experiments.agreement import PROBABILITY
 from grader.checks.experiments.replay import Recipe, Run, replay_all
-from grader.checks.experiments.run_tables import Row
+from grader.checks.experiments.run_tables import Margin, Row, reproduces
 from grader.checks.networks.mlp import sigmoid
 
 # Only for a table that nothing shows to come from the student's own starting weights.
@@ -17,12 +17,33 @@ OTHER_WEIGHTS = _(
     "Make the table on the CPU: a GPU or another version of PyTorch may draw other weights from "
     "the same seed."
 )
+SAME_RUN = Margin(1e-6, 1e-5)  # a loss to its sixth decimal
+
+Figures = Sequence[Mapping[str, Sequence[float]]]  # for each row, what each cell may hold
 
 
-def logits_for_probabilities(
-    rows: Sequence[Row], figures: Sequence[Mapping[str, Sequence[float]]]
+def slip_behind(
+    rows: Sequence[Row], runs: Sequence[Run], figures: Figures, recipe: Recipe
 ) -> Text | None:
+    """`runs` are what the student's code makes of each row, by `recipe`."""
     columns = [name for name in figures[0] if name != "final_loss"]
+    exact = {
+        index
+        for index, row in enumerate(rows)
+        if reproduces(row["final_loss"], figures[index]["final_loss"], SAME_RUN)
+    }
+    return (
+        _logits_for_probabilities(rows, figures, columns)
+        or _other_steps(rows, runs, recipe)
+        or _one_model_for_each_width(rows, runs, exact)
+        or _at_odds_with_itself(rows, columns, recipe)
+        or (OTHER_WEIGHTS if len(exact) < 2 else None)  # one may be a coincidence
+    )
+
+
+def _logits_for_probabilities(
+    rows: Sequence[Row], figures: Figures, columns: list[str]
+) -> Text | None:
     are_logits = [
         PROBABILITY.allows(float(sigmoid(np.array(row[name].real()))), right[name][0])
         for row, right in zip(rows, figures, strict=True)
@@ -34,7 +55,7 @@ def logits_for_probabilities(
     return _("The columns {named} hold logits. Put them through `torch.sigmoid`.", named=named)
 
 
-def other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Text | None:
+def _other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Text | None:
     steps = runs[0].steps
     longer = replay_all([run.start for run in runs], recipe, max(2000, 2 * steps))
     typed = np.array([[row["final_loss"].real()] for row in rows])
@@ -46,5 +67,41 @@ def other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Tex
             "These losses are those of runs of about {found} steps. Your handout asks for {steps}.",
             found=found,
             steps=steps,
+        )
+    return None
+
+
+def _one_model_for_each_width(
+    rows: Sequence[Row], runs: Sequence[Run], exact: set[int]
+) -> Text | None:
+    in_order = sorted(range(len(rows)), key=lambda index: rows[index]["final_loss"].where.line or 0)
+    firsts = {runs[index].start.widths[1]: index for index in reversed(in_order)}
+    if 1 < len(exact) < len(rows) and exact == set(firsts.values()):
+        return _(
+            "Only the first run of each width has the very loss that your code gives. Call "
+            "`build_model` inside the loop over the seeds, with each row's own seed."
+        )
+    return None
+
+
+def _at_odds_with_itself(rows: Sequence[Row], columns: list[str], recipe: Recipe) -> Text | None:
+    """A model's probabilities on the whole batch decide its loss, on any machine."""
+    if recipe.loss != "bce" or recipe.summed or recipe.squashed or len(columns) != len(recipe.y):
+        return None
+
+    def is_at_odds(row: Row) -> bool:
+        p = np.array([row[name].real() for name in columns])
+        rounding = np.array([2 * float(row[name].rounding()) for name in columns])
+        of_label = np.where(recipe.y, p, 1 - p)
+        least, most = (
+            -np.log((of_label + error).clip(1e-12, 1)).mean() for error in (rounding, -rounding)
+        )
+        loss = row["final_loss"].real()
+        return bool(loss < 0.8 * least - 1e-4 or loss > 1.25 * most + 1e-4)
+
+    if sum(map(is_at_odds, rows)) > len(rows) / 2:
+        return _(
+            "In most rows, `final_loss` is not the loss of the probabilities beside it, so no one "
+            "model gives both. Have your code write each row from the model that it has trained."
         )
     return None

@@ -20,6 +20,7 @@ from grader.checks.experiments.replay import Recipe, Run, loss_of, replay
 from grader.checks.experiments.run_tables import Margin
 from grader.checks.networks.mlp import Mlp
 from grader.checks.networks.shallow import same_weights
+from grader.checks.training.diagnosis import WHERE_TO_LOOK
 from grader.figures import Line, Mark, Plot, Rule
 
 
@@ -168,7 +169,9 @@ class Fault:
 
     def _hint(self, name: str, step: int) -> Text:
         found, right = self.run.records[name][:5], self.right.records[name][:5]
-        if len(found) > 2 and np.allclose(found[:-1], right[1:], 1e-3, 1e-5):
+        # A flat curve is near its own next step whatever is wrong, so the first must be exact.
+        is_near = len(found) > 2 and np.allclose(found[:-1], right[1:], 1e-3, 1e-5)
+        if is_near and np.isclose(found[0], right[1], 1e-5, 1e-4):
             return _("Your figures are one step ahead. Take them before the update, not after it.")
         if name != "loss":
             return _("The losses are right, so look again at how the handout defines this figure.")
@@ -176,7 +179,4 @@ class Fault:
             return _("The weights end where they should, so look at how the loss is recorded.")
         if step == 0:
             return _("No update has been made yet, so look at the data and at the loss function.")
-        return _(
-            "The first loss is right, so look at the optimiser, its settings and its calls. "
-            "Nothing may change the gradients before a step, as clipping does."
-        )
+        return WHERE_TO_LOOK

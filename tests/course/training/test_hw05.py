@@ -283,3 +283,38 @@ def test_the_handout_gives_the_losses_of_its_example(checkout):
 
 def test_too_many_entries_are_not_blamed_on_stopping_early(edited, said):
     assert "do not split them into batches" in said(edited(("return losses", "return losses * 2")))
+
+
+def test_one_model_trained_through_all_seeds_is_not_blamed_on_a_gpu(graded, sample_files, said):
+    files, build = sample_files("hw05"), b"model = build_model(hidden, seed)"
+    files["solution.py"] = files["solution.py"].replace(build, b"if seed == SEEDS[0]: " + build)
+    words = said(graded("hw05", files=written_by(files, "runs.csv")))
+    assert ("inside the loop over the seeds" in words, "GPU" in words) == (True, False)
+
+
+def test_one_edited_row_is_not_blamed_on_a_gpu(graded, said):
+    result = graded("hw05", edits=[("runs.csv", "0.347029", "0.2")])
+    assert ("does not reproduce" in said(result), "GPU" in said(result)) == (True, False)
+
+
+def test_losses_that_their_own_probabilities_contradict_are_told_so(graded, said):
+    rows = [f"{h},{s},0.002,0.012,0.985,0.991,0.014,true" for h in (2, 8) for s in range(37, 42)]
+    table = "\n".join(["hidden,seed,final_loss,p00,p01,p10,p11,solved", *rows])
+    assert "no one model gives both" in said(graded("hw05", files={"runs.csv": table}))
+
+
+def test_a_flat_wrong_curve_is_not_called_a_step_ahead(edited, said):
+    broadcast = "lambda z, y: (nn.functional.softplus(z) - z * y.flatten()).mean()"
+    words = said(edited(("nn.BCEWithLogitsLoss()", broadcast), files={"runs.csv": None}))
+    assert ("look at the data" in words, "step ahead" in words) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("change", "is_suspected"),
+    [
+        ((CLEAR, "    " + ADAM + CLEAR), False),
+        ((STEP, "        nn.utils.clip_grad_norm_(model.parameters(), 0.05)\n" + STEP), True),
+    ],
+)
+def test_clipping_is_suspected_only_where_no_slip_is_named(edited, said, change, is_suspected):
+    assert ("clipping" in said(edited(change, files={"runs.csv": None}))) == is_suspected
