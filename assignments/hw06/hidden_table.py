@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from grader.checks import Answer, Array, Text, _, fail, listed
-from grader.checks.experiments import Margin, RunTable, not_reproduced, reproduces
+from grader.checks.experiments import OTHER_WEIGHTS, Margin, RunTable, not_reproduced, reproduces
 from hw06 import task
 from hw06.hidden_probe import SATURATED, Observation
 
@@ -98,3 +98,18 @@ def refuse_one_slip(
         [name] = columns
         hint = _("The other columns are right. Check how the handout defines `{name}`.", name=name)
         not_reproduced(cells[0], hint=hint, credit=credit)
+
+
+def hint_on_table(table: RunTable, missed: set[str], samples: int) -> Text | None:
+    """For a table that no one slip explains. `missed` are the schemes with a wrong row."""
+    for row in table.rows.values():
+        share = row["saturated_fraction"]
+        if not reproduces(share, np.arange(samples + 1) / samples, Margin(0.01)):
+            return _(
+                "Line {line} has a `saturated_fraction` of `{share}`, which no count out of the "
+                "fixed batch's {samples} samples gives. Have your code write the table.",
+                line=share.where.line,
+                share=share.text,
+                samples=samples,
+            )
+    return OTHER_WEIGHTS if missed == {"random", "large"} else None  # "zeros" draws nothing

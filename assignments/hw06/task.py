@@ -34,6 +34,7 @@ UNITS = 4
 ROWS = list(product(SCHEMES, range(UNITS)))
 FIGURES = ("mean_abs_output", "saturated_fraction", "grad_norm")
 PROBED = ("hidden", "grad_weight", "grad_bias", "loss")
+NOT_THE_FIXED_BATCH = _("Use the `x` and `y` that `train` is given, not the fixed batch.")
 
 
 def fixed_batch(variant: Numbers) -> tuple[Array, Array]:

@@ -19,11 +19,11 @@ from grader.checks import (
     expect_typed,
     fail,
 )
-from grader.checks.experiments import OTHER_WEIGHTS, RunTable, expect_rows
+from grader.checks.experiments import RunTable, expect_rows
 from grader.checks.networks import expect_repeatable
 from hw06 import task
 from hw06.hidden_probe import Observation, gradients_figure, outputs_figure, right_probe
-from hw06.hidden_table import Sources, refuse_one_slip, wrong_columns
+from hw06.hidden_table import Sources, hint_on_table, refuse_one_slip, wrong_columns
 
 
 @check("observations")
@@ -47,8 +47,7 @@ def test_observations(student: Student, files: Files, variant: Numbers, report: 
     cells = {key: table.rows[key][names[0]] for key, names in wrong.items()}
     if wrong and len(table.rows) == len(task.ROWS):
         refuse_one_slip(table, set(chain(*wrong.values())), [*cells.values()], own)
-    missed = {scheme for scheme, _unit in wrong}
-    hint = OTHER_WEIGHTS if missed == {"random", "large"} else None  # "zeros" draws nothing
+    hint = hint_on_table(table, {scheme for scheme, _unit in wrong}, len(x))
     expect_rows(table, task.ROWS, lambda key, _row: cells.get(key), dropped=None, hint=hint)
 
 

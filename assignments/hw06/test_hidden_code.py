@@ -25,7 +25,6 @@ from hw06 import task
 from hw06.hidden_probe import missing_factor, recipe, right_probe
 
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
-FIXED_BATCH = _("Use the `x` and `y` that `train` is given, not the fixed batch.")
 LARGEST_LOGIT = 4  # beyond it, a sigmoid followed by `BCELoss` loses digits in float32
 
 
@@ -68,7 +67,8 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
         return Run(start, network.weights(), steps, {})
 
     like = task.build_to_use(student).start
-    slips = [Slip(dict(zip("xy", task.fixed_batch(variant), strict=True)), hint=FIXED_BATCH)]
+    fixed_batch = dict(zip("xy", task.fixed_batch(variant), strict=True))
+    slips = [Slip(fixed_batch, hint=task.NOT_THE_FIXED_BATCH)]
     for size, steps in ((7, draw.randint(3, 5)), (3, 100)):
         x, y = drawn_batch(draw, size)
         seed = draw.getrandbits(64)

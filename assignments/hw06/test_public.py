@@ -17,6 +17,8 @@ from grader.checks import (
     matches,
     show,
 )
+from grader.checks.experiments import Recipe, replay
+from grader.checks.networks import same_weights
 from hw06 import task
 
 FIXED_BATCH = _("Use the `x` and `y` that `probe` is given, not the fixed batch.")
@@ -60,16 +62,25 @@ def test_probe_of_the_example(student: Student, variant: Numbers) -> None:
 
 
 @check("training")
-def test_training_of_the_example(student: Student) -> None:
+def test_training_of_the_example(student: Student, variant: Numbers) -> None:
     """From the weights in the handout, two steps of `train` give the weights in the handout."""
     network = task.build_to_use(student)
-    is_loaded = network.load_example(EXAMPLE_WEIGHTS, "tanh")
+    start = network.load_example(EXAMPLE_WEIGHTS, "tanh")
     task.train(student, network, EXAMPLE_X, EXAMPLE_Y, 2)
-    found, right = network.weights().layers[0].weight.round(4), WEIGHTS_AFTER_TWO_STEPS
-    if is_loaded and not matches(found, right, atol=2.5e-4):
-        example = Example("train(model, x, y, 2)", show(found), show(right))
-        message = _("After two steps of `train`, the hidden weights are not the handout's.")
-        fail(message, at=student.train, example=example)
+    end = network.weights()
+    found, right = end.layers[0].weight.round(4), WEIGHTS_AFTER_TWO_STEPS
+    if not start or matches(found, right, atol=2.5e-4):
+        return
+    if same_weights(start, end):
+        hint = _("Each step must update the model that was passed in, not a copy or a new one.")
+        fail(_("`train` left every weight of the model as it was."), at=student.train, hint=hint)
+    on_fixed_batch = replay(start, Recipe(*task.fixed_batch(variant), "bce", "sgd", 0.1), 2).end
+    fail(
+        _("After two steps of `train`, the hidden weights are not the handout's."),
+        at=student.train,
+        example=Example("train(model, x, y, 2)", show(found), show(right)),
+        hint=task.NOT_THE_FIXED_BATCH if matches(end.flat, on_fixed_batch.flat) else None,
+    )
 
 
 @check("observations")

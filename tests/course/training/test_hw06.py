@@ -247,3 +247,21 @@ def test_a_table_of_trained_models_is_told_so(graded, sample_files, said):
     trained = "train(m := build_model(scheme, SEED), X, Y, 100) or m"
     files = made_with(sample_files, "build_model(scheme, SEED)", trained)
     assert "before any training" in said(graded("hw06", files=files))
+
+
+@pytest.mark.parametrize(
+    ("first_line", "words"),
+    [("x, y = X, Y", "not the fixed batch"), ("model = build_model('zeros', 0)", "not a copy")],
+)
+def test_the_public_check_says_what_was_trained_instead(edited, first_line, words):
+    result = edited(("    optimiser = torch", f"    {first_line}\n    optimiser = torch"))
+    (public,) = (check for check in result.item("training").checks if check.public)
+    assert words in str(public.feedback.findings[-1].hint)
+
+
+def test_a_share_that_no_count_gives_is_not_blamed_on_a_gpu(graded, checkout, said):
+    kept = (checkout / "reference/hw06/observations.csv").read_text("utf-8").splitlines()[:5]
+    rows = [f"random,{unit},0.41,0,0.12" for unit in range(4)]
+    rows += [f"large,{unit},0.99,0.95,0.001" for unit in range(4)]
+    words = said(graded("hw06", files={"observations.csv": "\n".join(kept + rows)}))
+    assert ("no count out of" in words, "GPU" in words) == (True, False)
