@@ -7,7 +7,7 @@ from grader.checks import inside
 
 @inside
 def fit_and_look(fit: Any) -> Any:
-    """The model, what it or its first layer was run on, the corners, and its widths.
+    """The model, the points that it or its weights were run on, the corners, and its widths.
 
     A model may rescale its input. If its layers were trained apart from it, the corners are given
     in every form that they take inside it.
@@ -18,7 +18,9 @@ def fit_and_look(fit: Any) -> Any:
     import torch
 
     seen: dict[Any, list[Any]] = defaultdict(list)
-    corners = [torch.tensor([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])]
+    corners = torch.tensor([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
+    forms = [corners]
+    products = ("linear", "matmul", "mm", "addmm", "einsum")
 
     def note(module: object, inputs: tuple[object, ...]) -> None:
         with torch._C.DisableTorchFunction():
@@ -26,24 +28,37 @@ def fit_and_look(fit: Any) -> Any:
                 if isinstance(x, torch.Tensor) and x.shape[-1:] == (2,) and not x.requires_grad:
                     seen[module].append(x.reshape(-1, 2)[:100].clone())
 
+    def distinct(batches: list[Any]) -> Any:
+        return torch.unique(torch.cat([torch.zeros(0, 2), *batches]), dim=0)[:5000]
+
+    class NoteProducts(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            if getattr(func, "__name__", "").strip("_") in products:
+                note("by hand", args[: 1 if func.__name__ == "linear" else None])
+            return func(*args, **(kwargs or {}))
+
     class NoteCorners(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
             result = func(*args, **(kwargs or {}))
             if isinstance(result, torch.Tensor) and result.shape == (4, 2):
-                corners.append(result.detach().float())
+                forms.append(result.detach().float())
             return result
 
-    with torch.nn.modules.module.register_module_forward_pre_hook(note):
+    with torch.nn.modules.module.register_module_forward_pre_hook(note), NoteProducts():
         model = fit()
     if not isinstance(model, torch.nn.Module):
         return model, [], [], []
     layers = [module for module in model.modules() if not [*module.children()]]
     first = next((module for module in seen if module in layers), model)
     batches = seen[model]
-    if len(batches) < max(len(seen[first]), 10):
+    is_bypassed = len(batches) < max(len(seen[first]), 10)
+    if is_bypassed:
         batches = batches + seen[first]
-        with suppress(Exception), NoteCorners():  # a model that cannot run is told so later
-            model.eval()(corners[0].to(next(model.parameters()).dtype, copy=True))
-    points = torch.unique(torch.cat([torch.zeros(0, 2), *batches]), dim=0)[:5000]
+    by_hand = distinct(seen["by hand"]).float()
+    with suppress(Exception), NoteCorners():  # a model that cannot run is told so later
+        model.eval()(corners.to(next(model.parameters()).dtype, copy=True))
+    if len(by_hand) > len(corners):  # four points are the corners, however they were rescaled
+        gaps = (by_hand[:, None] - torch.cat(forms)).abs().amax(2)
+        batches = [*batches, by_hand[gaps.amin(1) > 1e-4]]
     widths = [size for weights in model.parameters() for size in weights.shape]
-    return model, points, torch.cat(corners), widths
+    return model, distinct(batches), torch.cat(forms) if is_bypassed else corners, widths

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from itertools import permutations
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from grader.checks import (
     Part,
     Student,
     SubmissionError,
+    Text,
     _,
     as_dict,
     as_model,
@@ -35,6 +35,11 @@ from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, 
 
 LAST_DIGITS = 1e-4  # a logit this near 0 may have the other sign even after the same training
 SWAPPED = _("The accuracies of `interpolation` and `extrapolation` are in each other's places.")
+ALL_ONES = _(
+    "These are the accuracies of predicting 1 everywhere, as happens when `evaluate` is given "
+    "probabilities or predictions. Give it the logits."
+)
+CUT_AT_A_HALF = _("These accuracies cut the logits at 0.5. A logit of 0 or more predicts 1.")
 
 # For each claim: whether it follows, and what to think about.
 CLAIMS = {
@@ -52,8 +57,8 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
     """`fit()` gives the same model every time, and `accuracy` is that model's on your samples."""
     first, model = first_fit(student, files), as_model(student.fit())
     if not same_logits(first.at_probes, logits_of(model, PROBES)):
-        hint = _("Inside `fit`, call `torch.manual_seed` and then build a new model.")
-        fail(_("Two calls of `fit()` give different models."), at=model, hint=hint)
+        why = _("Inside `fit`, call `torch.manual_seed` and then build a new model.")
+        fail(_("Two calls of `fit()` give different models."), at=model, hint=why)
     with depends_on("sample-design"):
         samples = read_samples(files)
 
@@ -76,8 +81,8 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
                 or is_reproduced(answer, split, logits_after, samples)
             ):
                 expect_fits_xor(first.at_corners, student.fit)  # mending it changes the figures
-                is_swapped = are_swapped(answers["accuracy"], logits_after(0), samples)
-                not_reproduced(answer, hint=SWAPPED if is_swapped and split != "train" else None)
+                hint = slip_behind(answers["accuracy"], logits_after(0), samples)
+                not_reproduced(answer, hint=hint)
 
 
 @check("claims", guessable=True)
@@ -110,15 +115,23 @@ def is_reproduced(
     return False
 
 
-def are_swapped(typed: Answer, logits: Array, samples: list[LabelledPoint]) -> bool:
-    is_right = (logits >= 0) == labels_of(samples)
-    splits = np.array([sample.split for sample in samples])
-    with suppress(SubmissionError):
-        return all(
-            other in splits and is_close(typed[split].number(), is_right[splits == other].mean())
-            for split, other in permutations(SPLITS[1:])
-        )
-    return False
+def slip_behind(typed: Answer, logits: Array, samples: list[LabelledPoint]) -> Text | None:
+    """Advice on a way of measuring that gives all three accuracies."""
+    labels, splits = labels_of(samples), np.array([sample.split for sample in samples])
+    is_right = (logits >= 0) == labels
+    train, inside, outside = SPLITS
+    for hits, measured_on, advice in (
+        (is_right, (train, outside, inside), SWAPPED),
+        (labels == 1, SPLITS, ALL_ONES),
+        ((logits >= 0.5) == labels, SPLITS, CUT_AT_A_HALF),
+    ):
+        with suppress(SubmissionError):
+            if all(
+                other in splits and is_close(typed[split].number(), hits[splits == other].mean())
+                for split, other in zip(SPLITS, measured_on, strict=True)
+            ):
+                return advice
+    return None
 
 
 def follows_own_evaluate(

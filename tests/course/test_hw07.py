@@ -98,6 +98,8 @@ def test_training_on_the_centre_alone_is_named(graded, loss):
         ("nn.Sequential", "model.forward(x[:1] + 0.37)"),
         ("nn.Sequential", "model[2](model[0](x[:1] + 0.37).tanh())"),
         ("nn.Sequential", "(torch.tensor(OUTSIDE[:1]).float() @ model[0].weight.T).tanh()"),
+        ("nn.Sequential", "((x[:1] + 0.37) @ model[0].weight.T).tanh()"),
+        ("nn.Sequential", "nn.functional.linear(x[:1] + 0.37, model[0].weight).tanh()"),
         ("Centred", "model.forward(x[:1] + 0.5)"),
         ("Bare", "model.forward(x[:1] + 0.37)"),
     ],
@@ -238,3 +240,21 @@ def test_swapped_accuracies_are_told_so(graded):
     edits = [("answers.yaml", *edit) for edit in swap]
     result = graded("hw07", "right/hw07/checkerboard", edits)
     assert "each other's places" in str(first_fix(result).finding.hint)
+
+
+def test_accuracies_of_probabilities_are_told_so(graded):
+    typed = "accuracy: {train: 0.5, interpolation: 0.5, extrapolation: 0.5}"
+    assert "Give it the logits" in str(
+        first_fix(graded("hw07", files={"answers.yaml": typed})).finding.hint
+    )
+
+
+def test_bare_weights_may_be_trained_on_rescaled_corners(graded):
+    by_hand = "model[2](((x - 0.5) @ model[0].weight.T + model[0].bias).tanh()), y"
+    folded = "model[0].bias.data -= model[0].weight.data.sum(1) / 2"
+    edits = [
+        ("solution.py", "model(x), y", by_hand),
+        ("solution.py", "return model\n", f"{folded}\n    return model\n"),
+    ]
+    checks = item(graded("hw07", edits=edits), "results").checks
+    assert [check.status for check in checks if check.public] == ["passed"]
