@@ -111,6 +111,6 @@ mistakes:
     title: A reported loss does not reproduce here
     lesson: experiments
     hint: >-
-      Run the code that you hand in, on the CPU: a GPU may draw other weights from the same seed.
-      Report the last loss of a full run from a newly built model.
+      Report the last loss of a full run from a newly built model, as the code that you hand in
+      gives it on the CPU.
     items: [conclusions]

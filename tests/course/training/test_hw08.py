@@ -195,3 +195,14 @@ def test_a_sample_on_a_kink_does_not_take_the_blame_for_another_figure(edited, s
     kink = (ACTIVE, "[-1.0, 0.175, 0.125, 0.3]")
     words = said(edited(kink, ("gradient.norm()", "gradient.abs().max()")))
     assert ("`grad_norm` is" in words, "`active_fraction` is" in words) == (True, False)
+
+
+@pytest.mark.parametrize(("typed", "words"), [("1", "best constant"), ("0.559", "square root")])
+def test_a_floor_that_is_another_figure_of_y_is_told_which(graded, said, typed, words):
+    edit = ("answers.yaml", "dead_floor: 0.3125", f"dead_floor: {typed}")
+    assert words in said(graded("hw08", edits=[edit]))
+
+
+def test_a_wrong_loss_is_not_blamed_on_a_gpu(graded, said):
+    result = graded("hw08", edits=[("answers.yaml", "dead: 0.3125", "dead: 0.5")])
+    assert "GPU" not in said(result) + str(result.mistakes["table-not-reproduced"].hint)
