@@ -1,6 +1,7 @@
 """Whether a column of `runs.csv` holds what the runs give, and if not, what it holds instead."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from math import exp, inf, isfinite
@@ -9,8 +10,8 @@ import numpy as np
 
 from common.logits import accuracy, cross_entropy
 from common.rounding import NUDGES, REACH, nudges
-from grader.checks import Answer, Array, CheckFailure, Text, _
-from grader.checks.experiments import Margin, RunTable, expect_rows, reproduces
+from grader.checks import Answer, Array, CheckFailure, SubmissionError, Text, _
+from grader.checks.experiments import Margin, RunTable, expect_rows, not_reproduced, reproduces
 from grader.checks.networks import sigmoid
 from hw09.hidden_reruns import Experiment, Run
 
@@ -81,6 +82,8 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
     except CheckFailure as failure:
         if failure.mistake == "table-not-reproduced":
             experiment.expect_repeatable()
+            if column == "val_loss":
+                _refuse_other_steps(experiment, table, failure.credit)
             failure.hint = _slip_behind(experiment, table, column)
         raise
 
@@ -95,19 +98,26 @@ def at_odds_with_loss(
 ) -> list[Run]:
     """Runs whose loss is the one found here, to its last digit, but whose accuracy is not.
 
-    Rounding that ends in another loss cannot excuse these. One alone may be a coincidence.
+    Rounding that ends in another loss cannot excuse these. One alone may be a coincidence,
+    unless another run that rounding moves has kept its loss too.
     """
-    found = []
+    found, others = [], {}
     for run in experiment.runs:
         if run in table.rows:
             loss, cell = table.rows[run]["val_loss"], table.rows[run]["test_accuracy"]
             here = figure_of(experiment, run, "val_loss")
             digit = last_digit(loss, here)
-            if abs(loss.real() - here) <= digit and not is_reproduced(
-                experiment, run, cell, "test_accuracy", figure, tries, ANOTHER_RUN * digit
-            ):
-                found.append(run)
-    return found if len(found) > 1 else []
+            if abs(loss.real() - here) <= digit:
+                far = ANOTHER_RUN * digit
+                if is_reproduced(experiment, run, cell, "test_accuracy", figure, tries, far):
+                    others[run] = here, far
+                else:
+                    found.append(run)
+    is_moved = (
+        abs(figure_of(experiment, run, "val_loss", NUDGES[0]) - here) > far
+        for run, (here, far) in others.items()
+    )
+    return found if len(found) != 1 or any(is_moved) else []
 
 
 def last_digit(cell: Answer, value: float) -> float:
@@ -172,14 +182,16 @@ def _slip_behind(experiment: Experiment, table: RunTable, column: str) -> Text |
     right, own_split = COLUMNS[column]
     runs = [run for run in experiment.runs if run in table.rows]
 
-    def explains(figure: Figure, split: str) -> bool:
+    def hits(figure: Figure, split: str) -> int:
         labels = experiment.data[split].labels
         found = {run: figure(experiment.logits(run)[split], labels) for run in runs}
-        hits = [reproduces(table.rows[run][column], found[run], EXACT) for run in runs]
-        return sum(hits) > len(runs) / 2
+        return sum(reproduces(table.rows[run][column], found[run], EXACT) for run in runs)
 
-    if explains(right, own_split):
-        return None
+    def explains(figure: Figure, split: str) -> bool:
+        """A slip may leave most figures as they were. Then it must give every one."""
+        found, rightly = hits(figure, split), hits(right, own_split)
+        return found > rightly and (found == len(runs) or rightly <= len(runs) / 2 < found)
+
     for split in experiment.data:
         if explains(right, split):
             return _(
@@ -188,3 +200,30 @@ def _slip_behind(experiment: Experiment, table: RunTable, column: str) -> Text |
                 asked=own_split,
             )
     return next((advice for slip, advice in SLIPS[right] if explains(slip, own_split)), None)
+
+
+def _refuse_other_steps(experiment: Experiment, table: RunTable, credit: float) -> None:
+    """Rounding may excuse many a figure of longer or shorter runs, but they are other runs."""
+    losses = {run: table.rows[run]["val_loss"] for run in experiment.runs if run in table.rows}
+    labels = experiment.data["val"].labels
+
+    def is_loss_after(steps: int, run: Run) -> bool:
+        loss = cross_entropy(experiment.val_logits_after(run, steps), labels)
+        return abs(losses[run].real() - loss) <= last_digit(losses[run], loss) + LAST_DIGITS
+
+    # The wide runs come first, and are the steadiest. Four wrong figures cost the whole column.
+    runs, asked = [*losses], experiment.steps
+    first, found, wrong = runs[:3], None, 3
+    with suppress(SubmissionError):
+        if len(first) == 3 and not any(is_loss_after(asked, run) for run in first):
+            tried = (2 * asked, asked // 2)
+            found = next((n for n in tried if all(is_loss_after(n, run) for run in first)), None)
+        if found:
+            wrong += any(is_loss_after(found, r) and not is_loss_after(asked, r) for r in runs[3:])
+    if found:
+        hint = _(
+            "The first losses are those of runs of {found} steps, but your `steps` is {steps}.",
+            found=found,
+            steps=asked,
+        )
+        not_reproduced(losses[first[0]], hint=hint, credit=min(credit, 1 - wrong / 4))

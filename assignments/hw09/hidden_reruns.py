@@ -55,6 +55,12 @@ class Experiment:
                 self._plots[config] = regions_plot(title, model, *self.data["val"])
         return self._logits[run, nudge]
 
+    def val_logits_after(self, run: Run, steps: int) -> Array:
+        if steps == self.steps:
+            return self.logits(run)["val"]
+        config, seed = run
+        return self._measure(trained(self.student.run, self.widths[config], seed, steps))["val"]
+
     def drawing(self) -> Panels:
         """Both networks, on the first seed."""
         for config in CONFIGS:

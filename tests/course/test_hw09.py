@@ -309,3 +309,31 @@ def test_biases_counted_for_the_inputs_are_told_so(graded):
     edit = ("solution.py", "sum(widths[1:])", "sum(widths[:-1])")
     result = graded("hw09", edits=[edit], files={"answers.yaml": None})
     assert "each of its outputs" in str(findings_of(item(result, "cost"))[0].hint)
+
+
+def test_one_flattered_accuracy_is_found_where_other_chaotic_runs_keep_their_losses(experiment):
+    gains = iter([0, 0, 0, 0, 3 / 128, 0])
+    chaotic = [("lr=0.01", "lr=0.5, eps=1e-12")]
+    result = experiment(chaotic, lambda found: np.add(loss_and_accuracy(found), [0, next(gains)]))
+    assert item(result, "run-table").score == 18.33
+
+
+def test_a_table_of_doubled_steps_is_told_so_and_its_losses_earn_nothing(experiment):
+    found = item(experiment(made_by=[("range(steps)", "range(2 * steps)")]), "run-table")
+    (losses,) = (check for check in found.checks if "val_loss" in check.name)
+    assert (losses.score, "runs of 100 steps" in str(findings_of(found)[0].hint)) == (0, True)
+
+
+def test_a_slip_that_changes_few_figures_is_told_if_it_gives_them_all(experiment):
+    def cut_at_a_half(found):
+        logits, labels = found["test"]
+        return loss_and_accuracy(found)[0], ((logits >= 0.5) == labels).float().mean().item()
+
+    # Large logits leave few samples between the two cuts.
+    sure = (
+        "    return model\n",
+        "    for p in model[-1].parameters():\n        p.data *= 40\n    return model\n",
+    )
+    found = item(experiment([sure], cut_at_a_half), "run-table")
+    assert 13.33 < found.score < 20
+    assert "cut the logits at 0.5" in str(findings_of(found)[0].hint)
