@@ -46,8 +46,8 @@ def padded(opening: str, part: str, end: str) -> str:
 def submit(folder: Path) -> str:
     """Seconds, and the most memory that any one process had to itself."""
     start, peak = time.perf_counter(), 0
-    command = [GRADE, "submit", folder, "--assignment", "hw01", "--local", "--out", folder / "out"]
-    with psutil.Popen(command, stdout=DEVNULL) as process:
+    command = [GRADE, "submit", ".", "--assignment", "hw01", "--local", "--out", "../feedback"]
+    with psutil.Popen(command, cwd=folder, stdout=DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]

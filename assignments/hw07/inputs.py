@@ -57,7 +57,9 @@ def fit_and_look(fit: Any) -> Any:
     by_hand = distinct(seen["by hand"]).float()
     with suppress(Exception), NoteCorners():  # a model that cannot run is told so later
         model.eval()(corners.to(next(model.parameters()).dtype, copy=True))
-    if len(by_hand) > len(corners):  # four points are the corners, however they were rescaled
+    if len(by_hand) <= len(corners):  # four points are the corners, however they were rescaled
+        forms += [] if batches else [by_hand]
+    else:
         gaps = (by_hand[:, None] - torch.cat(forms)).abs().amax(2)
         batches = [*batches, by_hand[gaps.amin(1) > 1e-4]]
     widths = [size for weights in model.parameters() for size in weights.shape]

@@ -17,6 +17,7 @@ from grader.checks import (
     fail,
     hold_out,
     matches,
+    train_only_on,
     watching,
 )
 from hw07.example import ARGUMENTS, ROUNDING, SCORES
@@ -80,6 +81,8 @@ def test_model_fits_the_corners(
         fit = first_fit(student, files)
         report.figure(fit.drawing)
         hold_out(fit.inputs, unless_in=fit.corners, fewest=1)
+        if not fit.inputs.size:  # it may have been trained before `fit` was called
+            train_only_on(CORNERS)
         with suppress(SubmissionError):
             hold_out(points_of(read_samples(files)), unless_in=fit.corners, fewest=1)
     expect_fits_xor(fit.at_corners, student.fit)

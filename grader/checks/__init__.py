@@ -27,7 +27,7 @@ from grader.checks.compare import Shape, expect, matches
 from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report, depends_on
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
-from grader.checks.training.watching import hold_out, watching
+from grader.checks.training.watching import hold_out, train_only_on, watching
 from grader.checks.verdicts import Blocked, CheckFailure, Located, check, fail, hinting
 from grader.course import Numbers
 from grader.errors import NotStartedError, SubmissionError
@@ -83,6 +83,7 @@ __all__ = [
     "matches",
     "show",
     "tensor",
+    "train_only_on",
     "watching",
     "wrong_answer",
 ]

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import pytest
 from msgspec.structs import astuple, replace
-from numpy.typing import NDArray
 
 from grader.checks.body_calls import may_be_handed_in, origin
 from grader.checks.coerce import show
@@ -31,6 +29,7 @@ from grader.course.rubric import FORBIDDEN_CALL
 from grader.errors import CourseError, NotStartedError, SubmissionError
 from grader.intake import Submission
 from grader.result import Example, Feedback, Finding, require_storable
+from grader.sandbox.events import Event
 from grader.sandbox.faults import ForbiddenError, LimitError, StudentError
 from grader.sandbox.session import Session
 from grader.text import Text, _, as_text
@@ -68,10 +67,8 @@ class Trial:
     calls: Iterator[int] = field(default_factory=count)
     final: Miss | None = None  # what ended the check early
     not_run: Text | None = None  # why not, in a released course
-    # What training must not learn from, and the exceptions. They are read only under watch.
-    held_out: list[tuple[NDArray[np.float32], NDArray[np.float32], int]] = field(
-        default_factory=list
-    )
+    # What training may learn from, and what not. These are worked out only under watch.
+    held_out: list[Callable[[], Event]] = field(default_factory=list)
     allowed: set[str] = field(default_factory=set)  # training mistakes that are none here
     diagnoses: list[Finding] = field(default_factory=list)  # the causes of its misses
     was_diagnosed: bool = False

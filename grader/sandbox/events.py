@@ -113,6 +113,7 @@ class Samples(_Event, frozen=True):
     """Inputs that weights were updated on."""
 
     fingerprints: bytes
+    size: int = 0  # the numbers in each, if a module was given them. Other data may be no input
 
 
 class KeptOut(_Event, frozen=True):
@@ -120,6 +121,14 @@ class KeptOut(_Event, frozen=True):
 
     fingerprints: bytes
     fewest: int  # that it takes to make a mistake
+
+
+class Confined(_Event, frozen=True):
+    """The only inputs of their size that a check says may be learnt from."""
+
+    fingerprints: bytes
+    size: int
+    count: int
 
 
 Outcome = Literal["returned", "stopped", "raised", "met None", "no parameters"]
@@ -147,6 +156,7 @@ Event = (
     | Mismatch
     | Samples
     | KeptOut
+    | Confined
     | End
 )
 
@@ -173,6 +183,10 @@ def held_out_event(inputs: ArrayLike, unless_in: ArrayLike | None, fewest: int =
     shared = np.concatenate(in_any_precision([] if unless_in is None else unless_in))
     count = len(np.setdiff1d(held[0], shared))
     return KeptOut(None, np.setdiff1d(np.concatenate(held), shared).tobytes(), min(count, fewest))
+
+
+def confined_event(inputs: NDArray[Any]) -> Confined:
+    return Confined(None, fingerprints(inputs).tobytes(), inputs[0].size, len(inputs))
 
 
 def fingerprints(samples: NDArray[Any]) -> NDArray[Any]:

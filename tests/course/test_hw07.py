@@ -152,6 +152,25 @@ def test_training_at_load_time_is_watched_too(graded, mistake):
     assert (result.score, list(result.mistakes)) == (74, [mistake])
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_wrong"),
+    [
+        ("model(x), y", "model(x + 0.05 * torch.randn(4, 2)), y", True),
+        ("model(x), y", "model(torch.cat([x, x[:1] + 0.07])), torch.cat([y, y[:1]])", True),
+        ("nn.Sequential(", "Bare(", False),
+        ("model(x), y", "model(x) + 0 * (model[0].weight - torch.rand(8, 2)).sum(), y", False),
+    ],
+)
+def test_at_load_time_other_points_are_found_without_a_table(graded, old, new, is_wrong):
+    edits = [
+        QUICK,
+        ("solution.py", old, new),
+        ("solution.py", "def fit(", BARE + "def train("),
+        ("solution.py", "def evaluate(", "MODEL = train()\nfit = lambda: MODEL\n\ndef evaluate("),
+    ]
+    assert ("trained-on-held-out" in graded("hw07", edits=edits).mistakes) == is_wrong
+
+
 def test_chinese_words_are_accepted(graded):
     words = [("samples.csv", "interpolation", "插值"), ("samples.csv", "extrapolation", "外推")]
     words += [("answers.yaml", "true", "推得出"), ("answers.yaml", "false", "不能")]
@@ -250,8 +269,8 @@ def test_accuracies_of_probabilities_are_told_so(graded):
 
 
 def test_bare_weights_may_be_trained_on_rescaled_corners(graded):
-    by_hand = "model[2](((x - 0.5) @ model[0].weight.T + model[0].bias).tanh()), y"
-    folded = "model[0].bias.data -= model[0].weight.data.sum(1) / 2"
+    by_hand = "model[2](((2 * x - 1) @ model[0].weight.T + model[0].bias).tanh()), y"
+    folded = "model[0].bias.data -= model[0].weight.data.sum(1); model[0].weight.data *= 2"
     edits = [
         ("solution.py", "model(x), y", by_hand),
         ("solution.py", "return model\n", f"{folded}\n    return model\n"),

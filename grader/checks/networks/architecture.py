@@ -32,7 +32,8 @@ def expect_architecture(
             "that `model.parameters()` finds (in an `nn.ParameterList`, not a plain list), "
             "and be added in `forward`."
         )
-        fail(_("Layer {layer} of the model has no bias.", layer=layer), at=at, hint=hint)
+        message = _("Layer {layer} has no bias among the model's parameters.", layer=layer)
+        fail(message, at=at, hint=hint)
     if mlp.activation == "none":
         message = _(
             "The model has no activation between its layers. It needs `{asked}`.", asked=activation

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from grader.checks.training.evidence import Evidence, Training
-from grader.sandbox.events import Forward, KeptOut, Loss, Mismatch, Samples
+from grader.sandbox.events import Confined, Forward, KeptOut, Loss, Mismatch, Samples
 from grader.text import _
 
 
@@ -28,6 +28,8 @@ def data_mistakes(training: Training) -> Iterator[Evidence]:
         yield Evidence("label-broadcast", mismatch.line, message)
     yield from _wrong_mode(training)
     yield from _trained_on_held_out(training.all(Samples), training.all(KeptOut))
+    for allowed in training.all(Confined):
+        yield from _trained_on_others(training.all(Samples), allowed)
 
 
 def _wrong_mode(training: Training) -> Iterator[Evidence]:
@@ -56,6 +58,17 @@ def _trained_on_held_out(samples: Sequence[Samples], held: Sequence[KeptOut]) ->
             if matches >= declared.fewest > 0:
                 message = _("This runs the model on held-out inputs, and a step learns from them.")
                 yield Evidence("trained-on-held-out", seen.line, message)
+
+
+def _trained_on_others(samples: Sequence[Samples], allowed: Confined) -> Iterator[Evidence]:
+    """As many others in their place may be the same inputs, rescaled."""
+    own = set(_numbers(allowed.fingerprints))
+    by_line = {s.line: set(_numbers(s.fingerprints)) for s in samples if s.size == allowed.size}
+    seen = set().union(*by_line.values())
+    if len(seen) > allowed.count or own < seen:
+        message = _("This runs the model on other inputs too, and a step learns from them.")
+        line = max(by_line, key=lambda line: len(by_line[line] - own))
+        yield Evidence("trained-on-held-out", line, message)
 
 
 def _numbers(fingerprints: bytes) -> np.ndarray:

@@ -15,7 +15,7 @@ from grader.checks.training.evidence import Evidence
 from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.result import Finding
 from grader.sandbox.channel import Place
-from grader.sandbox.events import Event, held_out_event
+from grader.sandbox.events import Event
 from grader.sandbox.session import Session
 from grader.sandbox.tracing import Watch, take_trace
 
@@ -110,7 +110,7 @@ def _watched(
     with closing(session):
         for check, trial in zip(checks, suite.run(checks, [key] * len(checks)), strict=True):
             trace = take_trace(session)
-            held_out = [held_out_event(*declared) for declared in trial.held_out]
+            held_out = [declared() for declared in trial.held_out]
             runs = [[*events, *held_out] for events in (trace.events, trace.loading)]
             yield _Rerun(check, trial, runs, suite.plugin.held_out.were_seen)
 

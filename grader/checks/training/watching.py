@@ -1,9 +1,10 @@
-"""`watching` and `hold_out`, with which a check asks for observations of its own."""
+"""`watching`, with which a check asks for observations, and what it may declare for them."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,7 @@ from grader.checks.training.reruns import finding_of
 from grader.checks.verdicts import CheckFailure
 from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.errors import CourseError, SubmissionError
-from grader.sandbox.events import FEWEST, Backward, Event, Step, held_out_event
+from grader.sandbox.events import FEWEST, Backward, Event, Step, confined_event, held_out_event
 from grader.sandbox.session import Session
 from grader.sandbox.tracing import Watch, take_trace, watched
 from grader.text import _
@@ -27,8 +28,14 @@ def hold_out(*inputs: ArrayLike, unless_in: ArrayLike | None = None, fewest: int
     Nothing is sent to the student's process.
     """
     shared = np.asarray([] if unless_in is None else unless_in, np.float32)
-    declared = [(np.asarray(each, np.float32), shared, fewest) for each in inputs]
-    running_plugin().trial.held_out += declared
+    running_plugin().trial.held_out += [
+        partial(held_out_event, np.asarray(each, np.float32), shared, fewest) for each in inputs
+    ]
+
+
+def train_only_on(inputs: ArrayLike) -> None:
+    """Declare the only inputs, one sample to a row, that the check's training may learn from."""
+    running_plugin().trial.held_out.append(partial(confined_event, np.asarray(inputs, np.float32)))
 
 
 @contextmanager
@@ -55,7 +62,7 @@ def watching(*, allow: Collection[str] = (), all_weights: bool = False) -> Itera
     if not any(isinstance(event, Backward | Step) for event in trace.events):
         called = [plugin.link.last_call.function] if plugin.link.last_call else []
         runs.append(_while_loading(session, [*trace.names, *called]))
-    held_out = [held_out_event(*declared) for declared in trial.held_out]
+    held_out = [declared() for declared in trial.held_out]
     found = one_each(
         evidence
         for events in runs

@@ -30,6 +30,7 @@ class _Lesson:
     weights: list[Tensor]
     run: Forward | None
     samples: list[Tensor]
+    is_module: bool
 
 
 class Passes:
@@ -44,7 +45,7 @@ class Passes:
         self._layers: list[tuple[bool, Line | None]] = []  # of this run, and if each was active
         self._pending: deque[_Lesson] = deque(maxlen=512)
         self._last_batch: object = None  # most small loops learn from the same one again and again
-        self._samples: defaultdict[Line | None, set[int]] = defaultdict(set)
+        self._samples: defaultdict[tuple[Line | None, int], set[int]] = defaultdict(set)
 
     @property
     def in_model(self) -> bool:
@@ -80,7 +81,7 @@ class Passes:
         if run:
             self._log.once(run)
             self._flow.mark(outputs, frozenset([run]))
-        self._await_backward(outputs, list(self._own.values()), run, inputs)
+        self._await_backward(outputs, list(self._own.values()), run, inputs, is_module=True)
 
     def note_operation(self, name: str, args: Any, kwargs: Any, inputs: list[Tensor]) -> None:
         if self.running and (is_active := _activity(name, args, kwargs)) is not None:
@@ -119,7 +120,10 @@ class Passes:
 
     def take_samples(self) -> list[Samples]:
         taken, self._samples, self._last_batch = self._samples, defaultdict(set), None
-        return [Samples(line, np.array([*all_], "u8").tobytes()) for line, all_ in taken.items()]
+        return [
+            Samples(line, np.array([*found], "u8").tobytes(), size)
+            for (line, size), found in taken.items()
+        ]
 
     def _keep(self, lessons: Iterable[_Lesson]) -> None:
         self._pending = deque(lessons, self._pending.maxlen)
@@ -147,7 +151,12 @@ class Passes:
         )
 
     def _await_backward(
-        self, outputs: list[Tensor], weights: list[Tensor], run: Forward | None, data: list[Tensor]
+        self,
+        outputs: list[Tensor],
+        weights: list[Tensor],
+        run: Forward | None,
+        data: list[Tensor],
+        is_module: bool = False,
     ) -> None:
         data = [t for t in data if self.keeps_samples and t.ndim and not t.requires_grad]
         if not (run or data):
@@ -161,7 +170,7 @@ class Passes:
                 self._log.once(replace(run, fate="in a loss"))
             with torch._C.DisableTorchFunction():
                 samples = [found for batch in data for found in _reached(batch, gradient)]
-            self._pending.append(_Lesson(line, weights, run, samples))
+            self._pending.append(_Lesson(line, weights, run, samples, is_module))
 
         for output in outputs:
             if output.grad_fn is not None:
@@ -184,7 +193,8 @@ class Passes:
             if batch.numel() and sum(map(len, self._samples.values())) < MAX_SAMPLES:
                 values = batch.float().numpy()
                 if (this := (lesson.line, values.shape, values.tobytes())) != self._last_batch:
-                    self._samples[lesson.line].update(fingerprints(values).tolist())
+                    size = values[0].size if lesson.is_module else 0
+                    self._samples[lesson.line, size].update(fingerprints(values).tolist())
                     self._last_batch = this
 
 
