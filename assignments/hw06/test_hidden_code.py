@@ -17,14 +17,16 @@ from grader.checks import (
     check,
     expect,
     fail,
+    hinting,
     matches,
 )
 from grader.checks.experiments import Run, Slip, TrainingCheck, refuse_zero_loss
 from grader.checks.networks import Layer, Mlp, Network, pre_activations, same_weights
 from hw06 import task
-from hw06.hidden_probe import missing_factor, recipe, right_probe
+from hw06.hidden_probe import recipe, right_probe, wrong_factor
 
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
+OTHER_WEIGHTS = _("`model` was given other weights and biases. Work from those that it has.")
 LARGEST_LOGIT = 4  # beyond it, a sigmoid followed by `BCELoss` loses digits in float32
 
 
@@ -33,10 +35,10 @@ def test_figures(student: Student, draw: Draw, part: Part) -> None:
     """`probe` finds the hidden outputs, the hidden gradients and the loss, for any weights."""
     groups = (["hidden"], ["grad_weight", "grad_bias"], ["loss"])
     for keys in groups:
-        with part():
+        with part(), hinting(OTHER_WEIGHTS):
             for size, deviation in ((2, 0.7), (task.UNITS, 0.7), (9, 2)):
                 expect_figures(student, draw, keys, size, deviation)
-    with part():
+    with part(), hinting(OTHER_WEIGHTS):
         for keys in groups:
             expect_figures(student, draw, keys, size=1, deviation=0.7)
 
@@ -94,7 +96,7 @@ def expect_figures(
         if "loss" in keys:
             refuse_zero_loss(as_number(found["loss"], "result['loss']"), student.probe)
         is_summed = matches(found, {key: size * value for key, value in right.items()})
-        hint = missing_factor(found, mlp, x, y) if "grad_weight" in keys else None
+        hint = wrong_factor(found, mlp, x, y) if "grad_weight" in keys else None
         expect(found, right, hint=SUMMED if is_summed else hint)
 
 
@@ -108,7 +110,8 @@ def expect_fresh_gradients(
     if not matches(found["grad_weight"], summed):
         fresh = summed if matches(found["grad_weight"], summed + left_over) else right
         stale = {"stale-gradients": fresh + left_over} if left_over.any() else None
-        expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale)
+        hint = wrong_factor(found, mlp, x, y)
+        expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale, hint=hint)
     if not same_weights(network.weights(), mlp):
         message = _("The model has other weights after `probe` than before it.")
         fail(message, at=student.probe, mistake="probe-updates-weights")

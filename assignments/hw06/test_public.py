@@ -22,6 +22,7 @@ from grader.checks.networks import same_weights
 from hw06 import task
 
 FIXED_BATCH = _("Use the `x` and `y` that `probe` is given, not the fixed batch.")
+EXAMPLE_MODEL = _("`model` has the weights of the handout's example. Compare with its table.")
 EXAMPLE_WEIGHTS = np.array([0, 0, 1, 0, 0.5, -0.5, 4, 1, 0, 0, 0, 0, 0.5, 0.5, 0.5, 0.5, 0])
 EXAMPLE_X, EXAMPLE_Y = np.array([[1.0, 2.0]]), np.array([1.0])
 EXAMPLE_PROBE = {
@@ -58,7 +59,8 @@ def test_probe_of_the_example(student: Student, variant: Numbers) -> None:
             len(task.fixed_batch(variant)[0])
             in as_array(found["hidden"], "result['hidden']", finite=False).shape
         )
-        expect(found, EXAMPLE_PROBE, atol=2e-4, hint=FIXED_BATCH if has_fixed_batch else None)
+        hint = FIXED_BATCH if has_fixed_batch else EXAMPLE_MODEL
+        expect(found, EXAMPLE_PROBE, atol=2e-4, hint=hint)
 
 
 @check("training")
@@ -74,12 +76,22 @@ def test_training_of_the_example(student: Student, variant: Numbers) -> None:
     if same_weights(start, end):
         hint = _("Each step must update the model that was passed in, not a copy or a new one.")
         fail(_("`train` left every weight of the model as it was."), at=student.train, hint=hint)
-    on_fixed_batch = replay(start, Recipe(*task.fixed_batch(variant), "bce", "sgd", 0.1), 2).end
+    example = (EXAMPLE_X, EXAMPLE_Y)
+    slips = [
+        (task.fixed_batch(variant), 2, task.NOT_THE_FIXED_BATCH),
+        (example, 1, _("Those are the weights after one update. Loop over `range(steps)`.")),
+        (example, 3, _("Those are the weights after three updates. Loop over `range(steps)`.")),
+    ]
+    hints = (
+        hint
+        for batch, steps, hint in slips
+        if matches(end.flat, replay(start, Recipe(*batch, "bce", "sgd", 0.1), steps).end.flat)
+    )
     fail(
         _("After two steps of `train`, the hidden weights are not the handout's."),
         at=student.train,
         example=Example("train(model, x, y, 2)", show(found), show(right)),
-        hint=task.NOT_THE_FIXED_BATCH if matches(end.flat, on_fixed_batch.flat) else None,
+        hint=next(hints, None),
     )
 
 

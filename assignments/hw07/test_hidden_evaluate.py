@@ -1,7 +1,7 @@
 """`evaluate`, on logits that the student has not seen."""
 
 from grader.checks import Draw, Student, check, expect, matches
-from hw07.example import ROUNDING
+from hw07.example import ROUNDING, is_right_far_from_zero
 from hw07.hidden_scores import scores, wrong_scores
 from hw07.samples import SPLITS
 
@@ -51,4 +51,8 @@ def expect_scores(student: Student, rows: list[Row]) -> None:
         for mistake, wrong in wrong_scores(*columns)
         if matches(found, wrong, atol=ROUNDING) and not matches(right, wrong, atol=ROUNDING)
     }
+    if "logit-threshold" in mistakes:
+        if not is_right_far_from_zero(student, *columns, right):
+            del mistakes["logit-threshold"]
+        student.evaluate(*columns)  # the report shows the last call
     expect(found, right, mistakes=mistakes, atol=ROUNDING)

@@ -20,7 +20,7 @@ from grader.checks import (
     train_only_on,
     watching,
 )
-from hw07.example import ARGUMENTS, ROUNDING, SCORES
+from hw07.example import ARGUMENTS, ROUNDING, SCORES, is_right_far_from_zero
 from hw07.experiment import draw_design, first_fit
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples
 
@@ -69,6 +69,10 @@ def test_scores_of_the_example(student: Student) -> None:
         "logit-threshold": zero_left_out if matches(found, zero_left_out) else cut_elsewhere,
         "splits-pooled": {split: {"accuracy": 5 / 6} for split in SCORES},
     }
+    if matches(found, mistakes["logit-threshold"], atol=ROUNDING):
+        if not is_right_far_from_zero(student, *ARGUMENTS, SCORES):
+            del mistakes["logit-threshold"]
+        student.evaluate(*ARGUMENTS)  # the report shows the last call
     expect(found, SCORES, mistakes=mistakes, atol=ROUNDING)
 
 

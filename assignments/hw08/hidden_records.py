@@ -72,6 +72,17 @@ def refuse_misread_figure(runs: TwoRuns) -> None:
             if is_recorded(name, [misread(*each) for each in inputs]):
                 fail(message, at=runs.student.train, hint=hint, credit=0.5)
 
+    counts, pairs = np.array([(z > 0).sum() for z, _gradient in inputs]), inputs[0][0].size
+    total = sum(records["active_fraction"][0] for records in found)
+    divisor = round(counts.sum() / total) if total > 1e-6 else 0
+    if divisor not in (0, pairs) and is_recorded("active_fraction", [*counts / divisor]):
+        message = _(
+            "`active_fraction` is divided by {found}, but there are {right} pre-activations.",
+            found=divisor,
+            right=pairs,
+        )
+        fail(message, at=runs.student.train, hint=EVERY_PAIR, credit=0.5)
+
 
 def expect_zero_is_inactive(runs: TwoRuns) -> None:
     run = runs.train("active", levelled(runs.starts["active"], 0), 1)

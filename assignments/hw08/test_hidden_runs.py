@@ -94,12 +94,15 @@ def test_dead_floor(student: Student, answers: Answer, variant: Numbers) -> None
     answer = answers["dead_floor"]
     typed, y = answer.number(), task.data_to_use(student, variant)[1]
     if not is_close(typed, y.var()):
+        if is_close(typed, y.var(ddof=1)):
+            why = _("That is what dividing by `n - 1` gives.")
+            wrong_answer(answer, why, "sample-variance")
         why = _("A dead network outputs a constant. Which constant gives the lowest loss?")
         if is_close(typed, y.mean()):
             why = _("That is the best constant to output. What is its MSE on your samples?")
         elif is_close(typed, y.std()):
             why = _("That is the square root of a loss. The MSE takes no root.")
-        wrong_answer(answer, why, "sample-variance" if is_close(typed, y.var(ddof=1)) else None)
+        wrong_answer(answer, why)
 
 
 @check("conclusions", guessable=True)

@@ -165,6 +165,8 @@ class Model(Handle):
 
     def set_parameters(self, values: Sequence[ArrayLike]) -> None:
         self._inspect("set_parameters", [tensor(value) for value in values])
+        # The call that built it would give other weights, so an example must not show that call.
+        self._origin = Call(self._origin.function, lambda: "model", self._origin.is_body)
 
     def order_of_use(self, inputs: ArrayLike) -> list[int]:
         """Positions in `parameters()`, in the order in which a forward pass first uses them."""

@@ -206,6 +206,13 @@ def test_leaving_out_a_logit_of_zero_is_a_threshold_mistake(graded):
     assert item(result, "evaluate").mistakes == ["logit-threshold"]
 
 
+def test_labels_of_the_wrong_samples_are_not_a_threshold_mistake(graded):
+    right = "for z, y, split in zip(logits, labels, splits) if split == name]"
+    wrong = "for z, y in zip([z for z, s in zip(logits, splits) if s == name], labels)]"
+    scoring = item(graded("hw07", edits=[("solution.py", right, wrong)]), "evaluate")
+    assert (scoring.status, scoring.mistakes) == ("failed", [])
+
+
 def test_an_unseeded_model_is_not_blamed_on_the_table(graded):
     results = item(graded("hw07", edits=[("solution.py", "torch.manual_seed(7)", "")]), "results")
     assert (results.score, results.mistakes) == (6, [])

@@ -30,6 +30,7 @@ class Slip:
     what: Text | None = None  # a sentence on what the code does
     mistake: str | None = None
     hint: Text | None = None
+    extra_steps: int = 0
 
 
 ROUGHLY = Margin(2e-4, 2e-3)
@@ -42,6 +43,10 @@ ADAMW = Slip(
     {"decay": 0.01},
     hint=_("That is `AdamW`, which also shrinks the weights. Use `torch.optim.Adam`."),
 )
+OFF_BY_ONE = [
+    Slip({}, _("`train` makes one update too many."), extra_steps=1),
+    Slip({}, _("`train` makes one update too few."), extra_steps=-1),
+]
 SQUARED = _("The loss is a squared error, not binary cross-entropy.")
 # The engine names these. Replaying them saves rerunning a whole experiment in torch.
 COMMON = [Slip({"accumulates": True}), Slip({"squashed": True}), Slip({"rate": 0})]
@@ -60,6 +65,8 @@ def wrong_labels(recipe: Recipe) -> list[Slip]:
 def matching_slip(run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip]) -> Slip | None:
     """The one whose replay is this short run. `first_step` is the weights after one update."""
     slips = [RIGHT_UPDATES, LATE, *COMMON, SUMMED, *also]
+    if run.steps > 1:
+        slips += OFF_BY_ONE
     if recipe.optimiser == "adam":
         slips.append(ADAMW)
     if recipe.loss == "bce":
@@ -72,7 +79,7 @@ def matching_slip(run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip
         is_first_loss_known = run.records and not changed.late
         if is_first_loss_known and not ROUGHLY.allows(run.losses[0], loss_of(run.start, changed)):
             continue  # which saves a replay
-        wrong = replay(run.start, changed, run.steps)
+        wrong = replay(run.start, changed, run.steps + slip.extra_steps)
         if not departure(seen, wrong) and same_update(seen, wrong):
             return slip
     return None

@@ -39,11 +39,35 @@ def test_a_constant_but_wrong_output_layer_is_not_said_to_vary(edited, lost):
 
 @pytest.mark.parametrize(
     ("kept", "missing"),
-    [("(1 - model[:2](x) ** 2)", "`w2[j]`"), ("model[2].weight", "`1 - h[j]²`")],
+    [
+        ("(1 - model[:2](x) ** 2)", "lack the factor `w2[j]`"),
+        ("model[2].weight", "lack the factor `1 - h[j]²`"),
+        ("0.5 * (1 - model[:2](x) ** 2)", "every `w2[j]` to be 0.5"),
+        ("model[2].weight * (1 - model[:2](x))", "`1 - h[j]` in place of"),
+        ("model[2].weight * (1 - model[0](x) ** 2)", "`1 - z[j]²` in place of"),
+    ],
 )
-def test_a_factor_left_out_of_the_formula_is_named(edited, said, kept, missing):
+def test_a_wrong_factor_in_the_formula_is_named(edited, said, kept, missing):
     by_hand = f"(((model(x).sigmoid() - y) * {kept}).T @ x / len(x)).detach()"
     assert missing in said(edited(("model[0].weight.grad.clone()", by_hand)))
+
+
+def test_a_model_with_other_weights_is_not_shown_as_newly_built(edited, said):
+    result = edited(("torch.tanh(model[0](x))", "torch.tanh(x @ model[0].weight.T)"))
+    probe = next(item for item in result.items if item.id == "probe")
+    calls = [found.example.call for check in probe.checks for found in check.feedback.findings]
+    assert {call.split(",")[0] for call in calls} == {"probe(model"}
+    assert "given other weights and biases" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("loop", "public", "hidden"),
+    [("steps + 1", "after three updates", "too many"), ("1, steps", "after one update", "too few")],
+)
+def test_a_loop_that_is_off_by_one_is_named(edited, said, loop, public, hidden):
+    words = said(edited(("range(steps)", f"range({loop})")))
+    assert public in words
+    assert hidden in words
 
 
 def test_gradients_left_by_train_are_stale(edited, lost):

@@ -23,6 +23,7 @@ def test_samples_right_on_a_kink_are_not_a_fault(edited, lost):
         (("hidden(X) > 0", "model(X) > 0"), 77, "`active_fraction`"),
         (("(hidden(X) > 0)", "(hidden(X) > 0).any(0)"), 77, "share of the units"),
         (("(hidden(X) > 0)", "(hidden(X) > 0).sum(1)"), 77, "number of samples alone"),
+        (("(hidden(X) > 0)", "((hidden(X) > 0).sum() / 100)"), 77, "divided by 100, but"),
         (("gradient.norm()", "hidden.weight.grad.norm()"), 77, "leaves out the hidden biases"),
         (("gradient.norm()", "(gradient[:4].norm() + gradient[4:].norm())"), 77, "adds the norm"),
         (("gradient.norm()", "gradient.square().sum()"), 77, "square of the norm"),
