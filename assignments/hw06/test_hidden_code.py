@@ -26,7 +26,7 @@ from hw06 import task
 from hw06.hidden_probe import recipe, right_probe, wrong_factor
 
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
-OTHER_WEIGHTS = _("`model` was given other weights and biases. Work from those that it has.")
+OTHER_WEIGHTS = _("`model` was given other weights and biases for this call.")
 LARGEST_LOGIT = 4  # beyond it, a sigmoid followed by `BCELoss` loses digits in float32
 
 
