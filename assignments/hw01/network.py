@@ -14,6 +14,7 @@ from grader.checks import (
     as_array,
     as_model,
     fail,
+    hinting,
     matches,
 )
 from grader.checks.networks import ACTIVATIONS, Mlp, expect_architecture, find_wiring, values_of
@@ -57,7 +58,12 @@ def expect_output_shape(model: Model, outputs: Array, widths: list[int]) -> None
         )
         hint = _("Print the model. Is its last layer there, and does `forward` return its output?")
         fail(message, at=model, hint=hint)
-    as_array(outputs, "model(x)", shape=(1, widths[-1]))
+    keep_axes = _(
+        "The output keeps both axes, even one of size 1. Return the last layer's output as it is, "
+        "with no `squeeze`, `flatten` or other change of shape."
+    )
+    with hinting(keep_axes):
+        as_array(outputs, "model(x)", shape=(1, widths[-1]))
 
 
 def ignores_negative_inputs(model: Model, values: list[Array], inputs: int) -> bool:

@@ -120,6 +120,8 @@ def test_parameter_counts(
                 "batch-counted": [batch * (weights + biases), weights + batch * biases],
             }
             why = _("Each unit of this layer has a weight for every input to it, and one bias.")
+            if answer.integer() == weights + 1:
+                why = _("That counts one bias for the whole layer. Each unit has its own.")
             expect_typed(answer, answer.integer(), right, why, mistakes)
             if answer.integer() != weights + biases:
                 follows = _(

@@ -97,7 +97,10 @@ def test_tanh(answers: Answer, variant: Numbers, part: Part) -> None:
     with part():
         read_interval(claim["interval"], "interval-reversed")
     with part():
-        why = _("A saturated unit gives nearly 1 or nearly -1. Put those into the output layer.")
+        why = _(
+            "A saturated unit gives nearly 1 where its `z` is positive, and nearly -1 where it is "
+            "negative. Find each unit's sign on your interval, and put those into the output layer."
+        )
         if is_close(claim["value"].number(), level - network.b2):
             why = LACKS_B2
         expect_close(claim["value"], [level], why)

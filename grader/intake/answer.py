@@ -220,6 +220,14 @@ class Answer:
                 text=text,
                 kind=kind,
             )
+        elif values.is_bare_arithmetic(self.text):
+            message = _(
+                "`{key}` is `{text}`, but should be {kind}. Work the arithmetic out, and type its "
+                "result.",
+                key=key,
+                text=text,
+                kind=kind,
+            )
         return SubmissionError(message, self.where)
 
     def _quoted(self) -> str:

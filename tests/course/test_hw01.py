@@ -112,3 +112,23 @@ def test_the_last_layer_is_not_known_by_its_width(graded):
     (finding,) = result.item("build-mlp").checks[-1].feedback.findings
     assert finding.example.call.startswith("build_mlp([")
     assert "by its position" in str(finding.hint)
+
+
+@pytest.mark.parametrize(
+    ("output", "advice"),
+    [
+        ("super().forward(x).squeeze(-1)", "keeps both axes"),
+        ("nn.Linear(x.shape[1], self[-1].out_features)(x)", "created inside"),
+    ],
+)
+def test_a_fault_in_forward_gets_its_own_hint(graded, output, advice):
+    net = f"class Net(nn.Sequential):\n    def forward(self, x):\n        return {output}\n"
+    edits = [("nn.Sequential(*", "Net(*"), ("def build_mlp", f"{net}def build_mlp")]
+    result = graded("hw01", edits=[("solution.py", old, new) for old, new in edits])
+    findings = [f for check in result.item("build-mlp").checks for f in check.feedback.findings]
+    assert advice in str(findings[0].hint)
+
+
+def test_one_bias_for_a_whole_layer_is_named(graded):
+    result = graded("hw01", edits=[("answers.yaml", "layer1: 12", "layer1: 9")])
+    assert "one bias for the whole layer" in str(result.item("parameter-count").message)

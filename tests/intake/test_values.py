@@ -86,6 +86,7 @@ def test_spellings(reader, layout, answers):
         ("number", ["", "null", "''"], "blank"),
         ("number", ["!!python/name:os.getcwd 3 4", "! 3", "*x", "- - 3", '"\\UFFFFFFFF"'], "`a`"),
         ("bound", ["nan"], "`inf` or `-inf`"),
+        ("integer", ["6*22+6", "(4 + 1) × 22", "110 + 138"], "Work the arithmetic out"),
         ("integer", ["8.5"], "whole number"),
         ("boolean", ["2", "maybe"], "`true` or `false`"),
         ("shape", ["[3, -2]", "[B, 2]", "3.5x2", "[[3], [2]]", "[3,, 2]", "(3,,2)"], "`a`"),

@@ -169,6 +169,12 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
     for slots in likeliest:  # such as a softmax over one output, which is always 1
         if wiring := probe.confirm(slots, may_be_constant=True):
             return wiring
+    if _is_random(model, probe.x, values):
+        hint = _(
+            "Look for dropout, or a layer that is created inside `forward`, which gets new weights "
+            "on every call. Create layers once, in `__init__`."
+        )
+        fail(_("The model gives different outputs for the same input."), at=model, hint=hint)
     return fail(
         _("The model does not act as a stack of affine layers with one activation between them."),
         at=model,
@@ -223,6 +229,11 @@ class _Probe:
             mirrored = [*wiring.slots[:index], other, *wiring.slots[index + 1 :]]
             wiring = self.confirm(wiring.slots, index) or self.confirm(mirrored, index)
         return wiring
+
+
+def _is_random(model: Model, x: Array, values: list[Array]) -> bool:
+    first, second = model.outputs(x, values), model.outputs(x, values)
+    return first.shape == second.shape and not np.allclose(first, second, atol=1e-4, equal_nan=True)
 
 
 def _probe_inputs(width: int) -> Array:
