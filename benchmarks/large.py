@@ -112,7 +112,7 @@ def heavy_notebooks(folder: Path, count: int) -> None:
                 time.sleep(0.02)
             for upload in uploads:
                 upload.result()
-            time.sleep(5)  # the last reports are written
+            time.sleep(15)  # the reports and fingerprints are written
             stored = sum(file.stat().st_size for file in folder.glob("*.sqlite*")) / count / MB
             memory = (f"{size / MB:.0f} MB" for size in (peak, server.memory_info().rss))
             row(f"Attempt {attempt}", *memory, f"{stored:.1f} MB")
