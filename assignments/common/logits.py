@@ -53,7 +53,8 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
         hint = _(
             "Guessing gives a loss of 0.69, so the model has learnt little. Check that the loop "
             "calls `backward()` and `step()`, that the optimiser holds this model's parameters, "
-            "and that the rate and the number of steps are large enough."
+            "and that the rate and the number of steps are large enough. A `return` that is "
+            "indented into the loop ends it after one step."
         )
     elif loss > np.log(2):
         hint = _(

@@ -5,6 +5,7 @@ from math import prod
 
 import pytest
 
+from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
     Numbers,
@@ -122,6 +123,7 @@ def test_parameter_counts(
             why = _("Each unit of this layer has a weight for every input to it, and one bias.")
             if answer.integer() == weights + 1:
                 why = _("That counts one bias for the whole layer. Each unit has its own.")
+            why = unless_arithmetic(answer, weights + biases, why)
             expect_typed(answer, answer.integer(), right, why, mistakes)
             if answer.integer() != weights + biases:
                 follows = _(
@@ -133,7 +135,9 @@ def test_parameter_counts(
         layers = [own.count("layer1"), own.count("layer2")]
         right = [weights + biases, sum(layers) if all(layers) else None]
         mistakes = {"bias-not-counted": [weights], "batch-counted": [batch * (weights + biases)]}
-        why = _("It is the sum over the layers.")
+        why = unless_arithmetic(
+            counts["total"], weights + biases, _("It is the sum over the layers.")
+        )
         expect_typed(counts["total"], counts["total"].integer(), right, why, mistakes)
 
 

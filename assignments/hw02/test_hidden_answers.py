@@ -8,6 +8,7 @@ import pytest
 
 from common.line_network import LineNetwork
 from common.own_example import read_interval, read_pair, require_given
+from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
     Numbers,
@@ -103,7 +104,7 @@ def test_tanh(answers: Answer, variant: Numbers, part: Part) -> None:
         )
         if is_close(claim["value"].number(), level - network.b2):
             why = LACKS_B2
-        expect_close(claim["value"], [level], why)
+        expect_close(claim["value"], [level], unless_arithmetic(claim["value"], level, why))
 
 
 def require_given_network(answers: Answer, variant: Numbers) -> None:
@@ -137,9 +138,8 @@ def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part
     with part(), hinting(CHECK_THE_LINE):
         why = _("Each unit that passes its input on adds `w2[j] * w1[j]` to the slope.")
         ignored = [unmasked.slope] if is_claimed(claim, unmasked) else []
-        expect_close(
-            claim["slope"], [line.slope], miscounted or why, {"relu-mask-ignored": ignored}
-        )
+        why = unless_arithmetic(claim["slope"], line.slope, miscounted or why)
+        expect_close(claim["slope"], [line.slope], why, {"relu-mask-ignored": ignored})
     with part(), hinting(CHECK_THE_LINE):
         biases = [b for b, is_active in zip(network.b1, active, strict=True) if is_active]
         unweighted = [network.b2, network.b2 + sum(biases)]
@@ -152,7 +152,8 @@ def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part
         why = _("Write `f(x)` out for this interval, and collect the constant terms.")
         if is_claimed(claim, Affine(line.slope, line.intercept - network.b2)):
             why = LACKS_B2
-        expect_close(claim["intercept"], [line.intercept], miscounted or why, mistakes)
+        why = unless_arithmetic(claim["intercept"], line.intercept, miscounted or why)
+        expect_close(claim["intercept"], [line.intercept], why, mistakes)
 
 
 def is_claimed(claim: Answer, line: Affine) -> bool:

@@ -1,5 +1,6 @@
 """The hint for wrong pieces is about the first wrong column, since the later ones build on it."""
 
+from itertools import accumulate
 from typing import Any
 
 from grader.checks import Text, _, matches
@@ -15,6 +16,10 @@ CONSTANT_UNIT = _(
 SAME_FLAGS = _(
     "Every piece has the same `active`. Work it out for each piece, in a list of its own: pieces "
     "that share one list all change with it."
+)
+RUNNING_TOTAL = _(
+    "Each piece's sum carries on from the piece before. Start the slope and the intercept afresh "
+    "for every piece, inside the loop."
 )
 COLUMNS = {
     "lo": CUTS,
@@ -38,4 +43,8 @@ def about_pieces(found: object, table: list[dict[str, Any]]) -> Text:
         for row in table:
             if matches(found, [{"active": row["active"]}] * len(table)):
                 return SAME_FLAGS
+    if column in ("slope", "intercept"):
+        totals = accumulate(row[column] for row in table)
+        if matches(found, [{column: total} for total in totals]):
+            return RUNNING_TOTAL
     return COLUMNS[column]

@@ -10,6 +10,8 @@ from grader.checks import (
     Student,
     StudentError,
     SubmissionError,
+    Text,
+    _,
     as_dict,
     as_list,
     as_number,
@@ -49,7 +51,18 @@ def expect_pieces(student: Student, network: LineNetwork) -> None:
         failure.hint = None if failure.mistake else about_pieces(found, table)
         if not failure.mistake and misjudges_constant_units(found, network):
             failure.hint = CONSTANT_UNIT
+        if failure.mistake == "breakpoint-missed":
+            failure.hint = where_to_look(found, network)
         raise
+
+
+def where_to_look(found: object, network: LineNetwork) -> Text | None:
+    """Names a missed breakpoint, because the report cuts a long list of pieces short."""
+    rows = as_list(found)
+    for x in map(float, breakpoints(network)):
+        if not any(matches(row, {"hi": x}) for row in rows):
+            return _("None of your pieces ends at the breakpoint `x = {x}`.", x=f"{x:.6g}")
+    return None
 
 
 def misjudges_constant_units(found: object, network: LineNetwork) -> bool:

@@ -6,6 +6,7 @@ import pytest
 
 from common.line_network import LineNetwork, Number
 from common.own_example import read_two_units
+from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
     Numbers,
@@ -89,11 +90,13 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
             lines.append(line_of(network, flags[index]))
         with part():
             why = _("Each active unit adds `w2[j] * w1[j]` to the slope.")
+            why = unless_arithmetic(entry["slope"], piece.line.slope, why)
             expect_close(entry["slope"], [line.slope for line in lines], why)
             if not is_close(entry["slope"].bound(), piece.line.slope):
                 note_followed(report, entry["slope"], entry["active"].path)
         with part():
-            why = _("Write `f(x)` out with only the active units, and collect the constant terms.")
+            why = _("Start from `b2`. Each active unit adds its bias, weighted: `w2[j] * b1[j]`.")
+            why = unless_arithmetic(entry["intercept"], piece.line.intercept, why)
             right = [line.intercept for line in lines]
             dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
             expect_close(entry["intercept"], right, why, dropped)
@@ -120,6 +123,7 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
                 lines = [true[beside].line, own[beside]]
                 right = [line(x) for line in lines for x in inputs]
                 why = _("It is `slope * x + intercept` for the piece on that side of `x`.")
+                why = unless_arithmetic(entry[side], network(places[0]), why)
                 dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
                 expect_close(entry[side], right, why, dropped)
             if not is_close(entry["x"].number(), places[0]):

@@ -7,6 +7,7 @@ import pytest
 
 from common.line_network import LineNetwork, to_float
 from common.own_example import read_interval
+from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
     Numbers,
@@ -19,6 +20,7 @@ from grader.checks import (
     expect_typed,
     fail,
     hinting,
+    is_close,
 )
 from grader.figures import Plot, Points
 from hw10.pair import (
@@ -57,8 +59,7 @@ def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> 
             fail(_("The networks do differ somewhere, but not at `outside.x`."), at=x)
     for name, network in (("a", a), ("b", b)):
         with part(), hinting(_("Work out each unit at `outside.x`, add them up, then add `b2`.")):
-            why = _("It is the output of `{name}` at `outside.x`.", name=name)
-            expect_close(answers["outside"][name], [network(answers["outside"]["x"].number())], why)
+            expect_output(answers["outside"][name], name, network, x.number())
             if a(x.number()) == b(x.number()):  # as they are all along the interval
                 report.note(_("Your outputs earn points for following from your own `outside.x`."))
 
@@ -71,6 +72,13 @@ def test_conclusion(answers: Answer, key: str) -> None:
     expect_typed(
         answers[key], answers[key].boolean(asks_if_same=True), [False], why, {"overclaim": [True]}
     )
+
+
+def expect_output(answer: Answer, name: str, network: LineNetwork, x: Fraction) -> None:
+    why = _("It is the output of `{name}` at `outside.x`.", name=name)
+    if is_close(answer.number(), sum((v * (w * x + b) for w, b, v in network.units), network.b2)):
+        why = _("That is the output without ReLU. A unit whose pre-activation is negative gives 0.")
+    expect_close(answer, [network(x)], unless_arithmetic(answer, network(x), why))
 
 
 def drawing(answers: Answer, a: LineNetwork, b: LineNetwork, lo: Fraction, hi: Fraction) -> Plot:

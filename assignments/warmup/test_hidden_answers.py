@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
+from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
     Numbers,
@@ -46,7 +47,8 @@ def test_sum_network(answers: Answer, variant: Numbers, part: Part) -> None:
         expect_vector(trace["h"], [[s, s - 1]], why)
     with part():
         own = [first - 2 * second for first, second in own_pair(trace, "h")]
-        expect_close(trace["y"], [s - 2 * (s - 1), *own], OUTPUT_LAYER)
+        y = s - 2 * (s - 1)
+        expect_close(trace["y"], [y, *own], unless_arithmetic(trace["y"], y, OUTPUT_LAYER))
 
 
 @check("by-hand")
@@ -82,6 +84,7 @@ def test_parameter_counts(answers: Answer, variant: Numbers, part: Part) -> None
             answer, weights = answers["parameters"][f"2-{hidden}-1"], 3 * hidden
             mistakes = {"bias-not-counted": [weights, weights + hidden, weights + 1]}
             why = _("Count every number in `W1`, `b1`, `W2` and `b2`.")
+            why = unless_arithmetic(answer, weights + hidden + 1, why)
             expect_typed(answer, answer.integer(), [weights + hidden + 1], why, mistakes)
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from grader.errors import Location, NotStartedError, SubmissionError
-from grader.intake import values
+from grader.intake import arithmetic, values
 from grader.intake.nodes import (
     Items,
     Node,
@@ -29,7 +29,8 @@ class Answer:
     """A value in `answers.yaml`, a row of a table or one of its cells.
 
     Every reader raises SubmissionError, with the file, line and key, if the value is missing,
-    blank, still `TODO`, ambiguous or of another kind. `text`, `path` and `where` never raise.
+    blank, still `TODO`, ambiguous or of another kind. `text`, `path`, `where` and `working` never
+    raise.
     """
 
     def __init__(self, node: Node, file: str, lines: Sequence[str], path: str = "") -> None:
@@ -118,6 +119,11 @@ class Answer:
             return values.rounding(self.text)
         except values.OutOfRangeError:
             return Fraction(0)
+
+    def working(self) -> Fraction | None:
+        """What the first step of `4*5 + 1 = 20 + 1 = 21` comes to. None if there is no working."""
+        steps = map(arithmetic.evaluate, self.text.split("=", 10)[:-1])
+        return next((value for value in steps if value is not None), None)
 
     def numbers(self, length: int = 0) -> list[Fraction]:
         """With the `length` that is asked for, `all zeros` is read too. It is not enforced."""

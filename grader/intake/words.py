@@ -5,11 +5,12 @@ A phrase is matched whole, never by a word inside it, so `not affine` cannot be 
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import TypeVar
+
+from grader.intake.arithmetic import evaluate
 
 T = TypeVar("T")
 Synonyms = Mapping[str, Iterable[str]]
@@ -133,14 +134,9 @@ def without_working(text: str) -> str:
 def without_remark(text: str) -> str:
     """`348` from `348 (unchanged)` or `348 (172 + 176)`."""
     # With no space, `17(7+10)` could be a product, unless the sum comes to the number before it.
-    if (worked := _WITH_SUM.fullmatch(text)) and Fraction(worked[1]) == _total(worked[2]):
+    if (worked := _WITH_SUM.fullmatch(text)) and Fraction(worked[1]) == evaluate(worked[2]):
         return worked[1]
     return _REMARK.sub("", text)
-
-
-def _total(products: str) -> Fraction:
-    terms = re.findall(r"[-+]?[^-+]+", products.replace(" ", ""))
-    return Fraction(sum(math.prod(map(Fraction, re.split("[*×x]", term))) for term in terms))
 
 
 def in_figures(text: str) -> str:

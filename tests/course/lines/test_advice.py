@@ -81,3 +81,37 @@ def test_the_line_of_the_other_unit(graded):
 def test_a_difference_that_is_seen_in_one_direction_only(graded):
     result = graded("hw10", edits=[("solution.py", "all(abs(", "all((")])
     assert any("absolute value" in text.render("en") for _label, text in first_fix(result).advice)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "old", "new", "item", "advice"),
+    [
+        ("hw01", "layer1: 12", "layer1: 4×2＋4＝6+4＝10", "parameter-count", "Redo the arithmetic"),
+        ("hw01", "layer1: 12", "layer1: 4*2 + 2 = 10", "parameter-count", "and one bias"),
+        ("hw03", "intercept: 4", "intercept: 2 + 1 + 1 = 5", "pieces", "Redo the arithmetic"),
+        ("hw03", "intercept: 4", "intercept: 5", "pieces", "`w2[j] * b1[j]`"),
+        ("hw10", "b: 4}", "b: 3 + (3 - 2) = 5}", "counterexample", "Redo the arithmetic"),
+        ("hw10", "x: 3, a: 3, b: 4", "x: -3, a: -3, b: 0", "counterexample", "without ReLU"),
+    ],
+)
+def test_a_wrong_value_is_traced_to_its_step(graded, assignment, old, new, item, advice):
+    checks = graded(assignment, edits=[("answers.yaml", old, new)]).item(item).checks
+    assert any(advice in str(f.message) for check in checks for f in check.feedback.findings)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("slope = sum(", 'slope = (result[-1]["slope"] if result else 0) + sum(', "afresh"),
+        ("-b / w", "round(-b / w, 2)", "None of your pieces ends at"),
+    ],
+)
+def test_faults_across_pieces_are_pointed_out(graded, hints, old, new, advice):
+    result = graded("hw03", edits=[("solution.py", old, new)])
+    assert advice in " ".join(hints(result, "enumerate"))
+
+
+def test_a_missing_last_piece_is_not_blamed_on_its_breakpoint(graded, hints):
+    result = graded("hw03", edits=[("solution.py", "*cuts, math.inf]", "*cuts]")])
+    assert "breakpoint-missed" in result.mistakes
+    assert "None of your pieces" not in " ".join(hints(result, "enumerate"))
