@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.checks import Array, Draw, Student, check, expect, hinting, matches, tensor
+from grader.checks import (
+    Array,
+    Draw,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    expect,
+    hinting,
+    matches,
+    tensor,
+)
 from hw02.advice import about_interval, about_local_map
 from hw02.blame import unless_from_merge
 
@@ -86,9 +97,22 @@ def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) 
         "bias-not-propagated": masked.unpropagated(),
     }
     hint = about_local_map(found, masked.merged()[0])
+    if switches_without_bias(student):
+        known = {}
+        hint = _("Your units switch on `W1 @ x` alone. A unit is active where `W1 @ x + b1 > 0`.")
     with unless_from_merge(student, found, masked), hinting(hint):
         found = student.local_affine(*arguments)  # again, to be the call that the report shows
         expect(found, masked.merged(), mistakes=shown_by(found, known))
+
+
+def switches_without_bias(student: Student) -> bool:
+    """Tried on units with every pair of signs, since on a few units it can look like no mask."""
+    weights, biases = np.array([[1.0], [1], [-1], [-1]]), np.array([3.0, -2, 5, -7])
+    layers, x = Layers(weights, biases, np.array([[1.0, 2, 4, 8]]), np.ones(1)), np.ones(1)
+    with suppress(SubmissionError):
+        found = student.local_affine(*map(tensor, (*layers, x)))
+        return matches(found, layers.masked(weights @ x > 0).merged())
+    return False
 
 
 def shown_by(found: object, known: dict[str, list[AffineMap]]) -> dict[str, AffineMap]:

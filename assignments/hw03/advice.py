@@ -1,13 +1,18 @@
 """The hint for wrong pieces is about the first wrong column, since the later ones build on it."""
 
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
-from grader.checks import Text, _, matches
+from grader.checks import SubmissionError, Text, _, as_dict, as_list, as_number, matches
 
 CUTS = _(
     "Return one piece more than there are breakpoints, from `-inf` to `inf`. The breakpoints are "
     "the values of `-b1[j] / w1[j]`, in order, each once and not rounded."
+)
+UNSORTED = _(
+    "One of your pieces has its `lo` above its `hi`. Sort the breakpoints from small to large "
+    "just before you pair them up. A `set` keeps no order."
 )
 CONSTANT_UNIT = _(
     "A unit whose `w1` is 0 is active on every piece if its bias is above 0, and otherwise on "
@@ -39,6 +44,8 @@ COLUMNS = {
 def about_pieces(found: object, table: list[dict[str, Any]]) -> Text:
     wrong = (key for key in COLUMNS if not matches(found, [{key: row[key]} for row in table]))
     column = next(wrong, "lo")
+    if column in ("lo", "hi") and runs_backwards(found):
+        return UNSORTED
     if column == "active" and len(table) > 1:
         for row in table:
             if matches(found, [{"active": row["active"]}] * len(table)):
@@ -48,3 +55,12 @@ def about_pieces(found: object, table: list[dict[str, Any]]) -> Text:
         if matches(found, [{column: total} for total in totals]):
             return RUNNING_TOTAL
     return COLUMNS[column]
+
+
+def runs_backwards(found: object) -> bool:
+    with suppress(SubmissionError):
+        for piece in as_list(found):
+            ends = as_dict(piece, keys=("lo", "hi"))
+            if as_number(ends["lo"], finite=False) > as_number(ends["hi"], finite=False):
+                return True
+    return False

@@ -31,6 +31,11 @@ from hw10.pair import (
 )
 from oracles.pieces import breakpoints, gap_inside, gap_outside
 
+ROUNDED = _(
+    "Only rounded decimals keep them apart. Parameters count exactly as typed, so write each as "
+    "a fraction: `1/3`, not `0.333`."
+)
+
 
 @check("counterexample")
 def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> None:
@@ -45,6 +50,8 @@ def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> 
             gap=f"{to_float(gap.size):.3g}",
             x=f"{to_float(gap.x):.10g}",
         )
+        if not gap_inside(unrounded(a), unrounded(b), lo, hi).size:
+            fail(message, at=answers["b"], hint=ROUNDED)
         fail(message, at=answers["b"], mistake="differ-inside-interval")
     if not gap_outside(a, b, lo, hi).size:
         message = _("`a` and `b` are equal at every input, so nothing outside tells them apart.")
@@ -71,6 +78,20 @@ def test_conclusion(answers: Answer, key: str) -> None:
     why = _("Could further units change the function only where you have not looked?")
     expect_typed(
         answers[key], answers[key].boolean(asks_if_same=True), [False], why, {"overclaim": [True]}
+    )
+
+
+def unrounded(network: LineNetwork) -> LineNetwork:
+    """With 1/3 for 0.33 or 0.333, and likewise for other fractions that no decimal can spell."""
+
+    def meant(typed: Fraction) -> Fraction:
+        places = next((n for n in range(1, 20) if 10**n % typed.denominator == 0), 20)
+        simple = typed.limit_denominator(12 if places < 3 else 30)
+        recurs = 10**4 % simple.denominator > 0
+        return simple if recurs and places > 1 and abs(simple - typed) < 10**-places else typed
+
+    return LineNetwork.of_units(
+        [(meant(w), meant(b), meant(v)) for w, b, v in network.units], meant(network.b2)
     )
 
 

@@ -108,6 +108,17 @@ def test_variations_of_the_pair(graded, losses, edits, score, named):
     assert (result.score, losses(result)) == (score, {"counterexample": named})
 
 
+@pytest.mark.parametrize(
+    ("third", "named"),
+    [("0.33", []), ("0.333", []), ("0.3334", []), ("0.35", ["differ-inside-interval"])],
+)
+def test_a_rounded_fraction_is_told_from_a_wrong_pair(graded, losses, hints, third, named):
+    b = f"{{w1: [3, 1], b1: [0, -2], w2: [{third}, 1], b2: 0}}"
+    result = graded("hw10", edits=[("answers.yaml", B, b)])
+    assert (result.score, losses(result)) == (50, {"counterexample": named})
+    assert ("rounded decimals" in str(hints(result, "counterexample"))) == (not named)
+
+
 def test_a_slip_in_an_output_gets_a_hint_on_arithmetic(graded, hints):
     result = graded("hw10", edits=[("answers.yaml", "a: 3, b: 4", "a: 3, b: 6")])
     (hint,) = hints(result, "counterexample")
