@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks import Array, Text, _, as_array, matches
+from grader.checks import Array, Text, _, as_array
 from grader.checks.experiments import Recipe, replay
-from grader.checks.networks import ACTIVATIONS, Mlp, pre_activations, sigmoid
+from grader.checks.networks import ACTIVATIONS, Mlp, pre_activations
 from grader.figures import Bar, Bars, Line, Mark, Panels, Plot, Points, Tone
 from hw06 import task
 
@@ -29,33 +29,6 @@ def right_probe(mlp: Mlp, x: Array, y: Array) -> dict[str, Any]:
         "loss": float(step.losses[0]),
     }
     return {key: value for key, value in found.items() if value is not None}
-
-
-def wrong_factor(found: dict[str, Any], mlp: Mlp, x: Array, y: Array) -> Text | None:
-    """Advice for gradients that were worked out from the handout's formula, with one slip."""
-    z, w2 = pre_activations(mlp, x), mlp.layers[1].weight
-    error, h = sigmoid(mlp(x)).reshape(-1, 1) - y.reshape(-1, 1), np.tanh(z)
-
-    def is_found(shares: Array) -> bool:
-        return matches(found, {"grad_weight": shares.T @ x / len(x)})
-
-    if is_found(error * w2 * (1 - h**2)):
-        return None
-    for factor, shares in {"w2[j]": error * (1 - h**2), "1 - h[j]²": error * w2}.items():
-        if is_found(shares):
-            return _("Your gradients lack the factor `{factor}` of the formula.", factor=factor)
-    if is_found(error * 0.5 * (1 - h**2)):
-        return _("Your gradients take every `w2[j]` to be 0.5. Read it from `model`.")
-    slopes = {
-        "1 - h[j]": 1 - h,
-        "(1 - h[j])²": (1 - h) ** 2,
-        "1 - z[j]²": 1 - z**2,
-        "h[j] * (1 - h[j])": h * (1 - h),
-    }
-    for written, slope in slopes.items():
-        if is_found(error * w2 * slope):
-            return _("Your gradients have `{found}` in place of `1 - h[j]²`.", found=written)
-    return None
 
 
 @dataclass(frozen=True)

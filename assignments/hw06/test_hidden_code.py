@@ -23,7 +23,8 @@ from grader.checks import (
 from grader.checks.experiments import Run, Slip, TrainingCheck, refuse_zero_loss
 from grader.checks.networks import Layer, Mlp, Network, pre_activations, same_weights
 from hw06 import task
-from hw06.hidden_probe import recipe, right_probe, wrong_factor
+from hw06.formula import wrong_factor
+from hw06.hidden_probe import recipe, right_probe
 
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
 OTHER_WEIGHTS = _("`model` was given other weights and biases for this call.")

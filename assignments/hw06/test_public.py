@@ -20,6 +20,7 @@ from grader.checks import (
 from grader.checks.experiments import Recipe, replay
 from grader.checks.networks import same_weights
 from hw06 import task
+from hw06.formula import wrong_factor
 
 FIXED_BATCH = _("Use the `x` and `y` that `probe` is given, not the fixed batch.")
 EXAMPLE_MODEL = _("`model` has the weights of the handout's example. Compare with its table.")
@@ -52,14 +53,15 @@ def test_same_seed_twice(student: Student) -> None:
 def test_probe_of_the_example(student: Student, variant: Numbers) -> None:
     """With the weights in the handout, `probe` gives the figures in the handout."""
     network = task.build_to_use(student)
-    is_loaded = network.load_example(EXAMPLE_WEIGHTS, "tanh")
+    start = network.load_example(EXAMPLE_WEIGHTS, "tanh")
     found = task.probe(student, network, EXAMPLE_X, EXAMPLE_Y)
-    if is_loaded:  # a wrong model has its own item, and may still be probed in the right way
+    if start:  # a wrong model has its own item, and may still be probed in the right way
         has_fixed_batch = (
             len(task.fixed_batch(variant)[0])
             in as_array(found["hidden"], "result['hidden']", finite=False).shape
         )
-        hint = FIXED_BATCH if has_fixed_batch else EXAMPLE_MODEL
+        slip = FIXED_BATCH if has_fixed_batch else wrong_factor(found, start, EXAMPLE_X, EXAMPLE_Y)
+        hint = slip or EXAMPLE_MODEL
         expect(found, EXAMPLE_PROBE, atol=2e-4, hint=hint)
 
 

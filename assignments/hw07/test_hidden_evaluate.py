@@ -1,7 +1,7 @@
 """`evaluate`, on logits that the student has not seen."""
 
 from grader.checks import Draw, Student, check, expect, matches
-from hw07.example import ROUNDING, is_right_far_from_zero
+from hw07.example import ROUNDING, is_right_far_from_zero, other_figure
 from hw07.hidden_scores import scores, wrong_scores
 from hw07.samples import SPLITS
 
@@ -55,4 +55,5 @@ def expect_scores(student: Student, rows: list[Row]) -> None:
         if not is_right_far_from_zero(student, *columns, right):
             del mistakes["logit-threshold"]
         student.evaluate(*columns)  # the report shows the last call
-    expect(found, right, mistakes=mistakes, atol=ROUNDING)
+    hint = None if mistakes else other_figure(found, right)
+    expect(found, right, mistakes=mistakes, hint=hint, atol=ROUNDING)

@@ -20,7 +20,7 @@ from grader.checks import (
     train_only_on,
     watching,
 )
-from hw07.example import ARGUMENTS, ROUNDING, SCORES, is_right_far_from_zero
+from hw07.example import ARGUMENTS, ROUNDING, SCORES, is_right_far_from_zero, other_figure
 from hw07.experiment import draw_design, first_fit
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples
 
@@ -73,7 +73,7 @@ def test_scores_of_the_example(student: Student) -> None:
         if not is_right_far_from_zero(student, *ARGUMENTS, SCORES):
             del mistakes["logit-threshold"]
         student.evaluate(*ARGUMENTS)  # the report shows the last call
-    expect(found, SCORES, mistakes=mistakes, atol=ROUNDING)
+    expect(found, SCORES, mistakes=mistakes, hint=other_figure(found, SCORES), atol=ROUNDING)
 
 
 @check("results")

@@ -71,11 +71,14 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
     tries = 2 if is_mostly_wrong else len(NUDGES)
     at_odds = at_odds_with_loss(experiment, table, figure, tries) if column != "val_loss" else []
 
+    judged: dict[Run, bool] = {}
+
     def miss(run: Run, _row: Answer) -> Answer | None:
         cell = cells[run]
-        if run in at_odds:
-            return cell
-        return None if is_reproduced(experiment, run, cell, column, figure, tries) else cell
+        judged[run] = run not in at_odds and is_reproduced(
+            experiment, run, cell, column, figure, tries
+        )
+        return None if judged[run] else cell
 
     try:
         expect_rows(table, experiment.runs, miss)
@@ -85,6 +88,8 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
             if column == "val_loss":
                 _refuse_other_steps(experiment, table, failure.credit)
             failure.hint = _slip_behind(experiment, table, column)
+            if column == "val_loss" and not failure.hint:
+                failure.hint = _one_network(experiment, judged)
         raise
 
 
@@ -200,6 +205,21 @@ def _slip_behind(experiment: Experiment, table: RunTable, column: str) -> Text |
                 asked=own_split,
             )
     return next((advice for slip, advice in SLIPS[right] if explains(slip, own_split)), None)
+
+
+def _one_network(experiment: Experiment, judged: dict[Run, bool]) -> Text | None:
+    """Advice for losses that all reproduce for one network, while several of the other's do not."""
+    wrong = [config for (config, _seed), is_right in judged.items() if not is_right]
+    others = [run for run in experiment.runs if run[0] != wrong[0]]
+    if len(wrong) < 2 or not all(judged.get(run) for run in others):
+        return None
+    return _(
+        "Only losses of `{config}` fail to reproduce. Check that its rows come from "
+        "`run({widths}, seed, {steps})`: other widths or steps give other figures.",
+        config=wrong[0],
+        widths=str(experiment.widths[wrong[0]]),
+        steps=experiment.steps,
+    )
 
 
 def _refuse_other_steps(experiment: Experiment, table: RunTable, credit: float) -> None:

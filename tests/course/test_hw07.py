@@ -284,3 +284,17 @@ def test_bare_weights_may_be_trained_on_rescaled_corners(graded):
     ]
     checks = item(graded("hw07", edits=edits), "results").checks
     assert [check.status for check in checks if check.public] == ["passed"]
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ("sum(hits) / len(labels)", "number of all samples"),
+        ("sum(hits)", "number of right predictions"),
+        ("100 * sum(hits) / len(hits)", "percentage"),
+        ("1 - sum(hits) / len(hits)", "share of wrong predictions"),
+    ],
+)
+def test_another_figure_in_place_of_the_accuracy_is_named(graded, written, words):
+    result = graded("hw07", edits=[("solution.py", "sum(hits) / len(hits)", written)])
+    assert words in str(first_fix(result).finding.hint)

@@ -337,3 +337,9 @@ def test_a_slip_that_changes_few_figures_is_told_if_it_gives_them_all(experiment
     found = item(experiment([sure], cut_at_a_half), "run-table")
     assert 13.33 < found.score < 20
     assert "cut the logits at 0.5" in str(findings_of(found)[0].hint)
+
+
+def test_a_network_whose_rows_come_from_other_runs_is_named(experiment):
+    longer = [("range(steps)", "range(steps if len(widths) == 3 else 120)")]
+    hint = first_fix(experiment(made_by=longer)).finding.hint
+    assert "`run([2, 6, 6, 6, 1], seed, 50)`" in str(hint)

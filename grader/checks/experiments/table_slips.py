@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -18,6 +19,8 @@ OTHER_WEIGHTS = _(
     "the same seed."
 )
 SAME_RUN = Margin(1e-6, 1e-5)  # a loss to its sixth decimal
+ROUNDED = Margin(1e-4, 0.01)
+SECOND_RUN = Margin(1e-6, 0.05)
 
 Figures = Sequence[Mapping[str, Sequence[float]]]  # for each row, what each cell may hold
 
@@ -34,8 +37,10 @@ def slip_behind(
     }
     return (
         _logits_for_probabilities(rows, figures, columns)
+        or _swapped_columns(rows, figures, columns)
         or _other_steps(rows, runs, recipe)
         or _one_model_for_each_width(rows, runs, exact)
+        or _trained_twice(rows, runs, recipe)
         or _at_odds_with_itself(rows, columns, recipe)
         or (OTHER_WEIGHTS if len(exact) < 2 else None)  # one may be a coincidence
     )
@@ -53,6 +58,38 @@ def _logits_for_probabilities(
         return None
     named = listed(f"`{name}`" for name in columns)
     return _("The columns {named} hold logits. Put them through `torch.sigmoid`.", named=named)
+
+
+def _swapped_columns(rows: Sequence[Row], figures: Figures, columns: list[str]) -> Text | None:
+    def misses(swap: Mapping[str, str]) -> int:
+        return sum(
+            not all(reproduces(row[swap.get(c, c)], right[c], PROBABILITY) for c in columns)
+            for row, right in zip(rows, figures, strict=True)
+        )
+
+    # Other weights may get stuck on other samples by chance, but then their losses differ too.
+    pairs = zip(rows, figures, strict=True)
+    if all(reproduces(row["final_loss"], right["final_loss"], ROUNDED) for row, right in pairs):
+        for a, b in combinations(columns, 2):
+            if misses({}) and not misses({a: b, b: a}):
+                return _("The figures of `{a}` and `{b}` are in each other's columns.", a=a, b=b)
+    return None
+
+
+def _trained_twice(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Text | None:
+    """This is not one run of twice the steps, as the second call makes a new optimiser."""
+    again = replay_all([run.end for run in runs], recipe, runs[0].steps)
+    is_second = [
+        reproduces(row["final_loss"], second.losses[-1], SECOND_RUN)
+        and not reproduces(row["final_loss"], first.losses[-1], SECOND_RUN)
+        for row, first, second in zip(rows, runs, again, strict=True)
+    ]
+    if sum(is_second) >= 3:
+        return _(
+            "Several of these losses are those of a model that went through `train` twice. "
+            "Call it once on each newly built model."
+        )
+    return None
 
 
 def _other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Text | None:

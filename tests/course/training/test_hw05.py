@@ -263,7 +263,12 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [(b"model, 600", b"model, 400", "about 400 steps"), (b"torch.sigmoid", b"", "hold logits")],
+    [
+        (b"model, 600", b"model, 400", "about 400 steps"),
+        (b"torch.sigmoid", b"", "hold logits"),
+        (b"train(model, 600)", b"(train(model, 600) + train(model, 600))", "`train` twice"),
+        (b"sigmoid(model(X))", b"sigmoid(model(X.flip(1)))", "`p01` and `p10` are in each other's"),
+    ],
 )
 def test_a_table_of_other_figures_is_told_which(graded, sample_files, said, old, new, words):
     files = sample_files("hw05")

@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from grader.reports.outline import first_fix
 from grader.samples import written_by
 
 DRAW = "nn.init.normal_(model[0].weight, std=DEVIATIONS[scheme])"
@@ -289,3 +290,14 @@ def test_a_share_that_no_count_gives_is_not_blamed_on_a_gpu(graded, checkout, sa
     rows += [f"large,{unit},0.99,0.95,0.001" for unit in range(4)]
     words = said(graded("hw06", files={"observations.csv": "\n".join(kept + rows)}))
     assert ("no count out of" in words, "GPU" in words) == (True, False)
+
+
+def test_a_wrong_slope_is_named_in_the_first_thing_to_fix(edited):
+    shares = "(model(x).sigmoid() - y) * model[2].weight * (1 - model[:2](x)) ** 2"
+    result = edited(("model[0].weight.grad.clone()", f"(({shares}).T @ x / len(x)).detach()"))
+    assert "`(1 - h[j])²` in place of" in str(first_fix(result).finding.hint)
+
+
+def test_doubled_gradients_are_not_said_to_lack_the_output_weight(edited, said):
+    result = edited(("model[0].weight.grad.clone()", "2 * model[0].weight.grad"))
+    assert (result.item("probe").status, "lack the factor" in said(result)) == ("failed", False)
