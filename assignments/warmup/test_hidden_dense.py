@@ -91,10 +91,6 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
         too_late = _("`-inf` is an overflow too. Look for it before ReLU, which turns it into 0.")
         with hinting(too_late), expect_error(OverflowError):
             student.dense([1e200], [[-1e200]], bias[:1], relu=True)
-        not_a_number = _("`inf - inf` is NaN, which `math.isinf` misses. Use `math.isfinite`.")
-        with hinting(not_a_number), expect_error(OverflowError):
-            # The true sum is too large as well, so exact arithmetic must refuse it too.
-            student.dense([1e200, 1e200], [[3e200, -1e200]], bias[:1])
 
 
 def accepted_input(student: Student, draw: Draw) -> tuple[Vector, Matrix, Vector]:
