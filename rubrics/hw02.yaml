@@ -72,7 +72,7 @@ mistakes:
   interval-not-saturated:
     title: A unit is not saturated on the whole interval
     lesson: tanh
-    hint: Each unit needs `|z| >= 3` at every input of the interval, and not only at its ends.
+    hint: Each unit needs `|z| >= 3` at both ends of the interval, with the same sign of `z` at both.
     items: [intervals]
   interval-reversed:
     title: The ends of an interval are the wrong way round

@@ -45,7 +45,7 @@ mistakes:
       indices skips the rest of another. Compare the lengths first, or use `zip(..., strict=True)`.
     items: [dense]
   bias-not-counted:
-    title: The biases were not counted
+    title: Not every bias was counted
     lesson: layers
     hint: Each unit has one bias, the output unit too, and it is trained just as the weights are.
     items: [by-hand]

@@ -10,6 +10,10 @@ from grader.checks.networks import Mlp, expect_architecture
 CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR = np.array([0.0, 1.0, 1.0, 0.0])
 SOLVED = 0.02
+NO_SIGMOID = _(
+    "Put no sigmoid after the last layer, and train with "
+    "`binary_cross_entropy_with_logits`, which applies one itself."
+)
 
 
 def cross_entropy(logits: Array, labels: Array) -> float:
@@ -42,11 +46,7 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
         message = _(
             "The model's outputs on the four XOR points are like probabilities, not logits."
         )
-        hint = _(
-            "Put no sigmoid after the last layer, and train with "
-            "`binary_cross_entropy_with_logits`, which applies one itself."
-        )
-        fail(message, at=at, hint=hint)
+        fail(message, at=at, hint=NO_SIGMOID)
     if ((logits >= 0) != XOR).all():
         hint = _("It has all four labels the wrong way round. XOR is 1 where the inputs differ.")
     elif abs(loss - np.log(2)) < 0.1:
@@ -76,6 +76,9 @@ def expect_logit_network(
     mlp: Mlp, widths: list[int], activation: str, at: Handle, if_affine: str | None = None
 ) -> None:
     """For a task that leaves the biases to the student. `if_affine` is a mistake."""
+    if mlp.output_activation == "sigmoid":
+        message = _("The model ends in a `sigmoid`, so it returns probabilities, not logits.")
+        fail(message, at=at, hint=NO_SIGMOID)
     mistakes = {"none": if_affine} if if_affine else None
     expect_architecture(mlp, widths, activation, at, mistakes, needs_biases=False)
 

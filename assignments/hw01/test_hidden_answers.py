@@ -123,6 +123,8 @@ def test_parameter_counts(
             why = _("Each unit of this layer has a weight for every input to it, and one bias.")
             if answer.integer() == weights + 1:
                 why = _("That counts one bias for the whole layer. Each unit has its own.")
+            elif answer.integer() == weights + weights // biases:
+                why = _("That counts one bias for each input. It is each unit that has one.")
             why = unless_arithmetic(answer, weights + biases, why)
             expect_typed(answer, answer.integer(), right, why, mistakes)
             if answer.integer() != weights + biases:

@@ -129,6 +129,7 @@ def test_a_fault_in_forward_gets_its_own_hint(graded, output, advice):
     assert advice in str(findings[0].hint)
 
 
-def test_one_bias_for_a_whole_layer_is_named(graded):
-    result = graded("hw01", edits=[("answers.yaml", "layer1: 12", "layer1: 9")])
-    assert "one bias for the whole layer" in str(result.item("parameter-count").message)
+@pytest.mark.parametrize(("count", "owner"), [(9, "the whole layer"), (10, "each input")])
+def test_miscounted_biases_are_named(graded, count, owner):
+    result = graded("hw01", edits=[("answers.yaml", "layer1: 12", f"layer1: {count}")])
+    assert f"one bias for {owner}" in str(result.item("parameter-count").message)

@@ -90,3 +90,11 @@ def test_a_slip_by_hand_is_charged_once(graded):
 def test_the_seed_must_decide_the_weights(graded):
     result = graded("warmup", edits=[("solution.py", "torch.manual_seed(seed)", "pass")])
     assert "The same seed" in str(result.item("fit").message)
+
+
+def test_a_final_sigmoid_is_told_to_change_the_loss_too(graded):
+    edits = [("nn.Linear(8, 1)", "nn.Linear(8, 1), nn.Sigmoid()"), ("BCEWithLogits", "BCE")]
+    fit = graded("warmup", edits=[("solution.py", *edit) for edit in edits]).item("fit")
+    findings = [finding for check in fit.checks for finding in check.feedback.findings]
+    assert fit.score == 0
+    assert "binary_cross_entropy_with_logits" in str(findings[0].hint)
