@@ -10,6 +10,10 @@ from hw06 import task
 from hw06.hidden_probe import SATURATED, Observation
 
 TOLERANCE = Margin(0.005, 0.01)
+ROWS_FOR_UNITS = _(
+    "Rows of `hidden` were taken for units, but each row is a sample. Unit `j` is the column "
+    "`hidden[:, j]`."
+)
 
 Sources = Mapping[str, list[Observation]]  # for each scheme, whatever its rows may report
 Misreading = Callable[[Observation], Mapping[str, Array]]  # by column, a wrong figure for each unit
@@ -51,11 +55,9 @@ MISREADINGS: list[tuple[Misreading, Text]] = [
             "mean_abs_output": abs(seen.hidden).mean(1),
             "saturated_fraction": seen.is_saturated.mean(1),
         },
-        _(
-            "Rows of `hidden` were taken for units, but each row is a sample. Unit `j` is the "
-            "column `hidden[:, j]`."
-        ),
+        ROWS_FOR_UNITS,
     ),
+    (lambda seen: {"mean_abs_output": abs(seen.hidden).mean(1)}, ROWS_FOR_UNITS),
 ]
 
 
@@ -80,7 +82,9 @@ def refuse_one_slip(
         return reproduces(table.row(scheme, unit)[name], figures, TOLERANCE)
 
     for misread, hint in MISREADINGS:
-        if all(explains(misread, name, *key) for name in columns for key in task.ROWS):
+        # Every column that the slip would change must show it: one may fit by chance.
+        evidence = columns.union(misread(sources["zeros"][0]))
+        if all(explains(misread, name, *key) for name in evidence for key in task.ROWS):
             names = listed(f"`{name}`" for name in sorted(columns))
             message = _("The table is right, apart from {names}.", names=names)
             fail(message, at=cells[0], hint=hint, credit=credit)

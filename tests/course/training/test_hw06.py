@@ -201,6 +201,17 @@ def test_rows_taken_for_units_are_named(graded, sample_files, said):
     assert "taken for units" in said(result)
 
 
+def test_a_guess_of_full_saturation_is_not_blamed_on_rows(graded, sample_files, said):
+    # With this seed, the first four samples saturate every unit, so their rows give 1 too.
+    files = sample_files("hw06")
+    code = files["solution.py"].replace(b"SEED = 7", b"SEED = 10")
+    guess = code.replace(b"(size > 0.99).float().mean()", b"float(scheme == 'large')")
+    table = written_by({**files, "solution.py": guess}, "observations.csv")
+    advice = said(graded("hw06", files={**table, "solution.py": code}))
+    assert "other columns are right" in advice
+    assert "taken for units" not in advice
+
+
 def test_two_columns_without_the_absolute_value_are_one_slip(graded, sample_files, said):
     result = graded("hw06", files=made_with(sample_files, ".abs()", ""))
     assert result.item("observations").score == 10
