@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from grader.checks import Text, _
+
 Scores = dict[str, dict[str, float]]
 
 
@@ -35,3 +37,11 @@ def wrong_scores(
         *(("logit-threshold", scores(logits, labels, splits, cut)) for cut in cuts),
         *(("splits-pooled", form) for form in pooled if len(set(splits)) > 1),
     ]
+
+
+def dropped_split(found: object, right: Scores) -> Text | None:
+    """Advice for a result that lists only the splits with a right prediction."""
+    with_hits = {split for split, score in right.items() if score["accuracy"]}
+    if isinstance(found, dict) and set(found) == with_hits != set(right):
+        return _("A split with no right prediction is still present. Its accuracy is 0.")
+    return None

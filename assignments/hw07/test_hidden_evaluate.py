@@ -2,7 +2,7 @@
 
 from grader.checks import Draw, Student, check, expect, matches
 from hw07.example import ROUNDING, is_right_far_from_zero, other_figure
-from hw07.hidden_scores import scores, wrong_scores
+from hw07.hidden_scores import dropped_split, scores, wrong_scores
 from hw07.samples import SPLITS
 
 Row = tuple[float, int, str]
@@ -55,5 +55,5 @@ def expect_scores(student: Student, rows: list[Row]) -> None:
         if not is_right_far_from_zero(student, *columns, right):
             del mistakes["logit-threshold"]
         student.evaluate(*columns)  # the report shows the last call
-    hint = None if mistakes else other_figure(found, right)
+    hint = None if mistakes else other_figure(found, right) or dropped_split(found, right)
     expect(found, right, mistakes=mistakes, hint=hint, atol=ROUNDING)

@@ -298,3 +298,8 @@ def test_bare_weights_may_be_trained_on_rescaled_corners(graded):
 def test_another_figure_in_place_of_the_accuracy_is_named(graded, written, words):
     result = graded("hw07", edits=[("solution.py", "sum(hits) / len(hits)", written)])
     assert words in str(first_fix(result).finding.hint)
+
+
+def test_a_dropped_split_with_no_hits_is_named(graded):
+    edit = ("solution.py", "scores[name] =", "if any(hits): scores[name] =")
+    assert "no right prediction" in str(first_fix(graded("hw07", edits=[edit])).finding.hint)
