@@ -42,7 +42,7 @@ TRAINING_MISTAKES = {
         ),
     ),
     "parameters-not-optimised": Mistake(
-        _("The optimiser does not have the model's weights"),
+        _("The optimiser lacks weights of the model"),
         _(
             "Give it `model.parameters()` of the model that you train, once that is complete. Make "
             "layers in `__init__`, keep a list of them in `nn.ModuleList`, and wrap a tensor of "
