@@ -165,6 +165,7 @@ def test_student_code_reads_neither_the_download_nor_the_gradebook(tiny):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_batch_stopped_half_way_ends_as_one_left_alone(tiny, until, ended, how):
     path = tiny.slow_class(40)
     tiny.batch(path, "--jobs", "4", out=tiny.folder / "alone")

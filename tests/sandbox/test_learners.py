@@ -149,6 +149,7 @@ def test_a_helper_module_is_loaded_as_leniently(here, stray):
     assert [(note.where.file, note.where.line) for note in result.notes] == [("train.py", 2)]
 
 
+@pytest.mark.slow
 def test_a_helper_that_trains_is_loaded_again_after_a_crash(here):
     main = "import os\nfrom train import double\ndef act(): os._exit(0)"
     helper = "while True: pass\ndef double(x): return 2 * x"

@@ -266,6 +266,7 @@ def test_a_deduction_is_made_on_the_page_and_changed_after_a_preview(team, press
     expect(page.locator("#markers")).to_contain_text(f"{page.name}219")
 
 
+@pytest.mark.slow
 def test_a_request_goes_from_the_student_to_the_marker_and_back(team, press, signed_in):
     student = team.writes()
     page = team.marker()

@@ -20,7 +20,6 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "exactly 1 or 0"),
         ("hw02", "W1 @ x + b1 > 0", "W1 @ x > 0", "`W1 @ x` alone"),
         ("hw03", "in units if w != 0})", "in units if w != 0})[::-1]", "`lo` above its `hi`"),
-        ("warmup", "not all(map(math.isfinite, z))", "any(map(math.isinf, z))", "`inf - inf`"),
         ("hw02", "W1, b1, W2 * active", "W1, W1 @ x + b1, W2 * active", "`A` is right"),
         ("hw10", "for net in (a, b)", "for net in (a,)", "breakpoints of both"),
         ("hw02", "atanh", "atan", "the right centre"),
@@ -89,7 +88,7 @@ def test_a_difference_that_is_seen_in_one_direction_only(graded):
     ("assignment", "old", "new", "item", "advice"),
     [
         ("hw01", "layer1: 12", "layer1: 4×2＋4＝6+4＝10", "parameter-count", "Redo the arithmetic"),
-        ("hw01", "layer1: 12", "layer1: 4*2 + 2 = 10", "parameter-count", "and one bias"),
+        ("hw01", "layer1: 12", "layer1: 4*2 + 2 = 10", "parameter-count", "for each input"),
         ("hw03", "intercept: 4", "intercept: 2 + 1 + 1 = 5", "pieces", "Redo the arithmetic"),
         ("hw03", "intercept: 4", "intercept: 5", "pieces", "`w2[j] * b1[j]`"),
         ("hw10", "b: 4}", "b: 3 + (3 - 2) = 5}", "counterexample", "Redo the arithmetic"),

@@ -38,7 +38,7 @@ def test_a_class_from_before_the_item_stays_final_and_gets_comments(work, checko
         assert grades(out) == final
 
     run("batch", work, "--out", out, "--course", old)
-    run("batch", work, "--out", out)
+    run("batch", work, "--out", out, "--course", checkout)
     run("review", out, "hw03", "--out", sheets)
     sheet = sheets / "review.csv"
     header, row = csv.reader(io.StringIO(sheet.read_text("utf-8-sig")))
