@@ -20,10 +20,11 @@ def is_right_far_from_zero(
     student: Student, logits: Sequence[float], labels: object, splits: object, right: object
 ) -> bool:
     """Other faults can give a wrong threshold's score by chance, but they show here too."""
-    far = [4.0 if logit >= 0 else -4.0 for logit in logits]
+    far, is_right = [4.0 if logit >= 0 else -4.0 for logit in logits], False
     with suppress(SubmissionError):
-        return matches(student.evaluate(far, labels, splits), right, atol=ROUNDING)
-    return False
+        is_right = matches(student.evaluate(far, labels, splits), right, atol=ROUNDING)
+    student.evaluate(logits, labels, splits)  # the report shows the last call
+    return is_right
 
 
 def other_figure(found: object, right: Mapping[str, Mapping[str, float]]) -> Text | None:

@@ -51,9 +51,7 @@ def expect_scores(student: Student, rows: list[Row]) -> None:
         for mistake, wrong in wrong_scores(*columns)
         if matches(found, wrong, atol=ROUNDING) and not matches(right, wrong, atol=ROUNDING)
     }
-    if "logit-threshold" in mistakes:
-        if not is_right_far_from_zero(student, *columns, right):
-            del mistakes["logit-threshold"]
-        student.evaluate(*columns)  # the report shows the last call
+    if "logit-threshold" in mistakes and not is_right_far_from_zero(student, *columns, right):
+        del mistakes["logit-threshold"]
     hint = None if mistakes else other_figure(found, right) or dropped_split(found, right)
     expect(found, right, mistakes=mistakes, hint=hint, atol=ROUNDING)

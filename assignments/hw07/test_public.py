@@ -69,10 +69,9 @@ def test_scores_of_the_example(student: Student) -> None:
         "logit-threshold": zero_left_out if matches(found, zero_left_out) else cut_elsewhere,
         "splits-pooled": {split: {"accuracy": 5 / 6} for split in SCORES},
     }
-    if matches(found, mistakes["logit-threshold"], atol=ROUNDING):
-        if not is_right_far_from_zero(student, *ARGUMENTS, SCORES):
-            del mistakes["logit-threshold"]
-        student.evaluate(*ARGUMENTS)  # the report shows the last call
+    is_like_a_threshold = matches(found, mistakes["logit-threshold"], atol=ROUNDING)
+    if is_like_a_threshold and not is_right_far_from_zero(student, *ARGUMENTS, SCORES):
+        del mistakes["logit-threshold"]
     expect(found, SCORES, mistakes=mistakes, hint=other_figure(found, SCORES), atol=ROUNDING)
 
 

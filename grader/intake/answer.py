@@ -216,23 +216,19 @@ class Answer:
         return Answer(first, self._file, self._lines, self._path_to(key))
 
     def _not_a(self, kind: Text) -> SubmissionError:
-        key, text = self.path or self._file, self._quoted()
-        message = _("`{key}` is `{text}`, but should be {kind}.", key=key, text=text, kind=kind)
+        parts = {"key": self.path or self._file, "text": self._quoted(), "kind": kind}
+        message = _("`{key}` is `{text}`, but should be {kind}.", **parts)
         if values.has_ambiguous_comma(self.text):
             message = _(
                 "`{key}` is `{text}`, where the comma could be read in more than one way. "
                 "Type {kind}, with a point for decimals and no thousands separator.",
-                key=key,
-                text=text,
-                kind=kind,
+                **parts,
             )
         elif values.is_bare_arithmetic(self.text):
             message = _(
                 "`{key}` is `{text}`, but should be {kind}. Work the arithmetic out, and type its "
                 "result.",
-                key=key,
-                text=text,
-                kind=kind,
+                **parts,
             )
         return SubmissionError(message, self.where)
 
