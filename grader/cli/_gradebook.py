@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import getpass
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,6 +90,22 @@ def open_for(folder: Path, assignment_id: str | None, *, create: bool) -> Gradeb
     if assignment:
         register(acting_on(book), assignment)
     return book
+
+
+@contextmanager
+def open_to_preview(folder: Path, assignment_id: str | None) -> Iterator[Gradebook]:
+    """Where there is no gradebook yet, an empty one that is thrown away."""
+    from tempfile import TemporaryDirectory
+
+    from grader.gradebook import Gradebook
+    from grader.gradebook.book import FILE_NAME
+
+    with TemporaryDirectory() as scratch:
+        if not (folder / FILE_NAME).is_file():
+            folder = Path(scratch)
+            Gradebook(folder, create=True).close()
+        with open_for(folder, assignment_id, create=False) as book:
+            yield book
 
 
 def given(**values: object) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from grader.cli._gradebook import (
     acting_on,
     gradebook_folder,
     open_for,
+    open_to_preview,
     reason_option,
     say,
     say_table,
@@ -96,7 +97,11 @@ def command(
         raise UserError(_("Give a student's details with one of `--add` and `--correct`."))
     if preview and (not file or add or correct or edited):
         raise UserError(_("`--preview` goes with a file, and with no other change."))
-    with open_for(folder, assignment, create=bool(file or add)) as book:
+    with (
+        open_to_preview(folder, assignment)
+        if preview
+        else open_for(folder, assignment, create=bool(file or add))
+    ) as book:
         imported = None
         with acting_on(book).together() as context:
             if file:

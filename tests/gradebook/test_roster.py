@@ -196,6 +196,13 @@ def test_real_names_are_not_taken_for_garbled(book, name):
     assert book.roster.get("s001").name == name
 
 
+def test_a_preview_starts_no_gradebook(grade, tmp_path):
+    (tmp_path / "roster.csv").write_text("id,name\ns009,New")
+    ran = grade("roster", "new", "roster.csv", "--preview", "--assignment", "hw01", cwd=tmp_path)
+    assert ran.stdout.split()[:3] == ["+", "s009", "New"], ran.stderr
+    assert not (tmp_path / "new").exists()
+
+
 def test_the_command_lists_each_change_and_a_preview_saves_none(room, book, tmp_path):
     room.hand_in(book.roster.admit("user-1").id)
     (tmp_path / "roster.csv").write_text("id,name,github\ns001,Other,user-1\ns009,New,")
