@@ -224,7 +224,7 @@ class Answer:
                 "Type {kind}, with a point for decimals and no thousands separator.",
                 **parts,
             )
-        elif values.is_bare_arithmetic(self.text):
+        elif set(self.text) & set("+*×·") and arithmetic.evaluate(self.text) is not None:
             message = _(
                 "`{key}` is `{text}`, but should be {kind}. Work the arithmetic out, and type its "
                 "result.",

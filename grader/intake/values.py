@@ -329,13 +329,6 @@ def has_ambiguous_comma(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[0-9]++(,[0-9]++)++", text))
 
 
-def is_bare_arithmetic(text: str) -> bool:
-    """`6*22 + 6`: working with no result."""
-    term = r"[-( ]*+[0-9.]++[) ]*+"
-    is_working = re.fullmatch(rf"{term}([-+*×·/]{term})++", text[:MAX_LENGTH])
-    return bool(is_working and re.search(r"[+*×·]", text))
-
-
 def has_second_value(text: str, key: str) -> bool:
     """`17 (=18)`, or `17 (y=18)` under the key `y`. `2/3 (=0.67)` is one value, rounded."""
     name = re.escape(key.rpartition(".")[2])
