@@ -45,6 +45,7 @@ class Finding(Struct, omit_defaults=True):
     example: Example | None = None
     mistake: str | None = None
     unstarted: bool = False  # the work is absent rather than wrong
+    unjudged: bool = False  # it could not be run or read, so it is not known to be wrong
 
 
 class Feedback(Struct, omit_defaults=True):

@@ -246,6 +246,7 @@ class Plugin:
             about_call, credit = error.about_last_call, error.credit
         else:
             about_call, credit = error.during_call and not unstarted, 0
+            finding.unjudged = not unstarted and not isinstance(error, LimitError | ForbiddenError)
         if about_call and isinstance(self.link, Link) and (call := self.link.last_call):
             if finding.where is None:
                 session = self.link.session

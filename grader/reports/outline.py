@@ -80,9 +80,16 @@ def first_fix(result: Result) -> FirstFix | None:
 
 
 def _general_advice(item: ItemResult, finding: Finding) -> Text:
-    """The item's hint is about getting it right, which is no help with a limit."""
+    """The item's hint is about the subject, so it is for work that was seen to be wrong."""
     if item.status == "limit" and not finding.example:
         return _("Run this part by itself, and look for a loop or an array that keeps growing.")
+    if finding.unjudged and finding.example:
+        return _(
+            "This call gave no result to check. Make it yourself, and print the values that the "
+            "failing line uses, with their types and shapes."
+        )
+    if finding.unjudged:
+        return _("Put this right and submit again. Until then, this part cannot be checked.")
     if item.hint:
         return item.hint
     if finding.unstarted or state_of(item) is TO_DO:

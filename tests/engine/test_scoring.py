@@ -5,6 +5,7 @@ import pytest
 from grader.disclosure import Audience, disclose
 from grader.grading import Grader
 from grader.intake import submission_from_files
+from grader.reports.outline import first_fix
 
 
 def one_check(body, fixtures="student, part"):
@@ -43,6 +44,21 @@ def test_points_come_only_from_an_explicit_pass(run_checks, body, status, score)
     result = run_checks(one_check(body), code)
     assert (result.item("first").status, result.item("first").score) == (status, score)
     assert result.item("second").status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("expect(student.first([2]), 1)", "print each step"),
+        ("expect(student.first([]), 1)", "gave no result to check"),
+        ("student.missing()", "this part cannot be checked"),
+        ("student.unwritten()", "Read what the handout asks"),
+    ],
+)
+def test_advice_tells_wrong_work_from_work_that_did_not_run(run_checks, body, advice):
+    code = "def first(xs): return xs[0]\ndef unwritten(): raise NotImplementedError"
+    ((_label, given),) = first_fix(run_checks(one_check(body), code)).advice
+    assert advice in str(given)
 
 
 def test_a_crashed_check_shows_its_traceback_to_staff_alone(run_checks):

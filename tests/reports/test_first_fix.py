@@ -26,6 +26,7 @@ say = Text.verbatim
         ("failed", Finding(say("Off."), example=Example("f(1)", "2", "3")), None, "Make this call"),
         ("failed", Finding(say("Off.")), None, "Go through what the handout asks"),
         ("failed", Finding(say("Absent."), unstarted=True), None, "Read what the handout asks"),
+        ("failed", Finding(say("Unread."), unjudged=True), say("Mind the sign."), "Put this right"),
         ("limit", Finding(say("Too slow.")), say("Mind the sign."), "look for a loop"),
     ],
 )
