@@ -13,7 +13,7 @@ items:
     title: Your network on three intervals
     points: 25
     knowledge: [linear-collapse, relu-pieces, tanh-saturation]
-    hint: Work out both pre-activations at both ends of the interval before anything else.
+    hint: To check an answer, put both ends of its interval into your network, unit by unit.
   - id: merge-affine
     title: Merging two affine layers
     points: 15
@@ -76,5 +76,5 @@ mistakes:
     items: [intervals]
   interval-reversed:
     title: The ends of an interval are the wrong way round
-    hint: The smaller end comes first. Dividing by a negative weight swaps the two.
+    hint: The smaller end comes first.
     items: [intervals, responsive-interval]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import permutations, product
 from typing import NoReturn
 
 from common.line_network import LineNetwork, read_network
-from grader.checks import Answer, Handle, Numbers, _, fail
+from grader.checks import Answer, Handle, Numbers, _, fail, is_close
 
 Point = tuple[Fraction | int, Fraction | int]
 
@@ -89,6 +89,12 @@ def read_interval(answer: Answer, if_reversed: str | None = None) -> tuple[Fract
         message = _("`{key}` should be `[lo, hi]`, with `lo` less than `hi`.", key=answer.path)
         fail(message, at=answer, mistake=if_reversed if lo > hi else None)
     return lo, hi
+
+
+def points_to(typed: Fraction, slip: Fraction, rivals: Iterable[Fraction]) -> bool:
+    """Whether `typed` is what one slip gives, and no rival slip does. Anything can give 0 or 1."""
+    others = [Fraction(0), Fraction(1), *rivals]
+    return is_close(typed, slip) and not any(is_close(typed, other) for other in others)
 
 
 def require_given(answer: Answer, given: Sequence[float] | None) -> None:

@@ -1,34 +1,45 @@
-"""Hints that both the public and the hidden checks give."""
+"""Hints that both the public and the hidden checks give. Each says only what the result shows."""
 
 from contextlib import suppress
 
-from grader.checks import Array, SubmissionError, Text, _, as_array, as_list, matches
+from grader.checks import Array, SubmissionError, Text, _, as_array, as_list, matches, show
 
 
-def about_local_map(found: object, right_matrix: Array) -> Text:
-    """A right matrix shows that the active units were found."""
+def about_local_map(found: object, right_matrix: Array, z: Array) -> Text:
+    """`z` holds the pre-activations at the `x` of this call."""
     with suppress(SubmissionError):
         if matches(as_list(found, length=2)[0], right_matrix):
             return _(
-                "Your `A` is right, so look at `c`. At `u = x`, `A @ u + c` must equal the "
-                "network's output. `c` is made of `b2` and the active units' biases, through `W2`."
+                "In this call your `A` is right, so look at `c`. It is a vector `[out]`, and at "
+                "`u = x`, `A @ u + c` must equal the network's output. Print both."
             )
-    return _(
-        "Find the active units from `W1 @ x + b1 > 0`. Multiply each unit's weights and bias by "
-        "exactly 1 or 0, not by its output, and then merge the layers."
-    )
+        as_array(as_list(found)[0], shape=right_matrix.shape, finite=False)
+        return _(
+            "At this `x` the pre-activations are `{z}`, so ReLU multiplies them by `{factors}`. "
+            "Print both in your code. If they agree, follow those factors into `A` and `c`.",
+            z=show(z),
+            factors=show((z > 0).astype(int)),
+        )
+    return _("Return `(A, c)`: a matrix `[out, in]`, then a vector `[out]`. Print their shapes.")
 
 
-def about_interval(found: object, w: float, b: float) -> Text:
-    """Whichever of the two steps went wrong: a right interval is centred where `z` is 0."""
-    with suppress(SubmissionError):
-        if matches(float(as_array(found, shape=(2,)).mean()), -b / w, atol=0.001):
-            return _(
-                "Your interval has the right centre and the wrong width. At its ends "
-                "`tanh(z)**2 = 1 - eps`: undo the square, undo Tanh with `math.atanh`, and "
-                "solve `z = w * x + b` for `x`."
-            )
+def about_interval(found: object, lo: float, hi: float, w: float) -> Text | None:
+    """Which of the order, the centre and the width is wrong, given the right ends."""
+    try:
+        first, last = sorted(as_array(found, shape=(2,)))
+    except SubmissionError:
+        return _("Return two finite numbers, `(lo, hi)`.")
+    if matches([first, last], [lo, hi], rtol=0, atol=0.001):
+        return _("Here `w` is negative, and dividing by it swaps the ends.") if w < 0 else None
+    if matches((first + last) / 2, (lo + hi) / 2, rtol=0, atol=0.001):
+        return _(
+            "Your interval has the right centre and the wrong width. Print the `z` that you "
+            "solve for: `1 - tanh(z)**2` must give `eps`. Then print `w * x + b` at your ends, "
+            "which must give `z` and `-z`."
+        )
+    if matches(last - first, hi - lo, rtol=0, atol=0.001):
+        return _("Your interval has the right width, but must be centred where `w * x + b` is 0.")
     return _(
-        "The interval must be centred where `w * x + b` is 0. Solve `z = w * x + b` for `x` at "
-        "each end: subtract `b`, then divide the whole difference by `w`."
+        "Put each of your ends into `z = w * x + b`. The two values must differ only in sign, "
+        "and `1 - tanh(z)**2` must give `eps`."
     )

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 
 import pytest
 
 from common.line_network import LineNetwork
-from common.own_example import read_interval, read_pair, require_given
+from common.own_example import points_to, read_interval, read_pair, require_given
 from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
@@ -15,6 +15,7 @@ from grader.checks import (
     Part,
     Report,
     SubmissionError,
+    Text,
     _,
     check,
     depends_on,
@@ -26,13 +27,16 @@ from grader.checks import (
 )
 from hw02.hidden_drawing import three_functions
 from hw02.network import ACTIVATIONS, KINDS, own_network, read_kind
-from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at
+from oracles.pieces import Affine, Pattern, breakpoints, line_of, pattern_at, unit_breakpoints
 
 SATURATED = 3
 ALL_UNITS = (True, True)
 CHECK_THE_LINE = _("Put one input from the interval into the network and into your line. Compare.")
-LACKS_B2 = _("It lacks `b2`, which is added once, whichever units pass their input on.")
-OTHER_UNITS = _("Your line counts the wrong units. Which pass their input on in this interval?")
+SLOPE = _("Each unit that passes its input on adds `w2[j] * w1[j]` to the slope.")
+INTERCEPT = _("Write `f(x)` out for this interval, and collect the constant terms.")
+LACKS_B2 = _("This is what you get without `b2`, which is added once, whatever the units do.")
+UNWEIGHTED = _("This is what you get if no hidden bias is multiplied by its `w2`.")
+OTHER_UNITS = _("This is the line that you get from the wrong units. Which pass their input on?")
 
 
 @check("kinds")
@@ -41,9 +45,7 @@ def test_kind(answers: Answer, variant: Numbers, activation: str) -> None:
     """The kind of function that `{activation}` gives."""
     require_given_network(answers, variant)
     answer = answers[activation]["kind"]
-    why = _(
-        "`kind` is about the whole line, not your interval. Does it have corners, or level off?"
-    )
+    why = _("Give the most specific kind that fits `f` on the whole line, not only your interval.")
     expect_typed(answer, read_kind(answer), [KINDS[ACTIVATIONS.index(activation)]], why)
 
 
@@ -72,9 +74,13 @@ def test_relu(answers: Answer, variant: Numbers, part: Part) -> None:
     """With ReLU: an interval with no kink inside it, and the network's line there."""
     network, claim = own_network(answers, variant), answers["relu"]
     lo, hi = meant_ends(claim["interval"], breakpoints(network))
-    if any(lo < x < hi for x in breakpoints(network)):
-        message = _("A unit switches on or off inside `relu.interval`, so no one line fits there.")
-        fail(message, at=claim["interval"], mistake="interval-crosses-kink")
+    for index, x in enumerate(unit_breakpoints(network)):
+        if lo < x < hi:
+            message = _(
+                "`w1[{j}] * x + b1[{j}]` changes sign inside `relu.interval`, so no one line fits.",
+                j=index,
+            )
+            fail(message, at=claim["interval"], mistake="interval-crosses-kink")
     with part():
         read_interval(claim["interval"], "interval-reversed")
     expect_line(claim, network, pattern_at(network, (lo + hi) / 2), part)
@@ -99,10 +105,12 @@ def test_tanh(answers: Answer, variant: Numbers, part: Part) -> None:
         read_interval(claim["interval"], "interval-reversed")
     with part():
         why = _(
-            "A saturated unit gives nearly 1 where its `z` is positive, and nearly -1 where it is "
-            "negative. Find each unit's sign on your interval, and put those into the output layer."
+            "It is `b2` plus each unit's `w2[j]`, taken with the sign that its `z` has on your "
+            "interval. Write the three terms out."
         )
-        if is_close(claim["value"].number(), level - network.b2):
+        first, second = network.w2
+        levels = [network.b2 + s * first + t * second for s, t in product((-1, 0, 1), repeat=2)]
+        if points_to(claim["value"].number(), level - network.b2, levels):
             why = LACKS_B2
         expect_close(claim["value"], [level], unless_arithmetic(claim["value"], level, why))
 
@@ -132,28 +140,34 @@ def meant_ends(interval: Answer, landmarks: list[Fraction]) -> tuple[Fraction, F
 
 
 def expect_line(claim: Answer, network: LineNetwork, active: Pattern, part: Part) -> None:
-    line, unmasked = line_of(network, active), line_of(network, ALL_UNITS)
-    others = [line_of(network, units) for units in product((False, True), repeat=len(active))]
-    miscounted = OTHER_UNITS if any(is_claimed(claim, other) for other in others) else None
-    with part(), hinting(CHECK_THE_LINE):
-        why = _("Each unit that passes its input on adds `w2[j] * w1[j]` to the slope.")
-        ignored = [unmasked.slope] if is_claimed(claim, unmasked) else []
-        why = unless_arithmetic(claim["slope"], line.slope, miscounted or why)
-        expect_close(claim["slope"], [line.slope], why, {"relu-mask-ignored": ignored})
-    with part(), hinting(CHECK_THE_LINE):
-        biases = [b for b, is_active in zip(network.b1, active, strict=True) if is_active]
-        unweighted = [network.b2, network.b2 + sum(biases)]
-        mistakes = {
-            "relu-mask-ignored": [unmasked.intercept] if is_claimed(claim, unmasked) else [],
-            "bias-not-propagated": [
-                value for value in unweighted if is_claimed(claim, Affine(line.slope, value))
-            ],
-        }
-        why = _("Write `f(x)` out for this interval, and collect the constant terms.")
-        if is_claimed(claim, Affine(line.slope, line.intercept - network.b2)):
-            why = LACKS_B2
-        why = unless_arithmetic(claim["intercept"], line.intercept, miscounted or why)
-        expect_close(claim["intercept"], [line.intercept], why, mistakes)
+    line, slip = line_of(network, active), slip_shown(claim, network, active)
+    for key, right, rule in (
+        ("slope", line.slope, SLOPE),
+        ("intercept", line.intercept, INTERCEPT),
+    ):
+        with part(), hinting(CHECK_THE_LINE):
+            answer = claim[key]
+            why, mistake = slip or (rule, None)
+            mistakes = {mistake: [answer.number()]} if mistake and answer.working() != right else {}
+            expect_close(answer, [right], unless_arithmetic(answer, right, why), mistakes)
+
+
+def slip_shown(
+    claim: Answer, network: LineNetwork, active: Pattern
+) -> tuple[Text, str | None] | None:
+    """The slip that gives both the slope and the intercept, if just one does, and its mistake."""
+    line = line_of(network, active)
+    biases = sum(compress(network.b1, active))
+    slips: list[tuple[Affine, Text, str | None]] = [
+        (Affine(line.slope, line.intercept - network.b2), LACKS_B2, None),
+        (Affine(line.slope, network.b2), UNWEIGHTED, "bias-not-propagated"),
+        (Affine(line.slope, network.b2 + biases), UNWEIGHTED, "bias-not-propagated"),
+    ]
+    for units in product((False, True), repeat=2):
+        mistake = "relu-mask-ignored" if units == ALL_UNITS else None
+        slips.append((line_of(network, units), OTHER_UNITS, mistake))
+    fitting = {(why, mistake) for slipped, why, mistake in slips if is_claimed(claim, slipped)}
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 def is_claimed(claim: Answer, line: Affine) -> bool:

@@ -5,16 +5,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grader.checks import (
     Array,
     Draw,
     Student,
     SubmissionError,
+    Text,
     _,
     check,
     expect,
-    hinting,
     matches,
     tensor,
 )
@@ -33,7 +34,7 @@ class Layers(NamedTuple):
     def merged(self) -> AffineMap:
         return self.W2 @ self.W1, self.W2 @ self.b1 + self.b2
 
-    def masked(self, active: Array) -> "Layers":
+    def masked(self, active: NDArray[np.float64 | np.bool_]) -> "Layers":
         return self._replace(W1=self.W1 * active[:, None], b1=self.b1 * active)
 
     def unpropagated(self) -> list[AffineMap]:
@@ -44,14 +45,28 @@ class Layers(NamedTuple):
         return [(self.merged()[0], bias) for bias in biases]
 
 
+class Slip(NamedTuple):
+    result: AffineMap
+    mistake: str | None = None
+    hint: Text | None = None
+
+
+# Units with every pair of signs for `W1 @ x` and `z` at x = 1. Each has an output to itself.
+PROBE = Layers(
+    np.array([[1.0], [1], [-1], [-1]]), np.array([3.0, -2, 5, -7]), 2 * np.eye(4), np.ones(4)
+)
+IDLE_BIASES = _("Your `A` leaves the inactive units out, but your `c` still counts their biases.")
+NO_BIAS = _("Your units switch on `W1 @ x` alone. A unit is active where `W1 @ x + b1 > 0`.")
+
+
 @check("merge-affine")
 def test_merging(student: Student, draw: Draw) -> None:
     """`merge_affine` on layers of any size."""
     for widths in ((2, 2, 2), (3, 4, 2), (1, 3, 1), (5, 1, 4), (8, 16, 6)):
         layers = some_layers(draw, *widths)
         found = student.merge_affine(*map(tensor, layers))
-        mistakes = shown_by(found, {"bias-not-propagated": layers.unpropagated()})
-        expect(found, layers.merged(), mistakes=mistakes)
+        shown = [result for result in layers.unpropagated() if matches(found, result)]
+        expect(found, layers.merged(), mistakes={"bias-not-propagated": shown[0]} if shown else {})
 
 
 @check("local-affine")
@@ -83,41 +98,41 @@ def test_responsive_interval(student: Student, draw: Draw) -> None:
         reach = math.atanh(math.sqrt(1 - eps))
         lo, hi = sorted([(-reach - b) / w, (reach - b) / w])
         found = student.responsive_interval(w, b, eps)
-        with hinting(about_interval(found, w, b)):
-            expect(found, (lo, hi), mistakes={"interval-reversed": (hi, lo)}, atol=0.001, rtol=0)
+        hint, mistakes = about_interval(found, lo, hi, w), {"interval-reversed": (hi, lo)}
+        expect(found, (lo, hi), mistakes=mistakes, hint=hint, atol=0.001, rtol=0)
 
 
 def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) -> None:
     arguments, masked = list(map(tensor, (*layers, x))), layers.masked(active)
-    found = student.local_affine(*arguments)
-    if matches(found, masked.merged()):
+    found, right = student.local_affine(*arguments), masked.merged()
+    if matches(found, right):
         return
-    known = {
-        "relu-mask-ignored": [layers.merged(), (masked.merged()[0], layers.merged()[1])],
-        "bias-not-propagated": masked.unpropagated(),
-    }
-    hint = about_local_map(found, masked.merged()[0])
-    if switches_without_bias(student):
-        known = {}
-        hint = _("Your units switch on `W1 @ x` alone. A unit is active where `W1 @ x + b1 > 0`.")
-    with unless_from_merge(student, found, masked), hinting(hint):
+    hint = about_local_map(found, right[0], layers.W1 @ x + layers.b1)
+    slip = slip_shown(student, found, layers, x) or Slip(right, hint=hint)
+    mistakes = {slip.mistake: slip.result} if slip.mistake else {}
+    with unless_from_merge(student, found, masked):
         found = student.local_affine(*arguments)  # again, to be the call that the report shows
-        expect(found, masked.merged(), mistakes=shown_by(found, known))
+        expect(found, right, mistakes=mistakes, hint=slip.hint)
 
 
-def switches_without_bias(student: Student) -> bool:
-    """Tried on units with every pair of signs, since on a few units it can look like no mask."""
-    weights, biases = np.array([[1.0], [1], [-1], [-1]]), np.array([3.0, -2, 5, -7])
-    layers, x = Layers(weights, biases, np.array([[1.0, 2, 4, 8]]), np.ones(1)), np.ones(1)
+def slip_shown(student: Student, found: object, layers: Layers, x: Array) -> Slip | None:
+    """One that explains the probe too, since on a few units one slip can pass for another."""
     with suppress(SubmissionError):
-        found = student.local_affine(*map(tensor, (*layers, x)))
-        return matches(found, layers.masked(weights @ x > 0).merged())
-    return False
+        probed = student.local_affine(*map(tensor, (*PROBE, np.ones(1))))
+        for here, there in zip(slips(layers, x), slips(PROBE, np.ones(1)), strict=False):
+            if matches(found, here.result) and matches(probed, there.result):
+                return here
+    return None
 
 
-def shown_by(found: object, known: dict[str, list[AffineMap]]) -> dict[str, AffineMap]:
-    """Of the forms that each mistake may take, the one that `found` has."""
-    return {name: form for name, forms in known.items() for form in forms if matches(found, form)}
+def slips(layers: Layers, x: Array) -> list[Slip]:
+    masked = layers.masked(layers.W1 @ x + layers.b1 > 0)
+    return [
+        Slip(layers.merged(), "relu-mask-ignored"),
+        Slip((masked.merged()[0], layers.merged()[1]), "relu-mask-ignored", IDLE_BIASES),
+        Slip(layers.masked(layers.W1 @ x > 0).merged(), hint=NO_BIAS),
+        *(Slip(result, "bias-not-propagated") for result in masked.unpropagated()),
+    ]
 
 
 def halves(draw: Draw, *shape: int) -> Array:

@@ -1,15 +1,29 @@
 """The handout's examples, and whether `answers.yaml` can be read."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from common.own_example import read_pair
-from grader.checks import Answer, Numbers, Part, Student, check, expect, hinting, matches, tensor
+from grader.checks import (
+    Answer,
+    Numbers,
+    Part,
+    Student,
+    SubmissionError,
+    check,
+    expect,
+    hinting,
+    matches,
+    tensor,
+)
 from hw02.advice import about_interval, about_local_map
 from hw02.blame import unless_from_merge
 from hw02.network import ACTIVATIONS, own_network, read_kind
 
 LAYERS = tensor([[1, 2], [-1, 3]]), tensor([1, -2]), tensor([[2, 5]]), tensor([4])
 FIRST_UNIT = [[1, 2]], [1], [[2]], [4]
+BOTH_UNITS = [[-3, 19]], [-4]
 
 
 @check("kinds")
@@ -45,15 +59,22 @@ def test_local_map_of_the_example(student: Student) -> None:
     """`local_affine` gives the result in the handout."""
     arguments, right = (*LAYERS, tensor([3, 1])), (np.array([[2, 4]]), np.array([6]))
     if not matches(found := student.local_affine(*arguments), right):
-        hint = about_local_map(found, right[0])
+        hint = about_local_map(found, right[0], z=np.array([6, -2]))
+        mistakes = {"relu-mask-ignored": BOTH_UNITS} if counts_idle_units(student) else {}
         with unless_from_merge(student, found, FIRST_UNIT), hinting(hint):
-            mistakes = {"relu-mask-ignored": ([[-3, 19]], [-4])}
             expect(student.local_affine(*arguments), right, mistakes=mistakes)
 
 
 @check("responsive-interval")
 def test_interval_of_the_example(student: Student) -> None:
     """`responsive_interval` gives the result in the handout."""
-    found = student.responsive_interval(2.0, -1.0, 0.36)
-    with hinting(about_interval(found, 2.0, -1.0)):
-        expect(found, (-0.049306, 1.049306), atol=0.001, rtol=0)
+    found, right = student.responsive_interval(2.0, -1.0, 0.36), (-0.049306, 1.049306)
+    hint, mistakes = about_interval(found, *right, w=2.0), {"interval-reversed": right[::-1]}
+    expect(found, right, mistakes=mistakes, hint=hint, atol=0.001, rtol=0)
+
+
+def counts_idle_units(student: Student) -> bool:
+    """Tried where no unit is active, since a wrong test for that can count both in the example."""
+    with suppress(SubmissionError):
+        return matches(student.local_affine(*LAYERS, tensor([-3, -2])), BOTH_UNITS)
+    return False

@@ -87,3 +87,23 @@ def test_a_unit_switches_at_zero(graded, losses, threshold):
 def test_piecewise_linear_is_piecewise_affine(graded, losses):
     edit = ("answers.yaml", "piecewise-affine", "piecewise linear")
     assert losses(graded("hw02", edits=[edit])) == {}
+
+
+@pytest.mark.parametrize("test", ["W1 @ x >= 0", "W1 @ x - b1 > 0", "W1 @ x + b1 > -0.5"])
+def test_a_wrong_mask_is_not_taken_for_no_mask(graded, losses, test):
+    result = graded("hw02", edits=[("solution.py", "W1 @ x + b1 > 0", test)])
+    assert losses(result) == {"local-affine": []}
+
+
+def test_reversed_ends_get_no_hint_on_width_or_sign(graded, losses, hints):
+    result = graded("hw02", edits=[("solution.py", "reach = ", "reach = -")])
+    assert losses(result) == {"responsive-interval": ["interval-reversed"]}
+    assert hints(result, "responsive-interval") == []
+
+
+def test_an_intercept_that_two_slips_give_names_neither(graded, losses):
+    # The hidden biases add as much as `b2` does, so dropping either gives the same.
+    edits = [("b2: 0", "b2: 1"), ("intercept: 0", "intercept: 1")]
+    result = graded("hw02", edits=[("answers.yaml", *edit) for edit in edits])
+    assert losses(result) == {"intervals": []}
+    assert "`none.intercept` is not right. Write" in str(result.item("intervals").message)
