@@ -12,7 +12,7 @@ items:
     title: The pieces of your network
     points: 25
     knowledge: [relu-pieces]
-    hint: Try one input inside each piece, see which units are active, and add up only those.
+    hint: To check a piece, put an input from inside it into the network, unit by unit, and into your line.
   - id: boundaries
     title: Where the pieces meet
     points: 10
@@ -23,12 +23,12 @@ items:
     points: 30
     public_points: 6
     knowledge: [relu-pieces]
-    hint: Sort the breakpoints, then do for each piece what you did by hand.
+    hint: Work out the pieces of a small network by hand, and compare each step with what your code does.
   - id: edge-cases
     title: Unusual networks
     points: 20
     knowledge: [relu-pieces]
-    hint: A piece ends where the activation pattern changes, and nowhere else.
+    hint: Work out such a network by hand with the handout's rules, and compare each step with your code.
   - id: diagram
     title: The interval diagram
     points: 0
@@ -44,29 +44,27 @@ mistakes:
   breakpoint-sign:
     title: A breakpoint has the wrong sign
     lesson: relu
-    hint: Solve `w1[j] * x + b1[j] = 0` for `x`. The bias changes sign as it crosses the equals sign.
+    hint: Solve `w1[j] * x + b1[j] = 0` for `x`. To check the result, put it back in.
     items: [breakpoints, enumerate]
   breakpoint-missed:
     title: A breakpoint is missing
     lesson: relu
-    hint: >-
-      Every unit whose `w1` is not 0 switches somewhere. That is a breakpoint even if the slope
-      stays the same, and even if another lies very close to it, so do not round them.
+    hint: Every unit whose `w1` is not 0 has a breakpoint, and a piece ends at each one.
     items: [breakpoints, pieces, enumerate, edge-cases]
   active-side-flipped:
     title: A unit is active on the wrong side
     lesson: relu
     hint: >-
-      A unit is active where `w1[j] * x + b1[j] > 0`. Dividing by a negative weight turns that
-      inequality round.
+      A unit is active where `w1[j] * x + b1[j] > 0`. Try an input on each side of its
+      breakpoint.
     items: [pieces, enumerate]
   duplicate-breakpoint:
     title: A breakpoint is listed twice
     lesson: relu
-    hint: Units that switch at the same input share one breakpoint, so no piece has zero width.
+    hint: A breakpoint counts once, however many units switch there, and no piece has zero width.
     items: [breakpoints, edge-cases]
   zero-weight-division:
-    title: A weight of 0 was divided by
+    title: A breakpoint was sought for a weight of 0
     lesson: relu
     hint: >-
       A unit whose `w1` is 0 ignores `x`. It has no breakpoint, and its bias alone decides whether

@@ -1,5 +1,7 @@
 """`answers.yaml`: the student's own two-unit network, against its exact pieces."""
 
+from contextlib import suppress
+from fractions import Fraction
 from math import inf
 
 import pytest
@@ -12,6 +14,8 @@ from grader.checks import (
     Numbers,
     Part,
     Report,
+    SubmissionError,
+    Text,
     _,
     check,
     depends_on,
@@ -32,6 +36,11 @@ from hw03.hidden_slips import (
     paired_with,
 )
 from oracles.pieces import Pattern, breakpoints, line_of, pieces, unit_breakpoints
+
+RULES = {
+    "slope": _("Each active unit adds `w2[j] * w1[j]` to the slope."),
+    "intercept": _("Start from `b2`. Each active unit adds its bias, weighted: `w2[j] * b1[j]`."),
+}
 
 
 @pytest.fixture
@@ -75,6 +84,7 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
             fail(message, at=answers["pieces"], mistake=missed(entries))
     own_ends: list[Number] = [-inf, *own_breakpoints(answers, network), inf]
     flags = [own_flags(entry) for entry in entries]
+    lacks_b2 = all_are(entries, "intercept", [piece.line.intercept - network.b2 for piece in true])
     for index, (entry, piece) in enumerate(zip(entries, true, strict=True)):
         with part():
             why = _("The pieces run from `-inf` to `inf`, left to right, and meet at breakpoints.")
@@ -88,20 +98,14 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
         lines = [piece.line]
         if len(set(flags) - {()}) == 3:  # the same flags all along are no attempt to follow
             lines.append(line_of(network, flags[index]))
-        with part():
-            why = _("Each active unit adds `w2[j] * w1[j]` to the slope.")
-            why = unless_arithmetic(entry["slope"], piece.line.slope, why)
-            expect_close(entry["slope"], [line.slope for line in lines], why)
-            if not is_close(entry["slope"].bound(), piece.line.slope):
-                note_followed(report, entry["slope"], entry["active"].path)
-        with part():
-            why = _("Start from `b2`. Each active unit adds its bias, weighted: `w2[j] * b1[j]`.")
-            why = unless_arithmetic(entry["intercept"], piece.line.intercept, why)
-            right = [line.intercept for line in lines]
-            dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
-            expect_close(entry["intercept"], right, why, dropped)
-            if not is_close(entry["intercept"].bound(), piece.line.intercept):
-                note_followed(report, entry["intercept"], entry["active"].path)
+        for key, rule in RULES.items():
+            with part():
+                answer, right = entry[key], [getattr(line, key) for line in lines]
+                why = unless_arithmetic(answer, right[0], unless_flags(entry, key, network, rule))
+                dropped = [right[0] - network.b2] if key == "intercept" and lacks_b2 else []
+                expect_close(answer, right, why, {"output-bias-dropped": dropped})
+                if not is_close(answer.bound(), right[0]):
+                    note_followed(report, answer, entry["active"].path)
 
 
 @check("boundaries")
@@ -115,6 +119,8 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
     entries.sort(key=lambda entry: entry["x"].number())
     cuts = zip(breakpoints(network), own_breakpoints(answers, network), strict=True)
     true, own = pieces(network), own_lines(answers, network)
+    without_b2 = [network(x) - network.b2 for x in breakpoints(network)]
+    lacks_b2 = all(all_are(entries, side, without_b2) for side in ("left", "right"))
     for index, (entry, places) in enumerate(zip(entries, cuts, strict=True)):
         with part():
             expect_close(entry["x"], places, _("A boundary is at a breakpoint."))
@@ -122,9 +128,9 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
             for side, beside in (("left", index), ("right", index + 1)):
                 lines = [true[beside].line, own[beside]]
                 right = [line(x) for line in lines for x in inputs]
-                why = _("It is `slope * x + intercept` for the piece on that side of `x`.")
+                why = _("It is the network's output at `x`, and the piece on that side gives it.")
                 why = unless_arithmetic(entry[side], network(places[0]), why)
-                dropped = {"output-bias-dropped": [value - network.b2 for value in right]}
+                dropped = {"output-bias-dropped": without_b2 if lacks_b2 else []}
                 expect_close(entry[side], right, why, dropped)
             if not is_close(entry["x"].number(), places[0]):
                 note_followed(report, entry["x"], "breakpoints")
@@ -146,7 +152,31 @@ def test_boundaries(answers: Answer, network: LineNetwork, part: Part, report: R
 
 
 def missed(entries: list[Answer]) -> str | None:
-    return "breakpoint-missed" if len(own_segments(entries)) == len(entries) == 2 else None
+    """Two pieces that meet lack a breakpoint. Two that do not may only lack a piece."""
+    segments = own_segments(entries)
+    are_joined = len(segments) == len(entries) == 2 and segments[0].hi == segments[1].lo
+    return (
+        "breakpoint-missed"
+        if are_joined and (segments[0].lo, segments[1].hi) == (-inf, inf)
+        else None
+    )
+
+
+def all_are(entries: list[Answer], key: str, values: list[Fraction]) -> bool:
+    """One number can match a slip by chance, so it takes a whole column to name one."""
+    with suppress(SubmissionError):
+        return all(map(is_close, [entry[key].number() for entry in entries], values))
+    return False
+
+
+def unless_flags(entry: Answer, key: str, network: LineNetwork, rule: Text) -> Text:
+    """The rule for a slope or an intercept, unless it was rightly applied to the typed flags."""
+    flags = own_flags(entry)
+    if flags and all_are([entry], key, [getattr(line_of(network, flags), key)]):
+        return _(
+            "It is what your `{flags}` gives, so correct that first.", flags=entry["active"].path
+        )
+    return rule
 
 
 def expect_pattern(

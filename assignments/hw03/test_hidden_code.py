@@ -7,9 +7,20 @@ from fractions import Fraction
 import pytest
 
 from common.line_network import LineNetwork
-from grader.checks import Draw, Student, SubmissionError, check, depends_on
-from hw03.hidden_diagnosis import expect_pieces
+from grader.checks import (
+    Draw,
+    Example,
+    Student,
+    StudentError,
+    SubmissionError,
+    check,
+    depends_on,
+    fail,
+    show,
+)
+from hw03.advice import expect_table
 from oracles.line_draws import Unit, quarter, scattered, units_at
+from oracles.pieces import pieces
 
 EdgeCase = Callable[[list[Unit]], None]
 
@@ -86,6 +97,27 @@ def test_kinks_that_cancel(edge_case: EdgeCase, draw: Draw) -> None:
 def test_no_breakpoint(edge_case: EdgeCase, draw: Draw) -> None:
     """A network with no breakpoint is one piece."""
     edge_case(list(constant_units(draw)))
+
+
+def expect_pieces(student: Student, network: LineNetwork) -> None:
+    try:
+        found = student.pieces(network.as_argument())
+    except StudentError as error:
+        if "ZeroDivisionError" in error.kinds and 0 in network.w1:
+            example = Example(call=f"pieces({show(network.as_argument())})")
+            fail(error.message, at=error, mistake="zero-weight-division", example=example)
+        raise
+    table = [
+        {
+            "lo": float(piece.lo),
+            "hi": float(piece.hi),
+            "active": list(map(int, piece.active)),
+            "slope": float(piece.line.slope),
+            "intercept": float(piece.line.intercept),
+        }
+        for piece in pieces(network)
+    ]
+    expect_table(found, network, table)
 
 
 def network_of(draw: Draw, units: list[Unit]) -> LineNetwork:

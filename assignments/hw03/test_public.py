@@ -15,22 +15,15 @@ from grader.checks import (
     as_list,
     as_number,
     check,
-    expect,
-    hinting,
 )
-from hw03.advice import about_pieces
+from hw03.advice import expect_table
 from hw03.example import EXAMPLE, Segment, pieces_over_graph
 
 EXAMPLE_PIECES = [
-    {"lo": -inf, "hi": -1.0, "active": [False, True], "slope": 2.0, "intercept": -5.0},
-    {"lo": -1.0, "hi": 3.0, "active": [True, True], "slope": 4.0, "intercept": -3.0},
-    {"lo": 3.0, "hi": inf, "active": [True, False], "slope": 2.0, "intercept": 3.0},
+    {"lo": -inf, "hi": -1.0, "active": [0, 1], "slope": 2.0, "intercept": -5.0},
+    {"lo": -1.0, "hi": 3.0, "active": [1, 1], "slope": 4.0, "intercept": -3.0},
+    {"lo": 3.0, "hi": inf, "active": [1, 0], "slope": 2.0, "intercept": 3.0},
 ]
-GIVEAWAYS = {
-    "breakpoint-sign": [{"hi": -3.0}, {"hi": 1.0}, {}],
-    "active-side-flipped": [{"active": [0, 0]}, {"active": [1, 0]}, {"active": [1, 1]}],
-    "output-bias-dropped": [{"slope": m, "intercept": c} for m, c in ((2, -6), (4, -4), (2, 2))],
-}
 
 
 @check("breakpoints")
@@ -67,8 +60,7 @@ def test_example(student: Student, report: Report) -> None:
         segments = [as_segment(piece) for piece in as_list(found)[:20]]
         title = _("What your `pieces` returns for the handout's network")
         report.figure(pieces_over_graph(title, EXAMPLE, segments, [-1, 3]))
-    with hinting(about_pieces(found, EXAMPLE_PIECES)):
-        expect(found, EXAMPLE_PIECES, mistakes=GIVEAWAYS)
+    expect_table(found, EXAMPLE, EXAMPLE_PIECES)
 
 
 def as_segment(piece: object) -> Segment:

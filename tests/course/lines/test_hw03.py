@@ -2,6 +2,7 @@ import pytest
 
 from grader.grading import Grader
 from grader.intake import submission_from_files
+from grader.reports.outline import first_fix
 
 NETWORK = "{w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}"
 
@@ -138,3 +139,33 @@ def test_the_diagram_is_kept_for_staff_and_moves_no_point(graded, checkout):
         result = graded("hw03", files=files)
         assert (result.score, result.pending) == (100, 0)
         assert [item.status for item in result.items] == ["passed"] * 5 + diagram
+
+
+@pytest.mark.parametrize(
+    ("flag", "said"),
+    [
+        ("int(w * x + b < 0)", "`1`, but should be `0`"),
+        ("w * x + b < 0", "`True`, but should be `False`"),
+    ],
+)
+def test_a_wrong_flag_is_corrected_in_the_students_own_style(graded, flag, said):
+    result = graded("hw03", edits=[("solution.py", "w * x + b > 0", flag)])
+    assert said in str(result.item("enumerate").message)
+
+
+def test_the_message_and_the_hint_are_about_the_same_column(graded):
+    # The first piece has only its intercept wrong, and later ones their slope too.
+    edits = [("v * w for", "v * w * len(on) for"), ("v * b for", "b for")]
+    finding = first_fix(graded("hw03", edits=[("solution.py", *edit) for edit in edits])).finding
+    assert "['slope']" in str(finding.message)
+    assert "The slope is" in str(finding.hint)
+
+
+def test_one_intercept_is_too_little_to_blame_the_output_bias(graded, losses):
+    result = graded("hw03", files={"answers.yaml": BY_HAND % ([1, 1], 1, 3, 6, 8)})
+    assert losses(result) == {"pieces": []}
+
+
+def test_a_missing_middle_piece_is_not_a_missing_breakpoint(graded, losses):
+    result = graded("hw03", edits=[("answers.yaml", "  - {lo: -1,", "#")])
+    assert losses(result) == {"pieces": []}
