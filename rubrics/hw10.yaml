@@ -13,13 +13,15 @@ items:
     title: A twin for any network
     points: 20
     knowledge: [relu-pieces]
-    hint: Do in general what you did for your own pair.
+    hint: Do in general what you did for your own pair. To check a twin, plot it over the network.
   - id: agree
     title: Deciding whether two networks agree
     points: 25
     public_points: 4
     knowledge: [relu-pieces]
-    hint: The difference of two line networks is a line network too. Where can it bend?
+    hint: >-
+      The difference of two line networks is a line network too. Sketch it for one pair, and follow
+      your code through that pair.
   - id: conclusions
     title: What agreement shows
     points: 5
@@ -45,12 +47,16 @@ mistakes:
   differ-inside-interval:
     title: The networks differ inside the interval
     lesson: relu
-    hint: Whatever tells them apart must contribute nothing from `lo` to `hi`, both included.
+    hint: >-
+      They must be equal from `lo` to `hi`, both included. At the input shown, write out what `b2` and
+      each unit add in both networks, and see which terms do not match.
     items: [counterexample, twin]
   same-everywhere:
     title: The networks are the same function
     lesson: generalisation
-    hint: Reordering or rescaling units changes the parameters, but not what they compute.
+    hint: >-
+      Write out their difference, unit by unit. It must be 0 on the interval, and bend away from 0
+      somewhere beyond it.
     items: [counterexample, twin]
   sampled-not-proved:
     title: Sampling missed a narrow difference

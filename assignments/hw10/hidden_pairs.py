@@ -66,7 +66,10 @@ def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
 
 
 def sampling_probes() -> tuple[NetworkPair, NetworkPair]:
-    """A wide bump that any grid finds, and a narrow one on a round number that only kinks do."""
+    """A wide bump that any grid finds, and a narrow one on a round number that only kinks do.
+
+    That one is still too wide to be lost by merging kinks that lie very close together.
+    """
     lo, hi = Fraction(1061, 1024), Fraction(9)
     line = LineNetwork.of(w1=[1], b1=[0], w2=[1], b2=0)
 
@@ -74,7 +77,13 @@ def sampling_probes() -> tuple[NetworkPair, NetworkPair]:
         units = [*line.units, *bump(3 - 1 / weight, weight, Fraction(1))]
         return NetworkPair(line, LineNetwork.of_units(units, 0), lo, hi)
 
-    return with_bump(Fraction(1)), with_bump(STEEP)
+    return with_bump(Fraction(1)), with_bump(STEEP / 16)
+
+
+def reshared_probe() -> NetworkPair:
+    """Copies of one unit, with `w2` shared out in two ways. Even a faulty sum finds them equal."""
+    a, b = (LineNetwork.of([1] * 4, [0] * 4, w2, 0) for w2 in ([1, 1, 3, 1], [1, 2, 2, 1]))
+    return NetworkPair(a, b, Fraction(1), Fraction(2))
 
 
 def narrow_bump(draw: Draw, near: Fraction) -> list[Unit]:

@@ -58,7 +58,7 @@ def require_given_ends(answers: Answer, variant: Numbers) -> None:
             fail(
                 message,
                 at=answers["a"],
-                hint=_("Start from the line through the two given points."),
+                hint=_("Work `a` out at that input, unit by unit, and adjust it to fit both ends."),
             )
 
 

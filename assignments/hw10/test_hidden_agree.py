@@ -10,13 +10,14 @@ from grader.checks import (
     Part,
     Student,
     SubmissionError,
+    Text,
     _,
     as_bool,
     check,
     fail,
     show,
 )
-from hw10.hidden_pairs import NetworkPair, sampling_probes, some_pairs
+from hw10.hidden_pairs import NetworkPair, reshared_probe, sampling_probes, some_pairs
 from oracles.pieces import gap_inside
 
 BASIC = ("identical", "plainly different", "different outside")
@@ -70,7 +71,7 @@ def diagnose(
     if kinds == {"wide bump", *NARROW} and all(missed[kind] == pairs[kind] for kind in kinds):
         return "endpoints-only"
     if missed["rewritten"] == pairs["rewritten"] and not kinds & {"identical", *DIFFERENT}:
-        return "parameters-compared"
+        return "parameters-compared" if compares_parameters(student) else None
     return None
 
 
@@ -79,6 +80,13 @@ def samples(student: Student) -> bool:
     wide, narrow = sampling_probes()
     with suppress(SubmissionError):
         return not says_equal(student, wide) and says_equal(student, narrow)
+    return False
+
+
+def compares_parameters(student: Student) -> bool:
+    """Code that works the outputs out wrongly tells rewritten networks apart too."""
+    with suppress(SubmissionError):
+        return not says_equal(student, reshared_probe())
     return False
 
 
@@ -92,23 +100,27 @@ def differs_when_swapped(student: Student, pair: NetworkPair) -> bool:
 def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoReturn:
     gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi)
     message = _("These networks are equal on the whole interval, but `agree` says they are not.")
-    hint = None
+    hint: Text | None = _(
+        "Print the comparison that makes `agree` say no, with both values in full. Check that it "
+        "is about inputs from `lo` to `hi`, and work the two outputs out by hand."
+    )
     if gap.size:
         message = _(
             "These networks differ by {gap} at `x = {x}`, but `agree` says they are equal.",
             gap=f"{to_float(gap.size):.3g}",
             x=f"{to_float(gap.x):.12g}",
         )
-        advice = _(
+        hint = _(
             "Print the inputs that `agree` examines for this pair, and the difference at each. "
-            "Do they include `lo`, `hi` and the breakpoints of both networks? Is the difference "
-            "at this `x` taken as 0?"
+            "Is this `x` among them? If so, does it find that difference, and count it?"
         )
-        if differs_when_swapped(student, pair):
-            advice = _(
-                "With `a` and `b` swapped, it does find a difference. Treat the two alike: compare "
-                "the absolute value of the difference, at the breakpoints of both networks."
+        if not mistake and differs_when_swapped(student, pair):
+            hint = _(
+                "With `a` and `b` swapped, it does find a difference. Print both runs. If they "
+                "examine different inputs, it needs the breakpoints of both networks. If only a "
+                "sign changes, it needs the absolute value."
             )
-        hint = None if mistake else advice
+    elif mistake:
+        hint = None
     example = Example(f"agree{show(arguments(pair))}", show(bool(gap.size)), show(not gap.size))
     fail(message, at=student.agree, mistake=mistake, hint=hint, example=example)

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from common.line_network import LineNetwork, to_float
-from common.own_example import read_interval
+from common.own_example import points_to, read_interval
 from common.working import unless_arithmetic
 from grader.checks import (
     Answer,
@@ -20,7 +20,6 @@ from grader.checks import (
     expect_typed,
     fail,
     hinting,
-    is_close,
 )
 from grader.figures import Plot, Points
 from hw10.pair import (
@@ -64,9 +63,9 @@ def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> 
             fail(_("`outside.x` is in the interval, whose ends belong to it."), at=x)
         if a(x.number()) == b(x.number()):
             fail(_("The networks do differ somewhere, but not at `outside.x`."), at=x)
-    for name, network in (("a", a), ("b", b)):
+    for name, network, other in (("a", a, b), ("b", b, a)):
         with part(), hinting(_("Work out each unit at `outside.x`, add them up, then add `b2`.")):
-            expect_output(answers["outside"][name], name, network, x.number())
+            expect_output(answers["outside"][name], name, network, other, x.number())
             if a(x.number()) == b(x.number()):  # as they are all along the interval
                 report.note(_("Your outputs earn points for following from your own `outside.x`."))
 
@@ -95,10 +94,13 @@ def unrounded(network: LineNetwork) -> LineNetwork:
     )
 
 
-def expect_output(answer: Answer, name: str, network: LineNetwork, x: Fraction) -> None:
+def expect_output(
+    answer: Answer, name: str, network: LineNetwork, other: LineNetwork, x: Fraction
+) -> None:
     why = _("It is the output of `{name}` at `outside.x`.", name=name)
-    if is_close(answer.number(), sum((v * (w * x + b) for w, b, v in network.units), network.b2)):
-        why = _("That is the output without ReLU. A unit whose pre-activation is negative gives 0.")
+    without_relu = sum((v * (w * x + b) for w, b, v in network.units), network.b2)
+    if points_to(answer.number(), without_relu, [other(x), network(x) - network.b2]):
+        why = _("This is what you get without ReLU. A unit with a negative pre-activation gives 0.")
     expect_close(answer, [network(x)], unless_arithmetic(answer, network(x), why))
 
 

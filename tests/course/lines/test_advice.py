@@ -17,19 +17,19 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("warmup", "optimiser.step()", "optimiser.step", "calls `backward()` and `step()`"),
         ("hw01", "(n_out if bias else 0)", "n_out if bias else 0", "always its weights"),
         ("hw01", "(batch, n_out)", "(batch, n_in)", "a row for each sample"),
-        ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "exactly 1 or 0"),
+        ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "by `[1, 0]`"),
         ("hw02", "W1 @ x + b1 > 0", "W1 @ x > 0", "`W1 @ x` alone"),
-        ("hw03", "in units if w != 0})", "in units if w != 0})[::-1]", "`lo` above its `hi`"),
+        ("hw03", "in units if w != 0})", "in units if w != 0})[::-1]", "from left to right"),
         ("hw02", "W1, b1, W2 * active", "W1, W1 @ x + b1, W2 * active", "`A` is right"),
         ("hw10", "for net in (a, b)", "for net in (a,)", "breakpoints of both"),
         ("hw02", "atanh", "atan", "the right centre"),
         ("hw02", "-b / w", "b / w", "must be centred"),
-        ("hw03", "-b / w", "-b // w", "not rounded"),
+        ("hw03", "-b / w", "-b // w", "no unit switches"),
         ("hw03", "sum(v * b for", "sum(b for", "`w2[j] * b1[j]`"),
         ("hw03", "w * x + b > 0", "w > 0", "the same `active`"),
-        ("hw03", "x + b > 0", "x + b >= 0", "At exactly 0"),
+        ("hw03", "x + b > 0", "x + b >= 0", "is 0.0, and"),
         ("warmup", "isfinite, z))", "isfinite, [max(v, 0) for v in z]))", "before ReLU"),
-        ("hw03", "w * x + b > 0", "w != 0 and w * x + b > 0", "active on every piece"),
+        ("hw03", "w * x + b > 0", "w != 0 and w * x + b > 0", "active only above 0"),
         ("hw01", "*layers[:-1]", "*layers[:-2]", "Is its last layer there"),
         ("hw01", "Linear(n_in, n_out)", "Linear(n_in, n_out, False)", "not a plain list"),
         ("hw04", '    if evidence["imp', '    elif evidence["imp', "two of them"),
@@ -48,7 +48,7 @@ def test_the_first_fix_is_about_the_slip(graded, assignment, old, new, advice):
 
 def test_an_intercept_without_the_output_bias(graded):
     result = graded("hw02", edits=[("answers.yaml", "b2: 0", "b2: 7")])
-    assert "lacks `b2`" in result.items[1].message.render("en")
+    assert "without `b2`" in result.items[1].message.render("en")
 
 
 def test_flags_in_the_other_order(graded):
@@ -70,8 +70,12 @@ def test_a_float32_mask_on_float64_weights(graded):
 
 def test_a_tanh_level_without_the_output_bias(graded):
     slips = [("b2: 0", "b2: 7"), ("intercept: 1", "intercept: 8"), ("intercept: 0", "intercept: 7")]
+    slips += [("w2: [1, 1]", "w2: [1, 5]"), ("-1, intercept: 8", "-9, intercept: 12")]
+    slips += [("value: 0", "value: -4")]
     result = graded("hw02", edits=[("answers.yaml", *slip) for slip in slips])
-    assert "`tanh.value` is not right. It lacks `b2`" in result.items[1].message.render("en")
+    assert "`tanh.value` is not right. This is what you get without" in result.items[
+        1
+    ].message.render("en")
 
 
 def test_the_line_of_the_other_unit(graded):
@@ -114,5 +118,5 @@ def test_faults_across_pieces_are_pointed_out(graded, hints, old, new, advice):
 
 def test_a_missing_last_piece_is_not_blamed_on_its_breakpoint(graded, hints):
     result = graded("hw03", edits=[("solution.py", "*cuts, math.inf]", "*cuts]")])
-    assert "breakpoint-missed" in result.mistakes
-    assert "None of your pieces" not in " ".join(hints(result, "enumerate"))
+    assert not result.mistakes
+    assert "the whole line" in " ".join(hints(result, "enumerate"))

@@ -48,6 +48,12 @@ def test_no_sampler_passes_even_by_rounding_noise(graded, count, dtype, toleranc
         ("-bias / w", "bias / w", {"agree": []}),
         ("-bias / w", "round(-bias / w, 3)", {"agree": []}),
         (KINKS, "kinks", {"agree": []}),
+        ("v * max(", "max(", {"agree": []}),
+        (
+            KINKS,
+            "[x for x in kinks if lo < x < hi and all(not 0 < x - y < 1e-6 for y in kinks)]",
+            {"agree": []},
+        ),
         ("< 1e-6", "< 0.01", {"agree": []}),
         (TWIN, "net", {"twin": ["same-everywhere"]}),
         (TWIN, '{**net, "b2": net["b2"] + 1e-3}', {"twin": ["differ-inside-interval"]}),
