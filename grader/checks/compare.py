@@ -141,7 +141,9 @@ def _compare(found: object, expected: object, name: str, tolerance: Tolerance) -
         if not all(map(any, grid)) or sum(map(any, zip(*grid, strict=True))) < len(expected):
             _differs(found, expected, name)
     elif not _same_scalar(found, expected, name, tolerance):
-        _differs(found, expected, name)
+        # A flag may be written as 1 or 0, so "should be `False`" would ask for too much.
+        is_digit = isinstance(expected, bool) and not isinstance(found, bool | np.bool_)
+        _differs(found, int(expected is True) if is_digit else expected, name)
 
 
 def _compare_entry(

@@ -72,3 +72,9 @@ def test_no_claim_can_crash_a_check(claim):
         except SubmissionError as failure:
             assert len(str(failure)) < 1000
     assert len(show(claim)) <= 401
+
+
+@pytest.mark.parametrize(("found", "right"), [(1, "0"), (True, "False"), (np.True_, "False")])
+def test_a_flag_is_corrected_in_the_form_that_it_was_given(found, right):
+    with pytest.raises(SubmissionError, match=f"should be `{right}`"):
+        expect(found, False)
