@@ -15,7 +15,7 @@ items:
     points: 10
     public_points: 2
     knowledge: [init-symmetry]
-    hint: Build several models and compare them. Only the hidden weights may differ, and only with the scheme or the seed.
+    hint: Print the weights and biases for several schemes and seeds, twice each, and compare them with the handout.
   - id: probe
     title: Looking inside the network
     points: 25
@@ -60,15 +60,15 @@ mistakes:
     title: The output layer is not held fixed
     lesson: experiments
     hint: >-
-      The hidden gradients depend on the output weights too. Set every output weight to 0.5 and the
-      output bias to 0, whatever the scheme and the seed.
+      The hidden gradients depend on the output layer too, so it must be the same whatever the
+      scheme and the seed: every weight 0.5, and the bias 0.
     items: [controlled]
   unseeded-init:
     title: The seed does not decide the starting weights
     lesson: initialisation
     hint: >-
-      Call `torch.manual_seed(seed)` inside `build_model`, before you draw the hidden weights.
-      That seeds torch alone: to draw with NumPy or `random`, seed that too.
+      Inside `build_model`, give `seed` to the generator that draws the hidden weights, before it
+      draws. `torch.manual_seed` seeds torch's own: not NumPy's, `random` or one that you create.
     items: [controlled]
   pre-activation-recorded:
     title: The values were taken before Tanh
@@ -85,7 +85,7 @@ mistakes:
   probe-updates-weights:
     title: Measuring changes the model
     lesson: training
-    hint: "`probe` needs `backward()` to get the gradients, but no optimiser and no `step()`."
+    hint: "`probe` may compute gradients, but it must take no step and set no weight."
     items: [probe]
   missing-zero-grad:
     title: The gradients are never cleared
@@ -107,9 +107,11 @@ mistakes:
     hint: Use `nn.BCEWithLogitsLoss()`, and leave its `reduction` at `"mean"`.
     items: [probe, training]
   wrong-learning-rate:
-    title: The learning rate is not 0.1
+    title: The updates are not those of rate 0.1
     lesson: training
-    hint: Pass `lr=0.1` to SGD.
+    hint: >-
+      Print a weight and its gradient, before and after one pass of the loop. It should move by
+      `-0.1` times the gradient of the mean loss, which `probe` gives as `grad_weight`.
     items: [training]
   symmetry-saturation-confused:
     title: Symmetry and saturation are mixed up
@@ -122,6 +124,6 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      Have the code that you hand in write the table. Use `SEED`, the fixed batch and untrained
-      models.
+      Each row holds what `probe` gives on the CPU, for an untrained `build_model(scheme, SEED)`
+      and the fixed batch, to within 0.005 or 1%.
     items: [observations]

@@ -1,21 +1,23 @@
 """Judges `observations.csv`, and says what a wrong column holds if that can be told."""
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 
 import numpy as np
 
 from grader.checks import Answer, Array, Text, _, fail, listed
-from grader.checks.experiments import OTHER_WEIGHTS, Margin, RunTable, not_reproduced, reproduces
+from grader.checks.experiments import Margin, RunTable, not_reproduced, reproduces
 from hw06 import task
 from hw06.hidden_probe import SATURATED, Observation
 
 TOLERANCE = Margin(0.005, 0.01)
 ROWS_FOR_UNITS = _(
-    "Rows of `hidden` were taken for units, but each row is a sample. Unit `j` is the column "
+    "Samples were taken for units. Where `hidden` is `[B, 4]`, unit `j` is its column "
     "`hidden[:, j]`."
 )
 
 Sources = Mapping[str, list[Observation]]  # for each scheme, whatever its rows may report
+Misses = dict[tuple[str, int], list[str]]  # the wrong columns of each row that has any
 Misreading = Callable[[Observation], Mapping[str, Array]]  # by column, a wrong figure for each unit
 
 MISREADINGS: list[tuple[Misreading, Text]] = [
@@ -72,7 +74,7 @@ def wrong_columns(row: Answer, unit: int, sources: list[Observation]) -> list[st
 
 
 def refuse_one_slip(
-    table: RunTable, columns: set[str], cells: list[Answer], sources: Sources
+    table: RunTable, columns: set[str], cells: list[Answer], sources: Sources, otherwise: Text
 ) -> None:
     """One wrong column, or several with one known cause, costs a third at most."""
     credit = max(1 - len(cells) / 4, 2 / 3)
@@ -88,32 +90,33 @@ def refuse_one_slip(
             names = listed(f"`{name}`" for name in sorted(columns))
             message = _("The table is right, apart from {names}.", names=names)
             fail(message, at=cells[0], hint=hint, credit=credit)
-    at_zeros = [table.row("zeros", unit)["mean_abs_output"] for unit in range(task.UNITS)]
-    has_learnt = not any(reproduces(cell, 0, TOLERANCE) for cell in at_zeros)
-    if len(columns) > 1 and has_learnt and not sources["zeros"][0].hidden.any():
-        not_reproduced(
-            at_zeros[0],
-            hint=_(
-                "With zero weights, every hidden output is 0. Probe each model before any training."
-            ),
-            credit=max(1 - len(cells) / 4, 0),
-        )
     if len(columns) == 1:
-        [name] = columns
-        hint = _("The other columns are right. Check how the handout defines `{name}`.", name=name)
+        hint = _("The other columns are right. {advice}", advice=otherwise)
         not_reproduced(cells[0], hint=hint, credit=credit)
 
 
-def hint_on_table(table: RunTable, missed: set[str], samples: int) -> Text | None:
-    """For a table that no one slip explains. `missed` are the schemes with a wrong row."""
+def hint_on_table(table: RunTable, wrong: Misses, sources: Sources) -> Text:
+    """What is seen of a table that no one slip explains, and how to find the rest."""
+    advice = _(
+        "The figures that miss are in {columns}, for {schemes}. Work one of them out again by "
+        "itself, with `x`, `y` and its definition taken from the handout.",
+        columns=listed(f"`{name}`" for name in task.FIGURES if name in chain(*wrong.values())),
+        schemes=listed(dict.fromkeys(f"`{scheme}`" for scheme, _unit in wrong)),
+    )
+    at_zeros = sources["zeros"][0].hidden
+    has_moved = all("mean_abs_output" in wrong.get(("zeros", j), ()) for j in range(task.UNITS))
+    if has_moved and not at_zeros.any():
+        seen = _("In a `zeros` model before any training, every hidden output is 0.")
+        return _("{first} {second}", first=seen, second=advice)
     for row in table.rows.values():
-        share = row["saturated_fraction"]
+        share, samples = row["saturated_fraction"], len(at_zeros)
         if not reproduces(share, np.arange(samples + 1) / samples, Margin(0.01)):
-            return _(
+            seen = _(
                 "Line {line} has a `saturated_fraction` of `{share}`, which no count out of the "
-                "fixed batch's {samples} samples gives. Have your code write the table.",
+                "fixed batch's {samples} samples gives to two decimals.",
                 line=share.where.line,
                 share=share.text,
                 samples=samples,
             )
-    return OTHER_WEIGHTS if missed == {"random", "large"} else None  # "zeros" draws nothing
+            return _("{first} {second}", first=seen, second=advice)
+    return advice

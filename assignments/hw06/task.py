@@ -121,7 +121,7 @@ def _call(function: Handle, network: Network, x: Array, y: Array, *more: int) ->
         _call(function, network, x.repeat(2, axis=0), y.repeat(2), *more)
         message = _("{error} It runs on two samples, but not on just one.", error=error.message)
         hint = _(
-            "`squeeze()` drops every axis of size 1, the batch axis too. If you use it, name the "
-            "axis: `squeeze(1)`."
+            "Call it on one sample, and print the shapes. Each tensor needs its batch axis, which "
+            "now has size 1: `squeeze(1)` keeps that axis, and `squeeze()` does not."
         )
         fail(message, at=error, hint=hint)

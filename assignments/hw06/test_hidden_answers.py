@@ -23,7 +23,7 @@ from grader.checks.experiments import RunTable, expect_rows
 from grader.checks.networks import expect_repeatable
 from hw06 import task
 from hw06.hidden_probe import Observation, gradients_figure, outputs_figure, right_probe
-from hw06.hidden_table import Sources, hint_on_table, refuse_one_slip, wrong_columns
+from hw06.hidden_table import Misses, Sources, hint_on_table, refuse_one_slip, wrong_columns
 
 
 @check("observations")
@@ -45,9 +45,9 @@ def test_observations(student: Student, files: Files, variant: Numbers, report: 
                 message = _("The table is right, but your `probe` does not give these figures.")
                 fail(message, at=student.probe, hint=_("Fix `probe`, and the table will count."))
     cells = {key: table.rows[key][names[0]] for key, names in wrong.items()}
+    hint = hint_on_table(table, wrong, own)
     if wrong and len(table.rows) == len(task.ROWS):
-        refuse_one_slip(table, set(chain(*wrong.values())), [*cells.values()], own)
-    hint = hint_on_table(table, {scheme for scheme, _unit in wrong}, len(x))
+        refuse_one_slip(table, set(chain(*wrong.values())), [*cells.values()], own, hint)
     expect_rows(table, task.ROWS, lambda key, _row: cells.get(key), dropped=None, hint=hint)
 
 
@@ -73,11 +73,11 @@ def test_after_training(answers: Answer, part: Part) -> None:
             expect_typed(answer, answer.boolean(), [right], why)
     with part():
         answer = answers["zeros_stay_equal_with_unequal_output_weights"]
+        why = _("Set four different output weights, train for 100 steps, and print `W1`.")
         expect_typed(answer, answer.boolean(), [False], why)
 
 
-def misses(table: RunTable, sources: Sources) -> dict[tuple[str, int], list[str]]:
-    """The wrong columns of each row that has any."""
+def misses(table: RunTable, sources: Sources) -> Misses:
     keys = (key for key in task.ROWS if key in table.rows)
     found = {key: wrong_columns(table.rows[key], key[1], sources[key[0]]) for key in keys}
     return {key: names for key, names in found.items() if names}

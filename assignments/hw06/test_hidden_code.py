@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from grader.checks import (
     Part,
     Student,
     SubmissionError,
+    Text,
     _,
     as_number,
     check,
-    expect,
     fail,
     hinting,
     matches,
@@ -23,11 +24,12 @@ from grader.checks import (
 from grader.checks.experiments import Run, Slip, TrainingCheck, refuse_zero_loss
 from grader.checks.networks import Layer, Mlp, Network, pre_activations, same_weights
 from hw06 import task
-from hw06.formula import wrong_factor
+from hw06.formula import expect_probed
 from hw06.hidden_probe import recipe, right_probe
 
-SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
 OTHER_WEIGHTS = _("`model` was given other weights and biases for this call.")
+PROBED_BEFORE = _("`model` was given other weights and biases, and has been probed before.")
+TRAINED_BEFORE = _("`model` has been through `train`, and was then given other weights and biases.")
 LARGEST_LOGIT = 4  # beyond it, a sigmoid followed by `BCELoss` loses digits in float32
 
 
@@ -49,14 +51,15 @@ def test_probe_only_looks(student: Student, draw: Draw) -> None:
     """`probe` changes no weight, and finds the same gradients whatever was done before."""
     network, mlp = drawn_network(student, draw, 0.7)
     x, y = drawn_batch(draw, 3)
-    for _call in range(3):
-        expect_fresh_gradients(student, network, mlp, x, y)
+    first = expect_fresh_gradients(student, network, mlp, (x, y), OTHER_WEIGHTS)
+    for _call in range(2):
+        expect_fresh_gradients(student, network, mlp, (x, y), PROBED_BEFORE, first)
     try:
         task.train(student, network, x, y, 1)  # it may leave gradients behind
     except SubmissionError:
         return  # `train` has its own item
     network.load(mlp)
-    expect_fresh_gradients(student, network, mlp, x, y)
+    expect_fresh_gradients(student, network, mlp, (x, y), TRAINED_BEFORE, first)
 
 
 @check("training")
@@ -90,32 +93,38 @@ def expect_figures(
     x, y = drawn_batch(draw, size)
     right = {key: value for key, value in right_probe(mlp, x, y).items() if key in keys}
     found = task.probe(student, network, x, y)
-    if "hidden" in keys:
-        mistakes = {"pre-activation-recorded": {"hidden": pre_activations(mlp, x)}}
-        expect(found, right, mistakes=mistakes)
-    else:
-        if "loss" in keys:
-            refuse_zero_loss(as_number(found["loss"], "result['loss']"), student.probe)
-        is_summed = matches(found, {key: size * value for key, value in right.items()})
-        hint = wrong_factor(found, mlp, x, y) if "grad_weight" in keys else None
-        expect(found, right, hint=SUMMED if is_summed else hint)
+    if "loss" in keys:
+        refuse_zero_loss(as_number(found["loss"], "result['loss']"), student.probe)
+    before_tanh = {"pre-activation-recorded": {"hidden": pre_activations(mlp, x)}}
+    mistakes = before_tanh if "hidden" in keys else None
+    expect_probed(student, network, (x, y), found, right, OTHER_WEIGHTS, mistakes)
 
 
 def expect_fresh_gradients(
-    student: Student, network: Network, mlp: Mlp, x: Array, y: Array
-) -> None:
-    left_over = network.gradients().layers[0].weight
-    found = task.probe(student, network, x, y)
-    right = right_probe(mlp, x, y)["grad_weight"]
-    summed = len(x) * right  # that slip costs `test_figures`, and is not charged again
-    if not matches(found["grad_weight"], summed):
-        fresh = summed if matches(found["grad_weight"], summed + left_over) else right
-        stale = {"stale-gradients": fresh + left_over} if left_over.any() else None
-        hint = wrong_factor(found, mlp, x, y)
-        expect(found["grad_weight"], right, "result['grad_weight']", mistakes=stale, hint=hint)
+    student: Student,
+    network: Network,
+    mlp: Mlp,
+    batch: tuple[Array, Array],
+    setting: Text,
+    first: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Probe once, and return the result. `first` is that of the first call."""
+    left_over = network.gradients().layers[0]
+    found = task.probe(student, network, *batch)
     if not same_weights(network.weights(), mlp):
         message = _("The model has other weights after `probe` than before it.")
         fail(message, at=student.probe, mistake="probe-updates-weights")
+    right = right_probe(mlp, *batch)
+    for key, old in (("grad_weight", left_over.weight), ("grad_bias", left_over.bias)):
+        # A summed loss and a wrong `grad_bias` cost `test_figures`, and are not charged again.
+        if key == "grad_bias" and not (key in right and matches(first, {key: right[key]})):
+            continue
+        summed = len(batch[0]) * right[key]
+        if not matches(found[key], summed):
+            fresh = summed if matches(found[key], summed + old) else right[key]
+            stale = {"stale-gradients": {key: fresh + old}} if np.any(old) else None
+            expect_probed(student, network, batch, found, {key: right[key]}, setting, stale)
+    return found
 
 
 def drawn_network(student: Student, draw: Draw, deviation: float) -> tuple[Network, Mlp]:

@@ -1,14 +1,29 @@
 """`build_model`: the three hidden layers, and all that must stay the same around them."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from grader.checks import Array, Draw, Example, Numbers, Student, Text, _, check, fail, show
+from grader.checks import (
+    Array,
+    Draw,
+    Example,
+    Numbers,
+    Student,
+    SubmissionError,
+    _,
+    check,
+    fail,
+    show,
+)
 from grader.checks.networks import Layer, Network
 from hw06 import task
 
 POOLED_SEEDS = 64  # 512 weights, whose deviation is then known to 3%
 DEVIATION_MARGIN = 0.15
 FLATTEST_KURTOSIS = 2.1  # a normal distribution has 3, and a uniform one 1.8
+DEVIATIONS = {"random": "small", "large": "large"}  # their names among the handout's numbers
+NOT_THE_VARIANCE = _("`std` is the deviation itself, not the variance.")
 
 
 @check("schemes")
@@ -23,9 +38,13 @@ def test_hidden_biases(student: Student, draw: Draw) -> None:
     """The hidden biases are 0 in every scheme."""
     for scheme in task.SCHEMES:
         network = any_model(student, scheme, draw.randint(1, 9999))
-        if np.any(network.start.layers[0].bias):
-            message = _("With `{scheme}`, the hidden biases are not all 0.", scheme=scheme)
-            hint = _("`nn.Linear` draws its bias at random, unless you overwrite it.")
+        if np.any(biases := network.start.layers[0].bias):
+            message = _(
+                "With `{scheme}`, the hidden biases are `{found}`, but should all be 0.",
+                scheme=scheme,
+                found=show(biases),
+            )
+            hint = _("Set them to 0 yourself, in every scheme.")
             fail(message, at=network.model, hint=hint)
 
 
@@ -41,13 +60,13 @@ def test_zeros(student: Student, draw: Draw) -> None:
 @check("schemes")
 def test_random(student: Student, variant: Numbers) -> None:
     """With `"random"`, the hidden weights are normal, with mean 0 and the handout's deviation."""
-    expect_normal(student, "random", variant["small"])
+    expect_normal(student, variant, "random")
 
 
 @check("schemes")
 def test_large(student: Student, variant: Numbers) -> None:
     """With `"large"`, the hidden weights are normal, with mean 0 and the handout's deviation."""
-    expect_normal(student, "large", variant["large"])
+    expect_normal(student, variant, "large")
 
 
 @check("controlled")
@@ -58,11 +77,9 @@ def test_output_layer(student: Student, draw: Draw) -> None:
     for call, (weights, bias) in zip(calls, layers, strict=True):
         if set(weights) != {0.5} or bias != 0:
             fail(
-                _(
-                    "The output layer has weights `{w}` and bias `{b}`.",
-                    w=show(weights),
-                    b=show(bias),
-                ),
+                _("The output bias is `{found}`, but should be 0.", found=show(bias))
+                if set(weights) == {0.5}
+                else _("The output weights are `{found}`, not all 0.5.", found=show(weights)),
                 at=student.build_model,
                 mistake="output-layer-varies" if layers.count(layers[0]) < len(layers) else None,
                 example=Example(call=f"build_model{call}"),
@@ -77,7 +94,7 @@ def test_seed_decides_the_weights(student: Student, draw: Draw) -> None:
         first, second = (task.seeded_weights(student, scheme, seed) for seed in (a, b))
         # Weights that were never drawn are the fault of the scheme, not of the seeding.
         if np.array_equal(first, second) and np.ptp(first):
-            hint = _("Seed with the argument `seed`, not with a fixed number.")
+            hint = _("Find the generator that draws them, and print the seed that it is given.")
             message = _("Seeds {a} and {b} give the same weights.", a=a, b=b)
             fail(message, at=student.build_model, hint=hint)
 
@@ -89,8 +106,8 @@ def any_model(student: Student, scheme: str, seed: int) -> Network:
     return network
 
 
-def expect_normal(student: Student, scheme: str, deviation: float) -> None:
-    weights = pooled_weights(student, scheme)
+def expect_normal(student: Student, variant: Numbers, scheme: str) -> None:
+    weights, deviation = pooled_weights(student, scheme), variant[DEVIATIONS[scheme]]
     mean, spread, error = weights.mean(), weights.std(), 1 / np.sqrt(weights.size)
     is_plenty = weights.size > POOLED_SEEDS * task.UNITS
     is_flat = is_plenty and np.mean(((weights - mean) / spread) ** 4) < FLATTEST_KURTOSIS
@@ -112,7 +129,9 @@ def expect_normal(student: Student, scheme: str, deviation: float) -> None:
             mean=f"{mean:.3g}",
             spread=f"{spread:.3g}",
         )
-        fail(message, at=student.build_model, hint=hint_on_spread(spread, deviation))
+        hint = _("They should have mean 0 and deviation {deviation}.", deviation=deviation)
+        is_variance = is_variance_confused(student, variant)
+        fail(message, at=student.build_model, hint=NOT_THE_VARIANCE if is_variance else hint)
 
 
 def pooled_weights(student: Student, scheme: str) -> Array:
@@ -129,10 +148,13 @@ def pooled_weights(student: Student, scheme: str) -> Array:
     return np.concatenate(sorted(draws))
 
 
-def hint_on_spread(spread: float, deviation: float) -> Text:
-    if np.isclose(spread, [deviation**2, deviation**0.5], rtol=DEVIATION_MARGIN).any():
-        return _("`std` is the deviation itself, not the variance.")
-    return _("They should have mean 0 and deviation {deviation}.", deviation=deviation)
+def is_variance_confused(student: Student, variant: Numbers) -> bool:
+    """Both schemes must show it, as one deviation may be near a square or a root by chance."""
+    asked = np.array([variant[name] for name in DEVIATIONS.values()], float)
+    with suppress(SubmissionError):
+        found = [pooled_weights(student, scheme).std() for scheme in DEVIATIONS]
+        return any(np.allclose(found, asked**power, DEVIATION_MARGIN) for power in (2, 0.5))
+    return False
 
 
 def numbers_in(layer: Layer) -> tuple[list[float], float]:

@@ -1,14 +1,19 @@
 """The handout's examples, and whether the table and the answers can be read."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from grader.checks import (
     Answer,
+    Array,
     Example,
     Files,
     Numbers,
     Part,
     Student,
+    SubmissionError,
+    Text,
     _,
     as_array,
     check,
@@ -18,12 +23,12 @@ from grader.checks import (
     show,
 )
 from grader.checks.experiments import Recipe, replay
-from grader.checks.networks import same_weights
+from grader.checks.networks import Mlp, same_weights
 from hw06 import task
-from hw06.formula import wrong_factor
+from hw06.formula import expect_probed
 
 FIXED_BATCH = _("Use the `x` and `y` that `probe` is given, not the fixed batch.")
-EXAMPLE_MODEL = _("`model` has the weights of the handout's example. Compare with its table.")
+EXAMPLE_MODEL = _("`model` was given the weights of the handout's example.")
 EXAMPLE_WEIGHTS = np.array([0, 0, 1, 0, 0.5, -0.5, 4, 1, 0, 0, 0, 0, 0.5, 0.5, 0.5, 0.5, 0])
 EXAMPLE_X, EXAMPLE_Y = np.array([[1.0, 2.0]]), np.array([1.0])
 EXAMPLE_PROBE = {
@@ -56,13 +61,11 @@ def test_probe_of_the_example(student: Student, variant: Numbers) -> None:
     start = network.load_example(EXAMPLE_WEIGHTS, "tanh")
     found = task.probe(student, network, EXAMPLE_X, EXAMPLE_Y)
     if start:  # a wrong model has its own item, and may still be probed in the right way
-        has_fixed_batch = (
-            len(task.fixed_batch(variant)[0])
-            in as_array(found["hidden"], "result['hidden']", finite=False).shape
-        )
-        slip = FIXED_BATCH if has_fixed_batch else wrong_factor(found, start, EXAMPLE_X, EXAMPLE_Y)
-        hint = slip or EXAMPLE_MODEL
-        expect(found, EXAMPLE_PROBE, atol=2e-4, hint=hint)
+        hidden = as_array(found["hidden"], "result['hidden']", finite=False)
+        if len(task.fixed_batch(variant)[0]) in hidden.shape:
+            expect(found, EXAMPLE_PROBE, atol=2e-4, hint=FIXED_BATCH)
+        batch = (EXAMPLE_X, EXAMPLE_Y)
+        expect_probed(student, network, batch, found, EXAMPLE_PROBE, EXAMPLE_MODEL, atol=2e-4)
 
 
 @check("training")
@@ -76,24 +79,13 @@ def test_training_of_the_example(student: Student, variant: Numbers) -> None:
     if not start or matches(found, right, atol=2.5e-4):
         return
     if same_weights(start, end):
-        hint = _("Each step must update the model that was passed in, not a copy or a new one.")
+        hint = _("Print a weight after each step: one of the `model` passed in, not a copy.")
         fail(_("`train` left every weight of the model as it was."), at=student.train, hint=hint)
-    example = (EXAMPLE_X, EXAMPLE_Y)
-    slips = [
-        (task.fixed_batch(variant), 2, task.NOT_THE_FIXED_BATCH),
-        (example, 1, _("Those are the weights after one update. Loop over `range(steps)`.")),
-        (example, 3, _("Those are the weights after three updates. Loop over `range(steps)`.")),
-    ]
-    hints = (
-        hint
-        for batch, steps, hint in slips
-        if matches(end.flat, replay(start, Recipe(*batch, "bce", "sgd", 0.1), steps).end.flat)
-    )
     fail(
-        _("After two steps of `train`, the hidden weights are not the handout's."),
+        _("From the weights of the handout's example, two steps do not give its hidden weights."),
         at=student.train,
         example=Example("train(model, x, y, 2)", show(found), show(right)),
-        hint=next(hints, None),
+        hint=hint_on_training(student, variant, start, end),
     )
 
 
@@ -115,3 +107,26 @@ def test_conclusions_are_filled_in(answers: Answer, part: Part) -> None:
             answers["units_differ_after_training"][scheme].boolean()
     with part():
         answers["zeros_stay_equal_with_unequal_output_weights"].boolean()
+
+
+def hint_on_training(student: Student, variant: Numbers, start: Mlp, end: Mlp) -> Text | None:
+    """What two steps of `train` did instead, or else whether one step is right."""
+    example = (EXAMPLE_X, EXAMPLE_Y)
+
+    def is_after(mlp: Mlp, batch: tuple[Array, Array], steps: int) -> bool:
+        return matches(mlp.flat, replay(start, Recipe(*batch, "bce", "sgd", 0.1), steps).end.flat)
+
+    for batch, steps, hint in (
+        (task.fixed_batch(variant), 2, task.NOT_THE_FIXED_BATCH),
+        (example, 1, _("Those are the weights after one update. Count how often they change.")),
+        (example, 3, _("Those are the weights after three updates. Count how often they change.")),
+    ):
+        if is_after(end, batch, steps):
+            return hint
+    with suppress(SubmissionError):
+        network = task.build_to_use(student)
+        network.load(start)
+        task.train(student, network, *example, 1)
+        if is_after(network.weights(), example, 1):
+            return _("One step is right. Print the second update: it should be `-0.1 * grad` too.")
+    return None

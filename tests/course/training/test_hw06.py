@@ -45,12 +45,13 @@ def test_a_constant_but_wrong_output_layer_is_not_said_to_vary(edited, lost):
         ("model[2].weight", "lack the factor `1 - h[j]²`"),
         ("0.5 * (1 - model[:2](x) ** 2)", "every `w2[j]` to be 0.5"),
         ("model[2].weight * (1 - model[:2](x))", "`1 - h[j]` in place of"),
+        ("model[2].weight * (1 - model[:2](x)) ** 2", "`(1 - h[j])²` in place of"),
         ("model[2].weight * (1 - model[0](x) ** 2)", "`1 - z[j]²` in place of"),
     ],
 )
-def test_a_wrong_factor_in_the_formula_is_named(edited, said, kept, missing):
+def test_a_wrong_factor_in_the_formula_is_named(edited, kept, missing):
     by_hand = f"(((model(x).sigmoid() - y) * {kept}).T @ x / len(x)).detach()"
-    assert missing in said(edited(("model[0].weight.grad.clone()", by_hand)))
+    assert missing in str(first_fix(edited(("model[0].weight.grad.clone()", by_hand))).finding.hint)
 
 
 def test_a_model_with_other_weights_is_not_shown_as_newly_built(edited, said):
@@ -218,16 +219,10 @@ def test_two_columns_without_the_absolute_value_are_one_slip(graded, sample_file
     assert "with its sign" in said(result)
 
 
-@pytest.mark.parametrize(
-    ("instead", "is_suspected"),
-    [("build_model(scheme, SEED + 1)", True), ("build_model('random', SEED)", False)],
-)
-def test_a_gpu_is_suspected_only_if_just_the_drawn_schemes_miss(
-    graded, sample_files, said, instead, is_suspected
-):
-    result = graded("hw06", files=made_with(sample_files, "build_model(scheme, SEED)", instead))
-    advice = said(result) + str(result.mistakes["table-not-reproduced"].hint)
-    assert ("GPU" in advice) == is_suspected
+def test_a_table_from_another_seed_is_told_which_rows_miss(graded, sample_files, said):
+    files = made_with(sample_files, "(scheme, SEED)", "(scheme, SEED + 1)")
+    advice = said(graded("hw06", files=files))
+    assert ("for `random`, `large`." in advice, "GPU" in advice) == (True, False)
 
 
 def test_units_may_be_counted_from_one(graded, lost):
@@ -303,12 +298,24 @@ def test_a_share_that_no_count_gives_is_not_blamed_on_a_gpu(graded, checkout, sa
     assert ("no count out of" in words, "GPU" in words) == (True, False)
 
 
-def test_a_wrong_slope_is_named_in_the_first_thing_to_fix(edited):
-    shares = "(model(x).sigmoid() - y) * model[2].weight * (1 - model[:2](x)) ** 2"
-    result = edited(("model[0].weight.grad.clone()", f"(({shares}).T @ x / len(x)).detach()"))
-    assert "`(1 - h[j])²` in place of" in str(first_fix(result).finding.hint)
-
-
 def test_doubled_gradients_are_not_said_to_lack_the_output_weight(edited, said):
     result = edited(("model[0].weight.grad.clone()", "2 * model[0].weight.grad"))
-    assert (result.item("probe").status, "lack the factor" in said(result)) == ("failed", False)
+    advice = said(result)
+    assert "Right in this call: `hidden`, `grad_bias`, `loss`." in advice
+    assert ("lack the factor" in advice, "sum over" in advice) == (False, False)
+
+
+def test_old_gradients_of_the_biases_alone_are_stale(edited, lost, said):
+    result = edited(("model.zero_grad()", "model[0].weight.grad = None"))
+    assert lost(result) == {"probe": ("failed", "stale-gradients")}
+    assert "probed before" in said(result)
+
+
+def test_one_deviation_near_a_square_is_not_called_a_variance(edited, said):
+    advice = said(edited(('"random": 0.5', '"random": 0.25')))
+    assert ("and deviation 0.5." in advice, "variance" in advice) == (True, False)
+
+
+def test_a_fault_that_starts_at_the_second_step_is_told_so(edited):
+    result = edited(("lr=0.1", "lr=0.1, momentum=0.9"))
+    assert "One step is right" in str(first_fix(result).finding.hint)
