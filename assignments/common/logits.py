@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from grader.checks import Array, Handle, _, fail
+from grader.checks import Array, Handle, _, fail, show
 from grader.checks.networks import Mlp, expect_architecture
 
 CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR = np.array([0.0, 1.0, 1.0, 0.0])
 SOLVED = 0.02
+GUESSING = 1  # logits this near 0 decide little
 NO_SIGMOID = _(
     "Put no sigmoid after the last layer, and train with "
     "`binary_cross_entropy_with_logits`, which applies one itself."
@@ -46,15 +47,23 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
         message = _(
             "The model's outputs on the four XOR points are like probabilities, not logits."
         )
-        fail(message, at=at, hint=NO_SIGMOID)
-    if ((logits >= 0) != XOR).all():
-        hint = _("It has all four labels the wrong way round. XOR is 1 where the inputs differ.")
-    elif abs(loss - np.log(2)) < 0.1:
         hint = _(
-            "Guessing gives a loss of 0.69, so the model has learnt little. Check that the loop "
-            "calls `backward()` and `step()`, that the optimiser holds this model's parameters, "
-            "and that the rate and the number of steps are large enough. A `return` that is "
-            "indented into the loop ends it after one step."
+            "For label 0, a logit should be well below 0. Print the model, and look at the loss: "
+            "logits come from a last affine layer with nothing after it, trained with "
+            "`binary_cross_entropy_with_logits`."
+        )
+        fail(message, at=at, hint=hint)
+    if abs(logits).max() < GUESSING:
+        hint = _(
+            "Guessing gives a loss of 0.69, so the model has learnt little. Print the loss at each "
+            "step, to see how many are made. If it never moves, check that the loop calls "
+            "`backward()` and `step()`, and that the optimiser holds this model's parameters. If "
+            "it settles at 0.69, print each layer's outputs on the four points."
+        )
+    elif cross_entropy(-logits, XOR) < SOLVED:
+        hint = _(
+            "It has all four labels the wrong way round. Print the loss as you train, which should "
+            "fall, and the labels, which should be 1 where the inputs differ."
         )
     elif loss > np.log(2):
         hint = _(
@@ -63,11 +72,16 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
             "check the labels, and that you return the model that you trained."
         )
     else:
-        hint = _("Print the loss as you train, and see whether it is stuck or still falling.")
+        hint = _(
+            "Print the loss as you train, and see whether it is stuck or still falling. If it "
+            "jumps about, try a lower rate, and take out anything random, such as dropout."
+        )
     message = _(
-        "The model's loss on the four XOR points is {loss}, but should be under {limit}.",
+        "The model's loss on the four XOR points is {loss}, but should be under {limit}. Its "
+        "logits for (0, 0), (0, 1), (1, 0) and (1, 1) are `{logits}`.",
         loss=f"{loss:.4g}",
         limit=SOLVED,
+        logits=show(logits.round(2)),
     )
     fail(message, at=at, hint=hint)
 
