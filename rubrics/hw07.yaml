@@ -77,15 +77,15 @@ mistakes:
   labels-contradict-target:
     title: A label is not what `target` gives
     hint: >-
-      Round the coordinates first, and then compute the label from the rounded values. If you change
-      `target`, write the table again.
+      Each label must be what the `target` that you hand in gives at the coordinates as written. To
+      be sure of that, have your code read each point back from the table, and label it.
     items: [sample-design]
   logit-threshold:
     title: The logits are cut at the wrong place
     lesson: logits
     hint: >-
-      A probability of 0.5 is a logit of 0. Predict 1 when `logit >= 0`: do not compare with 0.5,
-      and do not leave out 0 itself.
+      A probability of 0.5 is a logit of 0. Predict 1 exactly when `logit >= 0`. Try logits of
+      -0.1, 0 and 0.1, which should predict 0, 1 and 1.
     items: [evaluate]
   splits-pooled:
     title: The splits are counted together
@@ -105,8 +105,8 @@ mistakes:
     title: An accuracy does not reproduce here
     lesson: experiments
     hint: >-
-      Measure `fit()` on the CPU, in evaluation mode, on the `samples.csv` that you hand in. Take
-      each split by itself, and predict 1 for a logit of 0 or more.
+      Each figure is that of `fit()` on one split of the `samples.csv` that you hand in, to within
+      0.005. It is measured on the CPU, in evaluation mode, and a logit of 0 or more predicts 1.
     items: [results]
   trained-on-held-out:
     title: The model is trained on more than the corners

@@ -7,7 +7,17 @@ from functools import lru_cache
 import numpy as np
 
 from common.words import SYNONYMS
-from grader.checks import Answer, Array, Files, NotStartedError, Numbers, SubmissionError, _, fail
+from grader.checks import (
+    Answer,
+    Array,
+    Files,
+    NotStartedError,
+    Numbers,
+    SubmissionError,
+    Text,
+    _,
+    fail,
+)
 from grader.errors import Location
 
 SPLITS = ("train", "interpolation", "extrapolation")
@@ -56,9 +66,20 @@ def read_rows(files: Files) -> tuple[list[LabelledPoint], list[SubmissionError]]
     return samples, errors
 
 
-def of_split(samples: list[LabelledPoint], split: str) -> list[LabelledPoint]:
-    if not (chosen := [sample for sample in samples if sample.split == split]):
-        fail(_("`samples.csv` has no `{split}` points.", split=split))
+def rows_left_out(files: Files) -> Text | None:
+    """For a failure that the student may not see in the table, since they count these rows."""
+    if errors := read_rows(files)[1]:
+        return _(
+            "Rows that cannot be read were left out, {count} in all. {reason}",
+            count=len(errors),
+            reason=errors[0].describe(),
+        )
+    return None
+
+
+def of_split(files: Files, split: str) -> list[LabelledPoint]:
+    if not (chosen := [sample for sample in read_samples(files) if sample.split == split]):
+        fail(_("`samples.csv` has no `{split}` points.", split=split), hint=rows_left_out(files))
     return chosen
 
 

@@ -1,7 +1,6 @@
 """`answers.yaml`: the measured accuracies, and the claims."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -14,8 +13,6 @@ from grader.checks import (
     Files,
     Part,
     Student,
-    SubmissionError,
-    Text,
     _,
     as_dict,
     as_model,
@@ -31,15 +28,21 @@ from grader.checks.experiments import not_reproduced
 from grader.checks.networks import logits_of
 from hw07.example import ARGUMENTS, SCORES
 from hw07.experiment import PROBES, first_fit
-from hw07.samples import SPLITS, LabelledPoint, labels_of, of_split, points_of, read_samples
+from hw07.hidden_accuracies import slip_behind
+from hw07.samples import (
+    SPLITS,
+    LabelledPoint,
+    labels_of,
+    of_split,
+    points_of,
+    read_samples,
+    rows_left_out,
+)
 
 LAST_DIGITS = 1e-4  # a logit this near 0 may have the other sign even after the same training
-SWAPPED = _("The accuracies of `interpolation` and `extrapolation` are in each other's places.")
-ALL_ONES = _(
-    "These are the accuracies of predicting 1 everywhere, as happens when `evaluate` is given "
-    "probabilities or predictions. Give it the logits."
+RANDOM_OUTPUTS = _(
+    "Run it twice after `model.eval()`, and find the step of `forward` at which the values part."
 )
-CUT_AT_A_HALF = _("These accuracies cut the logits at 0.5. A logit of 0 or more predicts 1.")
 
 # For each claim: whether it follows, and what to think about.
 CLAIMS = {
@@ -56,8 +59,14 @@ CLAIMS = {
 def test_accuracies(student: Student, files: Files, answers: Answer, part: Part) -> None:
     """`fit()` gives the same model every time, and `accuracy` is that model's on your samples."""
     first, model = first_fit(student, files), as_model(student.fit())
-    if not same_logits(first.at_probes, logits_of(model, PROBES)):
-        why = _("Inside `fit`, call `torch.manual_seed` and then build a new model.")
+    if not same_logits(first.at_probes, at_probes := logits_of(model, PROBES)):
+        if not same_logits(at_probes, logits_of(model, PROBES)):
+            message = _("Even in evaluation mode, the model's logits change from call to call.")
+            fail(message, at=model, hint=RANDOM_OUTPUTS)
+        why = _(
+            "Print the starting weights and the first losses of two calls, to see where they part. "
+            "Each call needs a new model, and a seed set before every generator's first draw."
+        )
         fail(_("Two calls of `fit()` give different models."), at=model, hint=why)
     with depends_on("sample-design"):
         samples = read_samples(files)
@@ -73,7 +82,7 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
         with part():
             answer = answers["accuracy"][split]
             with depends_on("sample-design"):
-                of_split(samples, split)
+                of_split(files, split)
             if not 0 <= answer.number() <= 1:
                 fail(_("`{key}` should be a share from 0 to 1.", key=answer.path), at=answer)
             if not (
@@ -81,8 +90,8 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
                 or is_reproduced(answer, split, logits_after, samples)
             ):
                 expect_fits_xor(first.at_corners, student.fit)  # mending it changes the figures
-                hint = slip_behind(answers["accuracy"], logits_after(0), samples)
-                not_reproduced(answer, hint=hint)
+                hint = slip_behind(answers["accuracy"], student, model, logits_after(0), samples)
+                not_reproduced(answer, hint=hint or rows_left_out(files))
 
 
 @check("claims", guessable=True)
@@ -113,25 +122,6 @@ def is_reproduced(
         if any(is_close(answer.number(), count / own.sum()) for count in counts):
             return True
     return False
-
-
-def slip_behind(typed: Answer, logits: Array, samples: list[LabelledPoint]) -> Text | None:
-    """Advice on a way of measuring that gives all three accuracies."""
-    labels, splits = labels_of(samples), np.array([sample.split for sample in samples])
-    is_right = (logits >= 0) == labels
-    train, inside, outside = SPLITS
-    for hits, measured_on, advice in (
-        (is_right, (train, outside, inside), SWAPPED),
-        (labels == 1, SPLITS, ALL_ONES),
-        ((logits >= 0.5) == labels, SPLITS, CUT_AT_A_HALF),
-    ):
-        with suppress(SubmissionError):
-            if all(
-                other in splits and is_close(typed[split].number(), hits[splits == other].mean())
-                for split, other in zip(SPLITS, measured_on, strict=True)
-            ):
-                return advice
-    return None
 
 
 def follows_own_evaluate(

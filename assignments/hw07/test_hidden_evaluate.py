@@ -1,7 +1,7 @@
 """`evaluate`, on logits that the student has not seen."""
 
-from grader.checks import Draw, Student, check, expect, matches
-from hw07.example import ROUNDING, is_right_far_from_zero, other_figure
+from grader.checks import Draw, Student, check, matches
+from hw07.example import ARGUMENTS, ROUNDING, expect_scored, gives
 from hw07.hidden_scores import dropped_split, scores, wrong_scores
 from hw07.samples import SPLITS
 
@@ -46,12 +46,13 @@ def expect_scores(student: Student, rows: list[Row]) -> None:
     logits, labels, splits = map(list, zip(*rows, strict=True))
     columns = logits, labels, splits
     found, right = student.evaluate(*columns), scores(*columns)
+    # On a few samples, another fault may give a mistake's figures. So the example must show it too.
+    forms = zip(wrong_scores(*columns), wrong_scores(*ARGUMENTS), strict=False)
     mistakes = {
         mistake: wrong
-        for mistake, wrong in wrong_scores(*columns)
-        if matches(found, wrong, atol=ROUNDING) and not matches(right, wrong, atol=ROUNDING)
+        for (mistake, wrong), (_same, on_example) in forms
+        if matches(found, wrong, atol=ROUNDING)
+        and not matches(right, wrong, atol=ROUNDING)
+        and gives(student, ARGUMENTS, on_example)
     }
-    if "logit-threshold" in mistakes and not is_right_far_from_zero(student, *columns, right):
-        del mistakes["logit-threshold"]
-    hint = None if mistakes else other_figure(found, right) or dropped_split(found, right)
-    expect(found, right, mistakes=mistakes, hint=hint, atol=ROUNDING)
+    expect_scored(student, columns, found, right, mistakes, dropped_split(found, right))

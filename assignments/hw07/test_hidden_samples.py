@@ -3,7 +3,14 @@
 import pytest
 
 from grader.checks import Files, Numbers, Part, Student, _, as_bool, check, fail
-from hw07.samples import SPLITS, LabelledPoint, expect_given_points, of_split, read_samples
+from hw07.samples import (
+    SPLITS,
+    LabelledPoint,
+    expect_given_points,
+    of_split,
+    read_samples,
+    rows_left_out,
+)
 
 FEWEST = 12
 
@@ -49,11 +56,11 @@ def test_splits_follow_position(samples: list[LabelledPoint]) -> None:
 
 
 @check("sample-design")
-def test_enough_points(samples: list[LabelledPoint], part: Part) -> None:
+def test_enough_points(files: Files, samples: list[LabelledPoint], part: Part) -> None:
     """No point is repeated, and each split has enough points and both labels."""
     for split in SPLITS[1:]:
         with part():
-            chosen = of_split(samples, split)
+            chosen = of_split(files, split)
             if len(chosen) < FEWEST:
                 message = _(
                     "`{split}` needs at least {fewest} points, but has {count}.",
@@ -61,10 +68,11 @@ def test_enough_points(samples: list[LabelledPoint], part: Part) -> None:
                     fewest=FEWEST,
                     count=len(chosen),
                 )
-                fail(message, at=chosen[0].row)
+                fail(message, at=chosen[0].row, hint=rows_left_out(files))
             if len({sample.label for sample in chosen}) < 2:
                 message = _("Every `{split}` point has the same label.", split=split)
-                fail(message, at=chosen[0].row, hint=_("A constant model would score 100% there."))
+                why = rows_left_out(files) or _("A constant model would score 100% there.")
+                fail(message, at=chosen[0].row, hint=why)
     expect_no_repeats(samples)
 
 

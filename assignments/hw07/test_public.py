@@ -20,9 +20,9 @@ from grader.checks import (
     train_only_on,
     watching,
 )
-from hw07.example import ARGUMENTS, ROUNDING, SCORES, is_right_far_from_zero, other_figure
+from hw07.example import ARGUMENTS, ROUNDING, SCORES, expect_scored
 from hw07.experiment import draw_design, first_fit
-from hw07.samples import expect_given_points, points_of, read_rows, read_samples
+from hw07.samples import expect_given_points, points_of, read_rows, read_samples, rows_left_out
 
 CLAIMS = (
     "represents_xor",
@@ -55,6 +55,7 @@ def test_corners_are_listed(files: Files, variant: Numbers, report: Report) -> N
                 _("`samples.csv` has no `train` row for ({x1}, {x2}).", x1=x1, x2=x2),
                 at=rows[0].row if rows else None,
                 mistake="train-point-in-evaluation" if rows else None,
+                hint=rows_left_out(files),
             )
     expect_given_points(samples, variant, fewest=6)
 
@@ -63,16 +64,17 @@ def test_corners_are_listed(files: Files, variant: Numbers, report: Report) -> N
 def test_scores_of_the_example(student: Student) -> None:
     """`evaluate` gives the scores in the handout."""
     found = student.evaluate(*ARGUMENTS)
-    cut_elsewhere = {"train": SCORES["train"], "interpolation": {"count": 4, "accuracy": 0.25}}
-    zero_left_out = {"train": SCORES["train"], "interpolation": {"count": 4, "accuracy": 0.5}}
-    mistakes = {
-        "logit-threshold": zero_left_out if matches(found, zero_left_out) else cut_elsewhere,
-        "splits-pooled": {split: {"accuracy": 5 / 6} for split in SCORES},
-    }
-    is_like_a_threshold = matches(found, mistakes["logit-threshold"], atol=ROUNDING)
-    if is_like_a_threshold and not is_right_far_from_zero(student, *ARGUMENTS, SCORES):
-        del mistakes["logit-threshold"]
-    expect(found, SCORES, mistakes=mistakes, hint=other_figure(found, SCORES), atol=ROUNDING)
+    signs = [  # a mistake, and the accuracies that it gives
+        ("logit-threshold", (1, 0.25)),
+        ("logit-threshold", (1, 0.5)),
+        ("splits-pooled", (5 / 6, 5 / 6)),
+    ]
+    mistakes: dict[str, object] = {}
+    for mistake, shares in signs:
+        sign = {split: {"accuracy": float(x)} for split, x in zip(SCORES, shares, strict=True)}
+        if matches(found, sign, atol=ROUNDING):
+            mistakes[mistake] = sign
+    expect_scored(student, ARGUMENTS, found, SCORES, mistakes)
 
 
 @check("results")

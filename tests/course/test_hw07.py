@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from common.logits import accuracy, cross_entropy
 from grader.reports.outline import first_fix
 from hw07.hidden_scores import scores
+from hw07.samples import SPLITS
 
 ROWS = st.lists(
     st.tuples(st.floats(-1e4, 1e4), st.integers(0, 1), st.sampled_from("abc")), min_size=1
@@ -41,6 +42,10 @@ fit = Undecided
 
 def item(result, name):
     return next(item for item in result.items if item.id == name)
+
+
+def hints_of(entry):
+    return " ".join(str(found.hint) for check in entry.checks for found in check.feedback.findings)
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)
@@ -211,6 +216,7 @@ def test_labels_of_the_wrong_samples_are_not_a_threshold_mistake(graded):
     wrong = "for z, y in zip([z for z, s in zip(logits, splits) if s == name], labels)]"
     scoring = item(graded("hw07", edits=[("solution.py", right, wrong)]), "evaluate")
     assert (scoring.status, scoring.mistakes) == ("failed", [])
+    assert "the logits and the labels that you pair up" in hints_of(scoring)
 
 
 def test_an_unseeded_model_is_not_blamed_on_the_table(graded):
@@ -265,12 +271,12 @@ def test_swapped_accuracies_are_told_so(graded):
     swap += [("outer:", "extrapolation:")]
     edits = [("answers.yaml", *edit) for edit in swap]
     result = graded("hw07", "right/hw07/checkerboard", edits)
-    assert "each other's places" in str(first_fix(result).finding.hint)
+    assert "the other way round" in str(first_fix(result).finding.hint)
 
 
 def test_accuracies_of_probabilities_are_told_so(graded):
     typed = "accuracy: {train: 0.5, interpolation: 0.5, extrapolation: 0.5}"
-    assert "Give it the logits" in str(
+    assert "if every prediction is 1" in str(
         first_fix(graded("hw07", files={"answers.yaml": typed})).finding.hint
     )
 
@@ -303,3 +309,61 @@ def test_another_figure_in_place_of_the_accuracy_is_named(graded, written, words
 def test_a_dropped_split_with_no_hits_is_named(graded):
     edit = ("solution.py", "scores[name] =", "if any(hits): scores[name] =")
     assert "no right prediction" in str(first_fix(graded("hw07", edits=[edit])).finding.hint)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("(z >= 0) == y", "z >= 0 and y == 1", "`evaluate([-4.0], [0], ['train'])` fails too"),
+        ("sum(hits) / len(hits)", "float(all(hits))", "`interpolation` samples together"),
+        (
+            "splits):\n    scores = {}",
+            "splits, seen=[]):\n    seen += zip(logits, labels, splits)\n"
+            "    logits, labels, splits = zip(*seen)\n    scores = {}",
+            "kept between calls",
+        ),
+    ],
+)
+def test_an_unknown_fault_of_evaluate_is_narrowed_down(graded, old, new, words):
+    scoring = item(graded("hw07", edits=[QUICK, ("solution.py", old, new)]), "evaluate")
+    assert (scoring.mistakes, words in hints_of(scoring)) == ([], True)
+
+
+def test_accuracies_measured_with_dropout_on_are_told_so(graded, sample_files):
+    layers = ("nn.Tanh(), ", "nn.Tanh(), nn.Dropout(0.2), ")
+    code = {"__name__": "solution"}
+    exec(sample_files("hw07")["solution.py"].decode().replace(*layers), code)
+    model, typed = code["fit"](), {}
+    for split, name in zip(SPLITS, ("CORNERS", "INSIDE", "OUTSIDE"), strict=True):
+        logits = model(torch.tensor(code[name]).float()).detach().numpy().ravel()
+        typed[split] = accuracy(logits, np.array([code["target"](*x) for x in code[name]]))
+    files = {"answers.yaml": f"accuracy: {typed}"}
+    result = graded("hw07", edits=[("solution.py", *layers)], files=files)
+    assert "in training mode" in hints_of(item(result, "results"))
+
+
+def test_a_loss_that_dropout_keeps_high_is_given_a_way_to_find_it(graded):
+    result = graded("hw07", edits=[("solution.py", "nn.Tanh(), ", "nn.Tanh(), nn.Dropout(0.4), ")])
+    assert "such as dropout" in str(first_fix(result).finding.hint)
+
+
+def test_made_up_accuracies_get_no_cause(graded):
+    assert first_fix(graded("hw07", "wrong/hw07/table-not-reproduced")).finding.hint is None
+
+
+def test_dropout_that_stays_on_is_not_blamed_on_the_seed(graded):
+    noisy = CENTRED.replace("x - 0.5", "nn.functional.dropout(x)")
+    edits = [QUICK, ("solution.py", "nn.Sequential(", "Centred(")]
+    result = graded("hw07", edits=[*edits, ("solution.py", "def fit(", noisy + "def fit(")])
+    assert "the step of `forward`" in hints_of(item(result, "results"))
+
+
+def test_accuracies_from_a_faulty_evaluate_are_traced_to_it(graded):
+    halved = ("solution.py", "/ len(hits)", "/ len(hits) / (2 if len(hits) > 8 else 1)")
+    edits = [halved, ("answers.yaml", "0.875", "0.4375")]
+    assert "Your `evaluate` gives these" in hints_of(item(graded("hw07", edits=edits), "results"))
+
+
+def test_a_split_of_unreadable_rows_says_that_they_were_left_out(graded):
+    result = graded("hw07", edits=[QUICK, ("samples.csv", "extrapolation", "far away")])
+    assert "left out, 16 in all" in hints_of(item(result, "sample-design"))
