@@ -79,8 +79,8 @@ mistakes:
     title: The splits share points
     lesson: experiments
     hint: >-
-      A point that was trained on, or selected on, is no test. Drawing each split from the same seed
-      repeats the points: draw them all at once, and cut them up.
+      A point that was trained on, or selected on, is no test. Find the point shown in both splits,
+      and trace how each came by it.
     items: [task]
   budgets-unmatched:
     title: The two networks differ too much in size
@@ -100,7 +100,7 @@ mistakes:
     hint: Each weight costs one multiply-add for a sample. A bias is a parameter, but costs none.
     items: [cost, protocol]
   selected-on-test:
-    title: The choice follows the test accuracy
+    title: The choice fits the test accuracy, but not your rule
     lesson: experiments
     hint: >-
       Once the test split has guided a choice, it no longer measures that choice fairly. Choose by
@@ -109,14 +109,14 @@ mistakes:
   runs-dropped:
     title: Runs are missing from the table
     lesson: experiments
-    hint: A run that went badly is a result too. Report both networks for every seed that you chose.
+    hint: Report both networks for every seed in `seeds`, however the run went.
     items: [run-table]
   table-not-reproduced:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
       Each row holds what `run` gives on the CPU for the widths, seed and steps in `answers.yaml`:
-      the mean loss on `val`, and the accuracy on `test`. Have the code that you hand in write them.
+      the mean loss on `val`, and the accuracy on `test`.
     items: [run-table]
   trained-on-held-out:
     title: The model is trained on `val` or `test`

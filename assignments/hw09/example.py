@@ -14,8 +14,13 @@ def wrong_costs(right: dict[str, int]) -> dict[str, dict[str, int]]:
     }
 
 
-def hint_on_biases(found: object, widths: list[int], right: dict[str, int]) -> Text | None:
-    counts = {right["macs"] + sum(units) for units in (widths[:-1], widths[1:-1], widths)}
-    if any(matches(found, {"parameters": count}) for count in counts - {right["parameters"]}):
-        return _("A layer has one bias for each of its outputs, and so does the last layer.")
-    return None
+def hint_on_counts(found: object, right: dict[str, int]) -> Text:
+    if matches(found, {"macs": right["macs"]}):
+        return _(
+            "`macs` is right here. `parameters` is that count of weights, plus the biases: every "
+            "layer has one for each of its outputs."
+        )
+    return _(
+        "`macs` should be the number of weights. Print how many weights and biases you count for "
+        "each layer, as in the table of the handout's example."
+    )

@@ -28,25 +28,24 @@ SLIPS: dict[Figure, list[tuple[Figure, Text]]] = {
     cross_entropy: [
         (
             lambda logits, labels: cross_entropy(sigmoid(logits), labels),
-            _("These losses apply the sigmoid twice. Give `BCEWithLogitsLoss` the logits."),
+            _("You get such losses if the sigmoid is applied twice. The loss takes logits."),
         ),
         (
             lambda logits, labels: cross_entropy(logits, labels) * len(labels),
-            _("These losses are sums over the points. Take the mean."),
+            _("You get such losses by summing over the points. Take the mean."),
         ),
     ],
     accuracy: [
         (
             lambda logits, labels: accuracy(logits[:, None], labels),
             _(
-                "These accuracies compare predictions of shape `[B, 1]` with labels of shape "
-                "`[B]`, or the other way round, which pairs every prediction with every label. "
-                "Flatten both first."
+                "You get such accuracies by comparing a `[B, 1]` tensor with a `[B]` one, which "
+                "pairs every prediction with every label. Print both shapes."
             ),
         ),
         (
             lambda logits, labels: accuracy(logits - 0.5, labels),
-            _("These accuracies cut the logits at 0.5. A logit of 0 or more predicts 1."),
+            _("You get such accuracies if you cut the logits at 0.5. Cut them at 0."),
         ),
         (
             lambda logits, labels: 100 * accuracy(logits, labels),
@@ -87,9 +86,8 @@ def expect_column(experiment: Experiment, table: RunTable, column: str) -> None:
             experiment.expect_repeatable()
             if column == "val_loss":
                 _refuse_other_steps(experiment, table, failure.credit)
-            failure.hint = _slip_behind(experiment, table, column)
-            if column == "val_loss" and not failure.hint:
-                failure.hint = _one_network(experiment, judged)
+            slip = _slip_behind(experiment, table, column)
+            failure.hint = slip or _where_to_look(experiment, table, column, judged)
         raise
 
 
@@ -197,29 +195,37 @@ def _slip_behind(experiment: Experiment, table: RunTable, column: str) -> Text |
         found, rightly = hits(figure, split), hits(right, own_split)
         return found > rightly and (found == len(runs) or rightly <= len(runs) / 2 < found)
 
+    # One figure throughout, such as a perfect accuracy, could have come from anywhere.
+    is_varied = len({table.rows[run][column].real() for run in runs}) > 1
     for split in experiment.data:
-        if explains(right, split):
+        if is_varied and explains(right, split):
             return _(
-                "These figures were measured on `{found}`. Use `{asked}`.",
+                "You get such figures if they are measured on `{found}`. Use `{asked}`.",
                 found=split,
                 asked=own_split,
             )
     return next((advice for slip, advice in SLIPS[right] if explains(slip, own_split)), None)
 
 
-def _one_network(experiment: Experiment, judged: dict[Run, bool]) -> Text | None:
-    """Advice for losses that all reproduce for one network, while several of the other's do not."""
-    wrong = [config for (config, _seed), is_right in judged.items() if not is_right]
-    others = [run for run in experiment.runs if run[0] != wrong[0]]
-    if len(wrong) < 2 or not all(judged.get(run) for run in others):
-        return None
-    return _(
-        "Only losses of `{config}` fail to reproduce. Check that its rows come from "
-        "`run({widths}, seed, {steps})`: other widths or steps give other figures.",
-        config=wrong[0],
-        widths=str(experiment.widths[wrong[0]]),
-        steps=experiment.steps,
+def _where_to_look(
+    experiment: Experiment, table: RunTable, column: str, judged: dict[Run, bool]
+) -> Text:
+    """The call behind the first figure that misses, and what is right beside it."""
+    wrong = [run for run, is_right in judged.items() if not is_right]
+    config, seed = run = min(wrong, key=lambda run: table.rows[run].where.line or 0)
+    advice = _(
+        "Make this figure again by itself: call `{call}`, and measure that model on `{split}`.",
+        call=f"run({experiment.widths[config]}, {seed}, {experiment.steps})",
+        split=COLUMNS[column][1],
     )
+    loss = table.rows[run]["val_loss"]
+    if column != "val_loss" and is_reproduced(experiment, run, loss, "val_loss", cross_entropy, 0):
+        return _("This row's `val_loss` reproduces. {advice}", advice=advice)
+    if all(judged.get(other) for other in experiment.runs if other[0] != config):
+        return _(
+            "In this column, only rows of `{config}` miss. {advice}", config=config, advice=advice
+        )
+    return advice
 
 
 def _refuse_other_steps(experiment: Experiment, table: RunTable, credit: float) -> None:

@@ -77,7 +77,10 @@ class Experiment:
             with depends_on("task"):
                 expect_same_data_again(self.student)
             message = _("Two calls of `run` with the same arguments differ.")
-            hint = _("Inside `run`, call `torch.manual_seed(seed)` and then build a new model.")
+            hint = _(
+                "Print the starting weights and the first losses of two calls, to see where they "
+                "part. Each call needs a new model, and `seed` in every generator that it uses."
+            )
             fail(message, at=self.student.run, hint=hint)
 
     def _measure(self, model: Model) -> Logits:

@@ -7,6 +7,7 @@ from grader.checks import (
     Draw,
     Part,
     Student,
+    Text,
     _,
     check,
     expect,
@@ -15,14 +16,9 @@ from grader.checks import (
     matches,
     wrong_answer,
 )
-from hw09.example import COST, WIDTHS, hint_on_biases, wrong_costs
+from hw09.example import COST, WIDTHS, hint_on_counts, wrong_costs
 from hw09.hidden_cost import cost
 from hw09.protocol import CONFIGS, expect_wide_and_deep, read_widths
-
-HOW_TO_COUNT = {
-    "parameters": _("Count every weight and every bias of the network that you chose."),
-    "macs": _("Count one multiply-add for each weight of the network that you chose."),
-}
 
 
 @check("cost")
@@ -56,13 +52,20 @@ def test_budgets_match(answers: Answer) -> None:
 def test_budgets_are_stated(answers: Answer, part: Part, request: pytest.FixtureRequest) -> None:
     """`budget` gives the parameters and the multiply-adds of both networks."""
     for config in CONFIGS:
-        for count, why in HOW_TO_COUNT.items():
+        for count in COST:
             with part():
                 widths, budget = read_widths(answers[config]), answers["budget"][config]
                 typed, right = budget[count].integer(), cost(widths)
                 if typed != right[count] and not follows_own_cost(request, widths, {count: typed}):
                     both = {name: budget[name].integer() for name in right}
+                    why = how_to_count(count, widths)
                     wrong_answer(budget[count], why, mistake_in(count, both, right))
+
+
+def how_to_count(count: str, widths: list[int]) -> Text:
+    if count == "macs":
+        return _("Count one multiply-add for each weight of `{widths}`.", widths=str(widths))
+    return _("Count every weight and every bias of `{widths}`.", widths=str(widths))
 
 
 def expect_counts(student: Student, draw: Draw, count: str) -> None:
@@ -75,7 +78,7 @@ def expect_counts(student: Student, draw: Draw, count: str) -> None:
         found, right = student.cost(widths), cost(widths)
         mistake = mistake_in(count, found, right)
         mistakes = {mistake: found} if mistake else None
-        hint = hint_on_biases(found, widths, right) if count == "parameters" else None
+        hint = hint_on_counts(found, right)
         expect(found, {count: right[count]}, mistakes=mistakes, hint=hint)
 
 

@@ -68,8 +68,8 @@ def test_run_trains_the_right_model(experiment: Experiment) -> None:
     experiment.expect_repeatable()
     if np.array_equal(short, experiment.outputs(experiment.short_run("wide", seed + 1))):
         hint = _(
-            "Give `seed` to `torch.manual_seed` just before you build the model. If `make_data` "
-            "sets a seed too, call it first."
+            "Print the starting weights for two seeds. They should be drawn from `seed`, but the "
+            "last seed that was set decides them, even one set by `make_data`."
         )
         fail(_("Two different seeds give the very same model."), at=at, hint=hint)
     if ignores_steps(experiment, seed, short):

@@ -18,7 +18,7 @@ from grader.checks import (
 from grader.checks.networks import class_points, plane
 from grader.figures import Bar, Bars
 from hw09.data import expect_same_data_again, read_data
-from hw09.example import COST, WIDTHS, hint_on_biases, wrong_costs
+from hw09.example import COST, WIDTHS, hint_on_counts, wrong_costs
 from hw09.protocol import (
     CONFIGS,
     MOST_SEEDS,
@@ -57,7 +57,7 @@ def test_data_has_three_splits(student: Student, variant: Numbers, report: Repor
 def test_cost_of_the_example(student: Student) -> None:
     """`cost` gives the counts in the handout."""
     found = student.cost(WIDTHS)
-    expect(found, COST, mistakes=wrong_costs(COST), hint=hint_on_biases(found, WIDTHS, COST))
+    expect(found, COST, mistakes=wrong_costs(COST), hint=hint_on_counts(found, COST))
 
 
 @check("protocol")

@@ -342,4 +342,18 @@ def test_a_slip_that_changes_few_figures_is_told_if_it_gives_them_all(experiment
 def test_a_network_whose_rows_come_from_other_runs_is_named(experiment):
     longer = [("range(steps)", "range(steps if len(widths) == 3 else 120)")]
     hint = first_fix(experiment(made_by=longer)).finding.hint
-    assert "`run([2, 6, 6, 6, 1], seed, 50)`" in str(hint)
+    assert "only rows of `deep`" in str(hint)
+    assert "`run([2, 6, 6, 6, 1], 0, 50)`" in str(hint)
+
+
+def test_one_accuracy_throughout_is_not_traced_to_a_split(experiment):
+    hint = first_fix(
+        experiment(measure=lambda found: (loss_and_accuracy(found)[0], 1))
+    ).finding.hint
+    assert str(hint).startswith("This row's `val_loss` reproduces.")
+
+
+def test_wrong_weights_are_not_blamed_on_the_biases(graded):
+    edit = ("solution.py", "a * b for", "a + b for")
+    result = graded("hw09", edits=[edit], files={"answers.yaml": None})
+    assert "should be the number of weights" in str(findings_of(item(result, "cost"))[0].hint)
