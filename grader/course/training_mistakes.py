@@ -28,7 +28,7 @@ TRAINING_MISTAKES = {
         ),
     ),
     "never-stepped": Mistake(
-        _("The weights are never updated"),
+        _("Weights get gradients, but are never updated"),
         _(
             "`backward()` only computes gradients. Call `optimiser.step()` after it. If you update "
             "by hand, change each weight in place, as in `p -= lr * p.grad`."
@@ -42,22 +42,22 @@ TRAINING_MISTAKES = {
         ),
     ),
     "parameters-not-optimised": Mistake(
-        _("The optimiser lacks weights of the model"),
+        _("Weights of the model are left out of training"),
         _(
-            "Give it `model.parameters()` of the model that you train, once that is complete. Make "
-            "layers in `__init__`, keep a list of them in `nn.ModuleList`, and wrap a tensor of "
-            "weights in `nn.Parameter`."
+            "Compare the weights that you update with those that `forward` uses. "
+            "`model.parameters()` gives only what that model holds when it is called: its layers, "
+            "also in an `nn.ModuleList` but not in a plain list, and each `nn.Parameter`."
         ),
     ),
     "detached-graph": Mistake(
-        _("The loss is cut off from the weights"),
+        _("The gradient is cut off on its way to the weights"),
         _(
             "No gradient passes `.detach()`, `.data`, `.item()`, `torch.tensor(...)`, NumPy, "
             "`argmax` or `torch.no_grad()`. Keep them off the way from the weights to the loss."
         ),
     ),
     "wrong-mode": Mistake(
-        _("The model is in the wrong mode"),
+        _("Dropout or batch normalisation is in the wrong mode"),
         _(
             "Dropout and batch normalisation follow the model's mode. Call `model.train()` before "
             "each stretch of training and `model.eval()` before each evaluation, and give "
@@ -86,7 +86,7 @@ TRAINING_MISTAKES = {
         ),
     ),
     "trained-on-held-out": Mistake(
-        _("The model is trained on held-out data"),
+        _("The model learns from data outside its training set"),
         _(
             "A score on data that the model has learnt from says nothing of new data. Train on the "
             "training split alone, and only measure on the others."

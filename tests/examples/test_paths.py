@@ -110,4 +110,4 @@ def test_a_gradescope_zip_holds_all_that_the_checks_need(run, put, tmp_path):
     subprocess.run([sys.executable, "-P", "-m", "grader.platforms.gradescope", home], check=True)
     results = json.loads((home / "results/results.json").read_bytes())
     assert results["score"] == 90
-    assert "The model is in the wrong mode" in str(results["tests"])
+    assert "is in the wrong mode" in str(results["tests"])
