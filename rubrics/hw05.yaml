@@ -21,7 +21,9 @@ items:
     points: 30
     public_points: 6
     knowledge: [logits-loss, xor]
-    hint: Compare `train` with the handout's recipe, point by point, and with its worked example.
+    hint: >-
+      Compare `train` with the handout's recipe, point by point, and look for anything that it does
+      besides. The worked example has figures to test it on.
   - id: run-table
     title: All ten runs, reported as they went
     points: 25
@@ -49,7 +51,7 @@ mistakes:
     title: The sigmoid is applied twice
     lesson: logits
     hint: >-
-      `BCEWithLogitsLoss` applies the sigmoid itself. Give it the model's output as it is, and use
+      `BCEWithLogitsLoss` applies the sigmoid itself. Give it the output of the last linear layer, and use
       `torch.sigmoid` only to report probabilities.
     items: [training]
   model-returns-probabilities:
@@ -63,15 +65,15 @@ mistakes:
     hint: Two linear layers with nothing between them are one affine map, which cannot fit XOR.
     items: [model]
   unseeded-init:
-    title: The seed does not decide the starting weights
+    title: The seed does not decide all of the starting weights
     lesson: initialisation
     hint: >-
-      A layer draws its weights when it is created. Call `torch.manual_seed(seed)` inside
-      `build_model`, before you create the first layer.
-      That seeds torch alone: to draw with NumPy or `random`, seed that too.
+      Every draw must follow from `seed`. A layer draws its weights and its biases when it is created,
+      so `torch.manual_seed(seed)` must come before that, inside `build_model`. NumPy and `random`
+      have seeds of their own.
     items: [reproducible]
   symmetric-init:
-    title: The hidden units start out equal
+    title: Some hidden units start out equal
     lesson: initialisation
     hint: >-
       Equal units get equal gradients, so they stay equal and act as one. Give each its own random
@@ -80,19 +82,21 @@ mistakes:
   same-init-every-seed:
     title: Every seed gives the same start
     lesson: initialisation
-    hint: Seed with the argument `seed`, not with a fixed number, or five runs are one run five times.
+    hint: The weights must be drawn from the argument `seed`, or five runs are one run five times.
     items: [reproducible]
   missing-zero-grad:
-    title: The gradients are never cleared
+    title: The gradients are not cleared between steps
     lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
     items: [training]
   wrong-labels:
-    title: The labels are not XOR
+    title: The model is trained towards other labels than those of XOR
     lesson: xor
-    hint: The label is 1 where the two inputs differ, and 0 where they are equal.
+    hint: >-
+      The label is 1 where the two inputs differ, and 0 where they are equal. Print each input beside
+      its label, and see that your loss for label 1 falls as the logit rises.
     items: [training]
   wrong-loss:
     title: The loss is not the mean binary cross-entropy
@@ -114,6 +118,6 @@ mistakes:
     title: The table does not reproduce here
     lesson: experiments
     hint: >-
-      Have the code that you hand in write the table. Each row needs a newly built model and all its
-      steps, and the `p` columns are probabilities.
+      Make one such run by itself, on the CPU and with the code that you hand in. Work out each column
+      as the handout defines it, and compare with the row. Then let that code write the table.
     items: [run-table]

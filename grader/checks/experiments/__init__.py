@@ -22,12 +22,10 @@ from grader.checks.experiments.run_tables import (
     read_runs,
     reproduces,
 )
-from grader.checks.experiments.table_slips import OTHER_WEIGHTS
 from grader.checks.experiments.training_check import TrainingCheck
 from grader.checks.experiments.training_fault import Slip, wrong_labels
 
 __all__ = [
-    "OTHER_WEIGHTS",
     "RECORD",
     "Experiment",
     "Margin",

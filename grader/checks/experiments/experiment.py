@@ -37,7 +37,7 @@ from grader.checks.experiments.replay import (
     replay_nudged,
 )
 from grader.checks.experiments.run_tables import Margin, Row, RunTable, expect_rows, first_miss
-from grader.checks.experiments.table_slips import slip_behind
+from grader.checks.experiments.table_slips import hint_on_table
 from grader.checks.experiments.training_check import TrainingCheck
 from grader.checks.experiments.training_fault import Fault, Slip, matching_slip
 from grader.checks.networks.mlp import Mlp
@@ -75,7 +75,8 @@ class Experiment(Generic[Key]):
         if not self._judge(key).follows(run, right):
             slip = matching_slip(run, self.train(key, start, 1).end, self.recipe, self.slips)
             which = _("Your model was given the weights of the handout's example.")
-            Fault(self.recipe, run, right, slip).fail(which, self.student.train)
+            fault = Fault(self.recipe, run, right, slip, partial(self.train, key))
+            fault.fail(which, self.student.train)
 
     def expect_follows_recipe(self, report: Report) -> None:
         """The first steps of every run, and the whole of the best run and of the worst."""
@@ -109,7 +110,8 @@ class Experiment(Generic[Key]):
             if failure.mistake == "table-not-reproduced" and (recipe := self.own_recipe):
                 rows = [table.rows[key] for key in keys if key in table.rows]
                 runs = [self.outcome(key) for key in keys if key in table.rows]
-                failure.hint = slip_behind(rows, runs, [*map(self.figures, runs)], recipe)
+                figures = [*map(self.figures, runs)]
+                failure.hint = hint_on_table(rows, runs, figures, self.tolerances, recipe)
             raise
 
     def unreproduced(self, key: Key, row: Row, report: Report) -> Answer | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,26 +44,32 @@ def as_seeds(value: object, name: str, count: int, given: list[int] | None = Non
 
 def records_of(student: Student, model: Model, steps: int) -> list[Any]:
     records = as_list(student.train(model, steps))
-    if len(records) > steps and len(as_list(student.train(model, 1))) > len(records):
+    if len(records) != steps:
+        _refuse_count(student, model, len(records), steps)
+    return records
+
+
+def _refuse_count(student: Student, model: Model, count: int, steps: int) -> NoReturn:
+    """A call for one step shows where too many entries come from."""
+    message = _("`train` returned {count} entries for {steps} steps.", count=count, steps=steps)
+    hint = _("Print what it returns. That must be just a list, with one entry for each step.")
+    for_one = len(as_list(student.train(model, 1))) if count > steps else None
+    if for_one and for_one > count:
         message = _(
             "`train` returned {count} entries for {steps} steps, and returns more on every call.",
-            count=len(records),
+            count=count,
             steps=steps,
         )
         hint = _("The list outlives the call. Create a new, empty one inside `train`.")
-        fail(message, at=student.train, hint=hint)
-    if len(records) != steps:
-        message = _(
-            "`train` returned {count} entries for {steps} steps.", count=len(records), steps=steps
+    elif for_one and count == for_one * steps and steps > 1:
+        hint = _(
+            "That is {count} for each step, where there should be one. A step is one update on all "
+            "of the samples together.",
+            count=for_one,
         )
-        hint = _("Loop over `range(steps)`, add one entry in every step, and do not stop early.")
-        if len(records) > steps:
-            hint = _(
-                "Add one entry in every step, and no others. A step is one update on all of the "
-                "samples together, so do not split them into batches."
-            )
-        fail(message, at=student.train, hint=hint)
-    return records
+    elif for_one == count and steps > 1:
+        hint = _("It returns as many for 1 step. The argument `steps` must decide how many.")
+    fail(message, at=student.train, hint=hint)
 
 
 def losses_of(student: Student, model: Model, steps: int) -> dict[str, Array]:

@@ -1,8 +1,12 @@
-"""Says what a table that does not reproduce holds instead, where a slip explains most of it."""
+"""Says what a table that does not reproduce holds instead, or else which parts of it are right.
+
+The script that wrote the table is never run, so a hint says what the figures match and no more.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -10,14 +14,9 @@ import numpy as np
 from grader.checks import Text, _, listed
 from grader.checks.experiments.agreement import PROBABILITY
 from grader.checks.experiments.replay import Recipe, Run, replay_all
-from grader.checks.experiments.run_tables import Margin, Row, reproduces
+from grader.checks.experiments.run_tables import Margin, Row, first_miss, reproduces
 from grader.checks.networks.mlp import sigmoid
 
-# Only for a table that nothing shows to come from the student's own starting weights.
-OTHER_WEIGHTS = _(
-    "Make the table on the CPU: a GPU or another version of PyTorch may draw other weights from "
-    "the same seed."
-)
 SAME_RUN = Margin(1e-6, 1e-5)  # a loss to its sixth decimal
 ROUNDED = Margin(1e-4, 0.01)
 SECOND_RUN = Margin(1e-6, 0.05)
@@ -25,8 +24,12 @@ SECOND_RUN = Margin(1e-6, 0.05)
 Figures = Sequence[Mapping[str, Sequence[float]]]  # for each row, what each cell may hold
 
 
-def slip_behind(
-    rows: Sequence[Row], runs: Sequence[Run], figures: Figures, recipe: Recipe
+def hint_on_table(
+    rows: Sequence[Row],
+    runs: Sequence[Run],
+    figures: Figures,
+    tolerances: Mapping[str, Margin],
+    recipe: Recipe,
 ) -> Text | None:
     """`runs` are what the student's code makes of each row, by `recipe`."""
     columns = [name for name in figures[0] if name != "final_loss"]
@@ -35,15 +38,48 @@ def slip_behind(
         for index, row in enumerate(rows)
         if reproduces(row["final_loss"], figures[index]["final_loss"], SAME_RUN)
     }
-    return (
+    slip = (
         _logits_for_probabilities(rows, figures, columns)
         or _swapped_columns(rows, figures, columns)
         or _other_steps(rows, runs, recipe)
         or _one_model_for_each_width(rows, runs, exact)
         or _trained_twice(rows, runs, recipe)
-        or _at_odds_with_itself(rows, columns, recipe)
-        or (OTHER_WEIGHTS if len(exact) < 2 else None)  # one may be a coincidence
     )
+    facts = (
+        _at_odds_with_itself(rows, columns, recipe),
+        _right_columns(rows, figures, tolerances),
+        _right_rows(rows, figures, tolerances),
+    )
+    return slip or reduce(_followed_by, facts)
+
+
+def _followed_by(first: Text | None, second: Text | None) -> Text | None:
+    return (
+        _("{first} {second}", first=first, second=second) if first and second else first or second
+    )
+
+
+def _right_columns(
+    rows: Sequence[Row], figures: Figures, tolerances: Mapping[str, Margin]
+) -> Text | None:
+    pairs = list(zip(rows, figures, strict=True))
+    names = [
+        f"`{name}`"
+        for name, margin in tolerances.items()
+        if all(reproduces(row[name], right[name], margin) for row, right in pairs)
+    ]
+    return _("Every row is right in {columns}.", columns=listed(names)) if names else None
+
+
+def _right_rows(
+    rows: Sequence[Row], figures: Figures, tolerances: Mapping[str, Margin]
+) -> Text | None:
+    lines = sorted(
+        row["final_loss"].where.line or 0
+        for row, right in zip(rows, figures, strict=True)
+        if not first_miss(row, right, tolerances)
+    )
+    return _("Lines that do reproduce: {lines}.", lines=listed(lines)) if lines else None
 
 
 def _logits_for_probabilities(
@@ -81,13 +117,13 @@ def _trained_twice(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> 
     again = replay_all([run.end for run in runs], recipe, runs[0].steps)
     is_second = [
         reproduces(row["final_loss"], second.losses[-1], SECOND_RUN)
-        and not reproduces(row["final_loss"], first.losses[-1], SECOND_RUN)
         for row, first, second in zip(rows, runs, again, strict=True)
+        if not reproduces(row["final_loss"], first.losses[-1], SECOND_RUN)
     ]
-    if sum(is_second) >= 3:
+    if sum(is_second) >= max(3, len(is_second) / 2):
         return _(
-            "Several of these losses are those of a model that went through `train` twice. "
-            "Call it once on each newly built model."
+            "Several of these losses are what you get if a model goes through `train` twice. "
+            "Each row needs one call, on a newly built model."
         )
     return None
 
@@ -99,13 +135,15 @@ def _other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Te
     errors = abs(np.array([run.losses for run in longer]) - typed) / np.maximum(typed, 1e-4)
     by_step = np.quantile(errors, 0.75, axis=0)  # a stuck run fits any number of steps
     found = round(int(by_step.argmin()) + 1, -1)
-    if by_step.min() < 0.01 and abs(found - steps) > 10:
-        return _(
-            "These losses are those of runs of about {found} steps. Your handout asks for {steps}.",
-            found=found,
-            steps=steps,
-        )
-    return None
+    if not by_step.min() < 0.01 < by_step[steps - 1] or abs(found - steps) <= 10:
+        return None
+    if not found:
+        return _("These are the losses at the start of each run, not at its end.")
+    return _(
+        "These losses are those of runs of about {found} steps. Your handout asks for {steps}.",
+        found=found,
+        steps=steps,
+    )
 
 
 def _one_model_for_each_width(
@@ -115,8 +153,9 @@ def _one_model_for_each_width(
     firsts = {runs[index].start.widths[1]: index for index in reversed(in_order)}
     if 1 < len(exact) < len(rows) and exact == set(firsts.values()):
         return _(
-            "Only the first run of each width has the very loss that your code gives. Call "
-            "`build_model` inside the loop over the seeds, with each row's own seed."
+            "Only the first run of each width has the very loss that your code gives. That is "
+            "what you get unless `build_model` is called inside the loop over the seeds, with each "
+            "row's own seed."
         )
     return None
 

@@ -129,7 +129,7 @@ class TrainingCheck:
             misses.append((run, calm))
         short, first = (self.train(run.start, steps) for steps in (TELLING_STEPS, 1))
         slip = matching_slip(short, first.end, self.recipe, self.slips)
-        return Fault(self.recipe, *misses[0], slip)
+        return Fault(self.recipe, *misses[0], slip, self.train)
 
 
 def _only(run: Run, names: Collection[str]) -> Run:

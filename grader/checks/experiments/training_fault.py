@@ -6,21 +6,27 @@ torch. It cannot know the recipe, so a wrong loss or rate is found here, by repl
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Literal, NoReturn
 
 import numpy as np
 
-from grader.checks import Example, Located, Text, _, fail, show
-from grader.checks.experiments.agreement import CLOSE_STEPS, departure, same_update
+from grader.checks import Array, Example, Located, SubmissionError, Text, _, fail, listed, show
+from grader.checks.experiments.agreement import (
+    CLOSE_STEPS,
+    RECORD,
+    departure,
+    is_sound,
+    same_update,
+)
 from grader.checks.experiments.records import refuse_zero_loss
 from grader.checks.experiments.replay import Recipe, Run, loss_of, replay
 from grader.checks.experiments.run_tables import Margin
 from grader.checks.networks.mlp import Mlp
 from grader.checks.networks.shallow import same_weights
-from grader.checks.training.diagnosis import WHERE_TO_LOOK
 from grader.figures import Line, Mark, Plot, Rule
 
 
@@ -48,6 +54,16 @@ OFF_BY_ONE = [
     Slip({}, _("`train` makes one update too few."), extra_steps=-1),
 ]
 SQUARED = _("The loss is a squared error, not binary cross-entropy.")
+RIGHT_WEIGHTS = _(
+    "The weights end where they should. Follow the loss from its formula to the number that you "
+    "return."
+)
+PARTS = (
+    _("the hidden weights"),
+    _("the hidden biases"),
+    _("the output weights"),
+    _("the output bias"),
+)
 # The engine names these. Replaying them saves rerunning a whole experiment in torch.
 COMMON = [Slip({"accumulates": True}), Slip({"squashed": True}), Slip({"rate": 0})]
 
@@ -56,10 +72,12 @@ def wrong_labels(recipe: Recipe) -> list[Slip]:
     """The slips called `wrong-labels`: flipped, ±1, and for a few samples, any others."""
     labels = [int(y) for y in recipe.y]
     others = product((0, 1), repeat=len(labels)) if len(labels) <= 4 else [[1 - y for y in labels]]
-    return [
-        Slip({"y": np.array(y)}, _("The labels are `{found}`.", found=show([*y])), "wrong-labels")
-        for y in [*others, [2 * y - 1 for y in labels]]
-    ]
+    # The labels themselves may be right: a sign in the loss has the same effect as flipping them.
+    slips, x = [], show(recipe.x.tolist())
+    for y in [*others, [2 * y - 1 for y in labels]]:
+        what = _("It trains as if the inputs `{x}` had the labels `{y}`.", x=x, y=show([*y]))
+        slips.append(Slip({"y": np.array(y)}, what, "wrong-labels"))
+    return slips
 
 
 def matching_slip(run: Run, first_step: Mlp, recipe: Recipe, also: Sequence[Slip]) -> Slip | None:
@@ -100,7 +118,11 @@ def _fitted_optimisers(start: Mlp, first_step: Mlp, recipe: Recipe) -> Iterator[
             yield Slip(changes, what, hint=hint)
         else:
             found, right = f"{rate:g}", f"{recipe.rate:g}"
-            what = _("The learning rate is {found}, not {right}.", found=found, right=right)
+            what = _(  # to SGD, a factor on the loss is the same as one on the rate
+                "The updates are those of a learning rate of {found}, not {right}.",
+                found=found,
+                right=right,
+            )
             yield Slip(changes, what, "wrong-learning-rate")
 
 
@@ -110,6 +132,7 @@ class Fault:
     run: Run
     right: Run
     slip: Slip | None
+    train: Callable[[Mlp, int], Run]  # the student's, from these weights, for so long
 
     @property
     def is_in_the_records(self) -> bool:
@@ -118,12 +141,12 @@ class Fault:
 
     def fail(self, which: Text, at: Located) -> NoReturn:
         """`which` is a sentence on what was run. Right training with wrong records earns half."""
-        if self.recipe.loss == "bce" and self.run.records:
+        if self.recipe.loss == "bce" and self.run.records and self._has_not_moved:
             refuse_zero_loss(self.run.losses, at)
         slip = self.slip or RIGHT_UPDATES
         message, hint, example = self._symptom()
-        if slip.what:
-            message = _("{first} {second}", first=message, second=slip.what)
+        if what := slip.what or self._left_out():
+            message = _("{first} {second}", first=message, second=what)
         fail(
             _("{first} {second}", first=which, second=message),
             at=at,
@@ -148,13 +171,38 @@ class Fault:
         is_long = self.run.steps > CLOSE_STEPS
         return Plot(title, marks, _("Step"), _("Loss"), log_y=is_long, caption=caption)
 
+    @property
+    def _has_not_moved(self) -> bool:
+        return same_weights(self.run.start, self.run.end)
+
+    @property
+    def _ends_right(self) -> bool:
+        """Where the right run blows up, its last weights vouch for nothing."""
+        return bool(is_sound(self.right).all()) and same_update(self.run, self.right)
+
+    def _left_out(self) -> Text | None:
+        """The parts of the model that should learn and do not, while others do."""
+        parts = (_parts(mlp) for mlp in (self.run.start, self.run.end, self.right.end))
+        still = [
+            name
+            for name, start, end, right in zip(PARTS, *parts, strict=True)
+            if np.array_equal(start, end) and not np.allclose(start, right, 1e-3, 1e-3)
+        ]
+        if still and not self._has_not_moved:
+            return _("`train` left {parts} unchanged.", parts=listed(still))
+        return None
+
     def _symptom(self) -> tuple[Text, Text | None, Example | None]:
+        """A hint says what was seen to be right, and how to look. Only a slip names a cause."""
         run, right = self.run, self.right
-        if same_weights(run.start, run.end):
-            is_learning = run.records and np.ptp(run.losses) > 0
-            copied = _("The losses do change. Update the model that was passed in, not a copy.")
+        if self._has_not_moved:
+            is_changing = run.records and np.ptp(run.losses) > 0
+            hint = _(
+                "The losses do change, but it is the model that was passed in that must learn. "
+                "Print its weights before and after a step."
+            )
             message = _("`train` left every weight of the model as it was.")
-            return message, copied if is_learning else None, None
+            return message, hint if is_changing else None, None
         if left := departure(run, right):
             message = _(
                 "At step {step}, counting from 0, `{name}` is {found}, but should be {right}.",
@@ -169,21 +217,62 @@ class Fault:
             return message, self._hint(left.name, left.step), example
         if run.records and run.steps > CLOSE_STEPS:
             message = _("The first steps are right, but the run does not end where it should.")
-            return message, _("Make every one of the updates, in the same way to the end."), None
+            hint = _(
+                "Print the losses of a whole run, and look for what changes in `train` once the "
+                "steps are many or the loss is small."
+            )
+            return message, RIGHT_WEIGHTS if self._ends_right else hint, None
         found, expected = (show(r.end.flat.round(4)) for r in (run, right))
         message = _("The weights that `train` leaves in the model are not the right ones.")
         return message, None, Example(found=found, expected=expected)
 
-    def _hint(self, name: str, step: int) -> Text:
-        found, right = self.run.records[name][:5], self.right.records[name][:5]
-        # A flat curve is near its own next step whatever is wrong, so the first must be exact.
-        is_near = len(found) > 2 and np.allclose(found[:-1], right[1:], 1e-3, 1e-5)
-        if is_near and np.isclose(found[0], right[1], 1e-5, 1e-4):
-            return _("Your figures are one step ahead. Take them before the update, not after it.")
+    def _hint(self, name: str, step: int) -> Text | None:
+        found, right = (run.records[name][:CLOSE_STEPS] for run in (self.run, self.right))
+        # A flat curve is near its own next step whatever is wrong, so the wrong one must be exact.
+        is_near = len(found) > max(2, step + 1) and np.allclose(found[:-1], right[1:], 1e-3, 1e-5)
+        if is_near and np.isclose(found[step], right[step + 1], 1e-5, 1e-4):
+            return _("`{name}` is one step ahead. Take it before the update.", name=name)
         if name != "loss":
-            return _("The losses are right, so look again at how the handout defines this figure.")
-        if same_update(self.run, self.right) and self.run.steps == self.right.steps:
-            return _("The weights end where they should, so look at how the loss is recorded.")
-        if step == 0:
-            return _("No update has been made yet, so look at the data and at the loss function.")
-        return WHERE_TO_LOOK
+            return _(
+                "The losses are right. Print what goes into this figure in that step, and compare "
+                "it with how the handout defines it."
+            )
+        if self._ends_right:
+            return RIGHT_WEIGHTS
+        if step > 0:
+            return _(
+                "The first loss is right, but a later one is not. Print what a step works "
+                "with: the gradients, the optimiser's settings, and the change in each weight."
+            )
+        with suppress(SubmissionError):
+            return self._hint_on_first_loss()
+        return None
+
+    def _hint_on_first_loss(self) -> Text:
+        """With one output for all samples, the inputs drop out and the loss can be done by hand."""
+        recipe, start = self.recipe, self.run.start
+        level = start.with_flat(np.append(np.zeros(start.flat.size - 1), 2))
+        found, right = self.train(level, 1).losses[0], loss_of(level, recipe)
+        if RECORD.allows(found, right):
+            return _(
+                "With weights that give every sample the same output, the first loss is right. "
+                "Print the inputs, and the outputs and targets that reach your loss, with their "
+                "shapes."
+            )
+        each = [loss_of(level, replace(recipe, x=recipe.x[:1], y=y)) for y in recipe.y[:, None]]
+        return _(
+            "With weights that make every output {output}, your first loss is {found}. It should "
+            "be {right}, the mean of `{each}` for the targets `{targets}`. Print the outputs and "
+            "targets that reach your loss, and what it makes of each pair.",
+            output=f"{level(recipe.x).flat[0]:.4g}",
+            found=f"{found:.5g}",
+            right=f"{right:.5g}",
+            each=show(np.round(each, 4)),
+            targets=show(recipe.y.round(4)),
+        )
+
+
+def _parts(mlp: Mlp) -> list[Array]:
+    """In the order of `PARTS`. A bias that the model lacks is empty."""
+    parts = (part for layer in mlp.layers for part in (layer.weight, layer.bias))
+    return [np.empty(0) if part is None else part for part in parts]

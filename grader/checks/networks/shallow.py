@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from grader.checks import Array, CheckFailure, Model, Parameter, _, as_model, fail
+from grader.checks import Array, CheckFailure, Model, Parameter, _, as_model, fail, listed
 from grader.checks.networks.architecture import expect_architecture
 from grader.checks.networks.mlp import Mlp, Wiring, find_wiring, parameters_of
 from grader.checks.student import Link
@@ -133,12 +133,28 @@ def expect_repeatable(
     if same_weights(second.start, changed):
         message = _("A second call returns the layers of the first, with whatever they learned.")
         fail(message, at=second.model, hint=_("Create new layers inside the function."))
-    before, after = part_of(first.start), part_of(second.start)
-    if before.shape != after.shape or not np.allclose(before, after, 1e-6, 1e-9):
+
+    def differs(mlp: Mlp) -> bool:
+        before, after = part_of(first.start), part_of(mlp)
+        return before.shape != after.shape or not np.allclose(before, after, 1e-6, 1e-9)
+
+    if differs(second.start):
         message = _("Two calls with the same arguments give different weights.")
+        if names := [f"`{name}`" for name, mlp in _one_by_one(first, second) if differs(mlp)]:
+            which = _("They differ in {names}.", names=listed(names))
+            message = _("{first} {second}", first=message, second=which)
         hint = _(
-            "A new layer draws random weights. Call `torch.manual_seed` inside the function, "
-            "before you create the first layer, or set every weight and bias yourself."
+            "A new layer draws random weights and biases. Set each of them yourself, or seed every "
+            "generator that you draw from inside the function: `torch.manual_seed` must come "
+            "before the first layer."
         )
         fail(message, at=second.model, mistake=mistake, hint=None if mistake else hint)
     return second
+
+
+def _one_by_one(first: Network, second: Network) -> Iterator[tuple[str, Mlp]]:
+    """Each parameter's name, and the first network with only that one taken from the second."""
+    values = first._values
+    if [value.shape for value in values] == [value.shape for value in second._values]:
+        for i, other in enumerate(second.parameters):
+            yield other.name, first.wiring.read([*values[:i], other.value, *values[i + 1 :]])

@@ -8,14 +8,8 @@ from grader.checks.training.data_rules import data_mistakes
 from grader.checks.training.evidence import Evidence, Training
 from grader.checks.training.loop_rules import loop_mistakes
 from grader.sandbox.events import Event, FrozenWeights
-from grader.text import _
 
 FREEZING = "freezing"  # among the things that a reference does: it leaves some weights untrained
-# A check's hint for updates that it cannot explain. It gives way to a mistake that is named.
-WHERE_TO_LOOK = _(
-    "The first loss is right, so look at the optimiser, its settings and its calls. "
-    "Nothing may change the gradients before a step, as clipping does."
-)
 
 
 def mistakes_in(

@@ -10,7 +10,7 @@ import msgspec
 
 from grader.checks.plugin import Trial
 from grader.checks.suite import Check, Suite
-from grader.checks.training.diagnosis import WHERE_TO_LOOK, habits_in, mistakes_in, one_each
+from grader.checks.training.diagnosis import habits_in, mistakes_in, one_each
 from grader.checks.training.evidence import Evidence
 from grader.course.training_mistakes import TRAINING_MISTAKES
 from grader.result import Finding
@@ -121,8 +121,6 @@ def _add(diagnosis: Finding, trial: Trial) -> None:
     for finding in findings:
         if finding.mistake == diagnosis.mistake:
             finding.where = diagnosis.where or finding.where
-        if finding.hint == WHERE_TO_LOOK:
-            finding.hint = None
     if all(finding.mistake != diagnosis.mistake for finding in findings) and not all(
         finding.mistake for finding in findings
     ):

@@ -244,8 +244,7 @@ def test_a_right_table_earns_nothing_beside_code_that_does_not_make_it(edited, c
 def test_a_table_from_another_random_stream_is_not_blamed_on_changed_code(edited, said):
     result = edited(("manual_seed(seed)", "manual_seed(seed + 100)"))
     hint = said(result) + str(result.mistakes["table-not-reproduced"].hint)
-    assert "on the CPU" in hint
-    assert "changed" not in hint
+    assert ("on the CPU" in hint, "changed" in hint, "GPU" in hint) == (True, False, False)
 
 
 def test_a_wrong_solved_column_costs_a_tenth(graded):
@@ -266,6 +265,8 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
     [
         (b"model, 600", b"model, 400", "about 400 steps"),
         (b"torch.sigmoid", b"", "hold logits"),
+        (b"600)[-1]", b"600)[0]", "at the start of each run"),
+        (b"sigmoid(model(X))", b"sigmoid(-model(X))", "Every row is right in `final_loss`."),
         (b"train(model, 600)", b"(train(model, 600) + train(model, 600))", "`train` twice"),
         (b"sigmoid(model(X))", b"sigmoid(model(X.flip(1)))", "`p01` and `p10` are in each other's"),
     ],
@@ -287,7 +288,7 @@ def test_the_handout_gives_the_losses_of_its_example(checkout):
 
 
 def test_too_many_entries_are_not_blamed_on_stopping_early(edited, said):
-    assert "do not split them into batches" in said(edited(("return losses", "return losses * 2")))
+    assert "2 for each step" in said(edited(("return losses", "return losses * 2")))
 
 
 def test_one_model_trained_through_all_seeds_is_not_blamed_on_a_gpu(graded, sample_files, said):
@@ -311,15 +312,35 @@ def test_losses_that_their_own_probabilities_contradict_are_told_so(graded, said
 def test_a_flat_wrong_curve_is_not_called_a_step_ahead(edited, said):
     broadcast = "lambda z, y: (nn.functional.softplus(z) - z * y.flatten()).mean()"
     words = said(edited(("nn.BCEWithLogitsLoss()", broadcast), files={"runs.csv": None}))
-    assert ("look at the data" in words, "step ahead" in words) == (True, False)
+    assert ("with their shapes" in words, "step ahead" in words) == (True, False)
+
+
+LOSS = "nn.BCEWithLogitsLoss()"
+SIGN_SLIP = "lambda z, y: (nn.functional.softplus(-z) - y * z).mean()"
 
 
 @pytest.mark.parametrize(
-    ("change", "is_suspected"),
+    ("change", "words", "guess"),
     [
-        ((CLEAR, "    " + ADAM + CLEAR), False),
-        ((STEP, "        nn.utils.clip_grad_norm_(model.parameters(), 0.05)\n" + STEP), True),
+        (
+            (LOSS, SIGN_SLIP),
+            "every output 2, your first loss is -0.87307. It should be 1.1269",
+            "XOR",
+        ),
+        (("criterion(model(X)", "criterion(-model(X)"), "as if the inputs", "The labels are"),
+        (("loss.item())", "0 * loss.item())"), "weights end where they should", "CrossEntropyLoss"),
+        (("lr=0.05", "lr=0.05, betas=(0.5, 0.9)"), "a later one is not", "clipping"),
+        (("Adam(model.", "Adam(model[2]."), "hidden weights, the hidden biases", "output bias"),
+        (("range(steps)", "range(600)"), "as many for 1 step", "samples together"),
     ],
+    ids=["sign-slip", "flipped-logits", "zeros", "betas", "one-layer", "fixed-steps"],
 )
-def test_clipping_is_suspected_only_where_no_slip_is_named(edited, said, change, is_suspected):
-    assert ("clipping" in said(edited(change, files={"runs.csv": None}))) == is_suspected
+def test_a_fault_gets_what_was_seen_and_no_guess(edited, said, change, words, guess):
+    text = said(edited(change, files={"runs.csv": None}))
+    assert (words in text, guess in text) == (True, False)
+
+
+def test_the_parameters_that_the_seed_misses_are_named(edited, said):
+    unseeded = "    model[0].bias.data += __import__('time').time_ns() % 1000003 / 1e6\n"
+    lines = MODEL.replace("return", "model =") + unseeded + "    return model\n"
+    assert "They differ in `0.bias`." in said(edited((MODEL, lines), files={"runs.csv": None}))

@@ -90,7 +90,7 @@ def test_a_broken_train_costs_the_probe_nothing(edited, lost):
 def test_a_wrong_rate_is_measured(edited, lost, said):
     result = edited(("lr=0.1", "lr=0.01"))
     assert lost(result) == {"training": ("failed", "wrong-learning-rate")}
-    assert "The learning rate is 0.01, not 0.1." in said(result)
+    assert "a learning rate of 0.01, not 0.1." in said(result)
 
 
 def test_a_probe_that_measures_nothing_does_not_vouch_for_the_table(graded, checkout):
