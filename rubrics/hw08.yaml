@@ -21,7 +21,9 @@ items:
     points: 30
     public_points: 6
     knowledge: [relu-pieces, capacity-vs-optimisation]
-    hint: Compare `train` and its records with the handout's recipe, and look at the active run's losses.
+    hint: >-
+      Compare `train` and its records with the handout's recipe, point by point, and look for anything
+      that it does besides. The worked example has figures to test it on.
   - id: conclusions
     title: Conclusions
     points: 15
@@ -48,12 +50,14 @@ mistakes:
   witness-does-not-fit:
     title: The witness does not fit the data
     lesson: causes
-    hint: Compute `Y` from the witness itself, and do not round it.
+    hint: Work out the witness at that input, unit by unit. Or let your code compute `Y` from `WITNESS`.
     items: [data-and-witness]
   target-is-affine:
-    title: A straight line fits the data
+    title: A straight line fits the data too well
     lesson: merging
-    hint: Such data needs no hidden layer. Put a clear bend between your smallest input and your largest.
+    hint: >-
+      Plot your samples. They need a bend between the smallest input and the largest, and one that is
+      large enough for every straight line to miss them.
     items: [data-and-witness]
   dead-not-dead:
     title: The dead start is not dead
@@ -72,7 +76,8 @@ mistakes:
     lesson: dead-units
     hint: >-
       Look at its loss curve. If it is still falling, raise `LR`; if it jumps or blows up, lower it.
-      If it is flat, start with the units' bends spread over your inputs.
+      If no rate helps, try another start, with the units' bends spread over your inputs and output
+      weights that are not 0.
     items: [records]
   label-broadcast:
     title: The targets are broadcast against the outputs
@@ -82,7 +87,7 @@ mistakes:
       outputs and the targets the same shape.
     items: [records]
   missing-zero-grad:
-    title: The gradients are never cleared
+    title: The gradients are not cleared between steps
     lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
@@ -94,12 +99,14 @@ mistakes:
     hint: Take the mean of the squared errors, as `nn.MSELoss()` does.
     items: [records]
   wrong-learning-rate:
-    title: The learning rate is not `LR`
+    title: The updates are not of the size that `LR` gives
     lesson: training
-    hint: Pass `lr=LR` to SGD, so that the rate that you state is the one that you use.
+    hint: >-
+      An update is `LR` times the gradient of the MSE. Print the rate that you use, and look for any
+      other factor between the loss and the update.
     items: [records]
   sample-variance:
-    title: The floor was divided by one less than the number of samples
+    title: The floor is what dividing by one less than the number of samples gives
     hint: The loss is a mean over all `n` samples. `torch.var` divides by `n - 1` unless `correction=0`.
     items: [conclusions]
   failure-taken-as-proof:

@@ -12,6 +12,7 @@ from hw08.hidden_experiment import TwoRuns
 
 Misreading = Callable[[Array, Mlp], float]  # from the pre-activations and the gradient
 
+CLEAR_DROP = 0.1  # in `active_fraction`: more than a sample on a kink could make
 EVERY_PAIR = _("Count every pair of a sample and a unit.")
 ONE_VECTOR = _("Join the gradients of the hidden weights and biases, and take one norm.")
 MISREADINGS: dict[str, list[tuple[Misreading, Text, Text]]] = {
@@ -95,18 +96,30 @@ def expect_zero_is_inactive(runs: TwoRuns) -> None:
         fail(message, at=runs.student.train, hint=hint, credit=0.5)
 
 
-def expect_counted_before_update(runs: TwoRuns) -> None:
+def expect_counted_in_each_step(runs: TwoRuns) -> None:
     """A calm run seldom crosses a kink. Here every unit barely fires, and one update stops some."""
     start = levelled(runs.starts["active"], 1e-6)
     hidden, output = start.layers
     signs = np.resize([1.0, -1.0], output.weight.shape)
     too_high = None if output.bias is None else np.array([1 + 2 * abs(runs.recipe.y).max()])
-    run = runs.train("active", replace(start, layers=[hidden, Layer(signs, too_high)]), 1)
+    start = replace(start, layers=[hidden, Layer(signs, too_high)])
+    run = runs.train("active", start, 1)
     before, after = ((pre_activations(mlp, runs.recipe.x) > 0).mean() for mlp in (start, run.end))
     fraction = run.records["active_fraction"][0]
     if RECORD.allows(fraction, after) and not RECORD.allows(fraction, before):
         message = _("Each `active_fraction` is taken after its step's update.")
         fail(message, at=runs.student.train, hint=_("Take each before its update."), credit=0.5)
+    if after < before - CLEAR_DROP and np.isfinite(run.end.flat).all():
+        second = runs.train("active", start, 2).records["active_fraction"][1]
+        if RECORD.allows(second, before):
+            message = _(
+                "From weights whose first update stops some units firing, `active_fraction` is "
+                "still {found} in the second record. It should be {right}.",
+                found=f"{second:.4g}",
+                right=f"{after:.4g}",
+            )
+            hint = _("Each step needs the pre-activations of the weights that it starts from.")
+            fail(message, at=runs.student.train, hint=hint, credit=0.5)
 
 
 def levelled(mlp: Mlp, level: float) -> Mlp:

@@ -48,7 +48,10 @@ def expect_samples(x: Array, y: Array, variant: Numbers) -> None:
         message = _(
             "None of your samples is `{point}`, which your handout asks for.", point=(*point,)
         )
-        fail(message, hint=_("Put that input in `X`, and choose `b2` to give it that target."))
+        hint = _("`X` does not have that input.")
+        if np.isclose(x, point[0], atol=1e-4).any():
+            hint = _("The input is there, with another target. `b2` moves all targets up or down.")
+        fail(message, hint=hint)
 
 
 def read_witness(student: Student, variant: Numbers) -> LineNetwork:

@@ -27,7 +27,7 @@ from grader.checks.networks import expect_repeatable
 from hw08 import task
 from hw08.hidden_experiment import TwoRuns, functions_figure, records_figure, two_runs
 from hw08.hidden_records import (
-    expect_counted_before_update,
+    expect_counted_in_each_step,
     expect_zero_is_inactive,
     refuse_misread_figure,
 )
@@ -77,7 +77,7 @@ def test_any_start(runs: TwoRuns, draw: Draw) -> None:
     """`train` follows the recipe from any weights, and a unit at exactly 0 is inactive."""
     runs.expect_any_start("active", draw, task.FIGURES)
     expect_zero_is_inactive(runs)
-    expect_counted_before_update(runs)
+    expect_counted_in_each_step(runs)
 
 
 @check("conclusions")
@@ -93,16 +93,18 @@ def test_dead_floor(student: Student, answers: Answer, variant: Numbers) -> None
     """`dead_floor` is the lowest loss that the dead start can reach."""
     answer = answers["dead_floor"]
     typed, y = answer.number(), task.data_to_use(student, variant)[1]
-    if not is_close(typed, y.var()):
-        if is_close(typed, y.var(ddof=1)):
-            why = _("That is what dividing by `n - 1` gives.")
-            wrong_answer(answer, why, "sample-variance")
-        why = _("A dead network outputs a constant. Which constant gives the lowest loss?")
-        if is_close(typed, y.mean()):
-            why = _("That is the best constant to output. What is its MSE on your samples?")
-        elif is_close(typed, y.std()):
-            why = _("That is the square root of a loss. The MSE takes no root.")
-        wrong_answer(answer, why)
+    if is_close(typed, y.var()):
+        return
+    others = [
+        (y.var(ddof=1), _("That is what dividing by `n - 1` gives."), "sample-variance"),
+        (y.mean(), _("That is the best constant to output. What is its MSE on your `Y`?"), None),
+        (y.std(), _("That is what you get if you take the square root of the loss."), None),
+    ]
+    matching = [(why, mistake) for value, why, mistake in others if is_close(typed, value)]
+    if len(matching) == 1:
+        wrong_answer(answer, *matching[0])
+    why = _("A dead network outputs a constant. Find the best one, and then its MSE on your `Y`.")
+    wrong_answer(answer, why)
 
 
 @check("conclusions", guessable=True)

@@ -1,6 +1,5 @@
 """The data, the witness and the two starts."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -51,11 +50,12 @@ def test_fair_comparison(student: Student, variant: Numbers) -> None:
     )
     for network in (active, dead):
         network.expect_architecture([1, variant["units"], 1], "relu")
-    outputs = (
-        replace(network.start, layers=network.start.layers[1:]) for network in (active, dead)
-    )
-    if not same_weights(*outputs):
-        hint = _("Give both the same output weights and the same output bias.")
-        fail(_("The two starts have different output layers."), at=student.build_model, hint=hint)
+    one, other = (network.start.layers[1] for network in (active, dead))
+    for a, b, message in (
+        (one.weight, other.weight, _("The two starts have different output weights.")),
+        (one.bias, other.bias, _("The two starts have different output biases.")),
+    ):
+        if not np.allclose(np.asarray(a), np.asarray(b), 1e-6, 1e-9):
+            fail(message, at=student.build_model, hint=_("Only their hidden layers may differ."))
     if same_weights(active.start, dead.start):
         fail(_("The two starts are one and the same."), at=student.build_model)

@@ -65,7 +65,7 @@ def test_a_wholly_dead_active_start_blocks_learning(edited, lost):
 
 def test_the_starts_must_share_their_output_layer(edited, said):
     result = edited(("model[2].bias.zero_()", "model[2].bias.fill_(state == 'dead')"))
-    assert "different output layers" in said(result)
+    assert "different output biases" in said(result)
 
 
 def test_a_pre_activation_of_zero_is_not_negative(edited, lost):
@@ -178,7 +178,7 @@ def test_one_dict_appended_in_every_step_is_named(edited, lost, said):
     )
     assert lost(result) == {"records": ("failed",)}
     assert "Every record is the same object" in said(result)
-    assert "look at the data" not in said(result)
+    assert "reach your loss" not in said(result)
 
 
 def test_losses_earn_nothing_without_a_train_that_gives_them(edited):
@@ -207,3 +207,23 @@ def test_a_floor_that_is_another_figure_of_y_is_told_which(graded, said, typed, 
 def test_a_wrong_loss_is_not_blamed_on_a_gpu(graded, said):
     result = graded("hw08", edits=[("answers.yaml", "dead: 0.3125", "dead: 0.5")])
     assert "GPU" not in said(result) + str(result.mistakes["table-not-reproduced"].hint)
+
+
+@pytest.mark.parametrize("key", [PRACTICE_KEY, b"k" * 32])
+def test_a_fraction_that_is_counted_once_is_caught_on_any_draw(graded, said, key):
+    changes = [("    records = []\n", "    records, z = [], hidden(X)\n"), ("hidden(X) >", "z >")]
+    result = graded("hw08", edits=[("solution.py", *change) for change in changes], key=key)
+    assert judged_wrong(result) == ["test_hidden_runs.test_any_start"]
+    assert ("`active_fraction` is" in said(result), "step ahead" in said(result)) == (True, False)
+
+
+def test_a_factor_on_the_gradient_is_not_called_another_rate(edited, said):
+    words = said(edited(("loss.backward()", "(loss / 2).backward()")))
+    assert "The updates are those of a learning rate of 0.025" in words
+
+
+def test_weights_that_blow_up_are_not_said_to_end_where_they_should(edited, said):
+    words = said(
+        edited(("LR = 0.05", "LR = 50"), ("loss.item()", "loss.item() + 1e3 * len(records)"))
+    )
+    assert "a later one is not" in words
