@@ -32,7 +32,7 @@ def expect_architecture(
             "that `model.parameters()` finds (in an `nn.ParameterList`, not a plain list), "
             "and be added in `forward`."
         )
-        message = _("Layer {layer} has no bias among the model's parameters.", layer=layer)
+        message = _("Layer {layer} adds no bias that is a parameter of the model.", layer=layer)
         fail(message, at=at, hint=hint)
     if mlp.activation == "none":
         message = _(

@@ -10,7 +10,7 @@ from math import prod
 
 import numpy as np
 
-from grader.checks import Array, Model, Parameter, StudentError, _, fail
+from grader.checks import Array, Model, Parameter, StudentError, _, fail, show
 
 _Placed = tuple[int, tuple[int, ...]]  # a parameter's position in the model, and its shape
 
@@ -171,18 +171,23 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
             return wiring
     if _is_random(model, probe.x, values):
         hint = _(
-            "Look for dropout, or a layer that is created inside `forward`, which gets new weights "
-            "on every call. Create layers once, in `__init__`."
+            "Look for what draws random numbers as the model runs, such as dropout, or a layer "
+            "that is created inside `forward` and not in `__init__`."
         )
         fail(_("The model gives different outputs for the same input."), at=model, hint=hint)
-    return fail(
-        _("The model does not act as a stack of affine layers with one activation between them."),
-        at=model,
-        hint=_(
-            "Print the model. The same activation must stand between every two layers, and "
-            "`forward` must use every layer once, in order, and do nothing else."
-        ),
+    message = _(
+        "The model does not act as a stack of affine layers, made of its parameters, with "
+        "`{activation}` between them.",
+        activation=expected,
     )
+    hint = _(
+        "`model.parameters()` finds the shapes `{shapes}`. See whether those are the layers that "
+        "you meant. Then follow `forward`: it must use each layer once, in order, with "
+        "`{activation}` between every two, and do nothing else.",
+        shapes=show([list(value.shape) for value in values]),
+        activation=expected,
+    )
+    return fail(message, at=model, hint=hint)
 
 
 @dataclass(frozen=True)

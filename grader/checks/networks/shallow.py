@@ -130,14 +130,16 @@ def expect_repeatable(
         second = build()
     finally:
         first.load(first.start)  # it may be the only model that this code will ever return
-    if same_weights(second.start, changed):
-        message = _("A second call returns the layers of the first, with whatever they learned.")
-        fail(message, at=second.model, hint=_("Create new layers inside the function."))
 
     def differs(mlp: Mlp) -> bool:
         before, after = part_of(first.start), part_of(mlp)
         return before.shape != after.shape or not np.allclose(before, after, 1e-6, 1e-9)
 
+    # A kept layer differs only since it was changed above. Two plain calls would not show it.
+    keeps_a_layer = differs(second.start) and _share_a_layer(second.start, changed)
+    if keeps_a_layer or same_weights(second.start, changed):
+        message = _("A second call returns layers of the first, with whatever they learned.")
+        fail(message, at=second.model, hint=_("Create new layers inside the function."))
     if differs(second.start):
         message = _("Two calls with the same arguments give different weights.")
         if names := [f"`{name}`" for name, mlp in _one_by_one(first, second) if differs(mlp)]:
@@ -158,3 +160,10 @@ def _one_by_one(first: Network, second: Network) -> Iterator[tuple[str, Mlp]]:
     if [value.shape for value in values] == [value.shape for value in second._values]:
         for i, other in enumerate(second.parameters):
             yield other.name, first.wiring.read([*values[:i], other.value, *values[i + 1 :]])
+
+
+def _share_a_layer(a: Mlp, b: Mlp) -> bool:
+    return any(
+        one.weight.shape == other.weight.shape and np.allclose(one.weight, other.weight)
+        for one, other in zip(a.layers, b.layers, strict=False)
+    )

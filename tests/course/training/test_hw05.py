@@ -155,7 +155,7 @@ def test_a_model_that_cannot_be_replayed_blocks_the_rest(edited, lost):
 def test_a_cached_model_is_not_a_new_one(edited, lost, said):
     result = edited(("def build_model", "import functools\n@functools.cache\ndef build_model"))
     assert lost(result)["reproducible"] == ("failed",)
-    assert "returns the layers of the first" in said(result)
+    assert "returns layers of the first" in said(result)
 
 
 def test_a_failure_passed_off_as_a_success_costs_its_row(graded, lost):
