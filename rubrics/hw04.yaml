@@ -8,22 +8,22 @@ items:
     points: 20
     public_points: 3
     knowledge: [capacity-vs-optimisation]
-    hint: For each cause, ask whether anything else could still explain the same record.
+    hint: Compare `causes` with the handout, both the form of its result and the principle behind it.
   - id: capacity-case
     title: A failure of capacity
     points: 20
     knowledge: [capacity-vs-optimisation]
-    hint: Draw your points, and look for a spot that lies between points of each class.
+    hint: Draw your points, and check the case against each thing that the handout asks for.
   - id: optimisation-case
     title: A failure of optimisation
     points: 20
     knowledge: [capacity-vs-optimisation]
-    hint: Choose the witness first and take `y` from it. Then look for a start that descent cannot fix.
+    hint: Check the samples against the handout, then the witness, and then the start.
   - id: implementation-case
     title: A failure of implementation
     points: 20
     knowledge: [capacity-vs-optimisation]
-    hint: Compare both gradients with central differences yourself, one entry at a time.
+    hint: Call your three functions at `W0`, and check the results against each thing that the handout asks for.
   - id: criteria
     title: Telling the causes apart
     points: 20
@@ -48,13 +48,13 @@ mistakes:
     title: A cause was claimed without its evidence
     lesson: causes
     hint: >-
-      All three causes make runs fail, so failures cannot tell them apart. A check that was never
-      run rules nothing out.
+      All three causes make runs fail, so each needs evidence of its own that leaves no other
+      explanation.
     items: [causes]
   certificate-invalid:
     title: The certificate does not hold
     lesson: causes
-    hint: The weights must not be negative, and must average both classes to the same point.
+    hint: A certificate shows one spot that is an average of each class, with no negative weight.
     items: [capacity-case]
   witness-does-not-fit:
     title: The witness does not fit the data
@@ -69,10 +69,14 @@ mistakes:
   bug-not-detectable:
     title: The bug does not show at `W0`
     lesson: causes
-    hint: A wrong formula can be right by accident, often at 0, at 1 or at a minimum. Try another `W0`.
+    hint: >-
+      Some entry must be off by more than 0.01 and more than 1%. Print both gradients at a few other
+      points. If they differ that much there, move `W0`. If not, change the bug.
     items: [implementation-case]
   fixed-gradient-wrong:
     title: The fixed gradient is not the gradient
     lesson: causes
-    hint: Differentiate `loss` exactly as you wrote it, with every constant factor and the chain rule.
+    hint: >-
+      It must be the slope of a smooth `loss`, exactly as you wrote that. Print the two beside each
+      other for a few values of `w`, with the slope from central differences.
     items: [implementation-case]

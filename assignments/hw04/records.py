@@ -9,12 +9,12 @@ Record = dict[str, object]
 
 STILL_OPEN = {
     "capacity": _("What in this record shows that no parameters at all could fit?"),
-    "optimisation": _(
-        "Does this record show both that the model can fit and that the code is right? "
-        "A reference check that failed, or was not run, leaves a bug possible."
-    ),
+    "optimisation": _("What in this record shows that the model can fit?"),
     "implementation": _("What in this record shows that the code computes the wrong thing?"),
 }
+BUG_POSSIBLE = _("A reference check that failed, or was not run, leaves a bug possible.")
+TRACE = _("Find the entries that establish it, and follow this record through your code.")
+BOTH = _("You name the other cause rightly. One record can establish two of them.")
 
 
 def record(reference_check: str | None, proof: bool, witness: bool, failed_runs: int) -> Record:
@@ -44,8 +44,8 @@ def expect_verdict(
     example = Example(f"causes({evidence})", show(sorted(claimed)), show(sorted(established)))
     if cause in claimed:
         message = _("`causes` names `{cause}`, which this record does not establish.", cause=cause)
-        hint, mistake = STILL_OPEN[cause], "failure-taken-as-proof"
+        has_witness = cause == "optimisation" and evidence["witness_fits"]
+        hint, mistake = BUG_POSSIBLE if has_witness else STILL_OPEN[cause], "failure-taken-as-proof"
         fail(message, at=student.causes, hint=hint, mistake=mistake, example=example)
     message = _("`causes` leaves out `{cause}`, which this record establishes.", cause=cause)
-    hint = _("Judge each cause by its own evidence alone. One record can establish two of them.")
-    fail(message, at=student.causes, hint=hint, example=example)
+    fail(message, at=student.causes, hint=BOTH if claimed & established else TRACE, example=example)

@@ -31,7 +31,8 @@ def test_certificate(answers: Answer, variant: Numbers, report: Report) -> None:
     classes = ([point for point, _weight in case.of_class(label)] for label in (False, True))
     if first != second and are_separable(*classes):
         message = _("A straight line does separate your classes, so no `mix` can make them meet.")
-        fail(message, at=typed["points"], mistake=INVALID)
+        hint = _("Draw the points, and change them or their labels until no line does.")
+        fail(message, at=typed["points"], hint=hint, mistake=INVALID)
     used = compress(case.points, case.mix)  # a far point of weight 0 must not buy more room
     for axis, values in enumerate(zip(*used, strict=True)):
         if abs(first[axis] - second[axis]) > (max(values) - min(values)) / 100:
@@ -40,7 +41,8 @@ def test_certificate(answers: Answer, variant: Numbers, report: Report) -> None:
                 first=written(first),
                 second=written(second),
             )
-            fail(message, at=typed["mix"], mistake=INVALID)
+            hint = _("No line separates your classes, so some other `mix` does make them meet.")
+            fail(message, at=typed["mix"], hint=hint, mistake=INVALID)
     if (given := variant["average"]) and any(abs(first[i] - given[i]) > ROOM for i in (0, 1)):
         message = _(
             "Class 0 averages to {found}, and your handout asks for {given}.",
