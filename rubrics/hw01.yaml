@@ -18,19 +18,19 @@ items:
     title: One sample and many
     points: 10
     knowledge: [batch-axes]
-    hint: Ask what changes, and what does not, when the number of samples changes.
+    hint: Read in the handout which samples, and which step of the network, the entry is about.
   - id: layer-table
     title: A table of layers for any widths
     points: 30
     public_points: 6
     knowledge: [affine-layers, batch-axes]
-    hint: Each neighbouring pair of widths is one layer.
+    hint: Work out a small table by hand, and compare `layer_table` with it, one key at a time.
   - id: build-mlp
     title: Building the network
     points: 20
     public_points: 4
     knowledge: [affine-layers]
-    hint: Alternate linear layers and ReLU, and end with a linear layer.
+    hint: Print what `build_mlp` returns, and compare it with each thing that the handout asks for.
 
 mistakes:
   weights-transposed:

@@ -29,7 +29,7 @@ items:
     points: 15
     public_points: 3
     knowledge: [xor, logits-loss]
-    hint: Follow the five steps of the recipe in the handout, and return the model.
+    hint: Compare `fit_xor` with the handout, both the model that it must return and the recipe.
   - id: by-hand
     title: By hand
     points: 25

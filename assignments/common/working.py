@@ -1,8 +1,10 @@
-"""A student whose method is right should not be told the method again."""
+"""What can be said of a wrong number that was typed, from its value and the working before it."""
 
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import NamedTuple, NoReturn
 
-from grader.checks import Answer, Text, _
+from grader.checks import Answer, Text, _, wrong_answer
 
 SLIPPED = _("Your working is right, but it does not come to that result. Redo the arithmetic.")
 
@@ -10,3 +12,19 @@ SLIPPED = _("Your working is right, but it does not come to that result. Redo th
 def unless_arithmetic(answer: Answer, right: Fraction | int, why: Text) -> Text:
     """Why `answer` is wrong, if it is: `why`, unless the working typed before it is right."""
     return SLIPPED if answer.working() == right else why
+
+
+class Slip(NamedTuple):
+    gives: int
+    how: Text  # completes "This is what you get if you ..."
+    mistake: str | None = None
+
+
+def wrong_count(answer: Answer, right: int, why: Text, slips: Iterable[Slip]) -> NoReturn:
+    """A slip is named only if nothing else that is known would explain the count as well."""
+    fitting = [slip for slip in slips if slip.gives == answer.integer()]
+    if len(fitting) != 1 or answer.working() == right:
+        wrong_answer(answer, unless_arithmetic(answer, right, why))
+    (slip,) = fitting
+    said = _("This is what you get if you {slip}. {why}", slip=slip.how, why=why)
+    wrong_answer(answer, said, slip.mistake)

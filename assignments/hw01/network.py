@@ -28,11 +28,12 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
     model = as_model(student.build_mlp(widths))
     try:
         outputs = model.outputs(np.ones((1, widths[0])))  # first, so that lazy layers take shape
-    except StudentError:
-        # Storing [in, out] is fine in a model that runs. Here it is why the model does not.
+    except StudentError as error:
+        # Storing [in, out] is fine, unless it is why the model does not run.
         matrices = [value.shape for value in values_of(model) if value.ndim == 2]
-        if matrices == list(pairwise(widths)) and any(a != b for a, b in matrices):
-            message = _("The model cannot run, and its weight matrices are all `[in, out]`.")
+        are_turned = matrices == list(pairwise(widths)) and any(a != b for a, b in matrices)
+        if are_turned and "cannot be multiplied" in str(error.message):
+            message = _("The model cannot multiply by its weight matrices, which are `[in, out]`.")
             fail(message, at=model, mistake="weights-transposed")
         raise
     expect_output_shape(model, outputs, widths)
@@ -50,13 +51,14 @@ def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
 
 
 def expect_output_shape(model: Model, outputs: Array, widths: list[int]) -> None:
-    if outputs.shape != (1, widths[-1]) and outputs.shape in [(1, width) for width in widths]:
+    if outputs.ndim == 2 and len(outputs) == 1 and outputs.size != widths[-1]:
         message = _(
-            "For the widths {widths}, the model gives {found} outputs for each sample.",
+            "For the widths {widths}, the model's output has width {found}, not {asked}.",
             widths=widths,
             found=outputs.shape[1],
+            asked=widths[-1],
         )
-        hint = _("Print the model. Is its last layer there, and does `forward` return its output?")
+        hint = _("Print the model. Which layer's output does it return, and how wide is that?")
         fail(message, at=model, hint=hint)
     keep_axes = _(
         "The output keeps both axes, even one of size 1. Return the last layer's output as it is, "
@@ -67,11 +69,11 @@ def expect_output_shape(model: Model, outputs: Array, widths: list[int]) -> None
 
 
 def ignores_negative_inputs(model: Model, values: list[Array], inputs: int) -> bool:
-    """Tried with positive weights, so that no dead unit can hide an input."""
-    positive = [np.full(value.shape, 0.1) for value in values]
-    zero, above, below = (
-        model.outputs(np.full((2, inputs), x), positive) for x in (0.0, 1.0, -1.0)
-    )
+    """Tried with weights of both signs, so that a later ReLU cannot be what hides an input."""
+    rng = np.random.default_rng(0)
+    stand_ins = [rng.normal(0, 1, value.shape) for value in values]
+    x = rng.uniform(1, 2, (24, inputs))
+    zero, above, below = (model.outputs(sign * x, stand_ins) for sign in (0, 1, -1))
     return np.array_equal(below, zero) and not np.array_equal(above, zero)
 
 
@@ -82,4 +84,5 @@ def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:
     right = mlp(x)
     if not matches(model.outputs(x), right, atol=0.01 * (1 + np.abs(right).max())):
         message = _("On large inputs, the model does not act as its layers with plain ReLU would.")
-        fail(message, at=model, hint=_("ReLU is `max(z, 0)`, with no upper limit."))
+        hint = _("ReLU has no upper limit. Print each step's values for inputs of about 100.")
+        fail(message, at=model, hint=hint)

@@ -1,12 +1,16 @@
 """What both the public and the hidden checks ask of `layer_table`."""
 
+from contextlib import suppress
 from typing import Any
 
-from grader.checks import _, expect, hinting, matches
+from grader.checks import CheckFailure, _, as_dict, as_list, expect, hinting, matches
 
 Table = list[dict[str, Any]]
 
-ROWS = _("Return a list with one dict for each neighbouring pair of widths.")
+LAYOUT = _(
+    "Return a new list, with one dict for each neighbouring pair of widths. Each dict has the keys "
+    "`weight`, `bias`, `output` and `parameters`."
+)
 COLUMNS = {
     "weight": _("`weight` has a row for each unit of the layer, and a column for each input."),
     "bias": _("`bias` has one entry for each unit of the layer, or is `None` with `bias=False`."),
@@ -18,8 +22,17 @@ COLUMNS = {
 
 
 def expect_table(found: object, table: Table, mistakes: dict[str, Table] | None = None) -> None:
-    """The hint is about the first column that is wrong."""
-    wrong = (key for key in COLUMNS if not matches(found, [{key: row[key]} for row in table]))
-    has_every_row = isinstance(found, list | tuple) and len(found) == len(table)
-    with hinting(COLUMNS[next(wrong, "weight")] if has_every_row else ROWS):
-        expect(found, table, mistakes=mistakes)
+    """The hint, and any mistake that is named, are about the first entry that is wrong."""
+    key = first_wrong_key(found, table)
+    about_it = {mistake: rows for mistake, rows in (mistakes or {}).items() if key in rows[0]}
+    with hinting(COLUMNS[key] if key else LAYOUT):
+        expect(found, table, mistakes=about_it)
+
+
+def first_wrong_key(found: object, table: Table) -> str | None:
+    with suppress(CheckFailure):  # it is not laid out as a table
+        for entry, row in zip(as_list(found, length=len(table)), table, strict=True):
+            own = as_dict(entry, keys=row)
+            if wrong := [key for key in row if not matches(own[key], row[key])]:
+                return wrong[0]
+    return None

@@ -5,7 +5,7 @@ from math import prod
 
 import pytest
 
-from common.working import unless_arithmetic
+from common.working import Slip, unless_arithmetic, wrong_count
 from grader.checks import (
     Answer,
     Numbers,
@@ -16,6 +16,7 @@ from grader.checks import (
     _,
     check,
     expect_typed,
+    wrong_answer,
 )
 from grader.figures import Flow, Step, Tone
 
@@ -25,6 +26,11 @@ Entry = tuple[Sizes, Text, dict[str, list[Sizes]]]
 ROWS_ARE_SAMPLES = _("It has one row for each sample, and one column for each feature or unit.")
 ROWS_ARE_UNITS = _("It has one row for each unit, and one column for each input to the layer.")
 ONE_PER_UNIT = _("It is a vector with one entry for each unit of the layer.")
+ONE_ROW = _("A batch of one sample is a matrix with one row, which holds that sample's values.")
+COLUMNS = _("It does have one row, but needs a column for each feature or unit at that step.")
+FOLLOWS = _("It fits your earlier answers, but those are not right. Start with them.")
+PER_SAMPLE = _("count the parameters again for each sample")
+BIASES_PER_SAMPLE = _("count the biases again for each sample")
 
 
 def shapes_of(batch: int, inputs: int, hidden: int, outputs: int) -> dict[str, Entry]:
@@ -64,30 +70,35 @@ def totals_of(variant: Numbers) -> tuple[int, int]:
 class Own:
     """The student's earlier answers. A value that follows from a slip is not charged again."""
 
-    def __init__(self, answers: Answer | None) -> None:
+    def __init__(self, answers: Answer, variant: Numbers) -> None:
         self.answers = answers
+        fitting = [
+            sorted(self.shape(name)) == sorted(shape)
+            or any(self.shape(name) in slips for slips in mistakes.values())
+            for name, (shape, _why, mistakes) in shapes_of(**variant).items()
+        ]
+        self.are_of_this_network = sum(fitting) >= len(fitting) / 2
 
     def shape(self, name: str) -> Sizes:
         with suppress(SubmissionError):
-            return () if self.answers is None else self.answers["shapes"][name].shape()
+            return self.answers["shapes"][name].shape()
         return ()
 
     def count(self, name: str) -> int:
         with suppress(SubmissionError):
-            return 0 if self.answers is None else self.answers["parameters"][name].integer()
+            return self.answers["parameters"][name].integer()
         return 0
+
+    def excuses(self, answer: Answer, follows: bool) -> bool:
+        """Answers about somebody else's network are no slip, however well they fit each other."""
+        if follows and not self.are_of_this_network:
+            wrong_answer(answer, FOLLOWS)
+        return follows
 
 
 @pytest.fixture(scope="session")
 def own(answers: Answer, variant: Numbers) -> Own:
-    """Answers about somebody else's network are no slip, however well they fit each other."""
-    typed = Own(answers)
-    fitting = [
-        sorted(typed.shape(name)) == sorted(shape)
-        or any(typed.shape(name) in slips for slips in mistakes.values())
-        for name, (shape, _why, mistakes) in shapes_of(**variant).items()
-    ]
-    return typed if sum(fitting) >= len(fitting) / 2 else Own(None)
+    return Own(answers, variant)
 
 
 @check("shapes")
@@ -97,10 +108,13 @@ def test_shapes(answers: Answer, variant: Numbers, own: Own, part: Part, report:
     for name, (shape, why, mistakes) in shapes_of(**variant).items():
         with part():
             answer = answers["shapes"][name]
-            right = [shape, own.shape("Z1")] if name == "H" else [shape]
-            tone: Tone = "good" if answer.shape() in right else "bad"
-            steps.append(Step(Text.verbatim(name), [str(list(answer.shape()))], tone))
-            expect_typed(answer, answer.shape(), right, why, mistakes)
+            typed = answer.shape()
+            follows = name == "H" and typed != shape and typed == own.shape("Z1")
+            is_right = typed == shape or (follows and own.are_of_this_network)
+            tone: Tone = "good" if is_right else "bad"
+            steps.append(Step(Text.verbatim(name), [str(list(typed))], tone))
+            if not own.excuses(answer, follows):
+                expect_typed(answer, typed, [shape], why, mistakes)
     if steps:
         report.figure(Flow(_("Your shapes, from input to output"), steps))
 
@@ -113,49 +127,53 @@ def test_parameter_counts(
     counts, batch = answers["parameters"], variant["batch"]
     for layer, (weights, biases) in enumerate(layers_of(variant), 1):
         with part():
-            answer = counts[f"layer{layer}"]
+            answer, right = counts[f"layer{layer}"], weights + biases
+            if answer.integer() == right:
+                continue
             shapes = [own.shape(f"W{layer}"), own.shape(f"b{layer}")]
-            right = [weights + biases, sum(map(prod, shapes)) if all(shapes) else None]
-            mistakes = {
-                "bias-not-counted": [weights],
-                "batch-counted": [batch * (weights + biases), weights + batch * biases],
-            }
-            why = _("Each unit of this layer has a weight for every input to it, and one bias.")
-            if answer.integer() == weights + 1:
-                why = _("That counts one bias for the whole layer. Each unit has its own.")
-            elif answer.integer() == weights + weights // biases:
-                why = _("That counts one bias for each input. It is each unit that has one.")
-            why = unless_arithmetic(answer, weights + biases, why)
-            expect_typed(answer, answer.integer(), right, why, mistakes)
-            if answer.integer() != weights + biases:
-                follows = _(
-                    "`{key}` fits your shapes, so it will change when they do.", key=answer.path
-                )
-                report.note(follows)
+            if not own.excuses(answer, all(shapes) and answer.integer() == sum(map(prod, shapes))):
+                slips = [
+                    *miscounts(weights, biases, batch),
+                    Slip(weights + 1, _("count one bias for the whole layer")),
+                    Slip(weights + weights // biases, _("count one bias for each input")),
+                ]
+                why = _("Each unit of this layer has a weight for every input to it, and one bias.")
+                wrong_count(answer, right, why, slips)
+            follows = _(
+                "`{key}` fits your shapes, so it will change when they do.", key=answer.path
+            )
+            report.note(follows)
     with part():
-        weights, biases = totals_of(variant)
-        layers = [own.count("layer1"), own.count("layer2")]
-        right = [weights + biases, sum(layers) if all(layers) else None]
-        mistakes = {"bias-not-counted": [weights], "batch-counted": [batch * (weights + biases)]}
-        why = unless_arithmetic(
-            counts["total"], weights + biases, _("It is the sum over the layers.")
-        )
-        expect_typed(counts["total"], counts["total"].integer(), right, why, mistakes)
+        answer, (weights, biases) = counts["total"], totals_of(variant)
+        typed, layers = answer.integer(), [own.count("layer1"), own.count("layer2")]
+        summed = sum(layers) if all(layers) else weights + biases
+        if typed != weights + biases and not own.excuses(answer, typed == summed):
+            slips = miscounts(weights, biases, batch)
+            slips += [Slip(sum(one), _("count only one layer")) for one in layers_of(variant)]
+            why = unless_arithmetic(answer, summed, _("It is the sum over the layers."))
+            wrong_count(answer, weights + biases, why, slips)
+
+
+def miscounts(weights: int, biases: int, batch: int) -> list[Slip]:
+    return [
+        Slip(weights, _("count only the weights"), "bias-not-counted"),
+        Slip(batch * (weights + biases), PER_SAMPLE, "batch-counted"),
+        Slip(weights + batch * biases, BIASES_PER_SAMPLE, "batch-counted"),
+    ]
 
 
 @check("batch-axis")
 def test_single_sample(answers: Answer, variant: Numbers, part: Part) -> None:
     """A single sample keeps its batch axis all the way through."""
-    keeps_axis = _("A batch of one sample still has a batch axis, and it comes first.")
-    for name, shape, why in (
-        ("alone", (variant["inputs"],), _("By itself, a sample is a vector of features.")),
-        ("batched", (1, variant["inputs"]), keeps_axis),
-        ("hidden", (1, variant["hidden"]), keeps_axis),
-        ("output", (1, variant["outputs"]), keeps_axis),
-    ):
+    with part():
+        answer = answers["single_sample"]["alone"]
+        why = _("By itself, a sample is a vector with one entry for each input feature.")
+        expect_typed(answer, answer.shape(), [(variant["inputs"],)], why)
+    for name, width in (("batched", "inputs"), ("hidden", "hidden"), ("output", "outputs")):
         with part():
             answer = answers["single_sample"][name]
-            expect_typed(answer, answer.shape(), [shape], why)
+            why = COLUMNS if answer.shape()[:-1] == (1,) else ONE_ROW
+            expect_typed(answer, answer.shape(), [(1, variant[width])], why)
 
 
 @check("batch-axis")
@@ -167,8 +185,11 @@ def test_larger_batch(answers: Answer, variant: Numbers, own: Own, part: Part) -
         expect_typed(axis, axis.integer(), [0, -2], why)
     with part():
         answer, (weights, biases) = answers["total_with_batch_300"], totals_of(variant)
-        totals = [weights + biases, own.count("total") or weights + biases]
-        scaled = [total * 300 // size for total in totals for size in (variant["batch"], 1)]
-        why = _("Which weights or biases would the added samples need?")
-        mistakes = {"batch-counted": [*scaled, weights + biases * 300]}
-        expect_typed(answer, answer.integer(), totals, why, mistakes)
+        typed, right = answer.integer(), weights + biases
+        total = own.count("total") or right
+        if typed != right and not own.excuses(answer, typed == total):
+            scaled = {n * 300 // size for n in (right, total) for size in (variant["batch"], 1)}
+            slips = [Slip(count, PER_SAMPLE, "batch-counted") for count in scaled]
+            slips.append(Slip(weights + biases * 300, BIASES_PER_SAMPLE, "batch-counted"))
+            why = _("Which weights or biases would the added samples need?")
+            wrong_count(answer, right, why, slips)

@@ -2,9 +2,26 @@
 
 from itertools import pairwise
 
-from grader.checks import CheckFailure, Draw, Example, Shape, Student, _, check, matches
+from grader.checks import (
+    CheckFailure,
+    Draw,
+    Example,
+    Shape,
+    Student,
+    _,
+    as_list,
+    check,
+    fail,
+    matches,
+)
 from hw01.network import build, expect_relu_network
 from hw01.table import Table, expect_table
+
+NOVELTIES = (  # of each edge case in `some_widths`
+    _("which has a single layer"),
+    _("which is deeper, repeats a width and has one output"),
+    _("where the last layer differs from the others only by its position"),
+)
 
 
 @check("layer-table")
@@ -13,7 +30,13 @@ def test_table_with_biases(student: Student, draw: Draw) -> None:
     for widths in some_widths(draw):
         batch = draw.randint(5, 64)
         table = layer_table(batch, widths, bias=True)
-        expect_table(student.layer_table(batch, widths), table, wrong_tables(table, batch))
+        found = student.layer_table(batch, widths)
+        rows = len(found) if isinstance(found, list) else 0
+        if len(table) < rows < len(as_list(student.layer_table(batch, widths))):
+            message = _("The same call gives a longer table when it is made a second time.")
+            hint = _("Look for what outlives a call, such as a global list or a default of `[]`.")
+            fail(message, at=student.layer_table, hint=hint)
+        expect_table(found, table, wrong_tables(table, batch))
 
 
 @check("layer-table")
@@ -30,16 +53,16 @@ def test_network(student: Student, draw: Draw) -> None:
     """`build_mlp` has ReLU between its layers and nothing after the last, at any depth."""
     plain, *edge_cases = some_widths(draw)
     expect_relu_network(*build(student, plain), plain)
-    for widths in edge_cases:
+    for widths, novelty in zip(edge_cases, NOVELTIES, strict=True):
         try:
             expect_relu_network(*build(student, widths), widths)
         except CheckFailure as failure:  # it is true of these widths, not of every model
             failure.example = failure.example or Example(f"build_mlp({widths})")
             failure.hint = failure.hint or _(
-                "Your model is right for {plain}. Print the one for {widths}. Does your code allow "
-                "for any depth, and know the last layer by its position, not by its width?",
+                "Your model is right for {plain}. Print the one for {widths}, {novelty}.",
                 plain=plain,
                 widths=widths,
+                novelty=novelty,
             )
             if failure.mistake == "no-activation":  # the plain network had one
                 failure.mistake = None

@@ -1,6 +1,7 @@
 """The handout's worked example, and who is to blame when `xor` or `forward` builds on `dense`."""
 
 from contextlib import suppress
+from typing import Any
 
 from grader.checks import (
     Handle,
@@ -16,6 +17,8 @@ from grader.checks import (
     matches,
 )
 
+Cache = dict[str, Any]
+
 X = [2.0, 1.0]
 PARAMS = {
     "W1": [[1.0, 2.0], [-3.0, 1.0], [2.0, -1.0]],
@@ -23,24 +26,36 @@ PARAMS = {
     "W2": [[2.0, 5.0, -1.0]],
     "b2": [-4.0],
 }
-CACHE = {"x": X, "z": [5.0, -2.0, 2.0], "h": [5.0, 0.0, 2.0], "prediction": 4.0}
+CACHE: Cache = {"x": X, "z": [5.0, -2.0, 2.0], "h": [5.0, 0.0, 2.0], "prediction": 4.0}
+WITHOUT_RELU = CACHE | {"h": CACHE["z"], "prediction": -6.0}
 
 ONE_SUM_PER_ROW = _(
-    "Each row of `weights` gives one output: its products with `x`, plus its own bias, once. "
-    "Start a new sum for each row, and return only after the last row."
+    "Each row of `weights` gives one entry of the list: its products with `x`, plus its own bias. "
+    "Work this call out by hand, and print each step of your code beside it."
 )
-TWO_BITS = _("Raise if the length is not 2, or if even one entry is neither 0 nor 1.")
+UNASKED_RELU = _("These are the outputs after ReLU, which is only for a call with `relu=True`.")
+TWO_ENTRIES = _("`xor` must raise it whenever the length of `x` is not 2.")
+ONLY_BITS = _("`xor` must raise it if even one entry is neither 0 nor 1.")
+OVERWRITTEN = _("This `z` has been through ReLU. Cache it as it was, so `h` cannot overwrite `z`.")
 STEPS = {
     "x": _("The cache's `x` is the input, unchanged."),
-    "z": _("`z` is `W1 x + b1` before ReLU. Make `h` a new list, or ReLU will overwrite `z` too."),
+    "z": _("`z` is `W1 x + b1`. Work this call out by hand, and print your steps beside it."),
     "h": _("`h` is `z` with its negative entries set to 0, or simply `z` if `relu` is false."),
-    "prediction": _("The prediction is one number, `W2 h + b2`, with no ReLU after it."),
+    "prediction": _("`z` and `h` are right. The prediction is just `W2 h + b2`, as one number."),
 }
 
 
+def after_relu(z: list[float]) -> list[float]:
+    return [max(value, 0.0) for value in z]
+
+
+def expect_affine(found: object, z: list[float]) -> None:
+    with hinting(UNASKED_RELU if matches(found, after_relu(z)) else ONE_SUM_PER_ROW):
+        expect(found, z)
+
+
 def expect_example_layer(student: Student) -> None:
-    with hinting(ONE_SUM_PER_ROW):
-        expect(student.dense(X, PARAMS["W1"], PARAMS["b1"]), CACHE["z"])
+    expect_affine(student.dense(X, PARAMS["W1"], PARAMS["b1"]), CACHE["z"])
     found = student.dense(X, PARAMS["W1"], PARAMS["b1"], relu=True)
     with hinting(_("ReLU turns each negative output into 0, and leaves the others as they are.")):
         expect(found, CACHE["h"], mistakes={"no-activation": CACHE["z"]})
@@ -65,11 +80,13 @@ def blame_dense(student: Student, function: Handle, right: object, *arguments: o
             expect_example_layer(student)
 
 
-def expect_pass(found: object, cache: dict[str, object], without_relu: dict[str, object]) -> None:
+def expect_pass(found: object, cache: Cache, without_relu: Cache) -> None:
     """The cache comes first, since it shows the step at which things went wrong."""
     prediction, own_cache = as_list(found, length=2)
     as_dict(own_cache, "result[1]", keys=cache)
-    wrong = (name for name in STEPS if not matches(own_cache, {name: cache[name]}))
-    with hinting(STEPS[next(wrong, "prediction")]):
+    step = next((name for name in STEPS if not matches(own_cache, {name: cache[name]})), "x")
+    is_overwritten = step == "z" and matches(own_cache, {"z": after_relu(cache["z"])})
+    with hinting(OVERWRITTEN if is_overwritten else STEPS[step]):
         expect(own_cache, cache, "result[1]", mistakes={"no-activation": without_relu})
+    with hinting(_("The cache is right. Return its `prediction` as the first of the two values.")):
         expect(prediction, cache["prediction"], "result[0]")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from common.working import unless_arithmetic
+from common.working import Slip, unless_arithmetic, wrong_count
 from grader.checks import (
     Answer,
     Numbers,
@@ -23,7 +23,7 @@ from warmup.variant import key
 
 Vector = Sequence[Fraction | float]
 
-OUTPUT_LAYER = _("Weigh the hidden values as the formula does. No ReLU comes after that.")
+OUTPUT_LAYER = _("It is the formula's weighted sum of the hidden values, just as it comes out.")
 
 
 @check("by-hand")
@@ -82,10 +82,15 @@ def test_parameter_counts(answers: Answer, variant: Numbers, part: Part) -> None
     for hidden in variant["widths"]:
         with part():
             answer, weights = answers["parameters"][f"2-{hidden}-1"], 3 * hidden
-            mistakes = {"bias-not-counted": [weights, weights + hidden, weights + 1]}
-            why = _("Count every number in `W1`, `b1`, `W2` and `b2`.")
-            why = unless_arithmetic(answer, weights + hidden + 1, why)
-            expect_typed(answer, answer.integer(), [weights + hidden + 1], why, mistakes)
+            if answer.integer() != (right := weights + hidden + 1):
+                slips = [
+                    Slip(weights, _("count only the weights"), "bias-not-counted"),
+                    Slip(weights + hidden, _("leave out `b2`"), "bias-not-counted"),
+                    Slip(weights + 1, _("leave out `b1`"), "bias-not-counted"),
+                    Slip(weights + 2, _("count one bias for each layer"), "bias-not-counted"),
+                ]
+                why = _("Count every number in `W1`, `b1`, `W2` and `b2`.")
+                wrong_count(answer, right, why, slips)
 
 
 def expect_vector(

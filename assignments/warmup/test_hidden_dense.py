@@ -17,7 +17,7 @@ from grader.checks import (
     matches,
     show,
 )
-from warmup.example import ONE_SUM_PER_ROW
+from warmup.example import expect_affine
 from warmup.hidden_layers import Matrix, Vector, dense, draw_layer, draw_vector
 
 
@@ -27,8 +27,7 @@ def test_affine_layer(student: Student, draw: Draw) -> None:
     for inputs, units in ((2, 3), (3, 3), (1, 1), (6, 2)):
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
-        with hinting(ONE_SUM_PER_ROW):
-            expect(student.dense(x, weights, bias), dense(x, weights, bias))
+        expect_affine(student.dense(x, weights, bias), dense(x, weights, bias))
 
 
 @check("dense")

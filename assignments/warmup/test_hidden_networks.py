@@ -9,7 +9,9 @@ import numpy as np
 
 from common.logits import CORNERS, SOLVED, XOR, cross_entropy, expect_fits_xor
 from grader.checks import (
+    CheckFailure,
     Draw,
+    Example,
     Report,
     Student,
     StudentError,
@@ -27,7 +29,7 @@ from grader.checks import (
 )
 from grader.checks.networks import logits_of
 from grader.figures import Bar, Bars
-from warmup.example import TWO_BITS, blame_dense, builds_on_dense, expect_pass
+from warmup.example import ONLY_BITS, TWO_ENTRIES, blame_dense, builds_on_dense, expect_pass
 from warmup.hidden_layers import Layer, Vector, dense, draw_layer, draw_vector, forward
 from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit, fit_example
 
@@ -53,7 +55,8 @@ def test_truth_table(student: Student, report: Report) -> None:
         message = _("`xor` gives what the sum network would give without ReLU.")
         fail(message, at=student.xor, mistake="no-activation")
     for x, y in zip(BITS, table(dense), strict=True):
-        expect(student.xor(x), y)
+        with hinting(_("Work out both hidden values for this input by hand, and print your own.")):
+            expect(student.xor(x), y)
 
 
 @check("xor")
@@ -62,7 +65,7 @@ def test_only_two_bits(student: Student, draw: Draw) -> None:
     as_number(student.xor([0, 1]))
     too_large, between = draw.randint(2, 9), draw.randint(1, 9) / 10
     for x in ([too_large, 0], [0, between], [-1, 1], [0, 1, 0], [1], [], [1, nan]):
-        with hinting(TWO_BITS), expect_error(ValueError):
+        with hinting(ONLY_BITS if len(x) == 2 else TWO_ENTRIES), expect_error(ValueError):
             student.xor(x)
 
 
@@ -82,17 +85,25 @@ def test_forward_without_relu(student: Student, draw: Draw) -> None:
 def test_another_seed(student: Student, draw: Draw) -> None:
     """`fit_xor` learns XOR from other seeds too."""
     seed, spare = draw.sample(range(EXAMPLE_SEED), 2)
-    model, mlp = fit(student, seed)
-    expect_tanh_network(model, mlp)
-    logits = logits_of(model, CORNERS)
-    if cross_entropy(logits, XOR) >= SOLVED:  # right code can meet an unlucky start
-        logits = logits_of(fit(student, spare)[0], CORNERS)
-    expect_fits_xor(logits, model)
-    weights = fit_example(student)[1].layers[0].weight
-    hint = _("Call `torch.manual_seed(seed)`, and then build a new model.")
-    if np.array_equal(mlp.layers[0].weight, weights):
+    try:
+        model, mlp = fit(student, seed)
+        expect_tanh_network(model, mlp)
+        logits = logits_of(model, CORNERS)
+        if cross_entropy(logits, XOR) >= SOLVED:  # right code can meet an unlucky start
+            seed = spare
+            logits = logits_of(fit(student, seed)[0], CORNERS)
+        expect_fits_xor(logits, model)
+    except CheckFailure as failure:  # the handout's seed may not show it
+        failure.example = failure.example or Example(f"fit_xor({seed})")
+        raise
+    weights = fit_example(student)[1].flat
+    hint = _(
+        "Follow `seed` through your code. Whatever draws random numbers, as a new layer does, must "
+        "come after its generator is seeded with it. `torch.manual_seed` seeds only PyTorch's."
+    )
+    if np.array_equal(mlp.flat, weights):
         fail(_("Two different seeds gave the very same weights."), at=model, hint=hint)
-    again = fit(student, EXAMPLE_SEED)[1].layers[0].weight
+    again = fit(student, EXAMPLE_SEED)[1].flat
     if again.shape != weights.shape or not np.allclose(again, weights, atol=0.01, equal_nan=True):
         fail(_("The same seed gave different weights in two calls."), at=model, hint=hint)
 
@@ -110,7 +121,7 @@ def expect_forward_passes(student: Student, draw: Draw, **options: bool) -> None
             if matches(found, right) or follows_from_dense(student, "forward", found, through):
                 continue
         blame_dense(student, student.forward, right, x, params, relu)
-        without_relu = {"z": right[1]["z"], "h": right[1]["z"]} if relu else right[1]
+        without_relu = forward(x, params, relu=False)[1]
         expect_pass(student.forward(x, params, **options), right[1], without_relu)
 
 

@@ -22,8 +22,9 @@ from grader.checks.networks import logits_of, regions_plot
 from grader.figures import Flow, Step, Tone
 from warmup.example import (
     CACHE,
+    ONLY_BITS,
     PARAMS,
-    TWO_BITS,
+    WITHOUT_RELU,
     X,
     blame_dense,
     expect_example_layer,
@@ -44,7 +45,7 @@ def test_xor_of_the_example(student: Student) -> None:
     """`xor([1, 0])` is 1, and `xor([1, 2])` is refused."""
     blame_dense(student, student.xor, 1.0, [1, 0])
     expect(student.xor([1, 0]), 1.0)
-    with hinting(TWO_BITS), expect_error(ValueError):
+    with hinting(ONLY_BITS), expect_error(ValueError):
         student.xor([1, 2])
 
 
@@ -59,7 +60,7 @@ def test_pass_of_the_example(student: Student, report: Report) -> None:
         tone: Tone = "good" if matches(cache[name], right) else "bad"
         steps.append(Step(Text.verbatim(name), [show(cache[name])[:40]], tone))
     report.figure(Flow(_("Your `forward`, on the worked example"), steps))
-    expect_pass(found, CACHE, without_relu={"z": CACHE["z"], "h": CACHE["z"]})
+    expect_pass(found, CACHE, WITHOUT_RELU)
 
 
 @check("fit")

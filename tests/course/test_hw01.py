@@ -10,12 +10,12 @@ def test_lazy_layers_are_right(graded):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (LAYER, "nn.Linear(n_in, n_out, bias=False)", "has no bias"),
+        (LAYER, "nn.Linear(n_in, n_out, bias=False)", "adds no bias"),
         ("nn.ReLU()", "nn.ReLU6()", "On large inputs"),
         ("nn.ReLU()", "nn.Tanh()", "uses `tanh` between its layers"),
         ("*layers[:-1]", "nn.ReLU(), *layers[:-1]", "every negative input as 0"),
         ("nn.ReLU()", "nn.GELU()", "does not act as a stack"),
-        ("*layers[:-1]", "*layers[:-2]", "gives 7 outputs for each sample"),
+        ("*layers[:-1]", "*layers[:-2]", "has width 7, not 6"),
         ("*layers[:-1]", "*layers[:-1], nn.Flatten(0)", "should have shape"),
     ],
 )

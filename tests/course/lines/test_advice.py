@@ -30,7 +30,7 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw03", "x + b > 0", "x + b >= 0", "is 0.0, and"),
         ("warmup", "isfinite, z))", "isfinite, [max(v, 0) for v in z]))", "before ReLU"),
         ("hw03", "w * x + b > 0", "w != 0 and w * x + b > 0", "active only above 0"),
-        ("hw01", "*layers[:-1]", "*layers[:-2]", "Is its last layer there"),
+        ("hw01", "*layers[:-1]", "*layers[:-2]", "Which layer's output"),
         ("hw01", "Linear(n_in, n_out)", "Linear(n_in, n_out, False)", "not a plain list"),
         ("hw04", '    if evidence["imp', '    elif evidence["imp', "two of them"),
         ("hw04", ' == "pass"', "", "check that failed"),
