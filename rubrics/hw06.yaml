@@ -64,7 +64,7 @@ mistakes:
       scheme and the seed: every weight 0.5, and the bias 0.
     items: [controlled]
   unseeded-init:
-    title: The seed does not decide the starting weights
+    title: The seed does not decide all of the starting weights
     lesson: initialisation
     hint: >-
       Inside `build_model`, give `seed` to the generator that draws the hidden weights, before it
@@ -88,14 +88,14 @@ mistakes:
     hint: "`probe` may compute gradients, but it must take no step and set no weight."
     items: [probe]
   missing-zero-grad:
-    title: The gradients are never cleared
+    title: The gradients are not cleared between steps
     lesson: training
     hint: >-
       `backward()` adds to the gradients that are already there. Call `optimiser.zero_grad()` once in
       every step, before `backward()`.
     items: [training]
   detached-graph:
-    title: The loss is cut off from the weights
+    title: The gradient is cut off on its way to the weights
     lesson: training
     hint: >-
       `backward()` needs the graph of the forward pass, so compute the loss outside `torch.no_grad()`

@@ -103,8 +103,8 @@ mistakes:
     title: The choice fits the test accuracy, but not your rule
     lesson: experiments
     hint: >-
-      Once the test split has guided a choice, it no longer measures that choice fairly. Choose by
-      `val_loss` alone, and look at the test accuracy afterwards.
+      Work your rule out on `val_loss` alone. The test accuracy must play no part: once the test
+      split has guided a choice, it no longer measures that choice fairly.
     items: [selection]
   runs-dropped:
     title: Runs are missing from the table
