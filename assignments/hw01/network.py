@@ -1,5 +1,6 @@
 """What both the public and the hidden checks ask of `build_mlp`."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from grader.checks import (
     Array,
     CheckFailure,
+    Example,
     Model,
     Student,
     StudentError,
+    SubmissionError,
     _,
     as_array,
     as_model,
@@ -21,6 +24,7 @@ from grader.checks.networks import ACTIVATIONS, Mlp, expect_architecture, find_w
 from hw01.packed import read_packed
 
 MISTAKES = dict.fromkeys(ACTIVATIONS, "activation-on-output") | {"none": "no-activation"}
+SHALLOW, DEEP = [5, 7, 6], [5, 9, 8, 7, 9, 6]
 
 
 def build(student: Student, widths: list[int]) -> tuple[Model, Mlp]:
@@ -77,8 +81,32 @@ def ignores_negative_inputs(model: Model, values: list[Array], inputs: int) -> b
     return np.array_equal(below, zero) and not np.array_equal(above, zero)
 
 
-def expect_relu_network(model: Model, mlp: Mlp, widths: list[int]) -> None:
-    expect_architecture(mlp, widths, "relu", model, MISTAKES)
+def bends(student: Student, widths: list[int]) -> bool:
+    """Whether the model for these widths is seen to be more than an affine map."""
+    with suppress(SubmissionError):
+        model, rng = as_model(student.build_mlp(widths)), np.random.default_rng(0)
+        x = rng.normal(0, 1, (24, widths[0]))
+        model.outputs(x)  # so that lazy layers take shape
+        stand_ins = [rng.normal(0, 1, value.shape) for value in values_of(model)]
+        zero, above, below = (model.outputs(sign * x, stand_ins) for sign in (0, 1, -1))
+        return bool(np.abs(above + below - 2 * zero).max() > 0.01 * np.abs(above).max())
+    return False
+
+
+def expect_relu_network(student: Student, model: Model, mlp: Mlp, widths: list[int]) -> None:
+    try:
+        expect_architecture(mlp, widths, "relu", model, MISTAKES)
+    except CheckFailure as failure:
+        failure.example = failure.example or Example(f"build_mlp({widths})")
+        for other in (SHALLOW, DEEP):  # a loop that skips one ReLU has not left them all out
+            if failure.mistake == "no-activation" and bends(student, other):
+                failure.mistake = None
+                failure.hint = _(
+                    "Your model for {other} does have one. Follow your code through both, and see "
+                    "which layers get a ReLU. Each but the last needs one, by its position alone.",
+                    other=other,
+                )
+        raise
     # An activation with a ceiling, such as ReLU6, passes for ReLU on small inputs.
     x = np.random.default_rng(0).normal(0, 100, (24, widths[0]))
     right = mlp(x)

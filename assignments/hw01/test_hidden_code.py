@@ -52,10 +52,10 @@ def test_table_without_biases(student: Student, draw: Draw) -> None:
 def test_network(student: Student, draw: Draw) -> None:
     """`build_mlp` has ReLU between its layers and nothing after the last, at any depth."""
     plain, *edge_cases = some_widths(draw)
-    expect_relu_network(*build(student, plain), plain)
+    expect_relu_network(student, *build(student, plain), plain)
     for widths, novelty in zip(edge_cases, NOVELTIES, strict=True):
         try:
-            expect_relu_network(*build(student, widths), widths)
+            expect_relu_network(student, *build(student, widths), widths)
         except CheckFailure as failure:  # it is true of these widths, not of every model
             failure.example = failure.example or Example(f"build_mlp({widths})")
             failure.hint = failure.hint or _(
@@ -64,8 +64,6 @@ def test_network(student: Student, draw: Draw) -> None:
                 widths=widths,
                 novelty=novelty,
             )
-            if failure.mistake == "no-activation":  # the plain network had one
-                failure.mistake = None
             raise
 
 

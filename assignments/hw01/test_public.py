@@ -52,7 +52,7 @@ def test_network_of_the_example(student: Student, report: Report) -> None:
     """`build_mlp` builds the network in the handout."""
     model, mlp = build(student, [5, 7, 6])
     report.figure(layers_of(mlp))
-    expect_relu_network(model, mlp, [5, 7, 6])
+    expect_relu_network(student, model, mlp, [5, 7, 6])
 
 
 def layers_of(mlp: Mlp) -> Flow:
