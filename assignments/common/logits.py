@@ -67,9 +67,12 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
         )
     elif loss > np.log(2):
         hint = _(
-            "That is worse than guessing. Print the loss as you train. If it rises, check that "
-            "each step subtracts the gradient, at a rate that is not too large. If it falls, "
-            "check the labels, and that you return the model that you trained."
+            "That is worse than guessing: the model predicts the labels `{labels}`, and XOR's are "
+            "`[0, 1, 1, 0]`. Print the loss as you train. If it falls, compare your points and "
+            "labels with XOR's, row by row, and check that you return the model that you trained. "
+            "If it rises, check that each step subtracts the gradient, at a rate that is not too "
+            "large.",
+            labels=show([int(logit >= 0) for logit in logits]),
         )
     else:
         hint = _(

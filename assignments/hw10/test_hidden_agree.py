@@ -43,7 +43,7 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
     def expect_none_missed(*kinds: str) -> None:
         for kind in kinds:
             for pair in missed[kind]:
-                explain(student, pair, mistake)
+                explain(student, plainer(student, pair) if kind in NARROW else pair, mistake)
 
     expect_none_missed(*BASIC)  # without these, a constant answer would earn a share
     for kinds in (EQUAL, ("wide bump",), (*NARROW, "same bump")):
@@ -81,6 +81,14 @@ def samples(student: Student) -> bool:
     with suppress(SubmissionError):
         return not says_equal(student, wide) and says_equal(student, narrow)
     return False
+
+
+def plainer(student: Student, narrow: NetworkPair) -> NetworkPair:
+    """If a wide bump is missed too, narrowness is not the trouble, and small numbers show it."""
+    wide = sampling_probes()[0]
+    with suppress(SubmissionError):
+        return wide if says_equal(student, wide) else narrow
+    return narrow
 
 
 def compares_parameters(student: Student) -> bool:

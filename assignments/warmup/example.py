@@ -33,6 +33,10 @@ ONE_SUM_PER_ROW = _(
     "Each row of `weights` gives one entry of the list: its products with `x`, plus its own bias. "
     "Work this call out by hand, and print each step of your code beside it."
 )
+RELU_COMES_LAST = _(
+    "ReLU comes last, once a row's whole sum and its bias are added up. It turns each negative "
+    "output into 0, and leaves the others as they are. Compare this call with one without `relu`."
+)
 UNASKED_RELU = _("These are the outputs after ReLU, which is only for a call with `relu=True`.")
 TWO_ENTRIES = _("`xor` must raise it whenever the length of `x` is not 2.")
 ONLY_BITS = _("`xor` must raise it if even one entry is neither 0 nor 1.")
@@ -54,11 +58,15 @@ def expect_affine(found: object, z: list[float]) -> None:
         expect(found, z)
 
 
+def expect_bent(found: object, z: list[float]) -> None:
+    with hinting(RELU_COMES_LAST):
+        expect(found, after_relu(z), mistakes={"no-activation": z})
+
+
 def expect_example_layer(student: Student) -> None:
     expect_affine(student.dense(X, PARAMS["W1"], PARAMS["b1"]), CACHE["z"])
     found = student.dense(X, PARAMS["W1"], PARAMS["b1"], relu=True)
-    with hinting(_("ReLU turns each negative output into 0, and leaves the others as they are.")):
-        expect(found, CACHE["h"], mistakes={"no-activation": CACHE["z"]})
+    expect_bent(found, CACHE["z"])
 
 
 def builds_on_dense(function: object) -> bool:

@@ -10,14 +10,13 @@ from grader.checks import (
     _,
     as_list,
     check,
-    expect,
     expect_error,
     fail,
     hinting,
     matches,
     show,
 )
-from warmup.example import expect_affine
+from warmup.example import expect_affine, expect_bent
 from warmup.hidden_layers import Matrix, Vector, dense, draw_layer, draw_vector
 
 
@@ -36,9 +35,7 @@ def test_relu_layer(student: Student, draw: Draw) -> None:
     for inputs, units in ((2, 2), (4, 5)):
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
-        found = student.dense(x, weights, bias, relu=True)
-        mistakes = {"no-activation": dense(x, weights, bias)}
-        expect(found, dense(x, weights, bias, relu=True), mistakes=mistakes)
+        expect_bent(student.dense(x, weights, bias, relu=True), dense(x, weights, bias))
 
 
 @check("dense")

@@ -102,3 +102,32 @@ def test_a_seed_may_decide_only_the_second_layer(graded):
     model[0].bias[:] = torch.linspace(-5, 2, 8)
     optimiser = """
     assert graded("warmup", edits=[("solution.py", "optimiser = ", fixed)]).score == 100
+
+
+@pytest.mark.parametrize(
+    ("assignment", "old", "new", "mistake", "words"),
+    [
+        ("hw01", "*layers[:-1]", "layers[0], *layers[2:-1]", None, "does have one"),
+        ("hw01", "*layers[:-1]", "*layers[::2]", "no-activation", "build_mlp([5, 7, 6])"),
+        ("hw01", "widths)\n    ]", "widths)\n    ][::-1]", None, "another layer"),
+        ("hw01", "widths)\n    ]", "widths)\n    ][-1:] * 2", None, "needs a new dict"),
+        ("warmup", "[1.0], [1.0], [0.0]]", "[1.0], [1.0], [1.0]]", None, "labels `[0, 1, 1, 1]`"),
+        ("hw10", "-bias / w", "bias / w", None, "differ by 1 at `x = 3`"),
+    ],
+)
+def test_a_part_that_is_right_is_not_blamed(advice, assignment, old, new, mistake, words):
+    named, said = advice(assignment, "solution.py", (old, new))
+    assert named == mistake
+    assert words in said
+
+
+def test_relu_before_the_bias(advice):
+    early = "[max(v - b, 0) + b for v, b in zip(z, bias)]"
+    _, said = advice("warmup", "solution.py", NO_TRAINING, ("[max(v, 0.0) for v in z]", early))
+    assert "ReLU comes last" in said
+
+
+def test_gradients_that_have_changed_places(advice):
+    swap = "(w)]\nbuggy_gradient, fixed_gradient = fixed_gradient, summed"
+    edits = [("in buggy_gradient(w)]", f"in summed{swap}"), ("def buggy_gradient", "def summed")]
+    assert "it is `buggy_gradient` that agrees" in advice("hw04", "solution.py", *edits)[1]
