@@ -50,14 +50,14 @@ def expect_scored(
     if "logit-threshold" in mistakes and not is_right_far_from_zero(student, columns, right):
         del mistakes["logit-threshold"]
     if not mistakes:
-        hint = other_figure(found, right) or hint or where_it_fails(student, columns, right)
+        hint = other_figure(found, right) or hint or where_it_fails(student, columns, found, right)
     with suppress(SubmissionError):
         if show(student.evaluate(*columns)) != show(found):  # the report shows the last call
             mistakes, hint = {}, UNSTEADY
     expect(found, right, mistakes=mistakes, hint=hint, atol=ROUNDING)
 
 
-def where_it_fails(student: Student, columns: Columns, right: Scores) -> Text | None:
+def where_it_fails(student: Student, columns: Columns, found: object, right: Scores) -> Text:
     """Advice from the same samples, given one at a time and then one split at a time."""
     rows = list(zip(*columns, strict=True))
     for logit, label, split in dict.fromkeys(rows):
@@ -79,10 +79,21 @@ def where_it_fails(student: Student, columns: Columns, right: Scores) -> Text | 
                 "from there to the result.",
                 split=split,
             )
+    if isinstance(found, Mapping) and right.keys() - found.keys():
+        return _(
+            "Each split alone is scored rightly, but some go missing when they come together. "
+            "Print the result after each split: it must keep the earlier ones, and be returned "
+            "only after the last."
+        )
+    if not matches(found, {split: {"count": score["count"]} for split, score in right.items()}):
+        return _(
+            "Each split alone is scored rightly, but a `count` is wrong when they come together. "
+            "For each split, print the samples that you count: all of its own, and no others."
+        )
     return _(
         "Each split alone is scored rightly, but not when they come together. For each split, "
-        "print the logits and the labels that you pair up, and compare them with the call: a "
-        "sample has the same position in all three lists."
+        "print the logits and the labels that you pair up, how many you find right, and what you "
+        "divide by. Compare them with the call."
     )
 
 

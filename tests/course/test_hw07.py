@@ -219,6 +219,19 @@ def test_labels_of_the_wrong_samples_are_not_a_threshold_mistake(graded):
     assert "the logits and the labels that you pair up" in hints_of(scoring)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("    return scores", "        return scores", "some go missing"),
+        ("        scores[name] =", "        scores = {}; scores[name] =", "some go missing"),
+        ('"count": len(hits)', '"count": len(labels)', "a `count` is wrong"),
+    ],
+)
+def test_lost_splits_and_wrong_counts_are_not_blamed_on_the_pairing(graded, old, new, words):
+    hints = hints_of(item(graded("hw07", edits=[("solution.py", old, new)]), "evaluate"))
+    assert (words in hints, "pair up" in hints) == (True, False)
+
+
 def test_an_unseeded_model_is_not_blamed_on_the_table(graded):
     results = item(graded("hw07", edits=[("solution.py", "torch.manual_seed(7)", "")]), "results")
     assert (results.score, results.mistakes) == (6, [])
