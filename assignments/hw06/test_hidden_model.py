@@ -140,7 +140,9 @@ def pooled_weights(student: Student, scheme: str) -> Array:
     weight = first.start.layers[0].weight
     if len(np.unique(weight)) < max(weight.size - 1, 2):
         message = _("With `{scheme}`, the hidden weights are not drawn one by one.", scheme=scheme)
-        fail(message, at=first.model)
+        hint = _("Some of them are equal. Each entry of the matrix needs a draw of its own.")
+        example = Example(call=f"build_model{scheme, 0}", found=show(weight))
+        fail(message, at=first.model, hint=hint, example=example)
     models = (student.build_model(scheme, seed) for seed in range(POOLED_SEEDS))
     inputs, activation = first.start.widths[0], first.start.activation
     networks = (Network.on_trust(model, inputs, activation) for model in models)

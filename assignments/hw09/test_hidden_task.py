@@ -9,6 +9,10 @@ from hw09.hidden_logistic import linear_logits
 
 SMALLEST_CLASS = 0.3
 MOST_LINEAR = 0.85
+SAME_START = _(
+    "The two splits begin with the same points. That is what you get if each is drawn after "
+    "setting the same seed, or cut from the start of the same array."
+)
 
 
 @check("task")
@@ -25,7 +29,9 @@ def test_splits_share_no_point(student: Student) -> None:
                 second=second,
                 count=len(shared),
             )
-            fail(message, at=student.make_data, mistake="splits-overlap")
+            start_alike = data[first].points[:3].tolist() == data[second].points[:3].tolist()
+            hint = SAME_START if start_alike else None
+            fail(message, at=student.make_data, mistake="splits-overlap", hint=hint)
 
 
 @check("task")

@@ -357,3 +357,11 @@ def test_wrong_weights_are_not_blamed_on_the_biases(graded):
     edit = ("solution.py", "a * b for", "a + b for")
     result = graded("hw09", edits=[edit], files={"answers.yaml": None})
     assert "should be the number of weights" in str(findings_of(item(result, "cost"))[0].hint)
+
+
+@pytest.mark.parametrize(("part", "is_told"), [(":128", True), ("100:228", False)])
+def test_splits_that_begin_alike_are_told_so(graded, part, is_told):
+    edit = ("solution.py", "x[size:320], y[size:320]", f"x[{part}], y[{part}]")
+    task = item(graded("hw09", edits=[edit]), "task")
+    assert task.mistakes == ["splits-overlap"]
+    assert ("begin with the same points" in str(findings_of(task)[0].hint)) == is_told

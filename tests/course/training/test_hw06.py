@@ -22,6 +22,7 @@ def edited(graded):
         ("model[0].weight.data = torch.rand(4, 2) * DEVIATIONS[scheme]", "`rand`"),
         ("nn.init.normal_(model[0].weight, std=DEVIATIONS[scheme] * 3)", "and deviation 20."),
         ("nn.init.constant_(model[0].weight, DEVIATIONS[scheme])", "not drawn one by one"),
+        ("model[0].weight.data[:] = torch.randn(2) * DEVIATIONS[scheme]", "a draw of its own"),
     ],
 )
 def test_other_distributions_cost_the_schemes_and_not_the_code(edited, lost, said, draw, words):
