@@ -41,6 +41,7 @@ def hint_on_table(
     slip = (
         _logits_for_probabilities(rows, figures, columns)
         or _swapped_columns(rows, figures, columns)
+        or _mean_of_the_curve(rows, runs)
         or _other_steps(rows, runs, recipe)
         or _one_model_for_each_width(rows, runs, exact)
         or _trained_twice(rows, runs, recipe)
@@ -109,6 +110,17 @@ def _swapped_columns(rows: Sequence[Row], figures: Figures, columns: list[str]) 
         for a, b in combinations(columns, 2):
             if misses({}) and not misses({a: b, b: a}):
                 return _("The figures of `{a}` and `{b}` are in each other's columns.", a=a, b=b)
+    return None
+
+
+def _mean_of_the_curve(rows: Sequence[Row], runs: Sequence[Run]) -> Text | None:
+    is_mean = [
+        reproduces(row["final_loss"], run.losses.mean(), ROUNDED)
+        for row, run in zip(rows, runs, strict=True)
+        if not reproduces(row["final_loss"], run.losses[-1], SECOND_RUN)
+    ]
+    if sum(is_mean) >= max(3, 0.75 * len(is_mean)):
+        return _("These are the means of each run's losses. `final_loss` is the last one alone.")
     return None
 
 

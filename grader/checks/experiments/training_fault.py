@@ -232,6 +232,12 @@ class Fault:
         is_near = len(found) > max(2, step + 1) and np.allclose(found[:-1], right[1:], 1e-3, 1e-5)
         if is_near and np.isclose(found[step], right[step + 1], 1e-5, 1e-4):
             return _("`{name}` is one step ahead. Take it before the update.", name=name)
+        if name != "loss" and step > 0 and not np.ptp(found):
+            return _(
+                "The losses are right, but `{name}` keeps its first value. Print what goes into "
+                "it at each step: that must come from the weights as they are then.",
+                name=name,
+            )
         if name != "loss":
             return _(
                 "The losses are right. Print what goes into this figure in that step, and compare "
@@ -239,6 +245,9 @@ class Fault:
             )
         if self._ends_right:
             return RIGHT_WEIGHTS
+        with suppress(SubmissionError):
+            if step == 1 and (hint := self._hint_on_first_update()):
+                return hint
         if step > 0:
             return _(
                 "The first loss is right, but a later one is not. Print what a step works "
@@ -247,6 +256,22 @@ class Fault:
         with suppress(SubmissionError):
             return self._hint_on_first_loss()
         return None
+
+    def _hint_on_first_update(self) -> Text | None:
+        """One update can be done by hand, and nothing has been carried over into it."""
+        start = self.run.start
+        first, right = self.train(start, 1), replay(start, self.recipe, 1)
+        if same_update(first, right):
+            return None
+        worst = abs(first.end.flat - right.end.flat).argmax()
+        found, expected = (f"{(run.end.flat - start.flat)[worst]:.4g}" for run in (first, right))
+        return _(
+            "The first loss is right, but the first update is not: `train(model, 1)` changes one "
+            "parameter by {found}, where it should by {right}. Print the gradients, and follow "
+            "them to the change in each weight.",
+            found=found,
+            right=expected,
+        )
 
     def _hint_on_first_loss(self) -> Text:
         """With one output for all samples, the inputs drop out and the loss can be done by hand."""

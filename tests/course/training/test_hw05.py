@@ -265,6 +265,7 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
     [
         (b"model, 600", b"model, 400", "about 400 steps"),
         (b"torch.sigmoid", b"", "hold logits"),
+        (b"train(model, 600)[-1]", b"sum(train(model, 600)) / 600", "means of each run's losses"),
         (b"600)[-1]", b"600)[0]", "at the start of each run"),
         (b"sigmoid(model(X))", b"sigmoid(-model(X))", "Every row is right in `final_loss`."),
         (b"train(model, 600)", b"(train(model, 600) + train(model, 600))", "`train` twice"),
@@ -330,10 +331,11 @@ SIGN_SLIP = "lambda z, y: (nn.functional.softplus(-z) - y * z).mean()"
         (("criterion(model(X)", "criterion(-model(X)"), "as if the inputs", "The labels are"),
         (("loss.item())", "0 * loss.item())"), "weights end where they should", "CrossEntropyLoss"),
         (("lr=0.05", "lr=0.05, betas=(0.5, 0.9)"), "a later one is not", "clipping"),
+        (("lr=0.05", "lr=0.05, eps=0.01"), "the first update is not", "a later one"),
         (("Adam(model.", "Adam(model[2]."), "hidden weights, the hidden biases", "output bias"),
         (("range(steps)", "range(600)"), "as many for 1 step", "samples together"),
     ],
-    ids=["sign-slip", "flipped-logits", "zeros", "betas", "one-layer", "fixed-steps"],
+    ids=["sign-slip", "flipped-logits", "zeros", "betas", "eps", "one-layer", "fixed-steps"],
 )
 def test_a_fault_gets_what_was_seen_and_no_guess(edited, said, change, words, guess):
     text = said(edited(change, files={"runs.csv": None}))

@@ -227,3 +227,8 @@ def test_weights_that_blow_up_are_not_said_to_end_where_they_should(edited, said
         edited(("LR = 0.05", "LR = 50"), ("loss.item()", "loss.item() + 1e3 * len(records)"))
     )
     assert "a later one is not" in words
+
+
+def test_a_figure_that_never_changes_is_told_so(edited, said):
+    stale = ("gradient.norm().item()", "records[0]['grad_norm'] if records else gradient.norm()")
+    assert "`grad_norm` keeps its first value" in said(edited(stale))
