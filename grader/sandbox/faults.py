@@ -156,6 +156,12 @@ def _raised(raised: Raised, subject: Text) -> Text:
             subject=subject,
             error=error,
         )
+    if "TypeError" in kinds and "operand type(s) for ^:" in detail:
+        return _(
+            "{subject} raised `{error}`. In Python, `^` is XOR on whole numbers. A power is `**`.",
+            subject=subject,
+            error=error,
+        )
     if {"PermissionError", "URLError", "gaierror"} & set(kinds):
         return _(
             "{subject} raised `{error}`. Graded code has no network, starts no programs and "

@@ -68,6 +68,11 @@ def test_a_float32_mask_on_float64_weights(graded):
     assert "`a.to(b.dtype)`" in str(result.item("local-affine").message)
 
 
+def test_a_caret_for_a_power(graded):
+    result = graded("hw04", edits=[("solution.py", "** 2", "^ 2")])
+    assert "A power is `**`" in str(first_fix(result).finding.message)
+
+
 def test_a_tanh_level_without_the_output_bias(graded):
     slips = [("b2: 0", "b2: 7"), ("intercept: 1", "intercept: 8"), ("intercept: 0", "intercept: 7")]
     slips += [("w2: [1, 1]", "w2: [1, 5]"), ("-1, intercept: 8", "-9, intercept: 12")]
