@@ -12,6 +12,7 @@ items:
     points: 30
     public_points: 6
     knowledge: [capacity-vs-optimisation]
+    lesson: generalisation
     hint: >-
       `target` is XOR at the corners and gives every label. `samples.csv` lists the four corners,
       and at least 12 different points, with both labels, both inside the square and outside it.
@@ -28,6 +29,7 @@ items:
     points: 15
     public_points: 6
     knowledge: [logits-loss, capacity-vs-optimisation]
+    lesson: generalisation
     hint: >-
       This item needs a `fit()` that trains the same logit model on the corners every time, and that
       model's accuracy, from 0 to 1, on each split of your `samples.csv`.
@@ -35,6 +37,7 @@ items:
     title: What follows from four points
     points: 15
     knowledge: [capacity-vs-optimisation]
+    lesson: generalisation
     hint: >-
       Answer all six claims with `true` or `false`. A claim follows only if no run that fits the
       corners could make it false.
@@ -42,6 +45,7 @@ items:
     title: An honest statement
     points: 20
     knowledge: [capacity-vs-optimisation]
+    lesson: generalisation
     review:
       criteria:
         - id: design

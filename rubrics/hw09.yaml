@@ -21,6 +21,7 @@ items:
     points: 20
     public_points: 4
     knowledge: [capacity-vs-optimisation]
+    lesson: experiments
     hint: >-
       `cost` returns `parameters` and `macs` for any list of widths, where each neighbouring pair is
       one layer. Try it on the handout's example.
@@ -29,6 +30,7 @@ items:
     points: 15
     public_points: 3
     knowledge: [capacity-vs-optimisation]
+    lesson: experiments
     hint: >-
       The handout's table gives the rules for `wide`, `deep`, `seeds`, `steps` and `budget`. Go
       through `answers.yaml` with it, one key at a time.
@@ -36,6 +38,7 @@ items:
     title: Every run
     points: 20
     knowledge: [relu-pieces, capacity-vs-optimisation]
+    lesson: experiments
     hint: >-
       This item needs a `run` that trains a ReLU logit model, the same for the same arguments, and a
       `runs.csv` with its figures for each network and each seed.
@@ -43,6 +46,7 @@ items:
     title: Choosing on validation data
     points: 10
     knowledge: [capacity-vs-optimisation]
+    lesson: experiments
     hint: >-
       `select_by` is `mean`, `median` or `best`, and `selected` is the network, `wide` or `deep`,
       that this rule picks from the `val_loss` column.
@@ -50,6 +54,7 @@ items:
     title: The report
     points: 20
     knowledge: [relu-pieces, capacity-vs-optimisation]
+    lesson: experiments
     review:
       criteria:
         - id: design

@@ -26,6 +26,7 @@ items:
     title: What agreement shows
     points: 5
     knowledge: [capacity-vs-optimisation]
+    lesson: generalisation
     hint: Try to build a counterexample to each statement.
   - id: discussion
     title: Discussion

@@ -28,7 +28,8 @@ def lesson_problems(course: Course) -> Iterator[Text]:
 
 def prose_problems(assignment: Assignment) -> Iterator[Text]:
     course, rubric = assignment.course, assignment.rubric
-    named = (mistake.lesson for mistake in rubric.mistakes.values())
+    named = [mistake.lesson for mistake in rubric.mistakes.values()]
+    named += [item.lesson for item in rubric.items]
     yield from _broken_links(course, assignment.rubric_path, named)
     for handout in filter(Path.is_file, dict.fromkeys(map(assignment.handout, LANGUAGES))):
         links = HANDOUT_LINK.finditer(handout.read_bytes())

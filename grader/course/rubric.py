@@ -79,6 +79,7 @@ class Item(Struct, frozen=True, forbid_unknown_fields=True):
     knowledge: list[Id] = []
     hint: Text | None = None
     review: ReviewRubric | None = None
+    lesson: Id | None = None  # the section that teaches it, if not those of its knowledge points
 
     @property
     def hidden_points(self) -> float:

@@ -56,12 +56,13 @@ def lesson_beside(
 
 def lesson_links(assignment: Assignment, page: str) -> LessonLinks:
     """For a report whose reader finds the lesson at the address `page`."""
-    course = assignment.course
+    course, rubric = assignment.course, assignment.rubric
     links: dict[str | None, SectionLink] = {
         id: SectionLink(id, title, f"{page}#{id}") for id, title in course.lesson_sections.items()
     }
-    mistakes, points = assignment.rubric.mistakes.items(), course.outline.knowledge.items()
+    mistakes, points = rubric.mistakes.items(), course.outline.knowledge.items()
     return LessonLinks(
         mistakes={id: links[each.lesson] for id, each in mistakes if each.lesson in links},
+        items={each.id: links[each.lesson] for each in rubric.items if each.lesson in links},
         knowledge={id: links[each.lesson] for id, each in points if each.lesson in links},
     )

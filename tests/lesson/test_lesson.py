@@ -45,6 +45,7 @@ def test_the_bundled_links_and_guides_are_sound(course):
     ("file", "old", "new", "said"),
     [
         ("rubrics/hw01.yaml", "lesson: batches", "lesson: batch", "no section `batch`"),
+        ("rubrics/hw10.yaml", "lesson: generalisation", "lesson: fit", "no section `fit`"),
         ("assignments/course.yaml", "lesson: xor", "lesson: or", "no section `or`"),
         ("assignments/hw03/handout.zh.md", ".md#relu", ".md#rule", "no section `rule`"),
         ("assignments/lesson.md", "](#merging)", "](#merge)", "no section `merge`"),
@@ -107,6 +108,13 @@ def test_a_local_report_leads_to_the_section_for_the_mistake(grade, put_sample, 
     page.goto((tmp_path / "hw01/feedback/report.html").as_uri())
     page.locator("#first-fix").get_by_role("link", name="More layers alone").click()
     assert page.locator("h2:target").inner_text() == "More layers alone change nothing"
+
+
+def test_an_items_own_section_comes_before_those_of_its_knowledge_points(grade, tmp_path):
+    grade("start", "hw09", tmp_path / "hw09")
+    grade("submit", tmp_path / "hw09")
+    page = (tmp_path / "hw09/feedback/report.html").read_text("utf-8")
+    assert ("lesson.html#experiments" in page, "lesson.html#causes" in page) == (True, False)
 
 
 def test_a_handout_links_to_the_lesson_only_where_it_is(grade, course, tmp_path):
