@@ -40,6 +40,7 @@ def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
     tent = pair([*units, *bump((lo + hi) / 2 - 4, one / 4, quarter(draw))])
     steep = narrow_bump(draw, quarter(draw))
     with_steep = LineNetwork.of_units([*units, *steep], base.b2)
+    high = replace(base, b2=base.b2 + 4096)
     return {
         "identical": [pair(units)],
         "plainly different": [
@@ -47,6 +48,7 @@ def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
             pair([*units, (one, half - hi, one)]),
             pair([*units, (-one, lo + half, -one)]).swapped(),
         ],
+        "large outputs": [NetworkPair(high, replace(high, b2=high.b2 + Fraction(1, 512)), lo, hi)],
         "reordered": [pair(units[::-1])],
         "rewritten": [
             pair([(2 * w, 2 * b, v / 2) for w, b, v in units]),

@@ -23,7 +23,16 @@ from oracles.pieces import gap_inside
 BASIC = ("identical", "plainly different", "different outside")
 EQUAL = ("reordered", "rewritten")
 NARROW = ("narrow bump in b", "narrow bump in a")
-DIFFERENT = ("plainly different", "wide bump", *NARROW)
+DIFFERENT = ("plainly different", "wide bump", *NARROW, "large outputs")
+
+GROWING_TOLERANCE = _(
+    "It does find this difference when both `b2` are small. Compare the difference with a fixed "
+    "tolerance: `allclose`, for one, forgives more as the outputs grow."
+)
+ONLY_B2 = _(
+    "Only `b2` differs, so their slopes are the same everywhere. Print what `agree` compares. "
+    "It must depend on `b2`, and a difference of 0.001 must count."
+)
 
 
 @check("agree")
@@ -38,6 +47,7 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
         kind: [pair for pair in group if says_equal(student, pair) == (kind in DIFFERENT)]
         for kind, group in pairs.items()
     }
+    missed_when_large = missed.pop("large outputs")  # a fault of its own, whatever else is wrong
     mistake = diagnose(student, pairs, missed)
 
     def expect_none_missed(*kinds: str) -> None:
@@ -46,9 +56,13 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
                 explain(student, plainer(student, pair) if kind in NARROW else pair, mistake)
 
     expect_none_missed(*BASIC)  # without these, a constant answer would earn a share
-    for kinds in (EQUAL, ("wide bump",), (*NARROW, "same bump")):
+    for kinds in (EQUAL, ("wide bump",)):
         with part():
             expect_none_missed(*kinds)
+    with part():
+        expect_none_missed(*NARROW, "same bump")
+        for pair in missed_when_large:
+            explain(student, pair, None, GROWING_TOLERANCE)
     with part():
         if not says_equal(student, with_constant_unit):
             explain(student, with_constant_unit, None)
@@ -105,7 +119,9 @@ def differs_when_swapped(student: Student, pair: NetworkPair) -> bool:
     return False
 
 
-def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoReturn:
+def explain(
+    student: Student, pair: NetworkPair, mistake: str | None, advice: Text | None = None
+) -> NoReturn:
     gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi)
     message = _("These networks are equal on the whole interval, but `agree` says they are not.")
     hint: Text | None = _(
@@ -128,7 +144,9 @@ def explain(student: Student, pair: NetworkPair, mistake: str | None) -> NoRetur
                 "examine different inputs, it needs the breakpoints of both networks. If only a "
                 "sign changes, it needs the absolute value."
             )
+        elif pair.a.units == pair.b.units:
+            hint = ONLY_B2
     elif mistake:
         hint = None
     example = Example(f"agree{show(arguments(pair))}", show(bool(gap.size)), show(not gap.size))
-    fail(message, at=student.agree, mistake=mistake, hint=hint, example=example)
+    fail(message, at=student.agree, mistake=mistake, hint=advice or hint, example=example)

@@ -34,6 +34,10 @@ ROUNDED = _(
     "Only rounded decimals keep them apart. Parameters count exactly as typed, so write each as "
     "a fraction: `1/3`, not `0.333`."
 )
+NOT_AS_TYPED = _(
+    "The outputs that you wrote do differ, so one at least is not what its network gives. Work out "
+    "which units are active at `outside.x`. Then change `x`, or the unit that you meant to differ."
+)
 
 
 @check("counterexample")
@@ -62,7 +66,9 @@ def test_pair(answers: Answer, variant: Numbers, part: Part, report: Report) -> 
         if lo <= x.number() <= hi:
             fail(_("`outside.x` is in the interval, whose ends belong to it."), at=x)
         if a(x.number()) == b(x.number()):
-            fail(_("The networks do differ somewhere, but not at `outside.x`."), at=x)
+            message = _("The networks do differ somewhere, but not at `outside.x`.")
+            is_surprise = answers["outside"]["a"].number() != answers["outside"]["b"].number()
+            fail(message, at=x, hint=NOT_AS_TYPED if is_surprise else None)
     for name, network, other in (("a", a, b), ("b", b, a)):
         with part(), hinting(_("Work out each unit at `outside.x`, add them up, then add `b2`.")):
             expect_output(answers["outside"][name], name, network, other, x.number())

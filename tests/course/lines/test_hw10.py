@@ -21,7 +21,7 @@ def agree(a, b, lo, hi):
 @pytest.mark.parametrize("seed", range(10))
 def test_every_drawn_pair_is_what_the_handout_promises(seed):
     for kind, pairs in some_pairs(Draw(seed)).items():
-        should_differ = kind.startswith(("plainly", "wide", "narrow"))
+        should_differ = kind.startswith(("plainly", "wide", "narrow", "large"))
         for pair in pairs:
             gap = gap_inside(pair.a, pair.b, pair.lo, pair.hi).size
             assert gap >= 0.001 if should_differ else gap == 0
@@ -153,3 +153,29 @@ def test_the_example_moved_or_a_zero_function_does_not_count(graded, hints, a, b
 
 def test_conclusions_may_be_in_chinese(graded, losses):
     assert losses(graded("hw10", edits=[("answers.yaml", "false", "不能")])) == {}
+
+
+@pytest.mark.parametrize(
+    ("close", "score"),
+    [
+        ("__import__('numpy').allclose({}, {})", 85 - 21 / 4),
+        ("__import__('numpy').allclose({}, {}, rtol=0, atol=1e-4)", 85),
+        ("__import__('math').isclose({}, {}, abs_tol=1e-9)", 85),
+    ],
+)
+def test_a_tolerance_may_not_grow_past_the_handouts_difference(graded, hints, close, score):
+    new = close.format("output(a, x)", "output(b, x)")
+    edit = ("solution.py", "abs(output(a, x) - output(b, x)) < 1e-6", new)
+    result = graded("hw10", edits=[edit])
+    assert (result.score, result.mistakes) == (score, {})
+    assert ("fixed tolerance" in str(hints(result, "agree"))) == (score < 85)
+
+
+def test_a_missed_shift_points_to_b2(graded, hints):
+    assert "Only `b2`" in hints(graded("hw10", edits=[("solution.py", "1e-6", "0.01")]), "agree")[0]
+
+
+@pytest.mark.parametrize(("b", "advice"), [(1, "which units are active"), (0, "in the drawing")])
+def test_a_student_who_expects_a_difference_is_sent_to_the_units(graded, hints, b, advice):
+    result = graded("hw10", edits=[("answers.yaml", "x: 3, a: 3, b: 4", f"x: -5, a: 0, b: {b}")])
+    assert advice in hints(result, "counterexample")[0]
