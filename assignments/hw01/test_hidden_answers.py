@@ -25,7 +25,7 @@ Entry = tuple[Sizes, Text, dict[str, list[Sizes]]]
 
 ROWS_ARE_SAMPLES = _("It has one row for each sample, and one column for each feature or unit.")
 ROWS_ARE_UNITS = _("It has one row for each unit, and one column for each input to the layer.")
-ONE_PER_UNIT = _("It is a vector with one entry for each unit of the layer.")
+ONE_PER_UNIT = _("It is a vector: a single axis, with one entry for each unit of the layer.")
 ONE_ROW = _("A batch of one sample is a matrix with one row, which holds that sample's values.")
 COLUMNS = _("It does have one row, but needs a column for each feature or unit at that step.")
 FOLLOWS = _("It fits your earlier answers, but those are not right. Start with them.")
@@ -167,7 +167,7 @@ def test_single_sample(answers: Answer, variant: Numbers, part: Part) -> None:
     """A single sample keeps its batch axis all the way through."""
     with part():
         answer = answers["single_sample"]["alone"]
-        why = _("By itself, a sample is a vector with one entry for each input feature.")
+        why = _("By itself, a sample is a vector: a single axis, with an entry for each feature.")
         expect_typed(answer, answer.shape(), [(variant["inputs"],)], why)
     for name, width in (("batched", "inputs"), ("hidden", "hidden"), ("output", "outputs")):
         with part():

@@ -29,10 +29,12 @@ def test_witness_and_start(answers: Answer, variant: Numbers, report: Report) ->
         message = _("The witness has an MSE of {mse}, which is not under 1e-6.", mse=f"{error:.3g}")
         x, y = max(case.samples, key=lambda sample: abs(case.witness(sample[0]) - sample[1]))
         hint = _(
-            "At `x = {x}` it gives {found}, where `y` is {y}. Start with that sample.",
+            "At `x = {x}` it gives {found}, where `y` is {y}. Start with that sample: after ReLU, "
+            "its units give `[{hidden}]` there.",
             x=f"{to_float(x):.10g}",
             found=f"{to_float(case.witness(x)):.10g}",
             y=f"{to_float(y):.10g}",
+            hidden=", ".join(f"{max(to_float(w * x + b), 0):g}" for w, b, _v in case.witness.units),
         )
         fail(message, at=typed["witness"], hint=hint, mistake="witness-does-not-fit")
     # A run that diverges ends at NaN. One that turns on rounding is not held against the student.

@@ -33,6 +33,10 @@ ONE_SUM_PER_ROW = _(
     "Each row of `weights` gives one entry of the list: its products with `x`, plus its own bias. "
     "Work this call out by hand, and print each step of your code beside it."
 )
+LATER_ROWS = _(
+    "The first entry is right. Print each step of your code for the later rows: each needs a sum "
+    "that starts afresh, its own weights and its own bias."
+)
 RELU_COMES_LAST = _(
     "ReLU comes last, once a row's whole sum and its bias are added up. It turns each negative "
     "output into 0, and leaves the others as they are. Compare this call with one without `relu`."
@@ -54,7 +58,9 @@ def after_relu(z: list[float]) -> list[float]:
 
 
 def expect_affine(found: object, z: list[float]) -> None:
-    with hinting(UNASKED_RELU if matches(found, after_relu(z)) else ONE_SUM_PER_ROW):
+    starts_right = isinstance(found, list) and len(found) == len(z) and matches(found[0], z[0])
+    hint = LATER_ROWS if starts_right else ONE_SUM_PER_ROW
+    with hinting(UNASKED_RELU if matches(found, after_relu(z)) else hint):
         expect(found, z)
 
 

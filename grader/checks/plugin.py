@@ -252,6 +252,8 @@ class Plugin:
                 session = self.link.session
                 is_own = not call.is_body
                 finding.where = session.definition_of(call.function) if is_own else origin(session)
+            if isinstance(error, CheckFailure) and error.shows_result and call.describe_result:
+                finding.example = Example(found=call.describe_result())
             if (written := call.describe()) != call.function or finding.example:
                 finding.example = replace(finding.example or Example(), call=written)
         if self.held_out.were_seen:

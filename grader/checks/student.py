@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ class Call:
     function: str  # the top-level name that it goes back to
     describe: Callable[[], str]
     is_body: bool = False
+    describe_result: Callable[[], str] | None = None  # once it has returned
 
 
 class Link:
@@ -44,10 +45,12 @@ class Link:
         self.last_call = call
         seed = self._next_seed() if operation in ("call", "outputs") else 0
         try:
-            return self.session.request(operation, [*arguments], subject, self.wrapper(call), seed)
+            found = self.session.request(operation, [*arguments], subject, self.wrapper(call), seed)
         except SubmissionError as error:
             error.during_call = True
             raise
+        self.last_call = replace(call, describe_result=lambda: show(found))
+        return found
 
     def wrapper(self, origin: Call) -> Callable[[Kept], Handle]:
         def wrap(kept: Kept) -> Handle:
@@ -219,7 +222,9 @@ def expect_error(kind: type[Exception], *, mistake: str | None = None) -> Iterat
         failure.where = error.where
         raise failure from None
     message = _("This input should raise `{kind}`, but nothing was raised.", kind=kind.__name__)
-    raise CheckFailure(message, mistake=mistake, about_last_call=True)
+    unraised = CheckFailure(message, mistake=mistake, about_last_call=True)
+    unraised.shows_result = True  # code often returns the error, or a value in its place
+    raise unraised
 
 
 def _written(value: object) -> str:

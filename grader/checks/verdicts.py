@@ -40,6 +40,7 @@ class CheckFailure(SubmissionError):
         self.example = example
         self.credit = credit
         self.about_last_call = about_last_call
+        self.shows_result = False  # whether to show what the last call returned
         self.entry: object = None  # the key or position in the result that it is about
         self.discreet: Text | None = None  # the message, less all that came from student code
 

@@ -133,3 +133,9 @@ def test_a_fault_in_forward_gets_its_own_hint(graded, output, advice):
 def test_miscounted_biases_are_named(graded, count, owner):
     result = graded("hw01", edits=[("answers.yaml", "layer1: 12", f"layer1: {count}")])
     assert f"one bias for {owner}" in str(result.item("parameter-count").message)
+
+
+@pytest.mark.parametrize(("key", "item"), [("alone: [2", "batch-axis"), ("b1: [4", "shapes")])
+def test_a_column_is_told_that_a_vector_has_one_axis(graded, key, item):
+    result = graded("hw01", edits=[("answers.yaml", key, f"{key}, 1")])
+    assert "a single axis" in str(result.item(item).message)

@@ -98,3 +98,20 @@ def test_a_final_sigmoid_is_told_to_change_the_loss_too(graded):
     findings = [finding for check in fit.checks for finding in check.feedback.findings]
     assert fit.score == 0
     assert "binary_cross_entropy_with_logits" in str(findings[0].hint)
+
+
+def first_finding(item):
+    return next(finding for check in item.checks for finding in check.feedback.findings)
+
+
+def test_a_fault_in_the_later_rows_is_told_from_one_in_all(plain_items):
+    later = plain_items((RELU, "return [sum(z[: n + 1]) for n in range(len(z))]"))
+    every = plain_items((RELU, "return [v + 1 for v in z]"))
+    assert "first entry is right" in str(first_finding(later["dense"]).hint)
+    assert "first entry is right" not in str(first_finding(every["dense"]).hint)
+
+
+@pytest.mark.parametrize(("value", "shown"), [("ValueError", "ValueError"), ("print", "None")])
+def test_what_came_back_in_place_of_an_error_is_shown(plain_items, value, shown):
+    items = plain_items(('raise ValueError("xor', f'return {value}("xor'))
+    assert shown in str(first_finding(items["xor"]).example.found)

@@ -289,3 +289,8 @@ def fixed_gradient(w):
         .where.source.startswith("W0 =")
     )
     assert "never-stepped" not in result.mistakes
+
+
+def test_a_witness_that_forgets_relu_is_shown_its_units(graded, hints):
+    result = graded("hw04", edits=[("answers.yaml", "y: [1, 0, 1]", "y: [-2, 0, 1]")])
+    assert "after ReLU, its units give `[0, 1]`" in hints(result, "optimisation-case")[0]
