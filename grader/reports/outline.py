@@ -107,8 +107,10 @@ def _needs_work(item: ItemResult) -> bool:
 def _telling_finding(item: ItemResult) -> Finding:
     failing = [check for check in item.checks if check.status in ("failed", "limit")]
     findings = [finding for check in failing for finding in check.feedback.findings]
-    if findings:
-        return min(findings, key=lambda finding: (not finding.mistake, not finding.hint))
+    if findings:  # the earliest mistake may be the cause of the later ones
+        mistake = next((finding.mistake for finding in findings if finding.mistake), None)
+        about_it = [finding for finding in findings if finding.mistake == mistake]
+        return min(about_it, key=lambda finding: not finding.hint)
     if failing:
         return Finding(_("This check did not pass: {goal}", goal=failing[0].goal))
     return Finding(item.message if item.message.source else _("This item earned no points."))
