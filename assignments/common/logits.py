@@ -76,8 +76,10 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
         )
     else:
         hint = _(
-            "Print the loss as you train, and see whether it is stuck or still falling. If it "
-            "jumps about, try a lower rate, and take out anything random, such as dropout."
+            "Print the loss as you train. If it does not end at this figure, compare your points, "
+            "labels and loss with the handout's. If it does, see whether it is stuck or still "
+            "falling. If it jumps about, try a lower rate, and take out anything random, such as "
+            "dropout."
         )
     message = _(
         "The model's loss on the four XOR points is {loss}, but should be under {limit}. Its "

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from common.logits import CORNERS, XOR
 from grader.checks import Student, SubmissionError, Text, _, expect, matches, show
 
 ARGUMENTS = (
@@ -34,6 +35,11 @@ def is_right_far_from_zero(student: Student, columns: Columns, right: Scores) ->
     """Other faults can give a wrong threshold's score by chance, but they show here too."""
     logits, labels, splits = columns
     return gives(student, ([4.0 if z >= 0 else -4.0 for z in logits], labels, splits), right)
+
+
+def expect_xor_at_corners(student: Student) -> None:
+    for corner, label in zip(CORNERS.tolist(), XOR, strict=True):
+        expect(student.target(*corner), int(label))
 
 
 def expect_scored(

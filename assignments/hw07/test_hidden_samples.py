@@ -3,6 +3,7 @@
 import pytest
 
 from grader.checks import Files, Numbers, Part, Student, _, as_bool, check, fail
+from hw07.example import expect_xor_at_corners
 from hw07.samples import (
     SPLITS,
     LabelledPoint,
@@ -83,6 +84,7 @@ def test_labels_come_from_target(student: Student, samples: list[LabelledPoint])
     for sample in samples:
         label = as_bool(target(*map(float, sample.point)))
         if label != sample.label:
+            expect_xor_at_corners(student)  # or else it may be the row that is right
             message = _(
                 "This row has the label {typed}, but `target{point}` is {label}.",
                 typed=int(sample.label),

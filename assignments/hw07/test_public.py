@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from common.logits import CORNERS, XOR, expect_fits_xor
+from common.logits import CORNERS, expect_fits_xor
 from grader.checks import (
     Answer,
     Files,
@@ -13,14 +13,13 @@ from grader.checks import (
     SubmissionError,
     _,
     check,
-    expect,
     fail,
     hold_out,
     matches,
     train_only_on,
     watching,
 )
-from hw07.example import ARGUMENTS, ROUNDING, SCORES, expect_scored
+from hw07.example import ARGUMENTS, ROUNDING, SCORES, expect_scored, expect_xor_at_corners
 from hw07.experiment import draw_design, first_fit
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples, rows_left_out
 
@@ -37,8 +36,7 @@ CLAIMS = (
 @check("sample-design")
 def test_target_is_xor_at_the_corners(student: Student) -> None:
     """`target` equals XOR at the four corners."""
-    for corner, label in zip(CORNERS.tolist(), XOR, strict=True):
-        expect(student.target(*corner), int(label))
+    expect_xor_at_corners(student)
 
 
 @check("sample-design")

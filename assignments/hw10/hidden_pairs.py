@@ -77,6 +77,7 @@ def sampling_probes() -> tuple[NetworkPair, NetworkPair]:
 
     def with_bump(weight: Fraction) -> NetworkPair:
         units = [*line.units, *bump(3 - 1 / weight, weight, Fraction(1))]
+        units = [(4 * w, 4 * b, v / 4) for w, b, v in units]  # a `w1` of 1 hides a wrong formula
         return NetworkPair(line, LineNetwork.of_units(units, 0), lo, hi)
 
     return with_bump(Fraction(1)), with_bump(STEEP / 16)

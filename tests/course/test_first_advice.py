@@ -1,4 +1,4 @@
-"""Advice in warmup, hw01 and hw04 says no more than the submission has shown."""
+"""The first advice says no more than the submission has shown."""
 
 import pytest
 
@@ -131,3 +131,13 @@ def test_gradients_that_have_changed_places(advice):
     swap = "(w)]\nbuggy_gradient, fixed_gradient = fixed_gradient, summed"
     edits = [("in buggy_gradient(w)]", f"in summed{swap}"), ("def buggy_gradient", "def summed")]
     assert "it is `buggy_gradient` that agrees" in advice("hw04", "solution.py", *edits)[1]
+
+
+def test_broken_training_comes_before_the_table_that_it_spoils(advice):
+    mistake, _words = advice("hw09", "solution.py", ("optimiser.zero_grad()", "pass"))
+    assert mistake == "missing-zero-grad"
+
+
+def test_right_labels_are_not_blamed_for_a_target_that_is_not_xor(advice):
+    mistake, words = advice("hw07", "solution.py", ("0.5) != (x2", "0.5) == (x2"))
+    assert (mistake, "target(0.0, 0.0)" in words) == (None, True)

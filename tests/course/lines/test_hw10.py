@@ -46,6 +46,7 @@ def test_no_sampler_passes_even_by_rounding_noise(graded, count, dtype, toleranc
         (KINKS, KINKS + " + [lo + (hi - lo) * k / 99 for k in range(99)]", {}),
         ("for net in (a, b)", "for net in (a,)", {"agree": []}),
         ("-bias / w", "bias / w", {"agree": []}),
+        ("-bias / w", "-bias * w", {"agree": []}),
         ("-bias / w", "round(-bias / w, 3)", {"agree": []}),
         (KINKS, "kinks", {"agree": []}),
         ("v * max(", "max(", {"agree": []}),
