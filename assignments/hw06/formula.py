@@ -51,6 +51,8 @@ def slip_in(student: Student, key: str) -> Text | None:
     found = task.probe(student, network, X, Y)[key]
     if key == "loss":
         return SUMMED if matches(found, len(X) * cross_entropy(mlp(X).ravel(), Y)) else None
+    if matches(found, mlp.layers[0].weight if key == "grad_weight" else mlp.layers[0].bias):
+        return _("`{key}` holds the parameter itself. Its gradient is in `.grad`.", key=key)
     inputs = X if key == "grad_weight" else np.ones(len(X))
     for shares, advice in formulas(mlp):
         if matches(found, shares.T @ inputs / len(X)):

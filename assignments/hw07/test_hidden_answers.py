@@ -65,7 +65,8 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
             fail(message, at=model, hint=RANDOM_OUTPUTS)
         why = _(
             "Print the starting weights and the first losses of two calls, to see where they part. "
-            "Each call needs a new model, and a seed set before every generator's first draw."
+            "Each call needs a new model, and a seed set before every generator's first draw. "
+            "A layer draws its weights as soon as it is created."
         )
         fail(_("Two calls of `fit()` give different models."), at=model, hint=why)
     with depends_on("sample-design"):

@@ -73,6 +73,10 @@ def refuse_misread_figure(runs: TwoRuns) -> None:
             if is_recorded(name, [misread(*each) for each in inputs]):
                 fail(message, at=runs.student.train, hint=hint, credit=0.5)
 
+    if is_recorded("active_fraction", [(start(recipe.x) > 0).mean() for start in starts]):
+        message = _("`active_fraction` counts the model's outputs, not its pre-activations.")
+        fail(message, at=runs.student.train, hint=EVERY_PAIR, credit=0.5)
+
     counts, pairs = np.array([(z > 0).sum() for z, _gradient in inputs]), inputs[0][0].size
     total = sum(records["active_fraction"][0] for records in found)
     divisor = round(counts.sum() / total) if total > 1e-6 else 0

@@ -235,6 +235,7 @@ def test_lost_splits_and_wrong_counts_are_not_blamed_on_the_pairing(graded, old,
 def test_an_unseeded_model_is_not_blamed_on_the_table(graded):
     results = item(graded("hw07", edits=[("solution.py", "torch.manual_seed(7)", "")]), "results")
     assert (results.score, results.mistakes) == (6, [])
+    assert "as soon as it is created" in hints_of(results)
 
 
 def test_a_repeat_is_found_however_it_is_written(graded):

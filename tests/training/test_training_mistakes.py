@@ -279,6 +279,12 @@ def test_other_ways_to_make_them(grader, variant):
     assert grader.named("fit", program(edits)) == {variant.partition(".")[0]: line}
 
 
+def test_a_step_outside_its_loop_is_told_to_move(grader):
+    code = program({STEP: "pass"}) + " " * 8 + STEP
+    findings = grader.result("fit", code).items[0].checks[0].feedback.findings
+    assert any("step outside the loop" in each.message.render("en") for each in findings)
+
+
 @pytest.mark.parametrize("style", RIGHT)
 def test_a_right_loop_is_accused_of_nothing(grader, style):
     result = grader.result("fit", program(RIGHT[style]))

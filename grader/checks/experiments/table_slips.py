@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from grader.checks.networks.mlp import sigmoid
 SAME_RUN = Margin(1e-6, 1e-5)  # a loss to its sixth decimal
 ROUNDED = Margin(1e-4, 0.01)
 SECOND_RUN = Margin(1e-6, 0.05)
+MOST_REORDERED = 5  # columns, as every order of them is tried
 
 Figures = Sequence[Mapping[str, Sequence[float]]]  # for each row, what each cell may hold
 
@@ -110,6 +111,13 @@ def _swapped_columns(rows: Sequence[Row], figures: Figures, columns: list[str]) 
         for a, b in combinations(columns, 2):
             if misses({}) and not misses({a: b, b: a}):
                 return _("The figures of `{a}` and `{b}` are in each other's columns.", a=a, b=b)
+        orders = permutations(columns) if misses({}) and len(columns) <= MOST_REORDERED else ()
+        if any(not misses(dict(zip(columns, order, strict=True))) for order in orders):
+            return _(
+                "Each row has the right figures for {columns}, but in another order. Print each "
+                "input beside its probability, and compare with the header.",
+                columns=listed(f"`{name}`" for name in columns),
+            )
     return None
 
 

@@ -248,6 +248,11 @@ class Fault:
         with suppress(SubmissionError):
             if step == 1 and (hint := self._hint_on_first_update()):
                 return hint
+        if step == 1 and len(found) > 2 and not np.ptp(found):
+            return _(
+                "The first loss is right, and the next ones only repeat it. Check that the "
+                "forward pass and the update are both inside the loop."
+            )
         if step > 0:
             return _(
                 "The first loss is right, but a later one is not. Print what a step works "

@@ -127,7 +127,12 @@ def _cleared_while_accumulating(training: Training) -> Iterator[Evidence]:
                 found.append(wasted)
             last = clearing = wasted = None
     if len(found) > 1 and all(found) and (first := found[0]):
-        message = _("This clears gradients that were being added up for the next step.")
+        # A step outside its loop and a clearing inside it look the same from here.
+        message = _(
+            "`backward()` runs several times before a step, and this clears all but its last "
+            "gradients. Is the step outside the loop? Move it inside. Only if you mean to add "
+            "gradients up, clear them after each step instead."
+        )
         yield Evidence("gradients-cleared-before-step", first.line, message)
 
 

@@ -270,6 +270,7 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
         (b"sigmoid(model(X))", b"sigmoid(-model(X))", "Every row is right in `final_loss`."),
         (b"train(model, 600)", b"(train(model, 600) + train(model, 600))", "`train` twice"),
         (b"sigmoid(model(X))", b"sigmoid(model(X.flip(1)))", "`p01` and `p10` are in each other's"),
+        (b"sigmoid(model(X))", b"sigmoid(model(X.roll(1, 0)))", "but in another order"),
     ],
 )
 def test_a_table_of_other_figures_is_told_which(graded, sample_files, said, old, new, words):

@@ -306,6 +306,12 @@ def test_doubled_gradients_are_not_said_to_lack_the_output_weight(edited, said):
     assert ("lack the factor" in advice, "sum over" in advice) == (False, False)
 
 
+@pytest.mark.parametrize("name", ["weight", "bias"])
+def test_a_parameter_in_place_of_its_gradient_is_named(edited, said, name):
+    result = edited((f"model[0].{name}.grad.clone()", f"model[0].{name}.data.clone()"))
+    assert f"`grad_{name}` holds the parameter itself" in said(result)
+
+
 def test_old_gradients_of_the_biases_alone_are_stale(edited, lost, said):
     result = edited(("model.zero_grad()", "model[0].weight.grad = None"))
     assert lost(result) == {"probe": ("failed", "stale-gradients")}

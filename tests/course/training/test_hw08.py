@@ -20,7 +20,7 @@ def test_samples_right_on_a_kink_are_not_a_fault(edited, lost):
     ("change", "score", "words"),
     [
         (("hidden(X) > 0", "hidden(X) >= 0"), 81, "not with `>= 0`"),
-        (("hidden(X) > 0", "model(X) > 0"), 77, "`active_fraction`"),
+        (("hidden(X) > 0", "model(X) > 0"), 77, "counts the model's outputs"),
         (("(hidden(X) > 0)", "(hidden(X) > 0).any(0)"), 77, "share of the units"),
         (("(hidden(X) > 0)", "(hidden(X) > 0).sum(1)"), 77, "number of samples alone"),
         (("(hidden(X) > 0)", "((hidden(X) > 0).sum() / 100)"), 77, "divided by 100, but"),
@@ -39,6 +39,11 @@ def test_a_wrong_record_is_pointed_out(edited, lost, said, change, score, words)
     result = edited(change)
     assert (result.score, lost(result)) == (score, {"records": ("failed",)})
     assert words in said(result)
+
+
+def test_a_step_after_the_loop_is_told_to_move(edited, said):
+    result = edited(("        optimiser.step()", "    optimiser.step()"))
+    assert "both inside the loop" in said(result)
 
 
 def test_right_records_from_a_copy_earn_nothing(edited, lost):
