@@ -56,9 +56,9 @@ def expect_fits_xor(logits: Array, at: Handle) -> None:
     if abs(logits).max() < GUESSING:
         hint = _(
             "Guessing gives a loss of 0.69, so the model has learnt little. Print the loss at each "
-            "step, to see how many are made. If it never moves, check that the loop calls "
-            "`backward()` and `step()`, and that the optimiser holds this model's parameters. If "
-            "it settles at 0.69, print each layer's outputs on the four points."
+            "step, to see how many are made. If it never moves, check that `backward()` and "
+            "`step()` are both inside the loop, and that the optimiser holds this model's "
+            "parameters. If it settles at 0.69, print each layer's outputs on the four points."
         )
     elif cross_entropy(-logits, XOR) < SOLVED:
         hint = _(

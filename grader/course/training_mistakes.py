@@ -17,11 +17,11 @@ TRAINING_MISTAKES = {
         _("The gradients are cleared before they are used"),
         _(
             "Nothing may clear the gradients between `backward()` and the step. The order is "
-            "`zero_grad()`, `backward()`, `step()`."
+            "`zero_grad()`, `backward()`, `step()`, all three inside the loop."
         ),
     ),
     "step-before-backward": Mistake(
-        _("The step is taken before `backward()`"),
+        _("A step has no `backward()` before it"),
         _(
             "A step uses the gradients that `backward()` computes. Call `loss.backward()` first, "
             "and `optimiser.step()` after it."
