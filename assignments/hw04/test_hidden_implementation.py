@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
@@ -124,6 +125,26 @@ def test_gradient_check(student: Student, variant: Numbers, report: Report) -> N
         hint = _("Set the formula for that entry equal to the given number, and solve for `W0`.")
         read_w0(student)  # again, so that the report points at `W0` and not at a right gradient
         raise CheckFailure(message, hint=hint, about_last_call=True)
+    if stray := stray_entry(loss, student.fixed_gradient, w0):
+        message = _(
+            "At `w = {w}`, entry {index} of `fixed_gradient` is {claim}, but central differences "
+            "give {slope}. That far from `W0` it costs no points, but check your formula.",
+            w=show(stray.w),
+            index=stray.index,
+            claim=show(stray.claim),
+            slope=show(rounded(stray.slope)),
+        )
+        report.note(message)
+
+
+def stray_entry(loss: Handle, gradient: Handle, w0: Array) -> GradientEntry | None:
+    """A wrong formula can cross the right one at `W0`, as `6 * w` does `3 * w**2` at 2."""
+    with suppress(SubmissionError):  # the handout asks nothing of the functions out here
+        for entry in entries_at(loss, gradient, neighbours(w0, 0.5)[0])[:8]:  # calls take time
+            if not entry.is_confirmed():
+                is_wrong = entry.slope.is_precise and not entry.slope.allows(entry.claim)
+                return entry if is_wrong else None
+    return None
 
 
 def entries_at(loss: Handle, gradient: Handle, w: Array) -> list[GradientEntry]:
@@ -174,10 +195,10 @@ def rounded(slope: Slope) -> float:
     return round(slope.value, -math.ceil(math.log10(doubt))) + 0.0
 
 
-def neighbours(w0: Array) -> list[Array]:
+def neighbours(w0: Array, radius: float = RADIUS) -> list[Array]:
     """Two points at the edge of the ball, in directions that no simple symmetry hides."""
     directions = [np.sqrt(np.arange(len(w0)) + 1), -((-0.8) ** (np.arange(len(w0)) % 5))]
-    return [w0 + RADIUS * direction / np.linalg.norm(direction) for direction in directions]
+    return [w0 + radius * direction / np.linalg.norm(direction) for direction in directions]
 
 
 def drawing(entry: GradientEntry, buggy: Array) -> Bars:

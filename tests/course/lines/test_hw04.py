@@ -294,3 +294,16 @@ def fixed_gradient(w):
 def test_a_witness_that_forgets_relu_is_shown_its_units(graded, hints):
     result = graded("hw04", edits=[("answers.yaml", "y: [1, 0, 1]", "y: [-2, 0, 1]")])
     assert "after ReLU, its units give `[0, 1]`" in hints(result, "optimisation-case")[0]
+
+
+@pytest.mark.parametrize(("slope", "is_noted"), [("3 * w[0] ** 2", False), ("6 * w[0]", True)])
+def test_a_formula_that_is_right_only_near_w0_gets_a_note(graded, losses, notes, slope, is_noted):
+    code = f"""
+W0 = [2.0, 7.0]
+def loss(w): return w[0] ** 3 + w[0] * w[1]
+def buggy_gradient(w): return [{slope}, w[0]]
+def fixed_gradient(w): return [{slope} + w[1], w[0]]
+"""
+    result = graded("hw04", files={"solution.py": code})
+    assert "implementation-case" not in losses(result)
+    assert ("check your formula" in notes(result, "implementation-case")) == is_noted
