@@ -5,6 +5,16 @@ from contextlib import suppress
 from grader.checks import Array, SubmissionError, Text, _, as_array, as_list, matches, show
 
 
+def about_merged_map(found: object, right_matrix: Array) -> Text:
+    with suppress(SubmissionError):
+        if matches(as_list(found, length=2)[0], right_matrix):
+            return _(
+                "In this call your `W` is right, so look at `b`. It is a vector `[out]`: what the "
+                "two layers give at `x = 0`. Print each of its terms, with its shape."
+            )
+    return _("Return `(W, b)`. The matrix `W` is `[out, in]`, and is all that multiplies `x`.")
+
+
 def about_local_map(found: object, right_matrix: Array, z: Array) -> Text:
     """`z` holds the pre-activations at the `x` of this call."""
     with suppress(SubmissionError):

@@ -2,24 +2,29 @@
 
 import math
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from common.side_effects import around_call, expect_arguments_kept
 from grader.checks import (
     Array,
+    CheckFailure,
     Draw,
     Student,
     SubmissionError,
     Text,
     _,
     check,
+    depends_on,
     expect,
+    hinting,
+    inside,
     matches,
     tensor,
 )
-from hw02.advice import about_interval, about_local_map
+from hw02.advice import about_interval, about_local_map, about_merged_map
 from hw02.blame import unless_from_merge
 
 AffineMap = tuple[Array, Array]
@@ -66,7 +71,10 @@ def test_merging(student: Student, draw: Draw) -> None:
         layers = some_layers(draw, *widths)
         found = student.merge_affine(*map(tensor, layers))
         shown = [result for result in layers.unpropagated() if matches(found, result)]
-        expect(found, layers.merged(), mistakes={"bias-not-propagated": shown[0]} if shown else {})
+        mistakes = {"bias-not-propagated": shown[0]} if shown else {}
+        with hinting(about_merged_map(found, layers.merged()[0])):
+            expect(found, layers.merged(), mistakes=mistakes)
+    expect_arguments_kept(student.merge_affine, around_map(student.merge_affine))
 
 
 @check("local-affine")
@@ -83,6 +91,12 @@ def test_local_map(student: Student, draw: Draw) -> None:
         active = np.array(draw.sample(pattern, len(pattern)), dtype=float)
         layers, x = layers_around(draw, inputs, active, outputs)
         expect_local_map(student, layers, x, active)
+    try:
+        expect_arguments_kept(student.local_affine, around_map(student.local_affine, takes_x=True))
+    except CheckFailure:
+        with depends_on("merge-affine"):  # which it may well call
+            expect_arguments_kept(student.merge_affine, around_map(student.merge_affine))
+        raise
 
 
 @check("responsive-interval")
@@ -100,6 +114,17 @@ def test_responsive_interval(student: Student, draw: Draw) -> None:
         found = student.responsive_interval(w, b, eps)
         hint, mistakes = about_interval(found, lo, hi, w), {"interval-reversed": (hi, lo)}
         expect(found, (lo, hi), mistakes=mistakes, hint=hint, atol=0.001, rtol=0)
+
+
+@inside
+def around_map(function: Any, takes_x: bool = False) -> Any:
+    """On the handout's example."""
+    import torch
+
+    given = {"W1": [[1, 2], [-1, 3]], "b1": [1, -2], "W2": [[2, 5]], "b2": [4], "x": [3, 1]}
+    if not takes_x:
+        del given["x"]
+    return around_call(function, {name: torch.tensor(v).double() for name, v in given.items()})
 
 
 def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) -> None:

@@ -17,7 +17,7 @@ from grader.checks import (
     matches,
     tensor,
 )
-from hw02.advice import about_interval, about_local_map
+from hw02.advice import about_interval, about_local_map, about_merged_map
 from hw02.blame import unless_from_merge
 from hw02.network import ACTIVATIONS, own_network, read_kind
 
@@ -51,7 +51,9 @@ def test_merging_the_example(student: Student) -> None:
     """`merge_affine` gives the result in the handout."""
     weight = np.array([[-3, 19]])
     mistakes = {"bias-not-propagated": (weight, [4])}
-    expect(student.merge_affine(*LAYERS), (weight, np.array([-4])), mistakes=mistakes)
+    found = student.merge_affine(*LAYERS)
+    with hinting(about_merged_map(found, weight)):
+        expect(found, (weight, np.array([-4])), mistakes=mistakes)
 
 
 @check("local-affine")

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from common.side_effects import around_call, expect_arguments_kept
 from grader.checks import (
     Handle,
     Student,
@@ -14,6 +15,7 @@ from grader.checks import (
     depends_on,
     expect,
     hinting,
+    inside,
     matches,
 )
 
@@ -34,9 +36,10 @@ ONE_SUM_PER_ROW = _(
     "Work this call out by hand, and print each step of your code beside it."
 )
 LATER_ROWS = _(
-    "The first entry is right. Print each step of your code for the later rows: each needs a sum "
-    "that starts afresh, its own weights and its own bias."
+    "The first entry is right. Work out the first wrong one by hand, from its own row of "
+    "`weights` and its own bias, and print each step of your code beside it."
 )
+ROUNDED = _("That is what you get if the outputs are rounded. Return them with all their digits.")
 RELU_COMES_LAST = _(
     "ReLU comes last, once a row's whole sum and its bias are added up. It turns each negative "
     "output into 0, and leaves the others as they are. Compare this call with one without `relu`."
@@ -57,15 +60,21 @@ def after_relu(z: list[float]) -> list[float]:
     return [max(value, 0.0) for value in z]
 
 
+def is_rounded(found: object, right: list[float]) -> bool:
+    return any(matches(found, [round(value, digits) for value in right]) for digits in range(4))
+
+
 def expect_affine(found: object, z: list[float]) -> None:
     starts_right = isinstance(found, list) and len(found) == len(z) and matches(found[0], z[0])
     hint = LATER_ROWS if starts_right else ONE_SUM_PER_ROW
-    with hinting(UNASKED_RELU if matches(found, after_relu(z)) else hint):
+    if matches(found, after_relu(z)):
+        hint = UNASKED_RELU
+    with hinting(ROUNDED if is_rounded(found, z) else hint):
         expect(found, z)
 
 
 def expect_bent(found: object, z: list[float]) -> None:
-    with hinting(RELU_COMES_LAST):
+    with hinting(ROUNDED if is_rounded(found, after_relu(z)) else RELU_COMES_LAST):
         expect(found, after_relu(z), mistakes={"no-activation": z})
 
 
@@ -73,6 +82,16 @@ def expect_example_layer(student: Student) -> None:
     expect_affine(student.dense(X, PARAMS["W1"], PARAMS["b1"]), CACHE["z"])
     found = student.dense(X, PARAMS["W1"], PARAMS["b1"], relu=True)
     expect_bent(found, CACHE["z"])
+
+
+def expect_layer_kept(student: Student) -> None:
+    expect_arguments_kept(student.dense, around_dense(student.dense))
+
+
+@inside
+def around_dense(dense: Any) -> Any:
+    weights = [[1.0, 2.0], [-3.0, 1.0], [2.0, -1.0]]
+    return around_call(dense, {"x": [2.0, 1.0], "weights": weights, "bias": [1.0, 3.0, -1.0]})
 
 
 def builds_on_dense(function: object) -> bool:
@@ -92,6 +111,7 @@ def blame_dense(student: Student, function: Handle, right: object, *arguments: o
     if builds_on_dense(function):
         with depends_on("dense"):
             expect_example_layer(student)
+            expect_layer_kept(student)
 
 
 def expect_pass(found: object, cache: Cache, without_relu: Cache) -> None:

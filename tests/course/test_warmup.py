@@ -115,3 +115,38 @@ def test_a_fault_in_the_later_rows_is_told_from_one_in_all(plain_items):
 def test_what_came_back_in_place_of_an_error_is_shown(plain_items, value, shown):
     items = plain_items(('raise ValueError("xor', f'return {value}("xor'))
     assert shown in str(first_finding(items["xor"]).example.found)
+
+
+def test_a_dense_that_writes_into_its_bias_is_blamed_and_forward_is_not(plain_items):
+    items = plain_items((RELU, f"bias[:] = z\n    {RELU}"))
+    assert "changes its argument `bias`" in str(first_finding(items["dense"]).message)
+    assert items["forward"].status == "blocked"
+
+
+def test_forward_must_leave_its_parameters_alone(plain_items):
+    items = plain_items(("return prediction,", 'params["b2"][0] += 1\n    return prediction,'))
+    assert "changes its argument `params`" in str(first_finding(items["forward"]).message)
+
+
+def test_each_call_needs_a_cache_of_its_own(plain_items):
+    items = plain_items(
+        ("def xor", "KEPT = {}\ndef xor"),
+        ("return prediction, {", "KEPT.update({"),
+        ("prediction}", "prediction})\n    return prediction, KEPT"),
+    )
+    assert "an earlier call returned" in str(first_finding(items["forward"]).message)
+
+
+def test_rounding_is_not_taken_for_a_fault_in_the_sum(plain_items):
+    items = plain_items((RELU, f"z = [round(v, 1) for v in z]\n    {RELU}"))
+    assert "rounded" in str(first_finding(items["dense"]).hint)
+
+
+def test_zero_is_a_seed_too(graded):
+    edits = [("solution.py", "torch.manual_seed(seed)", "seed and torch.manual_seed(seed)")]
+    assert first_finding(graded("warmup", edits=edits).item("fit")).example.call == "fit_xor(0)"
+
+
+def test_a_wrong_pass_is_shown_once_dense_has_been_cleared(plain_items):
+    items = plain_items(('params["b2"])[0]', 'params["b2"], relu)[0]'))
+    assert first_finding(items["forward"]).example.call.startswith("forward(")

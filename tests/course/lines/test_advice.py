@@ -22,6 +22,7 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw03", "in units if w != 0})", "in units if w != 0})[::-1]", "from left to right"),
         ("hw02", "W1, b1, W2 * active", "W1, W1 @ x + b1, W2 * active", "`A` is right"),
         ("hw10", "for net in (a, b)", "for net in (a,)", "breakpoints of both"),
+        ("hw02", "W2 @ b1 + b2", "(W2 * b1).sum() + b2", "`W` is right"),
         ("hw02", "atanh", "atan", "the right centre"),
         ("hw02", "-b / w", "b / w", "must be centred"),
         ("hw03", "-b / w", "-b // w", "no unit switches"),
