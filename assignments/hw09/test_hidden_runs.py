@@ -73,7 +73,9 @@ def test_run_trains_the_right_model(experiment: Experiment) -> None:
         )
         fail(_("Two different seeds give the very same model."), at=at, hint=hint)
     if ignores_steps(experiment, seed, short):
-        hint = _("Update the weights `steps` times, and return the model that you updated.")
+        hint = _(
+            "Update the weights `steps` times, and only then return the model that you updated."
+        )
         fail(_("The model is the same however many `steps` it is given."), at=at, hint=hint)
 
 
@@ -116,6 +118,8 @@ def ignores_steps(experiment: Experiment, seed: int, short: Array) -> bool:
     """An optimiser that has converged may stand still, so it takes a run of no steps to tell."""
     if np.array_equal(short, experiment.logits(("wide", seed))["train"]):
         with suppress(SubmissionError):  # `run` need not cope with 0
-            untrained = as_model(experiment.student.run(experiment.widths["wide"], seed, 0))
-            return np.array_equal(short, experiment.outputs(untrained))
+            untrained = experiment.student.run(experiment.widths["wide"], seed, 0)
+            if untrained is None:  # its only `return` is inside the loop
+                return True
+            return np.array_equal(short, experiment.outputs(as_model(untrained)))
     return False

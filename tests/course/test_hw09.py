@@ -207,6 +207,7 @@ def test_a_wrong_way_of_measuring_is_told(experiment, measure, words):
         (("nn.Linear(a, b)", "nn.Linear(a, b, bias=False)"), "no bias"),
         (("range(steps)", "range(0)"), "however many"),
         (("range(steps)", "range(100)"), "however many"),
+        (("    return model", "        return model"), "however many"),
         (("optimiser.step()", "pass"), "no step ever"),
         (("model.parameters()", "model[-1].parameters()"), "never learn"),
     ],
