@@ -28,10 +28,10 @@ TRAINING_MISTAKES = {
         ),
     ),
     "never-stepped": Mistake(
-        _("Weights get gradients, but are never updated"),
+        _("Weights get gradients, but no update follows"),
         _(
-            "`backward()` only computes gradients. Call `optimiser.step()` after it. If you update "
-            "by hand, change each weight in place, as in `p -= lr * p.grad`."
+            "`backward()` only computes gradients. Call `optimiser.step()` after it, inside the "
+            "loop. If you update by hand, change each weight in place, as in `p -= lr * p.grad`."
         ),
     ),
     "optimiser-recreated": Mistake(

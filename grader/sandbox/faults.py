@@ -142,6 +142,12 @@ def _raised(raised: Raised, subject: Text) -> Text:
             "`torch.cuda.is_available()`, and load weights with `map_location`.",
             subject=subject,
         )
+    if "backward through the graph a second time" in detail:  # torch's own advice seldom fits
+        return _(
+            "{subject} calls `backward()` twice through one forward pass. Each `backward()` needs "
+            "a forward pass of its own, so compute the outputs and the loss anew before it.",
+            subject=subject,
+        )
     if "Can't get attribute" in detail and "<module 'solution'" in detail:
         return _(
             "{subject} loads a whole saved object, whose class was defined in the program that "

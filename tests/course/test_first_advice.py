@@ -141,3 +141,17 @@ def test_broken_training_comes_before_the_table_that_it_spoils(advice):
 def test_right_labels_are_not_blamed_for_a_target_that_is_not_xor(advice):
     mistake, words = advice("hw07", "solution.py", ("0.5) != (x2", "0.5) == (x2"))
     assert (mistake, "target(0.0, 0.0)" in words) == (None, True)
+
+
+FORWARD, LOOP = "loss = criterion(model(X), Y)", "for _ in range(steps):"
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        ([(FORWARD, "pass"), (LOOP, f"{FORWARD}\n    {LOOP}")], "twice through one forward pass"),
+        ([("    return losses", "        return losses")], "be returned after it"),
+    ],
+)
+def test_a_line_on_the_wrong_side_of_the_loop(advice, edits, words):
+    assert words in advice("hw05", "solution.py", *edits)[1]

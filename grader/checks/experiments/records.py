@@ -67,6 +67,8 @@ def _refuse_count(student: Student, model: Model, count: int, steps: int) -> NoR
             "of the samples together.",
             count=for_one,
         )
+    elif count == 1:
+        hint = _("The list must be made before the loop, grow inside it, and be returned after it.")
     elif for_one == count and steps > 1:
         hint = _("It returns as many for 1 step. The argument `steps` must decide how many.")
     fail(message, at=student.train, hint=hint)

@@ -154,7 +154,7 @@ def _never_stepped(training: Training) -> Iterator[Evidence]:
     for optimiser in training.optimisers:
         is_in_use = any(training.reached[weight] > 1 for weight in optimiser.weights)
         if is_in_use and updated.isdisjoint(optimiser.weights):
-            message = _("This optimiser's weights get gradients, but it never takes a step.")
+            message = _("This optimiser's weights get gradients pass after pass, with no step.")
             yield Evidence("never-stepped", optimiser.line, message, may_be_freezing=True)
 
 
