@@ -28,6 +28,7 @@ RECIPE = Recipe(X, Y, "bce", "adam", rate=0.05)
 ACTIVATION = "tanh"
 NARROW = 2  # the wide network and the number of steps are in variant.py
 SEED_COUNT = 5
+ALIKE_SEEDS = (0, 1, 8001)  # near each other, or with the same last digits
 SOLVED = 0.02
 TOLERANCES = {"final_loss": Margin(1e-4, 0.05)} | dict.fromkeys(PROBABILITIES, Margin(0.02))
 EXAMPLE_WEIGHTS = [0.5, -0.4, 0.3, 0.8, 0.1, -0.2, 0.7, -0.6, 0.4]  # W1, b1, W2 and b2
@@ -69,6 +70,16 @@ def experiment_of(student: Student, variant: Numbers) -> Runs:
         tolerances=TOLERANCES,
         slips=wrong_labels(RECIPE),
     )
+
+
+def expect_own_start_for_each_seed(student: Student, hidden: int, own: list[int]) -> None:
+    seed_of: dict[bytes, int] = {}
+    for seed in (*own, *ALIKE_SEEDS):
+        network = build(student, hidden, seed)
+        if (first := seed_of.setdefault(network.start.flat.tobytes(), seed)) != seed:
+            message = _("Seeds {a} and {b} give the same weights.", a=first, b=seed)
+            hint = _("For both, print the number that you seed the generator with.")
+            fail(message, at=student.build_model, hint=hint)
 
 
 def figures_of(run: Run) -> dict[str, list[float]]:

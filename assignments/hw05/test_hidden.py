@@ -24,10 +24,12 @@ def test_any_width(student: Student, variant: Numbers) -> None:
 
 
 @check("reproducible")
-def test_seed_decides_the_start(student: Student, variant: Numbers) -> None:
+def test_seed_decides_the_start(student: Student, variant: Numbers, experiment: task.Runs) -> None:
     """The start depends on `seed` alone, and differs from seed to seed and from unit to unit."""
     for hidden in (task.NARROW, variant["wide"]):
         expect_random_start(partial(task.build, student, hidden))
+        own = [seed for width, seed in experiment.keys if width == hidden]
+        task.expect_own_start_for_each_seed(student, hidden, own)
 
 
 @check("training")

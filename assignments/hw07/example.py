@@ -116,4 +116,7 @@ def other_figure(found: object, right: Scores) -> Text | None:
         wrong = {split: {"accuracy": float(x)} for split, x in zip(right, figures, strict=True)}
         if len(right) > 1 and matches(found, wrong, atol=ROUNDING):  # one may be a coincidence
             return advice
+    rounded = {split: {"accuracy": round(score["accuracy"], 1)} for split, score in right.items()}
+    if matches(found, rounded, atol=1e-6) and not matches(right, rounded, atol=ROUNDING):
+        return _("That is what you get if you round to one decimal. Keep at least two.")
     return None

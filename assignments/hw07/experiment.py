@@ -42,6 +42,7 @@ class Fit:
     inputs: Array  # every point that it was run on while `fit` made it
     corners: Array  # in each form that its training may have been given them
     widths: set[int]  # the lengths of its parameters along any axis
+    is_round: bool  # no weight has more than two decimals
     at_corners: Array
     at_probes: Array
     drawing: Plot
@@ -50,12 +51,13 @@ class Fit:
 # Both files of checks need this run, and training is slow. The arguments are new for each student.
 @lru_cache(maxsize=1)
 def first_fit(student: Student, files: Files) -> Fit:
-    found, inputs, corners, widths = as_list(fit_and_look(student.fit), length=4)
+    found, inputs, corners, widths, is_round = as_list(fit_and_look(student.fit), length=5)
     model = as_model(found)
     return Fit(
         as_array(inputs, finite=False).reshape(-1, 2),
         as_array(corners, finite=False).reshape(-1, 2),
         set(map(as_integer, as_list(widths))),
+        is_round is True,
         logits_of(model, CORNERS),
         logits_of(model, PROBES),
         _draw_model(model, files),

@@ -7,7 +7,8 @@ from grader.checks import inside
 
 @inside
 def fit_and_look(fit: Any) -> Any:
-    """The model, the points that it or its weights were run on, the corners, and its widths.
+    """The model, the points that it or its weights were run on, the corners, and two facts of
+    its weights: their widths, and whether all are round numbers.
 
     A model may rescale its input. If its layers were trained apart from it, the corners are given
     in every form that they take inside it.
@@ -47,7 +48,7 @@ def fit_and_look(fit: Any) -> Any:
     with torch.nn.modules.module.register_module_forward_pre_hook(note), NoteProducts():
         model = fit()
     if not isinstance(model, torch.nn.Module):
-        return model, [], [], []
+        return model, [], [], [], False
     layers = [module for module in model.modules() if not [*module.children()]]
     first = next((module for module in seen if module in layers), model)
     batches = seen[model]
@@ -63,4 +64,6 @@ def fit_and_look(fit: Any) -> Any:
         gaps = (by_hand[:, None] - torch.cat(forms)).abs().amax(2)
         batches = [*batches, by_hand[gaps.amin(1) > 1e-4]]
     widths = [size for weights in model.parameters() for size in weights.shape]
-    return model, distinct(batches), torch.cat(forms) if is_bypassed else corners, widths
+    is_round = bool(widths) and all(torch.equal(w, w.round(decimals=2)) for w in model.parameters())
+    given = torch.cat(forms) if is_bypassed else corners
+    return model, distinct(batches), given, widths, is_round

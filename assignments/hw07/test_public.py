@@ -89,6 +89,12 @@ def test_model_fits_the_corners(
         with suppress(SubmissionError):
             hold_out(points_of(read_samples(files)), unless_in=fit.corners, fewest=1)
     expect_fits_xor(fit.at_corners, student.fit)
+    if fit.is_round and not fit.inputs.size:  # training in NumPy is not seen either, but is fine
+        message = _("No training was seen in `fit`, and every weight is a round number.")
+        hint = _(
+            "Start from random weights, train them on the corners, and return them as they end."
+        )
+        fail(message, at=student.fit, hint=hint)
     if variant["hidden"] not in (None, *fit.widths):
         message = _("Your handout asks for a layer of {units} units.", units=variant["hidden"])
         fail(message, at=student.fit)

@@ -98,6 +98,18 @@ def expect_zero_is_inactive(runs: TwoRuns) -> None:
         )
         hint = _("Count with `> 0`, not with `>= 0`.")
         fail(message, at=runs.student.train, hint=hint, credit=0.5)
+    # Many ways to write ReLU have a slope at 0. That is a fault only where it changes the records.
+    meets_zero = (pre_activations(runs.starts["active"], runs.recipe.x) == 0).any()
+    if meets_zero and not RECORD.allows(norm := run.records["grad_norm"][0], 0):
+        message = _(
+            "With every pre-activation at exactly 0, `grad_norm` is {found}, not 0. Your active "
+            "start has such a pre-activation.",
+            found=f"{norm:.4g}",
+        )
+        hint = _(
+            "The slope at 0 must be 0. `torch.relu` has that, but `clamp` and `maximum` do not."
+        )
+        fail(message, at=runs.student.train, hint=hint, credit=0.5)
 
 
 def expect_counted_in_each_step(runs: TwoRuns) -> None:

@@ -39,10 +39,14 @@ class Experiment:
     def runs(self) -> list[Run]:
         return list(product(CONFIGS, self.seeds))
 
+    @property
+    def few_steps(self) -> int:
+        """A number that is small and is not the protocol's."""
+        return 60 if self.steps == 50 else 50
+
     def short_run(self, config: str, seed: int) -> Model:
-        """A new call, for a number of steps that is small and is not the protocol's."""
-        steps = 60 if self.steps == 50 else 50
-        return as_model(self.student.run(self.widths[config], seed, steps))
+        """A new call, for a few steps."""
+        return as_model(self.student.run(self.widths[config], seed, self.few_steps))
 
     def logits(self, run: Run, nudge: int = 0) -> Logits:
         """From the whole run. With a `nudge`, as another machine's rounding might leave it."""

@@ -25,6 +25,7 @@ from grader.checks import (
 from grader.checks.networks import expect_architecture, read_mlp
 from hw09.data import read_data
 from hw09.hidden_figures import COLUMNS, expect_column, figure_of
+from hw09.hidden_labels import short_run_on_own_labels
 from hw09.hidden_reruns import Experiment
 from hw09.hidden_selection import winners
 from hw09.protocol import (
@@ -66,7 +67,8 @@ def test_run_trains_the_right_model(experiment: Experiment) -> None:
 
     short = experiment.outputs(models["wide"])
     experiment.expect_repeatable()
-    if np.array_equal(short, experiment.outputs(experiment.short_run("wide", seed + 1))):
+    other = short_run_on_own_labels(experiment, "wide", seed + 1)
+    if np.array_equal(short, experiment.outputs(other)):
         hint = _(
             "Print the starting weights for two seeds. They should be drawn from `seed`, but the "
             "last seed that was set decides them, even one set by `make_data`."

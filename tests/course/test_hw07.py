@@ -381,3 +381,20 @@ def test_accuracies_from_a_faulty_evaluate_are_traced_to_it(graded):
 def test_a_split_of_unreadable_rows_says_that_they_were_left_out(graded):
     result = graded("hw07", edits=[QUICK, ("samples.csv", "extrapolation", "far away")])
     assert "left out, 16 in all" in hints_of(item(result, "sample-design"))
+
+
+TYPED_WEIGHTS = """
+    nn.utils.vector_to_parameters(torch.zeros(33), model.parameters())
+    model[0].weight.data[:2], model[0].bias.data[:2] = 10, torch.tensor([-5, -15])
+    model[2].weight.data[0, :2], model[2].bias.data[0] = torch.tensor([8, -8]), -8
+    for _ in range(0):"""
+
+
+def test_weights_that_are_typed_in_are_not_training(graded):
+    result = graded("hw07", edits=[("solution.py", "\n    for _ in range(300):", TYPED_WEIGHTS)])
+    assert "Start from random weights" in hints_of(item(result, "results"))
+
+
+def test_accuracies_of_one_decimal_are_told_so(graded):
+    rounded = ("solution.py", "sum(hits) / len(hits)", "round(sum(hits) / len(hits), 1)")
+    assert "one decimal" in hints_of(item(graded("hw07", edits=[QUICK, rounded]), "evaluate"))

@@ -366,3 +366,11 @@ def test_splits_that_begin_alike_are_told_so(graded, part, is_told):
     task = item(graded("hw09", edits=[edit]), "task")
     assert task.mistakes == ["splits-overlap"]
     assert ("begin with the same points" in str(findings_of(task)[0].hint)) == is_told
+
+
+@pytest.mark.parametrize(("labels", "is_told"), [("y", True), ("1 - y[i]", True), ("y[i]", False)])
+def test_shuffled_points_must_keep_their_labels(graded, labels, is_told):
+    shuffled = f"(model(x[i := torch.randperm(len(x))])[:, 0], {labels})"
+    result = graded("hw09", edits=[("solution.py", "(model(x)[:, 0], y)", shuffled)])
+    messages = [str(finding.message) for finding in findings_of(item(result, "run-table"))]
+    assert any("another label" in message for message in messages) == is_told

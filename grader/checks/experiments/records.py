@@ -71,6 +71,11 @@ def _refuse_count(student: Student, model: Model, count: int, steps: int) -> NoR
         hint = _("The list must be made before the loop, grow inside it, and be returned after it.")
     elif for_one == count and steps > 1:
         hint = _("It returns as many for 1 step. The argument `steps` must decide how many.")
+    elif 2 < count < steps - 1:  # two may be a pair of results, and one too few a slip in `range`
+        hint = _(
+            "Every step must be made and recorded, however low the loss gets. Find what ends the "
+            "loop, and what decides whether a step adds its entry."
+        )
     fail(message, at=student.train, hint=hint)
 
 

@@ -347,3 +347,16 @@ def test_the_parameters_that_the_seed_misses_are_named(edited, said):
     unseeded = "    model[0].bias.data += __import__('time').time_ns() % 1000003 / 1e6\n"
     lines = MODEL.replace("return", "model =") + unseeded + "    return model\n"
     assert "They differ in `0.bias`." in said(edited((MODEL, lines), files={"runs.csv": None}))
+
+
+@pytest.mark.parametrize(
+    ("seed", "pair"), [("seed % 1000", "1 and 8001"), ("seed // 2", "38 and 39")]
+)
+def test_seeds_that_share_a_start_are_named(edited, said, seed, pair):
+    result = edited(("manual_seed(seed)", f"manual_seed({seed})"), files={"runs.csv": None})
+    assert f"Seeds {pair} give the same weights." in said(result)
+
+
+def test_an_early_stop_is_sent_to_where_the_entries_end(edited, said):
+    stop = STEP + "        if loss < 0.02:\n            break\n"
+    assert "Find what ends the loop" in said(edited((STEP, stop), files={"runs.csv": None}))

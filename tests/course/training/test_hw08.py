@@ -237,3 +237,19 @@ def test_weights_that_blow_up_are_not_said_to_end_where_they_should(edited, said
 def test_a_figure_that_never_changes_is_told_so(edited, said):
     stale = ("gradient.norm().item()", "records[0]['grad_norm'] if records else gradient.norm()")
     assert "`grad_norm` keeps its first value" in said(edited(stale))
+
+
+CLAMP = """class Clamp(nn.Module):
+    def forward(self, z):
+        return z.clamp(min=0)
+
+
+def build_model("""
+
+
+@pytest.mark.parametrize(
+    ("biases", "is_told"), [("[0.3, 0.2, -0.125, 0.4]", True), (ACTIVE, False)]
+)
+def test_a_slope_at_zero_counts_only_where_the_start_meets_it(edited, said, biases, is_told):
+    result = edited(("nn.ReLU()", "Clamp()"), ("def build_model(", CLAMP), (ACTIVE, biases))
+    assert ("The slope at 0 must be 0" in said(result)) == is_told

@@ -1,0 +1,65 @@
+"""Finds whether `run` gives its loss each point's own label."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.checks import Model, _, as_array, as_list, as_model, fail, inside
+from hw09.hidden_reruns import Experiment
+
+MOST_CHANGED = 0.25  # a few labels may be flipped on purpose, as noise
+FEWEST_SEEN = 32
+
+
+def short_run_on_own_labels(experiment: Experiment, config: str, seed: int) -> Model:
+    """Poor results are no fault by themselves, so this looks at what the loss is given."""
+    run = experiment.student.run
+    found = run_and_look(run, experiment.widths[config], seed, experiment.few_steps)
+    model, rows = as_list(found, length=2)
+    points, labels = experiment.data["train"]
+    own = set(map(tuple, np.column_stack([points, labels]).astype(np.float32).tolist()))
+    seen = as_array(rows, finite=False).reshape(-1, 3).tolist()
+    right = sum((x1, x2, label) in own for x1, x2, label in seen)
+    wrong = sum((x1, x2, y) not in own and (x1, x2, 1 - y) in own for x1, x2, y in seen)
+    if wrong > MOST_CHANGED * max(right + wrong, FEWEST_SEEN):
+        message = _(
+            "Of the first {total} samples from `train` that reach your loss, {count} come with "
+            "another label than in `make_data`.",
+            total=right + wrong,
+            count=wrong,
+        )
+        hint = _(
+            "Print a batch beside its labels, and compare them with `train`. Whatever reorders "
+            "or picks the points must do the same to the labels."
+        )
+        fail(message, at=run, hint=hint)
+    return as_model(model)
+
+
+@inside
+def run_and_look(run: Any, *arguments: Any) -> Any:
+    """The model, and `[x1, x2, label]` for the first samples that go straight into a torch loss."""
+    import torch
+
+    last: list[Any] = []  # the points and the logits of the latest pass
+    rows: list[list[float]] = []
+
+    def note(_module: object, inputs: tuple[Any, ...], logits: Any) -> None:
+        if inputs and all(isinstance(each, torch.Tensor) for each in (inputs[0], logits)):
+            x = inputs[0]
+            if len(rows) < 200 and not x.requires_grad and x.shape == (logits.numel(), 2):
+                last[:] = x.float().tolist(), logits
+
+    class NoteLabels(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            result = func(*args, **(kwargs or {}))
+            if func is torch.nn.functional.binary_cross_entropy_with_logits and last:
+                (points, logits), labels = last, args[1].flatten().tolist()
+                is_same = args[0].data_ptr() == logits.data_ptr() and len(points) == len(labels)
+                if is_same and result.requires_grad:
+                    rows.extend([*point, y] for point, y in zip(points, labels, strict=True))
+                last.clear()
+            return result
+
+    with torch.nn.modules.module.register_module_forward_hook(note), NoteLabels():
+        return run(*arguments), rows
