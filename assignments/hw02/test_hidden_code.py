@@ -60,6 +60,8 @@ class Slip(NamedTuple):
 PROBE = Layers(
     np.array([[1.0], [1], [-1], [-1]]), np.array([3.0, -2, 5, -7]), 2 * np.eye(4), np.ones(4)
 )
+# Rounding leaves products of halves as they are, so it takes numbers like these to show it.
+FINE = Layers(np.array([[1 / 3], [-2 / 7]]), np.array([1, -2]) / 11, np.eye(2) / 3, np.ones(2) / 7)
 IDLE_BIASES = _("Your `A` leaves the inactive units out, but your `c` still counts their biases.")
 NO_BIAS = _("Your units switch on `W1 @ x` alone. A unit is active where `W1 @ x + b1 > 0`.")
 
@@ -67,8 +69,8 @@ NO_BIAS = _("Your units switch on `W1 @ x` alone. A unit is active where `W1 @ x
 @check("merge-affine")
 def test_merging(student: Student, draw: Draw) -> None:
     """`merge_affine` on layers of any size."""
-    for widths in ((2, 2, 2), (3, 4, 2), (1, 3, 1), (5, 1, 4), (8, 16, 6)):
-        layers = some_layers(draw, *widths)
+    sizes = (2, 2, 2), (3, 4, 2), (1, 3, 1), (5, 1, 4), (8, 16, 6)
+    for layers in (*(some_layers(draw, *widths) for widths in sizes), FINE):
         found = student.merge_affine(*map(tensor, layers))
         shown = [result for result in layers.unpropagated() if matches(found, result)]
         mistakes = {"bias-not-propagated": shown[0]} if shown else {}
@@ -91,6 +93,7 @@ def test_local_map(student: Student, draw: Draw) -> None:
         active = np.array(draw.sample(pattern, len(pattern)), dtype=float)
         layers, x = layers_around(draw, inputs, active, outputs)
         expect_local_map(student, layers, x, active)
+    expect_local_map(student, FINE, np.ones(1), np.array([1.0, 0.0]))
     try:
         expect_arguments_kept(student.local_affine, around_map(student.local_affine, takes_x=True))
     except CheckFailure:

@@ -52,7 +52,10 @@ STEPS = {
     "x": _("The cache's `x` is the input, unchanged."),
     "z": _("`z` is `W1 x + b1`. Work this call out by hand, and print your steps beside it."),
     "h": _("`h` is `z` with its negative entries set to 0, or simply `z` if `relu` is false."),
-    "prediction": _("`z` and `h` are right. The prediction is just `W2 h + b2`, as one number."),
+    "prediction": _(
+        "`z` and `h` are right. The prediction is `W2 h + b2` as one number, with no ReLU or "
+        "rounding."
+    ),
 }
 
 
@@ -61,7 +64,7 @@ def after_relu(z: list[float]) -> list[float]:
 
 
 def is_rounded(found: object, right: list[float]) -> bool:
-    return any(matches(found, [round(value, digits) for value in right]) for digits in range(4))
+    return any(matches(found, [round(value, digits) for value in right]) for digits in range(5))
 
 
 def expect_affine(found: object, z: list[float]) -> None:

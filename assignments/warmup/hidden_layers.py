@@ -9,6 +9,15 @@ Vector = list[float]
 Matrix = list[Vector]
 Layer = Callable[..., Vector]
 
+# Rounding leaves drawn quarters as they are, so it takes numbers like these to show it.
+FINE_X = [1 / 3, 2 / 7]
+FINE: dict[str, Any] = {
+    "W1": [[2 / 3, 1 / 7], [-1 / 9, -3 / 7]],
+    "b1": [1 / 11, -1 / 13],
+    "W2": [[4 / 7, 1 / 3]],
+    "b2": [1 / 17],
+}
+
 
 def dense(x: Vector, weights: Matrix, bias: Vector, relu: bool = False) -> Vector:
     """Lists of different lengths are cut to fit, which is what `zip-truncates` looks like."""

@@ -7,6 +7,7 @@ from grader.checks import (
     Example,
     Part,
     Student,
+    StudentError,
     _,
     as_list,
     check,
@@ -17,7 +18,7 @@ from grader.checks import (
     show,
 )
 from warmup.example import expect_affine, expect_bent, expect_layer_kept
-from warmup.hidden_layers import Matrix, Vector, dense, draw_layer, draw_vector
+from warmup.hidden_layers import FINE, FINE_X, Matrix, Vector, dense, draw_layer, draw_vector
 
 
 @check("dense")
@@ -27,6 +28,8 @@ def test_affine_layer(student: Student, draw: Draw) -> None:
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
         expect_affine(student.dense(x, weights, bias), dense(x, weights, bias))
+    fine = FINE_X, FINE["W1"], FINE["b1"]
+    expect_affine(student.dense(*fine), dense(*fine))
     expect_layer_kept(student)
 
 
@@ -37,6 +40,8 @@ def test_relu_layer(student: Student, draw: Draw) -> None:
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
         expect_bent(student.dense(x, weights, bias, relu=True), dense(x, weights, bias))
+    fine = FINE_X, FINE["W1"], FINE["b1"]
+    expect_bent(student.dense(*fine, relu=True), dense(*fine))
 
 
 @check("dense")
@@ -88,6 +93,20 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
         too_late = _("`-inf` is an overflow too. Look for it before ReLU, which turns it into 0.")
         with hinting(too_late), expect_error(OverflowError):
             student.dense([1e200], [[-1e200]], bias[:1], relu=True)
+        expect_large_outputs_returned(student)
+
+
+def expect_large_outputs_returned(student: Student) -> None:
+    """Close to the limit of the precision that `dense` works in, which may be float32."""
+    is_float32 = matches(student.dense([1 + 2**-30], [[1.0]], [0.0]), [1.0], rtol=0, atol=0)
+    large = 2.0**127 if is_float32 else 1e308
+    hint = _("Each output here is large, but finite. Test each by itself with `math.isfinite`.")
+    try:
+        student.dense([large], [[1.0], [1.0]], [0.0, 0.0])
+    except StudentError:
+        call = f"dense([{large}], [[1.0], [1.0]], [0.0, 0.0])"
+        message = _("`dense` raises an error although nothing overflows.")
+        fail(message, at=student.dense, hint=hint, example=Example(call))
 
 
 def accepted_input(student: Student, draw: Draw) -> tuple[Vector, Matrix, Vector]:

@@ -41,7 +41,16 @@ from warmup.example import (
     expect_layer_kept,
     expect_pass,
 )
-from warmup.hidden_layers import Layer, Vector, dense, draw_layer, draw_vector, forward
+from warmup.hidden_layers import (
+    FINE,
+    FINE_X,
+    Layer,
+    Vector,
+    dense,
+    draw_layer,
+    draw_vector,
+    forward,
+)
 from warmup.trained import EXAMPLE_SEED, expect_tanh_network, fit, fit_example
 
 BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -151,11 +160,13 @@ def overwrites_its_cache(function: Any) -> bool:
 
 def expect_forward_passes(student: Student, draw: Draw, **options: bool) -> None:
     relu = options.get("relu", True)
+    calls = []
     for inputs, units, sign in ((2, 2, -1), (3, 5, 1), (1, 3, -1)):
         x = draw_vector(draw, inputs)
         w1, b1 = draw_layer(draw, x, units)
         w2, b2 = draw_layer(draw, dense(x, w1, b1, relu), 1, sign)
-        params = {"W1": w1, "b1": b1, "W2": w2, "b2": b2}
+        calls.append((x, {"W1": w1, "b1": b1, "W2": w2, "b2": b2}))
+    for x, params in (*calls, (FINE_X, FINE)):
         right, through = forward(x, params, relu), partial(forward, x, params, relu)
         with suppress(StudentError):
             found = student.forward(x, params, **options)

@@ -150,3 +150,28 @@ def test_zero_is_a_seed_too(graded):
 def test_a_wrong_pass_is_shown_once_dense_has_been_cleared(plain_items):
     items = plain_items(('params["b2"])[0]', 'params["b2"], relu)[0]'))
     assert first_finding(items["forward"]).example.call.startswith("forward(")
+
+
+@pytest.mark.parametrize(
+    ("item", "old", "new"),
+    [
+        ("dense", "+ b for row", "+ round(b, 2) for row"),
+        ("dense", "max(v, 0.0) for", "round(max(v, 0.0), 4) for"),
+        ("forward", '"z": z,', '"z": [round(v, 4) for v in z],'),
+    ],
+)
+def test_rounding_that_spares_quarters_is_noticed(plain_items, item, old, new):
+    items = plain_items((old, new))
+    assert [name for name in ("dense", "forward") if items[name].status != "passed"] == [item]
+
+
+@pytest.mark.parametrize("test", ["math.isfinite(sum(z))", "all(abs(v) < 1e100 for v in z)"])
+def test_large_finite_outputs_are_no_overflow(plain_items, test):
+    items = plain_items(("all(map(math.isfinite, z))", test))
+    assert "nothing overflows" in str(first_finding(items["dense"]).message)
+
+
+def test_a_dense_in_float32_may_overflow_at_its_own_limit(plain_items):
+    old = "[sum(w * v for w, v in zip(row, x)) + b for row, b in zip(weights, bias)]"
+    new = "(torch.Tensor(weights) @ torch.Tensor(x) + torch.Tensor(bias)).tolist()"
+    assert plain_items((old, new))["dense"].status == "passed"

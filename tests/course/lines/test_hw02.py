@@ -121,3 +121,8 @@ def test_the_given_layers_must_stay_as_they_are(graded, old, new, item, name):
     (failed,) = (each for each in result.items if each.status == "failed")
     assert failed.id == item
     assert f"changes its argument `{name}`" in str(failed.message)
+
+
+def test_rounding_that_spares_halves_is_noticed(graded):
+    edit = ("solution.py", "return W2 @ W1,", "return (W2 @ W1).round(decimals=2),")
+    assert graded("hw02", edits=[edit]).item("merge-affine").status == "failed"
