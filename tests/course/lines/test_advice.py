@@ -14,7 +14,7 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("warmup", "max(v, 0.0)", "abs(v)", "negative output into 0"),
         ("warmup", "any(bit not in", "all(bit not in", "even one entry"),
         ("warmup", '"z": z', '"z": h', "overwrite `z`"),
-        ("warmup", "optimiser.step()", "optimiser.step", "calls `backward()` and `step()`"),
+        ("warmup", "optimiser.step()", "optimiser.step", "are both inside the loop"),
         ("hw01", "(n_out if bias else 0)", "n_out if bias else 0", "always its weights"),
         ("hw01", "(batch, n_out)", "(batch, n_in)", "a row for each sample"),
         ("hw02", "W1 @ x + b1 > 0", "(W1 @ x + b1).relu()", "by `[1, 0]`"),
