@@ -1,3 +1,3 @@
 """An autograder for PyTorch coursework. Authors of checks import from `grader.checks`."""
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
