@@ -1,6 +1,9 @@
 """The handout's examples, and the form of `runs.csv`."""
 
+from functools import partial
+
 from grader.checks import Files, Numbers, Student, check
+from grader.checks.experiments import expect_zero_is_a_seed
 from grader.checks.networks import expect_repeatable
 
 from . import task
@@ -15,7 +18,8 @@ def test_model_of_the_example(student: Student) -> None:
 @check("reproducible")
 def test_same_seed_twice(student: Student) -> None:
     """`build_model(2, 0)` gives the same weights every time."""
-    expect_repeatable(lambda: task.build(student, task.NARROW, 0), "unseeded-init")
+    build = partial(task.build, student, task.NARROW)
+    expect_zero_is_a_seed(lambda seed: expect_repeatable(partial(build, seed), "unseeded-init"))
 
 
 @check("training")

@@ -84,6 +84,7 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
                 "Your model was given other weights, and {steps} steps to train.", steps=steps
             )
             fault.fail(which, student.train)
+        training_check.expect_steep_start(like, [], student.train)
 
 
 def expect_figures(

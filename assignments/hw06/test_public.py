@@ -22,7 +22,7 @@ from grader.checks import (
     matches,
     show,
 )
-from grader.checks.experiments import Recipe, replay
+from grader.checks.experiments import Recipe, expect_zero_is_a_seed, left_unchanged, replay
 from grader.checks.networks import Mlp, same_weights
 from hw06 import task
 from hw06.formula import expect_probed
@@ -51,7 +51,7 @@ def test_model_of_the_example(student: Student) -> None:
 @check("controlled")
 def test_same_seed_twice(student: Student) -> None:
     """`build_model("random", 0)` gives the same hidden weights every time."""
-    task.seeded_weights(student, "random", 0)
+    expect_zero_is_a_seed(lambda seed: task.seeded_weights(student, "random", seed))
 
 
 @check("probe")
@@ -129,4 +129,4 @@ def hint_on_training(student: Student, variant: Numbers, start: Mlp, end: Mlp) -
         task.train(student, network, *example, 1)
         if is_after(network.weights(), example, 1):
             return _("One step is right. Print the second update: it should be `-0.1 * grad` too.")
-    return None
+    return left_unchanged(start, end, replay(start, Recipe(*example, "bce", "sgd", 0.1), 2).end)

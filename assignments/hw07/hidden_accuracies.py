@@ -32,7 +32,8 @@ CUT_AT_A_HALF = _(
 )
 TRAINING_MODE = _(
     "`fit()` returns your model in training mode, in which dropout and batch normalisation act "
-    "differently. That mode can give these accuracies. Measure after `model.eval()`."
+    "differently. Check that you measured after `model.eval()`. If you did, print the points and "
+    "the labels that you measured on, and compare them with `samples.csv`."
 )
 OWN_EVALUATE = _(
     "Your `evaluate` gives these accuracies from the model's logits, but they are not the right "

@@ -34,6 +34,8 @@ def test_threshold_is_zero(student: Student, draw: Draw) -> None:
         # The misses are all on one side, so that a constant prediction cannot match both rounds.
         rows += [(sign * draw.randint(10, 90) / 10, int(sign < 0), split)] * draw.randint(1, 3)
         expect_scores(student, draw.sample(rows, len(rows)))
+    # Rounding a logit, or its probability, moves the threshold a little.
+    expect_scores(student, [(-0.0001, 0, "train"), (0.0001, 1, "train")])
 
 
 def clear_case(draw: Draw, split: str, is_hit: bool) -> Row:

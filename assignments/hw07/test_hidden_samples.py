@@ -85,6 +85,9 @@ def test_labels_come_from_target(student: Student, samples: list[LabelledPoint])
         label = as_bool(target(*map(float, sample.point)))
         if label != sample.label:
             expect_xor_at_corners(student)  # or else it may be the row that is right
+            if any(as_bool(target(*map(float, sample.point))) != label for _call in range(20)):
+                message = _("`target{point}` changes from call to call.", point=sample.written)
+                fail(message, at=target, hint=_("A label must follow from `x1` and `x2` alone."))
             message = _(
                 "This row has the label {typed}, but `target{point}` is {label}.",
                 typed=int(sample.label),

@@ -24,6 +24,7 @@ from grader.checks import (
 )
 from grader.checks.networks import expect_architecture, read_mlp
 from hw09.data import read_data
+from hw09.hidden_direction import expect_downhill
 from hw09.hidden_figures import COLUMNS, expect_column, figure_of
 from hw09.hidden_labels import short_run_on_own_labels
 from hw09.hidden_reruns import Experiment
@@ -79,6 +80,7 @@ def test_run_trains_the_right_model(experiment: Experiment) -> None:
             "Update the weights `steps` times, and only then return the model that you updated."
         )
         fail(_("The model is the same however many `steps` it is given."), at=at, hint=hint)
+    expect_downhill(experiment, models.values())
 
 
 @check("run-table")

@@ -398,3 +398,16 @@ def test_weights_that_are_typed_in_are_not_training(graded):
 def test_accuracies_of_one_decimal_are_told_so(graded):
     rounded = ("solution.py", "sum(hits) / len(hits)", "round(sum(hits) / len(hits), 1)")
     assert "one decimal" in hints_of(item(graded("hw07", edits=[QUICK, rounded]), "evaluate"))
+
+
+@pytest.mark.parametrize("logit", ["round(z, 2)", "round(z, 3)"])
+def test_a_logit_just_under_zero_predicts_zero(graded, logit):
+    result = graded("hw07", edits=[QUICK, ("solution.py", "(z >= 0)", f"({logit} >= 0)")])
+    assert item(result, "evaluate").score < 20
+
+
+def test_a_target_that_is_no_rule_is_told_so(graded):
+    head = "def target(x1, x2):\n"
+    drawn = f"{head}    if x1 % 1:\n        return torch.rand(1).item() < 0.5\n"
+    result = graded("hw07", edits=[QUICK, ("solution.py", head, drawn)])
+    assert "from `x1` and `x2` alone" in hints_of(item(result, "sample-design"))

@@ -374,3 +374,12 @@ def test_shuffled_points_must_keep_their_labels(graded, labels, is_told):
     result = graded("hw09", edits=[("solution.py", "(model(x)[:, 0], y)", shuffled)])
     messages = [str(finding.message) for finding in findings_of(item(result, "run-table"))]
     assert any("another label" in message for message in messages) == is_told
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_told"), [("lr=0.01, maximize=True", True), ("lr=1000", False)]
+)
+def test_climbing_the_loss_is_a_slip_and_overshooting_is_not(graded, setting, is_told):
+    result = graded("hw09", edits=[("solution.py", "lr=0.01", setting)], files={"runs.csv": None})
+    messages = [str(finding.message) for finding in findings_of(item(result, "run-table"))]
+    assert any("raises the loss" in message for message in messages) == is_told

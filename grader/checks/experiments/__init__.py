@@ -22,8 +22,9 @@ from grader.checks.experiments.run_tables import (
     read_runs,
     reproduces,
 )
+from grader.checks.experiments.seeding import expect_zero_is_a_seed
 from grader.checks.experiments.training_check import TrainingCheck
-from grader.checks.experiments.training_fault import Slip, wrong_labels
+from grader.checks.experiments.training_fault import Slip, left_unchanged, wrong_labels
 
 __all__ = [
     "RECORD",
@@ -38,6 +39,8 @@ __all__ = [
     "as_seeds",
     "draw_runs",
     "expect_rows",
+    "expect_zero_is_a_seed",
+    "left_unchanged",
     "loss_of",
     "losses_of",
     "not_reproduced",

@@ -94,6 +94,7 @@ class Experiment(Generic[Key]):
         like, judge = self._start_of(used), self._judge(key, draw.getrandbits(64))
         if fault := judge.fault_from_calm(like, draw.randint(12, 18), names):
             fault.fail(_("Your model was given other starting weights."), self.student.train)
+        judge.expect_steep_start(like, names, self.student.train)
         self._observe(used, like, 3)
         judge = replace(judge, train=partial(self._observe, used))
         if judge.fault_from_calm(like, 5, names):

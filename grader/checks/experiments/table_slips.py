@@ -43,7 +43,7 @@ def hint_on_table(
         _logits_for_probabilities(rows, figures, columns)
         or _swapped_columns(rows, figures, columns)
         or _mean_of_the_curve(rows, runs)
-        or _other_steps(rows, runs, recipe)
+        or _other_steps(rows, runs, figures, recipe)
         or _one_model_for_each_width(rows, runs, exact)
         or _trained_twice(rows, runs, recipe)
     )
@@ -148,7 +148,9 @@ def _trained_twice(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> 
     return None
 
 
-def _other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Text | None:
+def _other_steps(
+    rows: Sequence[Row], runs: Sequence[Run], figures: Figures, recipe: Recipe
+) -> Text | None:
     steps = runs[0].steps
     longer = replay_all([run.start for run in runs], recipe, max(2000, 2 * steps))
     typed = np.array([[row["final_loss"].real()] for row in rows])
@@ -159,8 +161,15 @@ def _other_steps(rows: Sequence[Row], runs: Sequence[Run], recipe: Recipe) -> Te
         return None
     if not found:
         return _("These are the losses at the start of each run, not at its end.")
+    gaps = [
+        abs(row[name].real() - right[name][0])
+        for row, right in zip(rows, figures, strict=True)
+        for name in right.keys() - {"final_loss"}
+    ]
+    if gaps and np.median(gaps) < 1e-4:  # a run of another length would move these too
+        return None
     return _(
-        "These losses are those of runs of about {found} steps. Your handout asks for {steps}.",
+        "You get such losses from runs of about {found} steps. Your handout asks for {steps}.",
         found=found,
         steps=steps,
     )

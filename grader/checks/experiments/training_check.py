@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grader.checks import Array, _, fail
+from grader.checks import Array, Located, _, fail
 from grader.checks.experiments.agreement import (
     CLOSE_STEPS,
     departure,
@@ -67,6 +67,18 @@ class TrainingCheck:
     def fault_from_calm(self, like: Mlp, steps: int, names: Collection[str]) -> Fault | None:
         """Try `train` from weights that it has never seen."""
         return self._miss(lambda: self.calm_run(like, steps, names))
+
+    def expect_steep_start(self, like: Mlp, names: Collection[str], at: Located) -> None:
+        """Most starts have small gradients, on which clipping them changes nothing."""
+        flat, units = like.flat.copy(), like.widths[1]
+        if self.recipe.loss == "mse":
+            flat[-1] += 20
+        else:  # its slope is at most 1, so the size must come from the output weights
+            flat[:] = 0
+            flat[-1 - units :] = [*np.resize([4, -4], units), 3]
+        steep, judge = like.with_flat(flat), replace(self, nearby=True)
+        if fault := judge._miss(lambda: judge._calm_run(steep, 2, names)):
+            fault.fail(_("Your model was given weights at which the gradients are large."), at)
 
     def calm_run(self, like: Mlp, steps: int, names: Collection[str]) -> Run | None:
         """The right run from a calm start, cut short if the rate is too high for a longer one.

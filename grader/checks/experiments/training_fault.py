@@ -145,7 +145,7 @@ class Fault:
             refuse_zero_loss(self.run.losses, at)
         slip = self.slip or RIGHT_UPDATES
         message, hint, example = self._symptom()
-        if what := slip.what or self._left_out():
+        if what := slip.what or left_unchanged(self.run.start, self.run.end, self.right.end):
             message = _("{first} {second}", first=message, second=what)
         fail(
             _("{first} {second}", first=which, second=message),
@@ -179,18 +179,6 @@ class Fault:
     def _ends_right(self) -> bool:
         """Where the right run blows up, its last weights vouch for nothing."""
         return bool(is_sound(self.right).all()) and same_update(self.run, self.right)
-
-    def _left_out(self) -> Text | None:
-        """The parts of the model that should learn and do not, while others do."""
-        parts = (_parts(mlp) for mlp in (self.run.start, self.run.end, self.right.end))
-        still = [
-            name
-            for name, start, end, right in zip(PARTS, *parts, strict=True)
-            if np.array_equal(start, end) and not np.allclose(start, right, 1e-3, 1e-3)
-        ]
-        if still and not self._has_not_moved:
-            return _("`train` left {parts} unchanged.", parts=listed(still))
-        return None
 
     def _symptom(self) -> tuple[Text, Text | None, Example | None]:
         """A hint says what was seen to be right, and how to look. Only a slip names a cause."""
@@ -300,6 +288,18 @@ class Fault:
             each=show(np.round(each, 4)),
             targets=show(recipe.y.round(4)),
         )
+
+
+def left_unchanged(start: Mlp, end: Mlp, right: Mlp) -> Text | None:
+    """The parts of the model that should learn and do not, while others do."""
+    still = [
+        name
+        for name, before, after, goal in zip(PARTS, *map(_parts, (start, end, right)), strict=True)
+        if np.array_equal(before, after) and not np.allclose(before, goal, 1e-3, 1e-3)
+    ]
+    if still and not same_weights(start, end):
+        return _("`train` left {parts} unchanged.", parts=listed(still))
+    return None
 
 
 def _parts(mlp: Mlp) -> list[Array]:

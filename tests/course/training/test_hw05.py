@@ -264,6 +264,7 @@ def test_a_classmates_seeds_earn_no_table(course, grader):
     ("old", "new", "words"),
     [
         (b"model, 600", b"model, 400", "about 400 steps"),
+        (b"train(model, 600)[-1]", b"sum(train(model, 600)[-200:]) / 200", "Every row is right in"),
         (b"torch.sigmoid", b"", "hold logits"),
         (b"train(model, 600)[-1]", b"sum(train(model, 600)) / 600", "means of each run's losses"),
         (b"600)[-1]", b"600)[0]", "at the start of each run"),
@@ -360,3 +361,13 @@ def test_seeds_that_share_a_start_are_named(edited, said, seed, pair):
 def test_an_early_stop_is_sent_to_where_the_entries_end(edited, said):
     stop = STEP + "        if loss < 0.02:\n            break\n"
     assert "Find what ends the loop" in said(edited((STEP, stop), files={"runs.csv": None}))
+
+
+def test_a_seed_of_zero_that_is_ignored_is_named(edited, said):
+    result = edited(("torch.manual_seed(seed)", "seed and torch.manual_seed(seed)"))
+    assert "with the seed 0, but not with 1" in said(result)
+
+
+def test_clipped_gradients_are_not_the_recipe(edited, lost):
+    clipped = "nn.utils.clip_grad_norm_(model.parameters(), 2); optimiser.step()"
+    assert "training" in lost(edited(("optimiser.step()", clipped)))

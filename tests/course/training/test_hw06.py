@@ -326,3 +326,18 @@ def test_one_deviation_near_a_square_is_not_called_a_variance(edited, said):
 def test_a_fault_that_starts_at_the_second_step_is_told_so(edited):
     result = edited(("lr=0.1", "lr=0.1, momentum=0.9"))
     assert "One step is right" in str(first_fix(result).finding.hint)
+
+
+def test_clipped_gradients_are_not_the_recipe(edited, lost):
+    clipped = "nn.utils.clip_grad_norm_(model.parameters(), 2); optimiser.step()"
+    assert "training" in lost(edited(("optimiser.step()", clipped)))
+
+
+def test_a_parameter_that_is_never_updated_is_named_on_the_example(edited):
+    result = edited(("optimiser.step()", "model[2].bias.grad.zero_(); optimiser.step()"))
+    assert "left the output bias unchanged" in str(first_fix(result).finding.hint)
+
+
+def test_a_seed_of_zero_that_is_ignored_is_named(edited, said):
+    result = edited(("torch.manual_seed(seed)", "seed and torch.manual_seed(seed)"))
+    assert "with the seed 0, but not with 1" in said(result)

@@ -253,3 +253,8 @@ def build_model("""
 def test_a_slope_at_zero_counts_only_where_the_start_meets_it(edited, said, biases, is_told):
     result = edited(("nn.ReLU()", "Clamp()"), ("def build_model(", CLAMP), (ACTIVE, biases))
     assert ("The slope at 0 must be 0" in said(result)) == is_told
+
+
+def test_clipped_gradients_are_not_the_recipe(edited, lost):
+    clipped = "nn.utils.clip_grad_norm_(model.parameters(), 5); optimiser.step()"
+    assert "records" in lost(edited(("optimiser.step()", clipped)))
