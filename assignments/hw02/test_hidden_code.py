@@ -2,25 +2,21 @@
 
 import math
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from common.side_effects import around_call, expect_arguments_kept
 from grader.checks import (
     Array,
-    CheckFailure,
     Draw,
     Student,
     SubmissionError,
     Text,
     _,
     check,
-    depends_on,
     expect,
     hinting,
-    inside,
     matches,
     tensor,
 )
@@ -76,7 +72,6 @@ def test_merging(student: Student, draw: Draw) -> None:
         mistakes = {"bias-not-propagated": shown[0]} if shown else {}
         with hinting(about_merged_map(found, layers.merged()[0])):
             expect(found, layers.merged(), mistakes=mistakes)
-    expect_arguments_kept(student.merge_affine, around_map(student.merge_affine))
 
 
 @check("local-affine")
@@ -94,12 +89,6 @@ def test_local_map(student: Student, draw: Draw) -> None:
         layers, x = layers_around(draw, inputs, active, outputs)
         expect_local_map(student, layers, x, active)
     expect_local_map(student, FINE, np.ones(1), np.array([1.0, 0.0]))
-    try:
-        expect_arguments_kept(student.local_affine, around_map(student.local_affine, takes_x=True))
-    except CheckFailure:
-        with depends_on("merge-affine"):  # which it may well call
-            expect_arguments_kept(student.merge_affine, around_map(student.merge_affine))
-        raise
 
 
 @check("responsive-interval")
@@ -117,17 +106,6 @@ def test_responsive_interval(student: Student, draw: Draw) -> None:
         found = student.responsive_interval(w, b, eps)
         hint, mistakes = about_interval(found, lo, hi, w), {"interval-reversed": (hi, lo)}
         expect(found, (lo, hi), mistakes=mistakes, hint=hint, atol=0.001, rtol=0)
-
-
-@inside
-def around_map(function: Any, takes_x: bool = False) -> Any:
-    """On the handout's example."""
-    import torch
-
-    given = {"W1": [[1, 2], [-1, 3]], "b1": [1, -2], "W2": [[2, 5]], "b2": [4], "x": [3, 1]}
-    if not takes_x:
-        del given["x"]
-    return around_call(function, {name: torch.tensor(v).double() for name, v in given.items()})
 
 
 def expect_local_map(student: Student, layers: Layers, x: Array, active: Array) -> None:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-from common.side_effects import around_call, expect_arguments_kept
 from grader.checks import (
     Handle,
     Student,
@@ -14,6 +13,7 @@ from grader.checks import (
     as_list,
     depends_on,
     expect,
+    fail,
     hinting,
     inside,
     matches,
@@ -87,14 +87,15 @@ def expect_example_layer(student: Student) -> None:
     expect_bent(found, CACHE["z"])
 
 
-def expect_layer_kept(student: Student) -> None:
-    expect_arguments_kept(student.dense, around_dense(student.dense))
-
-
 @inside
-def around_dense(dense: Any) -> Any:
-    weights = [[1.0, 2.0], [-3.0, 1.0], [2.0, -1.0]]
-    return around_call(dense, {"x": [2.0, 1.0], "weights": weights, "bias": [1.0, 3.0, -1.0]})
+def arguments_changed_by(dense: Any) -> Any:
+    """A check is given copies, so this is only seen beside the student's code."""
+    from copy import deepcopy
+
+    given = {"x": [2.0, 1.0], "weights": [[1.0, 2.0], [-3.0, 1.0]], "bias": [1.0, 3.0]}
+    before = deepcopy(given)
+    dense(*given.values())
+    return [name for name in given if repr(given[name]) != repr(before[name])]
 
 
 def builds_on_dense(function: object) -> bool:
@@ -114,7 +115,18 @@ def blame_dense(student: Student, function: Handle, right: object, *arguments: o
     if builds_on_dense(function):
         with depends_on("dense"):
             expect_example_layer(student)
-            expect_layer_kept(student)
+            changed = as_list(arguments_changed_by(student.dense))
+        if changed:  # the handout allows that, but a second call then gets other numbers
+            message = _(
+                "This result is wrong, and the `dense` behind it changes its argument `{name}`. "
+                "Whatever uses that list next gets other numbers.",
+                name=changed[0],
+            )
+            hint = _(
+                "`a = b` makes no copy of a list or a tensor, so `a[i] = ...` and `a += ...` "
+                "change `b` too. Build your result in a new one."
+            )
+            fail(message, at=student.dense, hint=hint)
 
 
 def expect_pass(found: object, cache: Cache, without_relu: Cache) -> None:

@@ -17,20 +17,19 @@ from grader.checks import (
     matches,
     show,
 )
-from warmup.example import expect_affine, expect_bent, expect_layer_kept
+from warmup.example import expect_affine, expect_bent
 from warmup.hidden_layers import FINE, FINE_X, Matrix, Vector, dense, draw_layer, draw_vector
 
 
 @check("dense")
 def test_affine_layer(student: Student, draw: Draw) -> None:
-    """`dense` is right for any number of inputs and units, and leaves its arguments alone."""
+    """`dense` is right for any number of inputs and units."""
     for inputs, units in ((2, 3), (3, 3), (1, 1), (6, 2)):
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
         expect_affine(student.dense(x, weights, bias), dense(x, weights, bias))
     fine = FINE_X, FINE["W1"], FINE["b1"]
     expect_affine(student.dense(*fine), dense(*fine))
-    expect_layer_kept(student)
 
 
 @check("dense")

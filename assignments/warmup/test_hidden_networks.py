@@ -4,12 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from math import nan
-from typing import Any
 
 import numpy as np
 
 from common.logits import CORNERS, SOLVED, XOR, cross_entropy, expect_fits_xor
-from common.side_effects import around_call, expect_arguments_kept
 from grader.checks import (
     CheckFailure,
     Draw,
@@ -23,12 +21,10 @@ from grader.checks import (
     as_array,
     as_number,
     check,
-    depends_on,
     expect,
     expect_error,
     fail,
     hinting,
-    inside,
     matches,
 )
 from grader.checks.networks import logits_of
@@ -38,7 +34,6 @@ from warmup.example import (
     TWO_ENTRIES,
     blame_dense,
     builds_on_dense,
-    expect_layer_kept,
     expect_pass,
 )
 from warmup.hidden_layers import (
@@ -93,17 +88,6 @@ def test_only_two_bits(student: Student, draw: Draw) -> None:
 def test_forward_with_relu(student: Student, draw: Draw) -> None:
     """`forward` returns the prediction and the cache for a network of any size."""
     expect_forward_passes(student, draw)
-    try:
-        expect_arguments_kept(student.forward, around_forward(student.forward))
-    except CheckFailure:
-        if builds_on_dense(student.forward):
-            with depends_on("dense"):
-                expect_layer_kept(student)
-        raise
-    if overwrites_its_cache(student.forward):
-        message = _("A later call of this function changes what an earlier call returned.")
-        hint = _("Make each list and dict that you return anew, inside the function.")
-        fail(message, at=student.forward, hint=hint, credit=0.5)
 
 
 @check("forward")
@@ -138,24 +122,6 @@ def test_another_seed(student: Student, draw: Draw) -> None:
     if again.shape != first.shape or not np.allclose(again, first, atol=0.01, equal_nan=True):
         message = _("The same seed gave different weights in two calls.")
         fail(message, at=model, hint=hint, example=Example("fit_xor(0)"))
-
-
-@inside
-def small_network() -> Any:
-    return {"W1": [[1.0, 2.0], [-3.0, 1.0]], "b1": [1.0, 3.0], "W2": [[2.0, 5.0]], "b2": [-4.0]}
-
-
-@inside
-def around_forward(function: Any) -> Any:
-    return around_call(function, {"x": [2.0, 1.0], "params": small_network()})
-
-
-@inside
-def overwrites_its_cache(function: Any) -> bool:
-    cache = function([2.0, 1.0], small_network())[1]
-    before = str(cache)
-    function([0.0, 1.0], small_network())
-    return str(cache) != before
 
 
 def expect_forward_passes(student: Student, draw: Draw, **options: bool) -> None:

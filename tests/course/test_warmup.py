@@ -117,24 +117,9 @@ def test_what_came_back_in_place_of_an_error_is_shown(plain_items, value, shown)
     assert shown in str(first_finding(items["xor"]).example.found)
 
 
-def test_a_dense_that_writes_into_its_bias_is_blamed_and_forward_is_not(plain_items):
+def test_a_dense_that_writes_into_its_bias_is_named_where_it_spoils_forward(plain_items):
     items = plain_items((RELU, f"bias[:] = z\n    {RELU}"))
-    assert "changes its argument `bias`" in str(first_finding(items["dense"]).message)
-    assert items["forward"].status == "blocked"
-
-
-def test_forward_must_leave_its_parameters_alone(plain_items):
-    items = plain_items(("return prediction,", 'params["b2"][0] += 1\n    return prediction,'))
-    assert "changes its argument `params`" in str(first_finding(items["forward"]).message)
-
-
-def test_each_call_needs_a_cache_of_its_own(plain_items):
-    items = plain_items(
-        ("def xor", "KEPT = {}\ndef xor"),
-        ("return prediction, {", "KEPT.update({"),
-        ("prediction}", "prediction})\n    return prediction, KEPT"),
-    )
-    assert "an earlier call returned" in str(first_finding(items["forward"]).message)
+    assert "changes its argument `bias`" in str(first_finding(items["forward"]).message)
 
 
 def test_rounding_is_not_taken_for_a_fault_in_the_sum(plain_items):

@@ -109,18 +109,9 @@ def test_an_intercept_that_two_slips_give_names_neither(graded, losses):
     assert "`none.intercept` is not right. Write" in str(result.item("intervals").message)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "item", "name"),
-    [
-        ("W2 @ b1 + b2", "b2.add_(W2 @ b1)", "merge-affine", "b2"),
-        ("W2 * active", "W2.mul_(active)", "local-affine", "W2"),
-    ],
-)
-def test_the_given_layers_must_stay_as_they_are(graded, old, new, item, name):
-    result = graded("hw02", edits=[("solution.py", old, new)])
-    (failed,) = (each for each in result.items if each.status == "failed")
-    assert failed.id == item
-    assert f"changes its argument `{name}`" in str(failed.message)
+def test_the_handout_lets_a_function_work_in_place(graded, losses):
+    edits = [("W2 @ b1 + b2", "b2.add_(W2 @ b1)"), ("W2 * active", "W2.mul_(active)")]
+    assert losses(graded("hw02", edits=[("solution.py", *edit) for edit in edits])) == {}
 
 
 def test_rounding_that_spares_halves_is_noticed(graded):
