@@ -17,7 +17,7 @@ TRAINING_MISTAKES = {
         _("The gradients are cleared before they are used"),
         _(
             "Nothing may clear the gradients between `backward()` and the step. The order is "
-            "`zero_grad()`, `backward()`, `step()`, all three inside the loop."
+            "`zero_grad()`, `backward()`, `step()`, for every update."
         ),
     ),
     "step-before-backward": Mistake(

@@ -282,7 +282,7 @@ def test_other_ways_to_make_them(grader, variant):
 def test_a_step_outside_its_loop_is_told_to_move(grader):
     code = program({STEP: "pass"}) + " " * 8 + STEP
     findings = grader.result("fit", code).items[0].checks[0].feedback.findings
-    assert any("step outside the loop" in each.message.render("en") for each in findings)
+    assert any("move the step into" in each.message.render("en") for each in findings)
 
 
 @pytest.mark.parametrize("style", RIGHT)

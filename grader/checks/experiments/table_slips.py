@@ -41,6 +41,7 @@ def hint_on_table(
     }
     slip = (
         _logits_for_probabilities(rows, figures, columns)
+        or _sigmoid_twice(rows, figures, columns)
         or _swapped_columns(rows, figures, columns)
         or _mean_of_the_curve(rows, runs)
         or _other_steps(rows, runs, figures, recipe)
@@ -96,6 +97,19 @@ def _logits_for_probabilities(
         return None
     named = listed(f"`{name}`" for name in columns)
     return _("The columns {named} hold logits. Put them through `torch.sigmoid`.", named=named)
+
+
+def _sigmoid_twice(rows: Sequence[Row], figures: Figures, columns: list[str]) -> Text | None:
+    pairs = zip(rows, figures, strict=True)
+    cells = [(row[name], right[name]) for row, right in pairs for name in columns]
+    if all(reproduces(cell, right, PROBABILITY) for cell, right in cells):
+        return None
+    if not all(reproduces(cell, sigmoid(np.array(p)).tolist(), PROBABILITY) for cell, p in cells):
+        return None
+    return _(
+        "The columns {named} hold the sigmoid of each probability. Apply it once, to the logits.",
+        named=listed(f"`{name}`" for name in columns),
+    )
 
 
 def _swapped_columns(rows: Sequence[Row], figures: Figures, columns: list[str]) -> Text | None:
@@ -206,7 +220,7 @@ def _at_odds_with_itself(rows: Sequence[Row], columns: list[str], recipe: Recipe
 
     if sum(map(is_at_odds, rows)) > len(rows) / 2:
         return _(
-            "In most rows, `final_loss` is not the loss of the probabilities beside it, so no one "
-            "model gives both. Have your code write each row from the model that it has trained."
+            "In most rows, `final_loss` is not the loss of the probabilities beside it. For one "
+            "run, print the trained model's logits, and work out both from them."
         )
     return None

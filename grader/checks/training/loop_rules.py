@@ -130,8 +130,8 @@ def _cleared_while_accumulating(training: Training) -> Iterator[Evidence]:
         # A step outside its loop and a clearing inside it look the same from here.
         message = _(
             "`backward()` runs several times before a step, and this clears all but its last "
-            "gradients. Is the step outside the loop? Move it inside. Only if you mean to add "
-            "gradients up, clear them after each step instead."
+            "gradients. If these passes are parts of one batch, clear once, before the first of "
+            "them. If each should make its own update, move the step into their loop."
         )
         yield Evidence("gradients-cleared-before-step", first.line, message)
 

@@ -309,7 +309,28 @@ def test_one_edited_row_is_not_blamed_on_a_gpu(graded, said):
 def test_losses_that_their_own_probabilities_contradict_are_told_so(graded, said):
     rows = [f"{h},{s},0.002,0.012,0.985,0.991,0.014,true" for h in (2, 8) for s in range(37, 42)]
     table = "\n".join(["hidden,seed,final_loss,p00,p01,p10,p11,solved", *rows])
-    assert "no one model gives both" in said(graded("hw05", files={"runs.csv": table}))
+    words = said(graded("hw05", files={"runs.csv": table}))
+    assert "not the loss of the probabilities beside it" in words
+    assert ("one model" in words, "sigmoid of each" in words) == (False, False)
+
+
+def test_a_second_sigmoid_in_the_table_alone_is_named(graded, sample_files, said):
+    header, *lines = sample_files("hw05")["runs.csv"].decode().splitlines()
+    rows = [line.split(",") for line in lines]
+    for row in rows:
+        row[3:7] = [f"{1 / (1 + np.exp(-float(p))):.4f}" for p in row[3:7]]
+    table = "\n".join([header, *map(",".join, rows)])
+    assert "the sigmoid of each probability" in said(graded("hw05", files={"runs.csv": table}))
+
+
+def test_a_batch_taken_point_by_point_may_keep_its_step_outside_that_loop(edited, said):
+    by_point = (
+        "        for x, y in zip(X, Y):\n"
+        "            optimiser.zero_grad()\n"
+        "            (criterion(model(x[None]), y[None]) / 4).backward()\n"
+    )
+    words = said(edited(("        loss.backward()\n", by_point)))
+    assert ("parts of one batch, clear once" in words, "inside the loop" in words) == (True, False)
 
 
 def test_a_flat_wrong_curve_is_not_called_a_step_ahead(edited, said):
