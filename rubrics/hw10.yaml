@@ -50,7 +50,8 @@ mistakes:
     lesson: relu
     hint: >-
       They must be equal from `lo` to `hi`, both included. At the input shown, write out what `b2` and
-      each unit add in both networks, and see which terms do not match.
+      each unit add in both networks, and see which terms do not match. An extra unit is harmless where
+      it is inactive.
     items: [counterexample, twin]
   same-everywhere:
     title: The networks are the same function

@@ -83,7 +83,8 @@ class Experiment:
             message = _("Two calls of `run` with the same arguments differ.")
             hint = _(
                 "Print the starting weights and the first losses of two calls, to see where they "
-                "part. Each call needs a new model, and `seed` in every generator that it uses."
+                "part. Each call must first give `seed` to every generator that it uses, and only "
+                "then build a new model."
             )
             fail(message, at=self.student.run, hint=hint)
 
