@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks import Array, Text, _, as_array
-from grader.checks.experiments import Recipe, replay
+from grader.checks.experiments import replay
 from grader.checks.networks import ACTIVATIONS, Mlp, pre_activations
 from grader.figures import Bar, Bars, Line, Mark, Panels, Plot, Points, Tone
 from hw06 import task
@@ -15,12 +15,8 @@ SATURATED = 0.99
 UNIT_TONES: tuple[Tone, ...] = ("a", "b", "c", "d")
 
 
-def recipe(x: Array, y: Array) -> Recipe:
-    return Recipe(x, y, "bce", "sgd", 0.1)
-
-
 def right_probe(mlp: Mlp, x: Array, y: Array) -> dict[str, Any]:
-    step = replay(mlp, recipe(x, y), 1)
+    step = replay(mlp, task.recipe(x, y), 1)
     gradient = step.first_gradient.layers[0]
     found = {
         "hidden": ACTIVATIONS[mlp.activation](pre_activations(mlp, x)),

@@ -26,7 +26,7 @@ from grader.checks import (
     depends_on,
     fail,
 )
-from grader.checks.experiments import RunTable, read_runs
+from grader.checks.experiments import Recipe, RunTable, read_runs
 from grader.checks.networks import Network, expect_repeatable
 
 SCHEMES = ("zeros", "random", "large")
@@ -35,6 +35,10 @@ ROWS = list(product(SCHEMES, range(UNITS)))
 FIGURES = ("mean_abs_output", "saturated_fraction", "grad_norm")
 PROBED = ("hidden", "grad_weight", "grad_bias", "loss")
 NOT_THE_FIXED_BATCH = _("Use the `x` and `y` that `train` is given, not the fixed batch.")
+
+
+def recipe(x: Array, y: Array) -> Recipe:
+    return Recipe(x, y, "bce", "sgd", 0.1)
 
 
 def fixed_batch(variant: Numbers) -> tuple[Array, Array]:

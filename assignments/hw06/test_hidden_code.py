@@ -25,7 +25,7 @@ from grader.checks.experiments import Run, Slip, TrainingCheck, refuse_zero_loss
 from grader.checks.networks import Layer, Mlp, Network, pre_activations, same_weights
 from hw06 import task
 from hw06.formula import expect_probed
-from hw06.hidden_probe import recipe, right_probe
+from hw06.hidden_probe import right_probe
 
 OTHER_WEIGHTS = _("`model` was given other weights and biases for this call.")
 PROBED_BEFORE = _("`model` was given other weights and biases, and has been probed before.")
@@ -78,7 +78,8 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
     for size, steps in ((7, draw.randint(3, 5)), (3, 100)):
         x, y = drawn_batch(draw, size)
         seed = draw.getrandbits(64)
-        training_check = TrainingCheck(recipe(x, y), partial(train, x, y), seed=seed, slips=slips)
+        recipe = task.recipe(x, y)
+        training_check = TrainingCheck(recipe, partial(train, x, y), seed=seed, slips=slips)
         if fault := training_check.fault_from_calm(like, steps, []):
             which = _(
                 "Your model was given other weights, and {steps} steps to train.", steps=steps

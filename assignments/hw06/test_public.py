@@ -22,7 +22,7 @@ from grader.checks import (
     matches,
     show,
 )
-from grader.checks.experiments import Recipe, expect_zero_is_a_seed, left_unchanged, replay
+from grader.checks.experiments import expect_zero_is_a_seed, left_unchanged, replay
 from grader.checks.networks import Mlp, same_weights
 from hw06 import task
 from hw06.formula import expect_probed
@@ -114,7 +114,7 @@ def hint_on_training(student: Student, variant: Numbers, start: Mlp, end: Mlp) -
     example = (EXAMPLE_X, EXAMPLE_Y)
 
     def is_after(mlp: Mlp, batch: tuple[Array, Array], steps: int) -> bool:
-        return matches(mlp.flat, replay(start, Recipe(*batch, "bce", "sgd", 0.1), steps).end.flat)
+        return matches(mlp.flat, replay(start, task.recipe(*batch), steps).end.flat)
 
     for batch, steps, hint in (
         (task.fixed_batch(variant), 2, task.NOT_THE_FIXED_BATCH),
@@ -129,4 +129,4 @@ def hint_on_training(student: Student, variant: Numbers, start: Mlp, end: Mlp) -
         task.train(student, network, *example, 1)
         if is_after(network.weights(), example, 1):
             return _("One step is right. Print the second update: it should be `-0.1 * grad` too.")
-    return left_unchanged(start, end, replay(start, Recipe(*example, "bce", "sgd", 0.1), 2).end)
+    return left_unchanged(start, end, replay(start, task.recipe(*example), 2).end)

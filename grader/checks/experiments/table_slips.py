@@ -48,12 +48,14 @@ def hint_on_table(
         or _one_model_for_each_width(rows, runs, exact)
         or _trained_twice(rows, runs, recipe)
     )
+    if slip:
+        return slip
     facts = (
         _at_odds_with_itself(rows, columns, recipe),
         _right_columns(rows, figures, tolerances),
         _right_rows(rows, figures, tolerances),
     )
-    return slip or reduce(_followed_by, facts)
+    return reduce(_followed_by, facts)
 
 
 def _followed_by(first: Text | None, second: Text | None) -> Text | None:
@@ -121,17 +123,20 @@ def _swapped_columns(rows: Sequence[Row], figures: Figures, columns: list[str]) 
 
     # Other weights may get stuck on other samples by chance, but then their losses differ too.
     pairs = zip(rows, figures, strict=True)
-    if all(reproduces(row["final_loss"], right["final_loss"], ROUNDED) for row, right in pairs):
-        for a, b in combinations(columns, 2):
-            if misses({}) and not misses({a: b, b: a}):
-                return _("The figures of `{a}` and `{b}` are in each other's columns.", a=a, b=b)
-        orders = permutations(columns) if misses({}) and len(columns) <= MOST_REORDERED else ()
-        if any(not misses(dict(zip(columns, order, strict=True))) for order in orders):
-            return _(
-                "Each row has the right figures for {columns}, but in another order. Print each "
-                "input beside its probability, and compare with the header.",
-                columns=listed(f"`{name}`" for name in columns),
-            )
+    if not all(reproduces(row["final_loss"], right["final_loss"], ROUNDED) for row, right in pairs):
+        return None
+    if not misses({}):
+        return None
+    for a, b in combinations(columns, 2):
+        if not misses({a: b, b: a}):
+            return _("The figures of `{a}` and `{b}` are in each other's columns.", a=a, b=b)
+    orders = permutations(columns) if len(columns) <= MOST_REORDERED else ()
+    if any(not misses(dict(zip(columns, order, strict=True))) for order in orders):
+        return _(
+            "Each row has the right figures for {columns}, but in another order. Print each "
+            "input beside its probability, and compare with the header.",
+            columns=listed(f"`{name}`" for name in columns),
+        )
     return None
 
 
