@@ -25,6 +25,7 @@ from grader.checks.networks import logits_of, plane, regions_plot
 from grader.figures import Line, Mark, Plot, Points, Tone
 from hw07.inputs import fit_and_look
 from hw07.samples import LabelledPoint, labels_of, points_of, read_samples
+from hw07.typed_weights import is_typed_in
 
 PROBES = np.array([[0.5, 0.5], [0.2, 0.6], [0.7, 0.4], [0.5, 0.9], [-1.0, 0.5], [2.0, 2.0]])
 SQUARE = Line([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], _("The unit square"), "muted", dashed=True)
@@ -42,7 +43,7 @@ class Fit:
     inputs: Array  # every point that it was run on while `fit` made it
     corners: Array  # in each form that its training may have been given them
     widths: set[int]  # the lengths of its parameters along any axis
-    is_round: bool  # no weight has more than two decimals
+    is_typed_in: bool
     at_corners: Array
     at_probes: Array
     drawing: Plot
@@ -51,13 +52,13 @@ class Fit:
 # Both files of checks need this run, and training is slow. The arguments are new for each student.
 @lru_cache(maxsize=1)
 def first_fit(student: Student, files: Files) -> Fit:
-    found, inputs, corners, widths, is_round = as_list(fit_and_look(student.fit), length=5)
+    found, inputs, corners, widths, is_busy = as_list(fit_and_look(student.fit), length=5)
     model = as_model(found)
     return Fit(
         as_array(inputs, finite=False).reshape(-1, 2),
         as_array(corners, finite=False).reshape(-1, 2),
         set(map(as_integer, as_list(widths))),
-        is_round is True,
+        is_busy is not True and is_typed_in(model),
         logits_of(model, CORNERS),
         logits_of(model, PROBES),
         _draw_model(model, files),

@@ -7,8 +7,8 @@ from grader.checks import inside
 
 @inside
 def fit_and_look(fit: Any) -> Any:
-    """The model, the points that it or its weights were run on, the corners, and two facts of
-    its weights: their widths, and whether all are round numbers.
+    """The model, the points that it or its weights were run on, the corners, the widths of its
+    weights, and whether it was run often enough to have been trained.
 
     A model may rescale its input. If its layers were trained apart from it, the corners are given
     in every form that they take inside it.
@@ -64,6 +64,6 @@ def fit_and_look(fit: Any) -> Any:
         gaps = (by_hand[:, None] - torch.cat(forms)).abs().amax(2)
         batches = [*batches, by_hand[gaps.amin(1) > 1e-4]]
     widths = [size for weights in model.parameters() for size in weights.shape]
-    is_round = bool(widths) and all(torch.equal(w, w.round(decimals=2)) for w in model.parameters())
+    is_busy = any(len(passes) >= 10 for passes in seen.values())
     given = torch.cat(forms) if is_bypassed else corners
-    return model, distinct(batches), given, widths, is_round
+    return model, distinct(batches), given, widths, is_busy

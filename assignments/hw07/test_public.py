@@ -89,8 +89,8 @@ def test_model_fits_the_corners(
         with suppress(SubmissionError):
             hold_out(points_of(read_samples(files)), unless_in=fit.corners, fewest=1)
     expect_fits_xor(fit.at_corners, student.fit)
-    if fit.is_round and not fit.inputs.size:  # training in NumPy is not seen either, but is fine
-        message = _("No training was seen in `fit`, and every weight is a round number.")
+    if fit.is_typed_in:
+        message = _("No training was seen in `fit`, and numbers typed in your code solve XOR.")
         hint = _(
             "Start from random weights, train them on the corners, and return them as they end."
         )

@@ -5,6 +5,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_notebook, writes
 
 from common.logits import accuracy, cross_entropy
 from grader.reports.outline import first_fix
@@ -31,12 +32,14 @@ class Bare(nn.Sequential):
 
 """
 FLAT_INSIDE = """
-class Undecided(nn.Module):
+class Undecided(nn.Sequential):
     def forward(self, x):
         at_corner = ((x == 0) | (x == 1)).all(1)
-        return torch.where(at_corner, 20 * (x[:, 0] - x[:, 1]).abs() - 10, {logit})
+        return torch.where(at_corner, super().forward(x)[:, 0], {logit})
 
-fit = Undecided
+def fit():
+    return Undecided(_fit())
+
 """
 
 
@@ -383,16 +386,68 @@ def test_a_split_of_unreadable_rows_says_that_they_were_left_out(graded):
     assert "left out, 16 in all" in hints_of(item(result, "sample-design"))
 
 
-TYPED_WEIGHTS = """
-    nn.utils.vector_to_parameters(torch.zeros(33), model.parameters())
-    model[0].weight.data[:2], model[0].bias.data[:2] = 10, torch.tensor([-5, -15])
-    model[2].weight.data[0, :2], model[2].bias.data[0] = torch.tensor([8, -8]), -8
-    for _ in range(0):"""
+TYPED = """
+    k = {scale}
+    model[0].weight.data[:2], model[0].bias.data[:2] = k, k * torch.tensor([-0.5, -1.5])
+    model[2].weight.data[0] = torch.tensor([k, -k, 0, 0, 0, 0, 0, 0])
+    model[2].bias.data[0] = -k
+    print(model(x))
+"""
+PASTED = """
+    weights = [9.1273, 9.3318, 8.7741, 8.9056] + [0] * 12 + [-4.4172, -13.0693] + [0] * 6
+    weights += [7.9184, -8.2237] + [0] * 6 + [-8.0461]
+    nn.utils.vector_to_parameters(torch.tensor(weights), model.parameters())
+"""
+FORMULA = """
+    class Formula(nn.Module):
+        def forward(self, x):
+            return 20 * (x[:, 0] - x[:, 1]).abs() - 10
+
+    model = Formula()
+"""
+IN_NUMPY = """
+    import numpy as np
+
+    w, b, v, c = (p.detach().numpy() for p in model.parameters())
+    for _ in range(3000):
+        h = np.tanh(x.numpy() @ w.T + b)
+        dz = 1 / (1 + np.exp(-h @ v.T - c)) - y.numpy()
+        dh = dz @ v * (1 - h**2)
+        for p, slope in zip((w, b, v, c), (dh.T @ x.numpy(), dh.sum(0), dz.T @ h, dz.sum(0))):
+            p -= 0.1 * slope
+"""
+AS_ATTRIBUTES = """
+    class Plain(nn.Module):
+        def forward(self, x):
+            return torch.tanh(x @ torch.tensor(w).T + torch.tensor(b)) @ torch.tensor(v).T + c[0]
+
+    model = Plain()
+"""
 
 
-def test_weights_that_are_typed_in_are_not_training(graded):
-    result = graded("hw07", edits=[("solution.py", "\n    for _ in range(300):", TYPED_WEIGHTS)])
-    assert "Start from random weights" in hints_of(item(result, "results"))
+@pytest.mark.parametrize("notebook", [False, True])
+@pytest.mark.parametrize(
+    ("body", "is_told"),
+    [
+        pytest.param(TYPED.format(scale=10), True, id="round"),
+        pytest.param(TYPED.format(scale=9.3137), True, id="scaled"),
+        pytest.param(PASTED, True, id="pasted"),
+        pytest.param(FORMULA, True, id="formula"),
+        pytest.param(IN_NUMPY, False, id="numpy"),
+        pytest.param(TYPED.format(scale=2) + IN_NUMPY, False, id="numpy from a typed start"),
+        pytest.param(IN_NUMPY + AS_ATTRIBUTES, False, id="numpy with no parameters"),
+    ],
+)
+def test_weights_that_are_typed_in_are_not_training(graded, course, body, is_told, notebook):
+    code = (course.reference / "hw07/solution.py").read_text(encoding="utf-8")
+    code = code.replace("\n    for _ in range(300):", f"{body}    for _ in range(0):")
+    files = {"solution.py": code}
+    if notebook:
+        cells = [new_code_cell(cell) for cell in code.split("\n\n\n")]
+        files = {"solution.py": None, "solution.ipynb": writes(new_notebook(cells=cells))}
+    results = item(graded("hw07", files=files), "results")
+    assert ("Start from random weights" in hints_of(results)) == is_told
+    assert (results.checks[0].status == "passed") != is_told
 
 
 def test_accuracies_of_one_decimal_are_told_so(graded):
