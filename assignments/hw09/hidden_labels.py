@@ -38,28 +38,30 @@ def short_run_on_own_labels(experiment: Experiment, config: str, seed: int) -> M
 
 @inside
 def run_and_look(run: Any, *arguments: Any) -> Any:
-    """The model, and `[x1, x2, label]` for the first samples that go straight into a torch loss."""
+    """The model, and `[x1, x2, label]` for the first samples that it is trained on.
+
+    However cross-entropy is written, a logit's gradient is negative for label 1, and for label 0
+    is its probability, divided by the batch size if the loss is a mean. Any other loss is passed over.
+    """
+    from functools import partial
+
     import torch
 
-    last: list[Any] = []  # the points and the logits of the latest pass
     rows: list[list[float]] = []
+
+    def note_labels(points: list[list[float]], logits: Any, gradient: Any) -> None:
+        gradient = gradient.flatten()
+        divisors = (logits.flatten().sigmoid() / gradient)[gradient > 0]
+        is_plain = any(((divisors / size - 1).abs() < 1e-4).all() for size in (1, len(points)))
+        if len(divisors) and is_plain and gradient.all():
+            rows.extend([*x, float(g < 0)] for x, g in zip(points, gradient.tolist(), strict=True))
 
     def note(_module: object, inputs: tuple[Any, ...], logits: Any) -> None:
         if inputs and all(isinstance(each, torch.Tensor) for each in (inputs[0], logits)):
             x = inputs[0]
-            if len(rows) < 200 and not x.requires_grad and x.shape == (logits.numel(), 2):
-                last[:] = x.float().tolist(), logits
+            is_whole_pass = not x.requires_grad and x.shape == (logits.numel(), 2)
+            if len(rows) < 200 and is_whole_pass and logits.requires_grad:
+                logits.register_hook(partial(note_labels, x.float().tolist(), logits.detach()))
 
-    class NoteLabels(torch.overrides.TorchFunctionMode):
-        def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
-            result = func(*args, **(kwargs or {}))
-            if func is torch.nn.functional.binary_cross_entropy_with_logits and last:
-                (points, logits), labels = last, args[1].flatten().tolist()
-                is_same = args[0].data_ptr() == logits.data_ptr() and len(points) == len(labels)
-                if is_same and result.requires_grad:
-                    rows.extend([*point, y] for point, y in zip(points, labels, strict=True))
-                last.clear()
-            return result
-
-    with torch.nn.modules.module.register_module_forward_hook(note), NoteLabels():
+    with torch.nn.modules.module.register_module_forward_hook(note):
         return run(*arguments), rows

@@ -368,10 +368,20 @@ def test_splits_that_begin_alike_are_told_so(graded, part, is_told):
     assert ("begin with the same points" in str(findings_of(task)[0].hint)) == is_told
 
 
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "nn.functional.binary_cross_entropy_with_logits(z, t)",
+        "nn.BCEWithLogitsLoss(reduction='sum', pos_weight=torch.tensor(2.0))(z, t)",
+        "nn.BCELoss()(z.sigmoid(), t)",
+        "(nn.functional.softplus(z) - t * z).mean()",
+    ],
+)
 @pytest.mark.parametrize(("labels", "is_told"), [("y", True), ("1 - y[i]", True), ("y[i]", False)])
-def test_shuffled_points_must_keep_their_labels(graded, labels, is_told):
-    shuffled = f"(model(x[i := torch.randperm(len(x))])[:, 0], {labels})"
-    result = graded("hw09", edits=[("solution.py", "(model(x)[:, 0], y)", shuffled)])
+def test_shuffled_points_must_keep_their_labels(graded, loss, labels, is_told):
+    plain = "nn.functional.binary_cross_entropy_with_logits(model(x)[:, 0], y)"
+    shuffled = f"(lambda z, t: {loss})(model(x[i := torch.randperm(len(x))])[:, 0], {labels})"
+    result = graded("hw09", edits=[("solution.py", plain, shuffled)])
     messages = [str(finding.message) for finding in findings_of(item(result, "run-table"))]
     assert any("another label" in message for message in messages) == is_told
 
