@@ -86,17 +86,20 @@ def test_pieces(answers: Answer, network: LineNetwork, part: Part, report: Repor
     flags = [own_flags(entry) for entry in entries]
     lacks_b2 = all_are(entries, "intercept", [piece.line.intercept - network.b2 for piece in true])
     for index, (entry, piece) in enumerate(zip(entries, true, strict=True)):
+        patterns = [piece.active, *own_patterns(answers, network, index)]
         with part():
             why = _("The pieces run from `-inf` to `inf`, left to right, and meet at breakpoints.")
             expect_close(entry["lo"], [piece.lo, own_ends[index]], why)
             expect_close(entry["hi"], [piece.hi, own_ends[index + 1]], why)
-            patterns = [piece.active, *own_patterns(answers, network, index)]
             expect_pattern(entry["active"], patterns, network, flags)
             ends = entry["lo"].bound(), entry["hi"].bound()
-            if flags[index] != piece.active or not all(map(is_close, ends, (piece.lo, piece.hi))):
-                note_followed(report, entry, "breakpoints")
+            are_true = [*map(is_close, ends, (piece.lo, piece.hi)), flags[index] == piece.active]
+            if not all(are_true):
+                key = ("lo", "hi", "active")[are_true.index(False)]
+                note_followed(report, entry[key], "breakpoints")
         lines = [piece.line]
-        if len(set(flags) - {()}) == 3:  # the same flags all along are no attempt to follow
+        # Flags that repeat are no attempt to follow, unless a wrong breakpoint leads to them.
+        if len(set(flags) - {()}) == 3 or flags[index] in patterns:
             lines.append(line_of(network, flags[index]))
         for key, rule in RULES.items():
             with part():

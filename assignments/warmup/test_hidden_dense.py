@@ -73,15 +73,16 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
     with part():
         expect_all_raise(student, ValueError, ([], [[], []], bias), (x, [], []))
     with part():
-        expect_all_raise(
-            student,
-            ValueError,
-            ([x[0], nan], [first, second], bias),
-            ([inf, x[1]], [first, second], bias),
-            (x, [first, [second[0], inf]], bias),
-            (x, [[nan, first[1]], second], bias),
-            (x, [first, second], [bias[0], -inf]),
-        )
+        for entry, arguments in {
+            "x[1]": ([x[0], nan], [first, second], bias),
+            "x[0]": ([inf, x[1]], [first, second], bias),
+            "weights[1][1]": (x, [first, [second[0], inf]], bias),
+            "weights[0][0]": (x, [[nan, first[1]], second], bias),
+            "bias[1]": (x, [first, second], [bias[0], -inf]),
+        }.items():
+            why = _("`{entry}` is not finite. Test every input before you compute.", entry=entry)
+            with hinting(why), expect_error(ValueError):
+                student.dense(*arguments)
     with part():
         expect_all_raise(
             student,

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
@@ -86,11 +86,20 @@ def expect(
         at,
         mistake=next((id for id, wrong in known if matches(found, wrong, rtol, atol)), None),
         hint=miss.hint or hint,
-        example=Example(found=show(found), expected=show(expected)),
+        example=_side_by_side(found, expected, miss.entry),
         about_last_call=True,
     )
     failure.discreet = miss.discreet
     raise failure
+
+
+def _side_by_side(found: object, expected: object, wrong_entry: object) -> Example:
+    """Long lists that would be cut short before they differ start at the entry that is wrong."""
+    shown = [show(found), show(expected)]
+    if isinstance(expected, list) and wrong_entry and shown[0] == shown[1]:
+        rests = (as_list(side)[cast(int, wrong_entry) :] for side in (found, expected))
+        shown = [f"[…, {show(list(rest))[1:]}" for rest in rests]
+    return Example(found=shown[0], expected=shown[1])
 
 
 def matches(

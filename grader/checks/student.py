@@ -217,8 +217,9 @@ def expect_error(kind: type[Exception], *, mistake: str | None = None) -> Iterat
             raise
         if kind.__name__ in error.kinds:
             return
-        hint = _("This input should raise `{kind}`.", kind=kind.__name__)
-        failure: SubmissionError = CheckFailure(error.message, hint=hint, about_last_call=True)
+        instead = _("This input should raise `{kind}`.", kind=kind.__name__)
+        message = _("{miss} {how}", miss=error.message, how=instead)
+        failure: SubmissionError = CheckFailure(message, about_last_call=True)
         failure.where = error.where
         raise failure from None
     message = _("This input should raise `{kind}`, but nothing was raised.", kind=kind.__name__)

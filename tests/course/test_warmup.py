@@ -160,3 +160,9 @@ def test_a_dense_in_float32_may_overflow_at_its_own_limit(plain_items):
     old = "[sum(w * v for w, v in zip(row, x)) + b for row, b in zip(weights, bias)]"
     new = "(torch.Tensor(weights) @ torch.Tensor(x) + torch.Tensor(bias)).tolist()"
     assert plain_items((old, new))["dense"].status == "passed"
+
+
+def test_an_input_that_goes_untested_is_named(plain_items):
+    finding = first_finding(plain_items(("(x, bias, *weights)", "(x, *weights)"))["dense"])
+    assert str(finding.message).endswith("This input should raise `ValueError`.")
+    assert "`bias[1]` is not finite" in str(finding.hint)

@@ -78,3 +78,11 @@ def test_no_claim_can_crash_a_check(claim):
 def test_a_flag_is_corrected_in_the_form_that_it_was_given(found, right):
     with pytest.raises(SubmissionError, match=f"should be `{right}`"):
         expect(found, False)
+
+
+@pytest.mark.parametrize(("length", "start"), [(5, "[0, 1, 2, 3, "), (500, "[…, ")])
+def test_a_long_list_is_shown_where_it_differs(length, start):
+    with pytest.raises(SubmissionError) as caught:
+        expect([*range(length - 1), -1], list(range(length)))
+    example = caught.value.example
+    assert (example.found, example.expected) == (f"{start}-1]", f"{start}{length - 1}]")

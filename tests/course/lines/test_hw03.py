@@ -36,6 +36,17 @@ def test_one_wrong_breakpoint_costs_nothing_further(graded, losses):
     assert (result.score, losses(result)) == (92.5, {"breakpoints": []})
 
 
+def test_a_piece_that_spans_a_true_breakpoint_may_repeat_its_neighbour(graded, losses):
+    edits = [
+        ("answers.yaml", "1/2", "2"),
+        ("answers.yaml", "[1, 1], slope: -1, intercept: 4", "[1, 0], slope: 1, intercept: 3"),
+        ("answers.yaml", "left: 5, right: 5", "left: 5, right: 2"),
+        ("answers.yaml", "left: 7/2, right: 7/2", "left: 5, right: 5"),
+    ]
+    result = graded("hw03", edits=edits)
+    assert (result.score, losses(result)) == (92.5, {"breakpoints": []})
+
+
 def test_flags_of_all_zeros_do_not_excuse_flat_pieces(graded):
     edits = [
         ("answers.yaml", old, "[0, 0], slope: 0, intercept: 2")
