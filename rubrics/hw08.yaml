@@ -106,7 +106,7 @@ mistakes:
       other factor between the loss and the update.
     items: [records]
   sample-variance:
-    title: The floor is what dividing by one less than the number of samples gives
+    title: Your floor is what dividing by `n - 1` gives
     hint: The loss is a mean over all `n` samples. `torch.var` divides by `n - 1` unless `correction=0`.
     items: [conclusions]
   failure-taken-as-proof:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple, NoReturn
 
-from grader.checks import Answer, Text, _, wrong_answer
+from grader.checks import Answer, Report, Text, _, wrong_answer
 
 SLIPPED = _("Your working is right, but it does not come to that result. Redo the arithmetic.")
 
@@ -12,6 +12,17 @@ SLIPPED = _("Your working is right, but it does not come to that result. Redo th
 def unless_arithmetic(answer: Answer, right: Fraction | int, why: Text) -> Text:
     """Why `answer` is wrong, if it is: `why`, unless the working typed before it is right."""
     return SLIPPED if answer.working() == right else why
+
+
+def note_followed(report: Report, answer: Answer, source: str) -> None:
+    """A slip is charged once, but what follows from it must not look right."""
+    message = _(
+        "`{key}` is not right. It keeps its points because it follows from your `{source}`, so "
+        "correct that first, and then this.",
+        key=answer.path,
+        source=source,
+    )
+    report.note(message)
 
 
 class Slip(NamedTuple):

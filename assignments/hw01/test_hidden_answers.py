@@ -5,7 +5,7 @@ from math import prod
 
 import pytest
 
-from common.working import Slip, unless_arithmetic, wrong_count
+from common.working import Slip, note_followed, unless_arithmetic, wrong_count
 from grader.checks import (
     Answer,
     Numbers,
@@ -113,7 +113,9 @@ def test_shapes(answers: Answer, variant: Numbers, own: Own, part: Part, report:
             is_right = typed == shape or (follows and own.are_of_this_network)
             tone: Tone = "good" if is_right else "bad"
             steps.append(Step(Text.verbatim(name), [str(list(typed))], tone))
-            if not own.excuses(answer, follows):
+            if own.excuses(answer, follows):
+                note_followed(report, answer, "shapes.Z1")
+            else:
                 expect_typed(answer, typed, [shape], why, mistakes)
     if steps:
         report.figure(Flow(_("Your shapes, from input to output"), steps))
@@ -139,10 +141,7 @@ def test_parameter_counts(
                 ]
                 why = _("Each unit of this layer has a weight for every input to it, and one bias.")
                 wrong_count(answer, right, why, slips)
-            follows = _(
-                "`{key}` fits your shapes, so it will change when they do.", key=answer.path
-            )
-            report.note(follows)
+            note_followed(report, answer, "shapes")
     with part():
         answer, (weights, biases) = counts["total"], totals_of(variant)
         typed, layers = answer.integer(), [own.count("layer1"), own.count("layer2")]
@@ -152,6 +151,9 @@ def test_parameter_counts(
             slips += [Slip(sum(one), _("count only one layer")) for one in layers_of(variant)]
             why = unless_arithmetic(answer, summed, _("It is the sum over the layers."))
             wrong_count(answer, weights + biases, why, slips)
+        if typed != weights + biases:
+            is_first_wrong = layers[0] != sum(layers_of(variant)[0])
+            note_followed(report, answer, counts["layer1" if is_first_wrong else "layer2"].path)
 
 
 def miscounts(weights: int, biases: int, batch: int) -> list[Slip]:

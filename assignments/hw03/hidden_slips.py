@@ -10,7 +10,7 @@ from itertools import permutations
 from math import inf
 
 from common.line_network import LineNetwork, Number
-from grader.checks import Answer, Report, SubmissionError, _, is_close
+from grader.checks import Answer, SubmissionError, is_close
 from hw03.example import Segment
 from oracles.pieces import Affine, Pattern, breakpoints, line_of, pieces, unit_breakpoints
 
@@ -22,16 +22,6 @@ def paired_with(typed: list[Fraction], true: list[Fraction]) -> tuple[Fraction, 
         return sum(map(is_close, typed, order)), sum(map(is_close, typed, (-x for x in order)))
 
     return max(permutations(true), key=likeness)
-
-
-def note_followed(report: Report, answer: Answer, source: str) -> None:
-    message = _(
-        "`{key}` is not right for your network. It keeps its points because it follows from your "
-        "`{source}`, so correct that first.",
-        key=answer.path,
-        source=source,
-    )
-    report.note(message)
 
 
 def follows_wrong_line(value: Answer, inputs: list[Fraction], true: Affine, own: Affine) -> bool:

@@ -8,7 +8,7 @@ import pytest
 
 from common.line_network import LineNetwork, Number
 from common.own_example import read_two_units
-from common.working import unless_arithmetic
+from common.working import note_followed, unless_arithmetic
 from grader.checks import (
     Answer,
     Numbers,
@@ -27,7 +27,6 @@ from grader.checks import (
 from hw03.example import EXAMPLE, pieces_over_graph
 from hw03.hidden_slips import (
     follows_wrong_line,
-    note_followed,
     own_breakpoints,
     own_flags,
     own_lines,

@@ -7,11 +7,13 @@ import numpy as np
 
 from common.logits import as_logits, expect_fits_xor, look_like_probabilities, same_logits
 from common.rounding import REACH, nudges, trained
+from common.working import note_followed
 from grader.checks import (
     Answer,
     Array,
     Files,
     Part,
+    Report,
     Student,
     _,
     as_dict,
@@ -56,7 +58,9 @@ CLAIMS = {
 
 
 @check("results")
-def test_accuracies(student: Student, files: Files, answers: Answer, part: Part) -> None:
+def test_accuracies(
+    student: Student, files: Files, answers: Answer, part: Part, report: Report
+) -> None:
     """`fit()` gives the same model every time, and `accuracy` is that model's on your samples."""
     first, model = first_fit(student, files), as_model(student.fit())
     if not same_logits(first.at_probes, at_probes := logits_of(model, PROBES)):
@@ -86,10 +90,10 @@ def test_accuracies(student: Student, files: Files, answers: Answer, part: Part)
                 of_split(files, split)
             if not 0 <= answer.number() <= 1:
                 fail(_("`{key}` should be a share from 0 to 1.", key=answer.path), at=answer)
-            if not (
-                follows_own_evaluate(answer, split, student, logits_after(0), samples)
-                or is_reproduced(answer, split, logits_after, samples)
-            ):
+            if follows_own_evaluate(answer, split, student, logits_after(0), samples):
+                if not is_reproduced(answer, split, lambda _nudge: logits_after(0), samples):
+                    note_followed(report, answer, "evaluate")
+            elif not is_reproduced(answer, split, logits_after, samples):
                 expect_fits_xor(first.at_corners, student.fit)  # mending it changes the figures
                 hint = slip_behind(answers["accuracy"], student, model, logits_after(0), samples)
                 not_reproduced(answer, hint=hint or rows_left_out(files))

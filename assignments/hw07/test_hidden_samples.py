@@ -94,6 +94,8 @@ def test_labels_come_from_target(student: Student, samples: list[LabelledPoint])
                 point=sample.written,
                 label=int(label),
             )
+            count = sum(as_bool(target(*map(float, each.point))) != each.label for each in samples)
+            message = _("{first} Rows like this: {count}.", first=message, count=count)
             fail(message, at=sample.row, mistake="labels-contradict-target")
 
 

@@ -56,6 +56,11 @@ def test_fair_comparison(student: Student, variant: Numbers) -> None:
         (one.bias, other.bias, _("The two starts have different output biases.")),
     ):
         if not np.allclose(np.asarray(a), np.asarray(b), 1e-6, 1e-9):
-            fail(message, at=student.build_model, hint=_("Only their hidden layers may differ."))
+            hint = _(
+                "Only their hidden layers may differ. Even with one seed, a random draw that only "
+                "one start makes changes every later draw. Create the output layer before the "
+                "starts part ways, and then leave it alone."
+            )
+            fail(message, at=student.build_model, hint=hint)
     if same_weights(active.start, dead.start):
         fail(_("The two starts are one and the same."), at=student.build_model)

@@ -41,7 +41,7 @@ def run_and_look(run: Any, *arguments: Any) -> Any:
     """The model, and `[x1, x2, label]` for the first samples that it is trained on.
 
     However cross-entropy is written, a logit's gradient is negative for label 1, and for label 0
-    is its probability, divided by the batch size if the loss is a mean. Any other loss is passed over.
+    is its probability, divided by the batch size if the loss is a mean. Other losses are left out.
     """
     from functools import partial
 

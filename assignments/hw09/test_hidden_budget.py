@@ -2,10 +2,12 @@
 
 import pytest
 
+from common.working import note_followed
 from grader.checks import (
     Answer,
     Draw,
     Part,
+    Report,
     Student,
     Text,
     _,
@@ -49,7 +51,9 @@ def test_budgets_match(answers: Answer) -> None:
 
 
 @check("protocol")
-def test_budgets_are_stated(answers: Answer, part: Part, request: pytest.FixtureRequest) -> None:
+def test_budgets_are_stated(
+    answers: Answer, part: Part, report: Report, request: pytest.FixtureRequest
+) -> None:
     """`budget` gives the parameters and the multiply-adds of both networks."""
     for config in CONFIGS:
         for count in COST:
@@ -60,6 +64,8 @@ def test_budgets_are_stated(answers: Answer, part: Part, request: pytest.Fixture
                     both = {name: budget[name].integer() for name in right}
                     why = how_to_count(count, widths)
                     wrong_answer(budget[count], why, mistake_in(count, both, right))
+                if typed != right[count]:
+                    note_followed(report, budget[count], "cost")
 
 
 def how_to_count(count: str, widths: list[int]) -> Text:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from common.working import Slip, unless_arithmetic, wrong_count
+from common.working import Slip, note_followed, unless_arithmetic, wrong_count
 from grader.checks import (
     Answer,
     Numbers,
     Part,
+    Report,
     SubmissionError,
     Text,
     _,
@@ -39,7 +40,7 @@ def test_no_affine_function_gives_xor(answers: Answer, variant: Numbers, part: P
 
 
 @check("by-hand")
-def test_sum_network(answers: Answer, variant: Numbers, part: Part) -> None:
+def test_sum_network(answers: Answer, variant: Numbers, part: Part, report: Report) -> None:
     """You can trace the sum network by hand."""
     trace, s = answers[f"sum_at_{key(variant['sum_at'])}"], sum(variant["sum_at"])
     with part():
@@ -49,10 +50,12 @@ def test_sum_network(answers: Answer, variant: Numbers, part: Part) -> None:
         own = [first - 2 * second for first, second in own_pair(trace, "h")]
         y = s - 2 * (s - 1)
         expect_close(trace["y"], [y, *own], unless_arithmetic(trace["y"], y, OUTPUT_LAYER))
+        if not is_close(trace["y"].number(), y):
+            note_followed(report, trace["y"], trace["h"].path)
 
 
 @check("by-hand")
-def test_difference_network(answers: Answer, variant: Numbers, part: Part) -> None:
+def test_difference_network(answers: Answer, variant: Numbers, part: Part, report: Report) -> None:
     """You can trace the difference network by hand."""
     x1, x2 = point = variant["difference_at"]
     trace, z = answers[f"difference_at_{key(point)}"], [x1 - x2, x2 - x1]
@@ -63,9 +66,13 @@ def test_difference_network(answers: Answer, variant: Numbers, part: Part) -> No
         after = [[max(value, 0) for value in pair] for pair in before]
         why = _("Apply ReLU to each entry of `z`.")
         expect_vector(trace["h"], after, why, without_relu=before)
+        if not all(map(is_close, trace["h"].numbers(2), after[0])):
+            note_followed(report, trace["h"], trace["z"].path)
     with part():
         own = map(sum, own_pair(trace, "h"))
         expect_close(trace["y"], [max(z), *own], OUTPUT_LAYER)
+        if not is_close(trace["y"].number(), max(z)):
+            note_followed(report, trace["y"], trace["h"].path)
 
 
 @check("by-hand", guessable=True)

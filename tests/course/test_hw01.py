@@ -35,7 +35,7 @@ def test_a_wrong_shape_is_charged_once(graded):
     slips = [("W1: [4, 2]", "W1: [4, 3]"), ("layer1: 12", "layer1: 16"), (": 17", ": 21")]
     result = graded("hw01", edits=[("answers.yaml", old, new) for old, new in slips])
     assert [item.id for item in result.items if item.status != "passed"] == ["shapes"]
-    assert "fits your shapes" in str(result.item("parameter-count").checks[1].feedback.notes[0])
+    assert "your `shapes`" in str(result.item("parameter-count").checks[1].feedback.notes[0])
 
 
 def test_a_model_that_needs_gradients_to_run_is_right(graded):

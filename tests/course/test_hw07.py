@@ -466,3 +466,9 @@ def test_a_target_that_is_no_rule_is_told_so(graded):
     drawn = f"{head}    if x1 % 1:\n        return torch.rand(1).item() < 0.5\n"
     result = graded("hw07", edits=[QUICK, ("solution.py", head, drawn)])
     assert "from `x1` and `x2` alone" in hints_of(item(result, "sample-design"))
+
+
+def test_labels_that_contradict_the_rule_are_counted(graded):
+    edits = [QUICK, ("samples.csv", ",0,interpolation", ",1,interpolation")]
+    checks = item(graded("hw07", edits=edits), "sample-design").checks
+    assert "Rows like this: 8." in str(checks[-1].feedback.findings[0].message)
