@@ -32,6 +32,7 @@ items:
     title: Discussion
     points: 15
     knowledge: [relu-pieces, capacity-vs-optimisation]
+    lesson: generalisation
     review:
       criteria:
         - id: proof

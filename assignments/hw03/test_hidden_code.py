@@ -41,8 +41,9 @@ def test_wide_network(student: Student, draw: Draw) -> None:
     step = Fraction(1, 4)
     close = [(w, step - w, quarter(draw)) for w in (size, size + step)]  # under 0.003 apart
     far = [(step, Fraction(sign * draw.randint(300, 900)), quarter(draw)) for sign in (1, -1)]
-    others = units_at(draw, [Fraction(0), *scattered(draw, 4)])
-    expect_pieces(student, network_of(draw, [*close, *far, *others]))
+    fine = (Fraction(8), -step, quarter(draw))  # at 0.03125, which four decimals do not hold
+    others = units_at(draw, [Fraction(0), *scattered(draw, 3)])
+    expect_pieces(student, network_of(draw, [*close, *far, fine, *others]))
 
 
 @pytest.fixture(scope="session")

@@ -41,6 +41,8 @@ def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
     steep = narrow_bump(draw, quarter(draw))
     with_steep = LineNetwork.of_units([*units, *steep], base.b2)
     high = replace(base, b2=base.b2 + 4096)
+    idle = [(zero, -one, one), (one, -hi - 1, one), (one, zero, zero)]  # all 0 on the interval
+    after_idle = pair([*idle, *units, *steep])
     return {
         "identical": [pair(units)],
         "plainly different": [
@@ -62,6 +64,7 @@ def some_pairs(draw: Draw) -> dict[str, list[NetworkPair]]:
         "wide bump": [tent, tent.swapped()],
         "narrow bump in b": [narrow(1), narrow(128)],
         "narrow bump in a": [narrow(1).swapped(), narrow(128).swapped()],
+        "narrow bump after idle units": [after_idle, after_idle.swapped()],
         # Rounding noise from steep units can give a bump away. Here it is a false alarm.
         "same bump": [replace(pair([*units, *((-w, -b, v) for w, b, v in steep)]), a=with_steep)],
     }

@@ -29,6 +29,11 @@ GROWING_TOLERANCE = _(
     "It does find this difference when both `b2` are small. Compare the difference with a fixed "
     "tolerance: `allclose`, for one, forgives more as the outputs grow."
 )
+IDLE_UNITS = _(
+    "It finds such a difference in other pairs. Here it comes after three units that are 0 on the "
+    "interval, one with a `w1` of 0. Print the inputs that `agree` examines: passing over one unit "
+    "must not lose the breakpoints of the rest."
+)
 ONLY_B2 = _(
     "Only `b2` differs, so their slopes are the same everywhere. Print what `agree` compares. "
     "It must depend on `b2`, and a difference of 0.001 must count."
@@ -43,6 +48,7 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
     """
     pairs = some_pairs(draw)
     (with_constant_unit,) = pairs.pop("constant unit")  # it may raise, which should cost one part
+    after_idle_units = pairs.pop("narrow bump after idle units")
     missed = {
         kind: [pair for pair in group if says_equal(student, pair) == (kind in DIFFERENT)]
         for kind, group in pairs.items()
@@ -66,6 +72,10 @@ def test_agree(student: Student, draw: Draw, part: Part) -> None:
     with part():
         if not says_equal(student, with_constant_unit):
             explain(student, with_constant_unit, None)
+        if not any(missed[kind] for kind in NARROW):  # or it has lost its points for those
+            for pair in after_idle_units:
+                if says_equal(student, pair):
+                    explain(student, pair, None, IDLE_UNITS)
 
 
 def says_equal(student: Student, pair: NetworkPair) -> bool:

@@ -114,7 +114,12 @@ def test_a_wrong_value_is_traced_to_its_step(graded, assignment, old, new, item,
     ("old", "new", "advice"),
     [
         ("slope = sum(", 'slope = (result[-1]["slope"] if result else 0) + sum(', "afresh"),
-        ("-b / w", "round(-b / w, 2)", "None of your pieces ends at"),
+        ("-b / w", "round(-b / w, 2)", "ends at `x = 0.03`, where no unit switches"),
+        (
+            "result = []",
+            "cuts = [x for x, y in pairwise([*cuts, math.inf]) if y - x > 0.01]\n    result = []",
+            "None of your pieces ends at",
+        ),
     ],
 )
 def test_faults_across_pieces_are_pointed_out(graded, hints, old, new, advice):

@@ -64,6 +64,7 @@ def test_flags_of_all_zeros_do_not_excuse_flat_pieces(graded):
     [
         ("(lo + hi) / 2", "lo + 0.01", "enumerate", []),
         ("min(hi, 0) - 1", "-1000", "enumerate", []),
+        ("{-b / w for", "{round(-b / w, 4) for", "enumerate", []),
         ("b > 0", "b >= 0", "edge-cases", []),
         (
             "-b / w for w, b, v in units if w != 0",

@@ -180,3 +180,13 @@ def test_a_missed_shift_points_to_b2(graded, hints):
 def test_a_student_who_expects_a_difference_is_sent_to_the_units(graded, hints, b, advice):
     result = graded("hw10", edits=[("answers.yaml", "x: 3, a: 3, b: 4", f"x: -5, a: 0, b: {b}")])
     assert advice in hints(result, "counterexample")[0]
+
+
+@pytest.mark.parametrize("goes_on", ["u[0] != 0", "not u[0] or lo < -u[1] / u[0] < hi", "u[2]"])
+def test_a_search_for_kinks_must_not_stop_at_an_idle_unit(graded, goes_on):
+    units = f'takewhile(lambda u: {goes_on}, zip(net["w1"], net["b1"], net["w2"]))'
+    edits = [
+        ("solution.py", "def output(", "from itertools import takewhile\ndef output("),
+        ("solution.py", 'w, bias in zip(net["w1"], net["b1"])', f"w, bias, _ in {units}"),
+    ]
+    assert graded("hw10", edits=edits).item("agree").score < 25
