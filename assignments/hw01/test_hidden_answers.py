@@ -67,6 +67,19 @@ def totals_of(variant: Numbers) -> tuple[int, int]:
     return weights, biases
 
 
+def with_sizes(why: Text, typed: Sizes, variant: Numbers) -> Text:
+    """A size that the handout does not have may be a misread one, which no rule would mend."""
+    if strange := set(typed) - {1, *variant.values()}:
+        return _(
+            "{why} Your handout has no size {size}: a batch of {batch} goes through "
+            "{inputs}→{hidden}→{outputs}.",
+            why=why,
+            size=min(strange),
+            **variant,
+        )
+    return why
+
+
 class Own:
     """The student's earlier answers. A value that follows from a slip is not charged again."""
 
@@ -116,7 +129,7 @@ def test_shapes(answers: Answer, variant: Numbers, own: Own, part: Part, report:
             if own.excuses(answer, follows):
                 note_followed(report, answer, "shapes.Z1")
             else:
-                expect_typed(answer, typed, [shape], why, mistakes)
+                expect_typed(answer, typed, [shape], with_sizes(why, typed, variant), mistakes)
     if steps:
         report.figure(Flow(_("Your shapes, from input to output"), steps))
 
@@ -125,7 +138,7 @@ def test_shapes(answers: Answer, variant: Numbers, own: Own, part: Part, report:
 def test_parameter_counts(
     answers: Answer, variant: Numbers, own: Own, part: Part, report: Report
 ) -> None:
-    """Each layer's count fits its shapes, and the total is their sum."""
+    """Each layer's count is right, and the total is their sum."""
     counts, batch = answers["parameters"], variant["batch"]
     for layer, (weights, biases) in enumerate(layers_of(variant), 1):
         with part():

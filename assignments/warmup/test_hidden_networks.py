@@ -114,7 +114,8 @@ def test_another_seed(student: Student, draw: Draw) -> None:
     weights = fit_example(student)[1].flat
     hint = _(
         "Follow `seed` through your code. Whatever draws random numbers, as a new layer does, must "
-        "come after its generator is seeded with it. `torch.manual_seed` seeds only PyTorch's."
+        "come after its generator is seeded with it. PyTorch, NumPy and `random` each have their "
+        "own, and `nn.Linear` draws from PyTorch's."
     )
     if np.array_equal(mlp.flat, weights):
         fail(_("Two different seeds gave the very same weights."), at=model, hint=hint)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -93,13 +93,16 @@ def expect(
     raise failure
 
 
-def _side_by_side(found: object, expected: object, wrong_entry: object) -> Example:
+def _side_by_side(found: object, expected: object, wrong_entry: Any) -> Example:
     """Long lists that would be cut short before they differ start at the entry that is wrong."""
-    shown = [show(found), show(expected)]
-    if isinstance(expected, list) and wrong_entry and shown[0] == shown[1]:
-        rests = (as_list(side)[cast(int, wrong_entry) :] for side in (found, expected))
-        shown = [f"[…, {show(list(rest))[1:]}" for rest in rests]
-    return Example(found=shown[0], expected=shown[1])
+    if (
+        isinstance(expected, list)
+        and wrong_entry
+        and show(expected[: wrong_entry + 1]).endswith("…")
+    ):
+        ours, right = (show(list(as_list(side))[wrong_entry:]) for side in (found, expected))
+        return Example(found=f"[…, {ours[1:]}", expected=f"[…, {right[1:]}")
+    return Example(found=show(found), expected=show(expected))
 
 
 def matches(

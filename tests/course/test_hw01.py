@@ -139,3 +139,16 @@ def test_miscounted_biases_are_named(graded, count, owner):
 def test_a_column_is_told_that_a_vector_has_one_axis(graded, key, item):
     result = graded("hw01", edits=[("answers.yaml", key, f"{key}, 1")])
     assert "a single axis" in str(result.item(item).message)
+
+
+@pytest.mark.parametrize(
+    ("has_relu", "bare"), [("not layers", ": 2"), ("len(layers) != 4", ": 3.")]
+)
+def test_a_relu_that_only_deep_networks_lack_is_placed(graded, has_relu, bare):
+    edit = ("solution.py", "nn.ReLU()", f"nn.ReLU() if {has_relu} else nn.Identity()")
+    assert f"counting from 1{bare}" in str(graded("hw01", edits=[edit]).item("build-mlp").message)
+
+
+def test_a_misread_width_is_set_beside_the_handout(graded):
+    result = graded("hw01", edits=[("answers.yaml", "W1: [4, 2]", "W1: [7, 2]")])
+    assert "no size 7: a batch of 3 goes through 2→4→1" in str(result.item("shapes").message)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice, permutations
+from itertools import chain, islice, permutations, product
 from math import prod
 
 import numpy as np
@@ -16,6 +16,7 @@ _Placed = tuple[int, tuple[int, ...]]  # a parameter's position in the model, an
 
 MOST_TENSORS = 128
 MOST_ARRANGEMENTS = 32  # for each order; the one that gives every layer a bias comes first
+MOST_SEARCHED_LAYERS = 8  # each doubles the search for a missing activation
 
 
 def sigmoid(z: Array) -> Array:
@@ -175,6 +176,16 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
             "that is created inside `forward` and not in `__init__`."
         )
         fail(_("The model gives different outputs for the same input."), at=model, hint=hint)
+    for slots in likeliest:
+        if bare := probe.layers_without_activation(slots):
+            message = _(
+                "The model applies `{activation}` after some hidden layers, but not after these, "
+                "counting from 1: {layers}.",
+                activation=expected,
+                layers=", ".join(map(str, bare)),
+            )
+            hint = _("Print this very model, and follow its `forward` if you wrote one.")
+            fail(message, at=model, hint=hint)
     message = _(
         "The model does not act as a stack of affine layers, made of its parameters, with "
         "`{activation}` between them.",
@@ -203,11 +214,7 @@ class _Probe:
         self, slots: list[_Slot], undecided: int = 0, *, may_be_constant: bool = False
     ) -> Wiring | None:
         """The first `undecided` layers get stand-ins that act alike when they are mirrored."""
-        is_small = sum(value.size for value in self.values) < 20_000
-        make = _small_stand_ins if is_small else _stand_ins
-        layers = make(tuple(slots), undecided, self.expected)
-        written = Wiring(slots, "none", "none").write(Mlp(layers, "none"), self.values)
-        found = self.model.outputs(self.x, written)
+        layers, found = self._run(slots, undecided)
         shapes = _output_shapes(len(self.x), slots[-1].shape[0])
         if found.shape not in shapes or not np.isfinite(found).all():
             return None
@@ -219,8 +226,7 @@ class _Probe:
             for between in dict.fromkeys([self.expected, *ACTIVATIONS]):
                 if between not in logits:
                     logits[between] = Mlp(layers, between)(self.x)
-                outputs = finish(logits[between]).reshape(found.shape)
-                if np.abs(outputs - found).max() <= 1e-4 * np.abs(outputs).max() + 1e-6:
+                if _same_outputs(finish(logits[between]), found):
                     return Wiring(slots, between, last)
         return None
 
@@ -234,6 +240,32 @@ class _Probe:
             mirrored = [*wiring.slots[:index], other, *wiring.slots[index + 1 :]]
             wiring = self.confirm(wiring.slots, index) or self.confirm(mirrored, index)
         return wiring
+
+    def layers_without_activation(self, slots: list[_Slot]) -> list[int]:
+        """The hidden layers whose activation is left out, if just one such reading fits."""
+        if not 2 < len(slots) <= MOST_SEARCHED_LAYERS:
+            return []
+        layers, found = self._run(slots, len(slots))
+        fitting = []
+        for between in product((self.expected, "none"), repeat=len(layers) - 1):
+            x = self.x
+            for layer, activation in zip(layers, (*between, "none"), strict=True):
+                x = Mlp([layer], "none", activation)(x)
+            if x.size == found.size and _same_outputs(x, found):
+                fitting.append([at for at, name in enumerate(between, 1) if name == "none"])
+        return fitting[0] if len(fitting) == 1 and len(fitting[0]) < len(layers) - 1 else []
+
+    def _run(self, slots: list[_Slot], undecided: int) -> tuple[list[Layer], Array]:
+        is_small = sum(value.size for value in self.values) < 20_000
+        make = _small_stand_ins if is_small else _stand_ins
+        layers = make(tuple(slots), undecided, self.expected)
+        written = Wiring(slots, "none", "none").write(Mlp(layers, "none"), self.values)
+        return layers, self.model.outputs(self.x, written)
+
+
+def _same_outputs(outputs: Array, found: Array) -> bool:
+    gap = np.abs(outputs.reshape(found.shape) - found).max()
+    return bool(gap <= 1e-4 * np.abs(outputs).max() + 1e-6)
 
 
 def _is_random(model: Model, x: Array, values: list[Array]) -> bool:
