@@ -175,6 +175,10 @@ class Model(Handle):
         """Positions in `parameters()`, in the order in which a forward pass first uses them."""
         return claimed(self._inspect("order_of_use", self._batch(inputs)), list[int], self._subject)
 
+    def sharing_memory(self) -> list[tuple[str, str]]:
+        """The names of each two parameters that cannot be changed apart."""
+        return claimed(self._inspect("sharing_memory"), list[tuple[str, str]], self._subject)
+
     def tensor(self, values: ArrayLike) -> Tensor:
         """An argument that arrives as a tensor of this model's dtype."""
         is_double = claimed(self._inspect("dtype"), str, self._subject) == "float64"

@@ -152,3 +152,9 @@ def test_a_relu_that_only_deep_networks_lack_is_placed(graded, has_relu, bare):
 def test_a_misread_width_is_set_beside_the_handout(graded):
     result = graded("hw01", edits=[("answers.yaml", "W1: [4, 2]", "W1: [7, 2]")])
     assert "no size 7: a batch of 3 goes through 2→4→1" in str(result.item("shapes").message)
+
+
+def test_parameters_that_share_memory_are_named(graded):
+    tied = "    if len(layers) == 4:\n        layers[2].bias.data = layers[0].bias.data[:n_out]\n"
+    result = graded("hw01", edits=[("solution.py", "    return nn.", tied + "    return nn.")])
+    assert "`0.bias` and `2.bias` share memory" in str(result.item("build-mlp").message)

@@ -176,6 +176,14 @@ def find_wiring(model: Model, values: list[Array], inputs: int, expected: str) -
             "that is created inside `forward` and not in `__init__`."
         )
         fail(_("The model gives different outputs for the same input."), at=model, hint=hint)
+    for one, other in model.sharing_memory()[:1]:
+        message = _(
+            "`{one}` and `{other}` share memory, so a change to either changes both.",
+            one=one[:80],
+            other=other[:80],
+        )
+        hint = _("Give each parameter a tensor of its own, or copy values into it with `copy_`.")
+        fail(message, at=model, hint=hint)
     for slots in likeliest:
         if bare := probe.layers_without_activation(slots):
             message = _(

@@ -25,6 +25,17 @@ def set_parameters(model: Any, values: list[Any]) -> None:
         parameter.data.copy_(value)
 
 
+def sharing_memory(model: Any) -> list[tuple[str, str]]:
+    """Each parameter is filled with its position, so one that reads otherwise names another."""
+    names = [name for name, _value in model.named_parameters()]
+    own = [parameter.detach().clone() for parameter in model.parameters()]
+    for position, parameter in enumerate(model.parameters()):
+        parameter.data.fill_(position)
+    found = [parameter.detach().unique().long().tolist() for parameter in model.parameters()]
+    set_parameters(model, own)
+    return [(names[at], names[to]) for at, marks in enumerate(found) for to in marks if to != at]
+
+
 def dtype_name(model: Any) -> str:
     return str(_dtype(model)).removeprefix("torch.")
 

@@ -76,6 +76,7 @@ class Server:
             "watch": self._watch,
             "parameters": models.parameters,
             "set_parameters": models.set_parameters,
+            "sharing_memory": models.sharing_memory,
             "dtype": models.dtype_name,
             "outputs": models.outputs,
             "order_of_use": models.order_of_use,
