@@ -21,6 +21,7 @@ items:
     points: 30
     public_points: 6
     knowledge: [logits-loss, xor]
+    lesson: training
     hint: >-
       Compare `train` with the handout's recipe, point by point, and look for anything that it does
       besides. The worked example has figures to test it on.

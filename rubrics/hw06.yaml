@@ -27,6 +27,7 @@ items:
     points: 10
     public_points: 2
     knowledge: [init-symmetry]
+    lesson: training
     hint: Compare `train` with the handout's recipe, point by point, and with its worked example.
   - id: observations
     title: What each unit does

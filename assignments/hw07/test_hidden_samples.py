@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.checks import Files, Numbers, Part, Student, _, as_bool, check, fail
+from grader.checks import Files, Numbers, Part, Student, Text, _, as_bool, check, fail
 from hw07.example import expect_xor_at_corners
 from hw07.samples import (
     SPLITS,
@@ -53,7 +53,7 @@ def test_splits_follow_position(samples: list[LabelledPoint]) -> None:
             split=sample.split,
             why=why,
         )
-        fail(message, at=sample.row, mistake="region-mislabelled")
+        fail(with_count(message, len(strays)), at=sample.row, mistake="region-mislabelled")
 
 
 @check("sample-design")
@@ -95,8 +95,11 @@ def test_labels_come_from_target(student: Student, samples: list[LabelledPoint])
                 label=int(label),
             )
             count = sum(as_bool(target(*map(float, each.point))) != each.label for each in samples)
-            message = _("{first} Rows like this: {count}.", first=message, count=count)
-            fail(message, at=sample.row, mistake="labels-contradict-target")
+            fail(with_count(message, count), at=sample.row, mistake="labels-contradict-target")
+
+
+def with_count(first: Text, count: int) -> Text:
+    return _("{first} Rows like this: {count}.", first=first, count=count) if count > 1 else first
 
 
 def expect_no_repeats(samples: list[LabelledPoint]) -> None:

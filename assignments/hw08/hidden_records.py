@@ -19,7 +19,7 @@ MISREADINGS: dict[str, list[tuple[Misreading, Text, Text]]] = {
     "active_fraction": [
         (
             lambda z, _gradient: (z > 0).any(axis=0).mean(),
-            _("`active_fraction` is the share of the units that fire on some sample."),
+            _("Your `active_fraction` counts the units that fire on some sample."),
             EVERY_PAIR,
         ),
         (

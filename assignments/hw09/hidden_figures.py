@@ -213,6 +213,14 @@ def _where_to_look(
     """The call behind the first figure that misses, and what is right beside it."""
     wrong = [run for run, is_right in judged.items() if not is_right]
     config, seed = run = min(wrong, key=lambda run: table.rows[run].where.line or 0)
+    alike = [other for other in judged if other[0] == config]
+    is_repeated = len({table.rows[other]["val_loss"].real() for other in alike}) == 1
+    if column == "val_loss" and is_repeated and any(judged[other] for other in alike):
+        return _(
+            "Every `{config}` row has the same `val_loss`, but the runs differ. Check that each "
+            "row is measured on a model from its own seed.",
+            config=config,
+        )
     advice = _(
         "Make this figure again by itself: call `{call}`, and measure that model on `{split}`.",
         call=f"run({experiment.widths[config]}, {seed}, {experiment.steps})",

@@ -393,3 +393,8 @@ def test_climbing_the_loss_is_a_slip_and_overshooting_is_not(graded, setting, is
     result = graded("hw09", edits=[("solution.py", "lr=0.01", setting)], files={"runs.csv": None})
     messages = [str(finding.message) for finding in findings_of(item(result, "run-table"))]
     assert any("raises the loss" in message for message in messages) == is_told
+
+
+def test_a_table_made_with_one_seed_throughout_is_told_so(experiment):
+    result = experiment(made_by=[("manual_seed(seed)", "manual_seed(0)")])
+    assert "from its own seed" in str(first_fix(result).finding.hint)
