@@ -202,6 +202,7 @@ VARIANTS = {
 RIGHT = {
     "plain": {},
     "accumulation": {ZERO: "pass", STEP: f"if i % 2:\n    {STEP}\n    {ZERO}"},
+    "probing-another-model": {MAKE: f"{MAKE}\nNet()(x).sum().backward()"},
     "frozen": {MAKE: f"model.body.requires_grad_(False)\n{MAKE}"},
     "frozen-statistics": {"model.train()": "model.train()\nmodel.body.eval()"},
     "clipping": {STEP: f"nn.utils.clip_grad_norm_(model.parameters(), 0.1)\n{STEP}"},

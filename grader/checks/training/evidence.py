@@ -103,5 +103,5 @@ def union(sets: Iterable[Weights]) -> Weights:
     return frozenset().union(*sets)
 
 
-def weights_of(events: Iterable[Optimiser | Read | Step | Update | Write]) -> Weights:
+def weights_of(events: Iterable[Backward | Optimiser | Read | Step | Update | Write]) -> Weights:
     return union(event.weights for event in events)

@@ -68,7 +68,9 @@ def _not_optimised(training: Training) -> Iterator[Evidence]:
 
 
 def _partly_optimised(training: Training) -> Iterator[Evidence]:
-    if training.taught and not training.has_raised and _left_out(training):
+    # A pass that reaches no trained weight may only be a look at another model's gradients.
+    in_training = weights_of(each for each in training.passes if each.weights & training.taught)
+    if not training.has_raised and in_training & _left_out(training):
         steps = training.all(Step)
         line = steps[0].optimiser.line if steps else training.updates[0].line
         message = _("Some of the weights that get gradients are left out here, and never learn.")
