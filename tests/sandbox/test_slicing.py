@@ -78,3 +78,30 @@ def test_an_experiment_between_definitions_is_left_out(experiment):
 def test_a_later_change_is_seen(later):
     _statements, found = slices(f"{GRADED}def last(): pass\n{later}")
     assert found[0].whole_may_differ
+
+
+SCORING = """
+import math
+def target(x): return math.floor(x)
+def evaluate(labels, splits):
+    scores = {}
+    for name in set(splits):
+        hits = [y for y, split in zip(labels, splits) if split == name]
+        scores[name] = {"count": len(hits)}
+    return scores
+"""
+REUSED = """
+labels, splits = [target(1)], ["train"]
+with open("a", "w") as file:
+    for label, s in zip(labels, splits): print(label, s, file=file)
+scores = evaluate(labels, splits)
+with open("b", "w") as file:
+    for s in scores: file.write(s)
+"""
+
+
+@pytest.mark.parametrize("later", ["math.sqrt(2)", REUSED], ids=["shown", "reused"])
+def test_a_shown_result_or_a_reused_loop_variable_is_not_told_as_a_change(later):
+    statements = dict(enumerate(split(SCORING + later, "solution.py")))
+    versions = Slicer(statements, {"target", "evaluate"}, lambda _name: False).slices()
+    assert not any(version.later_changes for version in versions)

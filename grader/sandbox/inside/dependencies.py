@@ -85,7 +85,10 @@ class DataFlow:
         self._link(own)
         self._bind(node, own, done, state)
         updated = own.binds & own.reads if isinstance(node, ast.Assign | ast.AugAssign) else set()
-        seen = own.binds - updated, (own.writes & done.writes) | updated
+        written = own.writes & done.writes
+        if isinstance(node, ast.Expr):  # such as a notebook's last line, which only shows a result
+            written -= self._imported.keys()
+        seen = own.binds - updated, written | updated
         return NameUse(*map(tuple, (reads, changes, replaces, *seen)))
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> NameUse:

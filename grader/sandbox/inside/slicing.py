@@ -74,6 +74,7 @@ class Slicer:
             if not statement.is_broken
             for name in statement.names
         } - (BUILT_IN - graded)
+        self._read_by_name = set(graded)
         self._order: list[int] = []
         self._uses: list[NameUse] = []
         self._together = _Versions(graded, self._flow, self._ever_bound)
@@ -119,7 +120,9 @@ class Slicer:
                 if not found.whole_may_differ:
                     found.may_be_unfinished = watched.isdisjoint(use.rebinds)
                 found.whole_may_differ = True
-                for name in sorted(watched.intersection(use.rebinds + use.writes)):
+                # A name that only holds a part of what is read changes nothing when it is reused.
+                changed = {*self._read_by_name.intersection(use.rebinds), *use.writes}
+                for name in sorted(watched & changed):
                     found.later_changes.setdefault(name, self._order[position])
             watched.update(wanted_at.get(position, ()))
         found.whole_may_differ |= not self.too_early.keys().isdisjoint(found.statements)
@@ -140,6 +143,7 @@ class Slicer:
                     self.too_early.setdefault(index, lacking)
                     put_off.append(index)
                     continue
+                self._read_by_name.update(effects.later.reads if effects.later else ())
                 if "*" in effects.binds or effects.traits & Trait.OPAQUE:
                     may_wait = False
                 self._take(index, self._flow.step(node, effects))
