@@ -29,6 +29,7 @@ from hw09.hidden_figures import COLUMNS, expect_column, figure_of
 from hw09.hidden_labels import short_run_on_own_labels
 from hw09.hidden_reruns import Experiment
 from hw09.hidden_selection import winners
+from hw09.hidden_steps import expect_no_step_off
 from hw09.protocol import (
     CONFIGS,
     MOST_SEEDS,
@@ -80,6 +81,7 @@ def test_run_trains_the_right_model(experiment: Experiment) -> None:
             "Update the weights `steps` times, and only then return the model that you updated."
         )
         fail(_("The model is the same however many `steps` it is given."), at=at, hint=hint)
+    expect_no_step_off(experiment)
     expect_downhill(experiment, models.values())
 
 

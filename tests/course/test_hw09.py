@@ -398,3 +398,13 @@ def test_climbing_the_loss_is_a_slip_and_overshooting_is_not(graded, setting, is
 def test_a_table_made_with_one_seed_throughout_is_told_so(experiment):
     result = experiment(made_by=[("manual_seed(seed)", "manual_seed(0)")])
     assert "from its own seed" in str(first_fix(result).finding.hint)
+
+
+@pytest.mark.parametrize(
+    ("loop", "told"),
+    [("range(1, steps)", [2]), ("range(steps + 1)", [4]), ("range(1, steps + 1)", [])],
+)
+def test_a_loop_that_is_one_step_off_is_counted(experiment, loop, told):
+    findings = findings_of(item(experiment([("range(steps)", loop)]), "run-table"))
+    messages = [f"Asked for 3 steps, `run` updates the weights {count} times." for count in told]
+    assert [str(finding.message) for finding in findings] == messages
