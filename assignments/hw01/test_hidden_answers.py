@@ -123,8 +123,7 @@ def test_shapes(answers: Answer, variant: Numbers, own: Own, part: Part, report:
             answer = answers["shapes"][name]
             typed = answer.shape()
             follows = name == "H" and typed != shape and typed == own.shape("Z1")
-            is_right = typed == shape or (follows and own.are_of_this_network)
-            tone: Tone = "good" if is_right else "bad"
+            tone: Tone = "good" if typed == shape else "bad"
             steps.append(Step(Text.verbatim(name), [str(list(typed))], tone))
             if own.excuses(answer, follows):
                 note_followed(report, answer, "shapes.Z1")

@@ -69,5 +69,6 @@ def layers_of(mlp: Mlp) -> Flow:
         activation = mlp.output_activation if is_last else mlp.activation
         if activation != "none":
             is_right = activation == "relu" and not is_last
-            steps.append(Step(Text.verbatim(activation), tone="good" if is_right else "bad"))
+            # No tick: a capped ReLU is drawn as a plain one.
+            steps.append(Step(Text.verbatim(activation), tone="muted" if is_right else "bad"))
     return Flow(_("What your `build_mlp([5, 7, 6])` computes"), steps)

@@ -99,7 +99,8 @@ def test_labels_come_from_target(student: Student, samples: list[LabelledPoint])
 
 
 def with_count(first: Text, count: int) -> Text:
-    return _("{first} Rows like this: {count}.", first=first, count=count) if count > 1 else first
+    in_all = _("{first} There are {count} such rows.", first=first, count=count)
+    return in_all if count > 1 else first
 
 
 def expect_no_repeats(samples: list[LabelledPoint]) -> None:

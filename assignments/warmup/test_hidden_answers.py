@@ -35,7 +35,7 @@ def test_no_affine_function_gives_xor(answers: Answer, variant: Numbers, part: P
         why = _("Find `c`, `a` and `b` from the first three rows, then put in the point.")
         expect_close(answers[f"affine_fit_at_{key(point)}"], [sum(point)], why)
     with part():
-        why = _("Add the two hidden values as they are, negative or not.")
+        why = _("In the difference network, add both hidden values as they are, negative or not.")
         expect_vector(answers["difference_without_relu"], [[0, 0, 0, 0]], why)
 
 

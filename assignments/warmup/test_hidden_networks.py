@@ -119,10 +119,16 @@ def test_another_seed(student: Student, draw: Draw) -> None:
     )
     if np.array_equal(mlp.flat, weights):
         fail(_("Two different seeds gave the very same weights."), at=model, hint=hint)
-    first, again = (fit(student, 0)[1].flat for _call in range(2))  # `if seed:` passes over 0
-    if again.shape != first.shape or not np.allclose(again, first, atol=0.01, equal_nan=True):
+    if not repeats(student, 0):
+        if repeats(student, 1):
+            hint = _("Seed 1 does repeat. Look for a test like `if seed:`, which passes over 0.")
         message = _("The same seed gave different weights in two calls.")
         fail(message, at=model, hint=hint, example=Example("fit_xor(0)"))
+
+
+def repeats(student: Student, seed: int) -> bool:
+    first, again = (fit(student, seed)[1].flat for _call in range(2))
+    return again.shape == first.shape and np.allclose(again, first, atol=0.01, equal_nan=True)
 
 
 def expect_forward_passes(student: Student, draw: Draw, **options: bool) -> None:

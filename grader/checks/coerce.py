@@ -149,6 +149,7 @@ def show(value: object) -> str:
 def _pieces(value: object) -> Iterable[str]:
     if isinstance(value, Tensor):
         yield from ("tensor(", *islice(_pieces(value.array), SHOWN_CHARACTERS), ")")
+        yield ".double()" if value.array.dtype == np.float64 else ""  # as the call can depend on it
     elif isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         yield from _pieces(value.item())
     elif isinstance(value, dict):

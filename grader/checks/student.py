@@ -144,7 +144,9 @@ class Model(Handle):
         """Run the model. `parameters`, in the order of `parameters()`, stand in for this run."""
         batch = self._batch(inputs)
         values = None if parameters is None else [tensor(value) for value in parameters]
-        found = self._inspect("outputs", batch, values, written=lambda: f"({show(batch)})")
+        found = self._inspect(
+            "outputs", batch, values, written=lambda: f"(tensor({show(batch.array)}))"
+        )
         return as_array(found, "model(x)", finite=False)
 
     def parameters(self) -> list[Parameter]:

@@ -471,4 +471,4 @@ def test_a_target_that_is_no_rule_is_told_so(graded):
 def test_labels_that_contradict_the_rule_are_counted(graded):
     edits = [QUICK, ("samples.csv", ",0,interpolation", ",1,interpolation")]
     checks = item(graded("hw07", edits=edits), "sample-design").checks
-    assert "Rows like this: 8." in str(checks[-1].feedback.findings[0].message)
+    assert "There are 8 such rows." in str(checks[-1].feedback.findings[0].message)

@@ -57,6 +57,9 @@ class Local:
     def order_of_use(self, x):
         return models.order_of_use(self.module, torch.tensor(x))
 
+    def sharing_memory(self):
+        return models.sharing_memory(self.module)
+
     def read(self):
         return find_wiring(self, self.values, 2, "relu").read(self.values)
 

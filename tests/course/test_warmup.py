@@ -166,3 +166,8 @@ def test_an_input_that_goes_untested_is_named(plain_items):
     finding = first_finding(plain_items(("(x, bias, *weights)", "(x, *weights)"))["dense"])
     assert str(finding.message).endswith("This input should raise `ValueError`.")
     assert "`bias[1]` is not finite" in str(finding.hint)
+
+
+def test_a_seed_of_0_that_is_passed_over_is_told_from_other_seeding(graded):
+    edit = ("solution.py", "torch.manual_seed(seed)", "if seed: torch.manual_seed(seed)")
+    assert "`if seed:`" in str(first_finding(graded("warmup", edits=[edit]).item("fit")).hint)

@@ -46,6 +46,7 @@ def hint_on_table(
         or _mean_of_the_curve(rows, runs)
         or _other_steps(rows, runs, figures, recipe)
         or _one_model_for_each_width(rows, runs, exact)
+        or _one_width_throughout(rows, runs)
         or _trained_twice(rows, runs, recipe)
     )
     if slip:
@@ -204,6 +205,19 @@ def _one_model_for_each_width(
             "Only the first run of each width has the very loss that your code gives. That is "
             "what you get unless `build_model` is called inside the loop over the seeds, with each "
             "row's own seed."
+        )
+    return None
+
+
+def _one_width_throughout(rows: Sequence[Row], runs: Sequence[Run]) -> Text | None:
+    losses: dict[int, set[float]] = {}
+    for row, run in zip(rows, runs, strict=True):
+        losses.setdefault(run.start.widths[1], set()).add(row["final_loss"].real())
+    first, *others = losses.values()
+    if others and len(first) > 2 and all(other == first for other in others):
+        return _(
+            "Every width has the same losses. Check that each row's model is built with that "
+            "row's own width."
         )
     return None
 

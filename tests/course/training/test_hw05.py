@@ -294,6 +294,12 @@ def test_too_many_entries_are_not_blamed_on_stopping_early(edited, said):
     assert "2 for each step" in said(edited(("return losses", "return losses * 2")))
 
 
+def test_a_table_of_one_width_throughout_is_told_so(graded, sample_files, said):
+    files, build = sample_files("hw05"), b"model = build_model(hidden, seed)"
+    files["solution.py"] = files["solution.py"].replace(build, b"model = build_model(2, seed)")
+    assert "row's own width" in said(graded("hw05", files=written_by(files, "runs.csv")))
+
+
 def test_one_model_trained_through_all_seeds_is_not_blamed_on_a_gpu(graded, sample_files, said):
     files, build = sample_files("hw05"), b"model = build_model(hidden, seed)"
     files["solution.py"] = files["solution.py"].replace(build, b"if seed == SEEDS[0]: " + build)

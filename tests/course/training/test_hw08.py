@@ -21,7 +21,7 @@ def test_samples_right_on_a_kink_are_not_a_fault(edited, lost):
     [
         (("hidden(X) > 0", "hidden(X) >= 0"), 81, "not with `>= 0`"),
         (("hidden(X) > 0", "model(X) > 0"), 77, "counts the model's outputs"),
-        (("(hidden(X) > 0)", "(hidden(X) > 0).any(0)"), 77, "share of the units"),
+        (("(hidden(X) > 0)", "(hidden(X) > 0).any(0)"), 77, "counts the units"),
         (("(hidden(X) > 0)", "(hidden(X) > 0).sum(1)"), 77, "number of samples alone"),
         (("(hidden(X) > 0)", "((hidden(X) > 0).sum() / 100)"), 77, "divided by 100, but"),
         (("gradient.norm()", "hidden.weight.grad.norm()"), 77, "leaves out the hidden biases"),
