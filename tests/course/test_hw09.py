@@ -408,3 +408,9 @@ def test_a_loop_that_is_one_step_off_is_counted(experiment, loop, told):
     findings = findings_of(item(experiment([("range(steps)", loop)]), "run-table"))
     messages = [f"Asked for 3 steps, `run` updates the weights {count} times." for count in told]
     assert [str(finding.message) for finding in findings] == messages
+
+
+def test_a_step_outside_the_loop_is_pointed_at(graded):
+    result = graded("hw09", edits=[("solution.py", "    optimiser.step()", "optimiser.step()")])
+    finding = findings_of(item(result, "run-table"))[0]
+    assert (finding.mistake, finding.where.source) == ("never-stepped", "optimiser.step()")

@@ -9,6 +9,8 @@ from grader.checks.training.evidence import Evidence, Training, Update, weights_
 from grader.sandbox.events import Backward, Clear, End, Line, Read, Step, Stray, Weights, Write
 from grader.text import _
 
+MOST_ACCUMULATED = 16  # more passes than this before a model's only step are a whole run
+
 
 def loop_mistakes(training: Training) -> Iterator[Evidence]:
     """A cause comes before what it could be taken for."""
@@ -128,8 +130,13 @@ def _cleared_while_accumulating(training: Training) -> Iterator[Evidence]:
             if isinstance(event, Update) and last:
                 found.append(wasted)
             last = clearing = wasted = None
-    if len(found) > 1 and all(found) and (first := found[0]):
-        # A step outside its loop and a clearing inside it look the same from here.
+    if len(found) < 2 or not all(found) or not (first := found[0]):
+        return
+    is_once_each = len({update.weights for update in training.updates}) == len(training.updates)
+    if is_once_each and len(training.passes) > MOST_ACCUMULATED * len(found):
+        message = _("This step runs only once, after all the passes. Is it outside their loop?")
+        yield Evidence("never-stepped", training.updates[0].line, message)
+    else:  # a step outside its loop and a clearing inside it look the same from here
         message = _(
             "`backward()` runs several times before a step, and this clears all but its last "
             "gradients. If these passes are parts of one batch, clear once, before the first of "
