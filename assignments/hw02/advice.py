@@ -10,7 +10,8 @@ def about_merged_map(found: object, right_matrix: Array) -> Text:
         if matches(as_list(found, length=2)[0], right_matrix):
             return _(
                 "In this call your `W` is right, so look at `b`. It is a vector `[out]`: what the "
-                "two layers give at `x = 0`. Print each of its terms, with its shape."
+                "two layers give at `x = 0`. Print each of its terms with its shape, and then "
+                "the very value that you return."
             )
     return _("Return `(W, b)`. The matrix `W` is `[out, in]`, and is all that multiplies `x`.")
 

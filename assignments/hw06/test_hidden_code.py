@@ -81,6 +81,11 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
         recipe = task.recipe(x, y)
         training_check = TrainingCheck(recipe, partial(train, x, y), seed=seed, slips=slips)
         if fault := training_check.fault_from_calm(like, steps, []):
+            start = fault.run.start
+            one, other = (train(*batch, start, 1).end.flat for batch in ((x, y), (-x, 1 - y)))
+            if not fault.slip and np.array_equal(one, other) and (one != start.flat).any():
+                message = _("`train` gives the same weights whatever its `x` and `y` are.")
+                fail(message, at=student.train, hint=_("Use them, not a batch from outside it."))
             which = _(
                 "Your model was given other weights, and {steps} steps to train.", steps=steps
             )

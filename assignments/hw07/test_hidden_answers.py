@@ -70,7 +70,8 @@ def test_accuracies(
         why = _(
             "Print the starting weights and the first losses of two calls, to see where they part. "
             "Each call needs a new model, and a seed set before every generator's first draw. "
-            "A layer draws its weights as soon as it is created."
+            "A layer draws its weights as soon as it is created, and only `torch.manual_seed` "
+            "seeds that draw."
         )
         fail(_("Two calls of `fit()` give different models."), at=model, hint=why)
     with depends_on("sample-design"):

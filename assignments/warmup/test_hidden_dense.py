@@ -1,5 +1,6 @@
 """`dense`: its values, and the input that it must refuse."""
 
+from functools import partial
 from math import inf, nan
 
 from grader.checks import (
@@ -17,7 +18,7 @@ from grader.checks import (
     matches,
     show,
 )
-from warmup.example import expect_affine, expect_bent
+from warmup.example import after_relu, expect_affine, expect_bent, expect_example_layer
 from warmup.hidden_layers import FINE, FINE_X, Matrix, Vector, dense, draw_layer, draw_vector
 
 
@@ -38,9 +39,8 @@ def test_relu_layer(student: Student, draw: Draw) -> None:
     for inputs, units in ((2, 2), (4, 5)):
         x = draw_vector(draw, inputs)
         weights, bias = draw_layer(draw, x, units)
-        expect_bent(student.dense(x, weights, bias, relu=True), dense(x, weights, bias))
-    fine = FINE_X, FINE["W1"], FINE["b1"]
-    expect_bent(student.dense(*fine, relu=True), dense(*fine))
+        expect_relu(student, x, weights, bias)
+    expect_relu(student, FINE_X, FINE["W1"], FINE["b1"])
 
 
 @check("dense")
@@ -96,6 +96,13 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
         expect_large_outputs_returned(student)
 
 
+def expect_relu(student: Student, x: Vector, weights: Matrix, bias: Vector) -> None:
+    z, layer = dense(x, weights, bias), partial(student.dense, x, weights, bias)
+    if not matches(layer(relu=True), after_relu(z)):
+        expect_affine(layer(), z)  # ReLU is to blame only where the sums are right
+        expect_bent(layer(relu=True), z)
+
+
 def expect_large_outputs_returned(student: Student) -> None:
     """Close to the limit of the precision that `dense` works in, which may be float32."""
     is_float32 = matches(student.dense([1 + 2**-30], [[1.0]], [0.0]), [1.0], rtol=0, atol=0)
@@ -104,6 +111,7 @@ def expect_large_outputs_returned(student: Student) -> None:
     try:
         student.dense([large], [[1.0], [1.0]], [0.0, 0.0])
     except StudentError:
+        expect_example_layer(student)  # a wrong sum may really overflow
         call = f"dense([{large}], [[1.0], [1.0]], [0.0, 0.0])"
         message = _("`dense` raises an error although nothing overflows.")
         fail(message, at=student.dense, hint=hint, example=Example(call))

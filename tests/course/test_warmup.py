@@ -171,3 +171,11 @@ def test_an_input_that_goes_untested_is_named(plain_items):
 def test_a_seed_of_0_that_is_passed_over_is_told_from_other_seeding(graded):
     edit = ("solution.py", "torch.manual_seed(seed)", "if seed: torch.manual_seed(seed)")
     assert "`if seed:`" in str(first_finding(graded("warmup", edits=[edit]).item("fit")).hint)
+
+
+def test_sums_that_carry_on_are_not_blamed_on_relu_or_on_overflow(plain_items):
+    carried = "    z = [sum(z[: n + 1]) for n in range(len(z))]\n    if not all(map("
+    item = plain_items(("    if not all(map(", carried))["dense"]
+    hints = [str(finding.hint) for check in item.checks for finding in check.feedback.findings]
+    assert len(hints) > 2
+    assert all("first entry is right" in hint for hint in hints)

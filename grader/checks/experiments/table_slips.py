@@ -21,6 +21,7 @@ SAME_RUN = Margin(1e-6, 1e-5)  # a loss to its sixth decimal
 ROUNDED = Margin(1e-4, 0.01)
 SECOND_RUN = Margin(1e-6, 0.05)
 MOST_REORDERED = 5  # columns, as every order of them is tried
+FEWEST_ALIKE = 5  # rows that must err the same way, for that to be no accident
 
 Figures = Sequence[Mapping[str, Sequence[float]]]  # for each row, what each cell may hold
 
@@ -53,6 +54,7 @@ def hint_on_table(
         return slip
     facts = (
         _at_odds_with_itself(rows, columns, recipe),
+        _all_lower(rows, runs),
         _right_columns(rows, figures, tolerances),
         _right_rows(rows, figures, tolerances),
     )
@@ -63,6 +65,20 @@ def _followed_by(first: Text | None, second: Text | None) -> Text | None:
     return (
         _("{first} {second}", first=first, second=second) if first and second else first or second
     )
+
+
+def _all_lower(rows: Sequence[Row], runs: Sequence[Run]) -> Text | None:
+    are_lower = [
+        row["final_loss"].real() < run.losses[-1]
+        for row, run in zip(rows, runs, strict=True)
+        if not reproduces(row["final_loss"], run.losses[-1], SECOND_RUN)
+    ]
+    if len(are_lower) >= FEWEST_ALIKE and all(are_lower):
+        return _(
+            "Each loss that misses is lower than that of its run, as after more or faster "
+            "training. A row needs a newly built model, and one call of `train`."
+        )
+    return None
 
 
 def _right_columns(

@@ -300,6 +300,12 @@ def test_a_table_of_one_width_throughout_is_told_so(graded, sample_files, said):
     assert "row's own width" in said(graded("hw05", files=written_by(files, "runs.csv")))
 
 
+def test_a_table_from_models_that_were_trained_before_is_told_so(graded, sample_files, said):
+    files, build = sample_files("hw05"), b"model = build_model(hidden, seed)"
+    files["solution.py"] = files["solution.py"].replace(build, build + b"; train(model, 100)")
+    assert "more or faster training" in said(graded("hw05", files=written_by(files, "runs.csv")))
+
+
 def test_one_model_trained_through_all_seeds_is_not_blamed_on_a_gpu(graded, sample_files, said):
     files, build = sample_files("hw05"), b"model = build_model(hidden, seed)"
     files["solution.py"] = files["solution.py"].replace(build, b"if seed == SEEDS[0]: " + build)

@@ -341,3 +341,10 @@ def test_a_parameter_that_is_never_updated_is_named_on_the_example(edited):
 def test_a_seed_of_zero_that_is_ignored_is_named(edited, said):
     result = edited(("torch.manual_seed(seed)", "seed and torch.manual_seed(seed)"))
     assert "with the seed 0, but not with 1" in said(result)
+
+
+def test_training_on_a_batch_of_its_own_is_told_so(edited):
+    start = "def train(model, x, y, steps):\n"
+    result = edited((start, f"{start}    x, y = torch.ones(1, 2), torch.ones(1, 1)\n"))
+    checks = result.item("training").checks
+    assert "whatever its `x` and `y`" in str(checks[-1].feedback.findings[0].message)
