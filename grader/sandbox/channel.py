@@ -90,6 +90,7 @@ class Raised(Struct, tag=True, array_like=True):
     message: str
     name: str  # the variable or module that was not found, if any
     place: Place | None
+    caller: Place | None = None  # the student's line that led to `place`
 
 
 class Interrupted(Struct, tag=True, array_like=True):

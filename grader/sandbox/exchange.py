@@ -13,7 +13,7 @@ from grader.errors import CourseError, SubmissionError
 from grader.limits import Limits
 from grader.sandbox import channel, values
 from grader.sandbox.budget import Budget
-from grader.sandbox.faults import fault
+from grader.sandbox.faults import fault, name_caller
 from grader.sandbox.handed_in import FileWatch
 from grader.sandbox.process import Ended, Exceeded, StudentProcess
 from grader.sandbox.source import Source
@@ -94,7 +94,10 @@ class Exchange:
             self.missing = outcome.name
         place = outcome.place if isinstance(outcome, channel.Raised | Exceeded) else None
         where = self._source.locate(place) if place else None
-        raise fault(outcome, subject, where, self._budget.limits, seconds)
+        error = fault(outcome, subject, where, self._budget.limits, seconds)
+        if isinstance(outcome, channel.Raised) and outcome.caller:
+            name_caller(error, self._source.locate(outcome.caller))
+        raise error
 
     def _encoded(self, arguments: list[Any], keeps_arrays: bool) -> tuple[Any, list[memoryview]]:
         arrays: list[memoryview] = []

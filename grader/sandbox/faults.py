@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from grader.errors import Location, SubmissionError
 from grader.limits import Limits
 from grader.sandbox.channel import Raised
@@ -52,6 +54,7 @@ _SIGNS: dict[str, Resource] = {
     "can't start new thread": "threads",
     "File too large": "disk",
 }
+_OWN_GUARD = re.compile(r"\braise (?!NotImplemented)")
 _GPU_SIGNS = ("not compiled with CUDA", "No CUDA GPUs", "no NVIDIA driver", "on a CUDA device")
 
 
@@ -81,6 +84,17 @@ def fault(
         if sign in outcome.message:
             return LimitError(_exceeded(resource, subject, limits, seconds), where)
     return StudentError(_raised(outcome, subject), where, outcome.kinds, outcome.name)
+
+
+def name_caller(error: SubmissionError, caller: Location | None) -> None:
+    """A `raise` of the student's own is often a right guard, and the fault is in the call."""
+    if caller and error.where and _OWN_GUARD.search(error.where.source):
+        error.message = _(
+            "{error} It was reached from `{source}` ({place}).",
+            error=error.message,
+            source=caller.source.strip(),
+            place=caller.describe(),
+        )
 
 
 def _exceeded(resource: Resource, subject: Text, limits: Limits, seconds: float) -> Text:

@@ -179,3 +179,8 @@ def test_sums_that_carry_on_are_not_blamed_on_relu_or_on_overflow(plain_items):
     hints = [str(finding.hint) for check in item.checks for finding in check.feedback.findings]
     assert len(hints) > 2
     assert all("first entry is right" in hint for hint in hints)
+
+
+def test_a_guard_that_raises_is_shown_with_the_call_that_led_to_it(plain_items):
+    forward = plain_items(('params["b2"]', 'params["b2"] * 2'))["forward"]
+    assert 'params["b2"] * 2' in str(first_finding(forward).message)

@@ -112,6 +112,10 @@ class Loader:
             lines.append((error.filename, error.lineno or 1))
         return self.first_own(reversed(lines))
 
+    def caller_of_error(self, error: BaseException) -> Place | None:
+        lines = reversed(_lines(traceback.walk_tb(error.__traceback__)))
+        return self.first_own(lines) and self.first_own(lines)  # the second search goes on outwards
+
     def place_of_frame(self, frame: FrameType | None) -> Place | None:
         return self.first_own(_lines(traceback.walk_stack(frame)))
 

@@ -144,6 +144,7 @@ class Server:
             f"{message}"[:2000].replace(str(self._scratch), ".").encode(errors="replace").decode(),
             missing if isinstance(missing, str) else "",
             error.place if type(error) is ForbiddenCall else self._loader.place_of_error(error),
+            self._loader.caller_of_error(error),
         )
 
     def _output(self) -> str:
