@@ -43,6 +43,7 @@ class Fit:
     inputs: Array  # every point that it was run on while `fit` made it
     corners: Array  # in each form that its training may have been given them
     widths: set[int]  # the lengths of its parameters along any axis
+    is_seen_training: bool
     is_typed_in: bool
     at_corners: Array
     at_probes: Array
@@ -58,6 +59,7 @@ def first_fit(student: Student, files: Files) -> Fit:
         as_array(inputs, finite=False).reshape(-1, 2),
         as_array(corners, finite=False).reshape(-1, 2),
         set(map(as_integer, as_list(widths))),
+        is_busy is True,
         is_busy is not True and is_typed_in(model),
         logits_of(model, CORNERS),
         logits_of(model, PROBES),

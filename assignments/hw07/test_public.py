@@ -23,6 +23,10 @@ from hw07.example import ARGUMENTS, ROUNDING, SCORES, expect_scored, expect_xor_
 from hw07.experiment import draw_design, first_fit
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples, rows_left_out
 
+UNSEEN = _(
+    "No training in PyTorch was seen inside `fit`. Training by other means, as in NumPy, cannot "
+    "be watched: the person who reads your statement should check that it uses the corners alone."
+)
 CLAIMS = (
     "represents_xor",
     "this_run_converged",
@@ -95,6 +99,8 @@ def test_model_fits_the_corners(
             "Start from random weights, train them on the corners, and return them as they end."
         )
         fail(message, at=student.fit, hint=hint)
+    if not fit.is_seen_training:
+        report.note(UNSEEN)
     if variant["hidden"] not in (None, *fit.widths):
         message = _("Your handout asks for a layer of {units} units.", units=variant["hidden"])
         fail(message, at=student.fit)

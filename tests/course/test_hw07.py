@@ -448,6 +448,7 @@ def test_weights_that_are_typed_in_are_not_training(graded, course, body, is_tol
     results = item(graded("hw07", files=files), "results")
     assert ("Start from random weights" in hints_of(results)) == is_told
     assert (results.checks[0].status == "passed") != is_told
+    assert ("cannot be watched" in str([*map(str, results.checks[0].feedback.notes)])) != is_told
 
 
 def test_accuracies_of_one_decimal_are_told_so(graded):
