@@ -42,6 +42,8 @@ def about_interval(found: object, lo: float, hi: float, w: float) -> Text | None
         return _("Return two finite numbers, `(lo, hi)`.")
     if matches([first, last], [lo, hi], rtol=0, atol=0.001):
         return _("Here `w` is negative, and dividing by it swaps the ends.") if w < 0 else None
+    if any(matches([first, last], [round(lo, digits), round(hi, digits)]) for digits in (1, 2)):
+        return _("These are the right ends, rounded. Each must be within 0.001, so do not round.")
     if matches((first + last) / 2, (lo + hi) / 2, rtol=0, atol=0.001):
         return _(
             "Your interval has the right centre and the wrong width. Print the `z` that you "

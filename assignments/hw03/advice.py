@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from common.line_network import LineNetwork
 from grader.checks import (
     CheckFailure,
-    Example,
     SubmissionError,
     Text,
     _,
@@ -19,6 +18,7 @@ from grader.checks import (
     expect,
     matches,
     show,
+    side_by_side,
 )
 
 Table = list[dict[str, Any]]
@@ -68,7 +68,7 @@ def expect_table(found: object, network: LineNetwork, table: Table) -> None:
         try:
             expect(found, in_style_of(found, right) if column == "active" else right)
         except CheckFailure as failure:
-            failure.example = Example(found=show(found), expected=show(table))
+            failure.example = side_by_side(found, table, failure.entry)
             with suppress(SubmissionError):  # of a result in the wrong form, the message says all
                 rows = [as_dict(row, keys=[column]) for row in as_list(found)[:MOST_READ]]
                 if column in ("hi", "lo"):

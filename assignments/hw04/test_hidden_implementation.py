@@ -78,7 +78,7 @@ def test_gradient_check(student: Student, variant: Numbers, report: Report) -> N
             continue
         if not entry.slope.allows(entry.claim):
             report.figure(drawing(at_w0[entry.index], buggy))
-            refuse_entry(entry, w0, buggy)
+            refuse_entry(entry, w0, buggy, variant["slope"])
         if not entry.slope.is_precise:
             in_doubt.append(entry)
         if entry.slope.error > tolerance(entry.claim) and not agrees(entry.claim, 0):
@@ -158,7 +158,7 @@ def exposes(entry: GradientEntry, buggy: float) -> bool:
     return buggy != entry.claim and not agrees(buggy, entry.slope.nearest(entry.claim))
 
 
-def refuse_entry(entry: GradientEntry, w0: Array, buggy: Array) -> NoReturn:
+def refuse_entry(entry: GradientEntry, w0: Array, buggy: Array, given: float | None) -> NoReturn:
     message = _(
         "Entry {index} of `fixed_gradient` disagrees with central differences of `loss`.",
         index=entry.index,
@@ -166,11 +166,11 @@ def refuse_entry(entry: GradientEntry, w0: Array, buggy: Array) -> NoReturn:
     expected = show(rounded(entry.slope)) if entry.slope.is_precise else ""
     call = f"fixed_gradient({show(entry.w)})[{entry.index}]"
     example = Example(call, show(entry.claim), expected)
-    hint = circumstance(entry, w0, buggy)
+    hint = circumstance(entry, w0, buggy, given)
     fail(message, at=entry.gradient, hint=hint, mistake="fixed-gradient-wrong", example=example)
 
 
-def circumstance(entry: GradientEntry, w0: Array, buggy: Array) -> Text | None:
+def circumstance(entry: GradientEntry, w0: Array, buggy: Array, given: float | None) -> Text | None:
     """What a look at the formula, or one call at `W0`, would not show."""
     first, second = (loss_at(entry.loss, entry.w) for _call in range(2))
     again = gradient_at(entry.gradient, entry.w)[entry.index]
@@ -184,6 +184,12 @@ def circumstance(entry: GradientEntry, w0: Array, buggy: Array) -> Text | None:
         return _("`loss` does not change at all when `w[{index}]` does.", index=entry.index)
     if not np.array_equal(entry.w, w0):
         return _("It passes at `W0` itself. This `w` is 0.01 away, and it must agree there too.")
+    if entry.index == 0 and given is not None and agrees(entry.claim, given):
+        return _(
+            "`fixed_gradient` gives the number that your handout asks for, but `loss` has another "
+            "slope. Either `loss` is not the function that you meant, or your derivative has a "
+            "slip, and `W0` must be found again."
+        )
     if entry.slope.is_precise and agrees(buggy[entry.index], entry.slope.value):
         return _("In this entry it is `buggy_gradient` that agrees. Compare the two functions.")
     return None

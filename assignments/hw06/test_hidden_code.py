@@ -48,7 +48,7 @@ def test_figures(student: Student, draw: Draw, part: Part) -> None:
 
 @check("probe")
 def test_probe_only_looks(student: Student, draw: Draw) -> None:
-    """`probe` changes no weight, and finds the same gradients whatever was done before."""
+    """`probe` changes no weight, and finds the right gradients whatever was done before."""
     network, mlp = drawn_network(student, draw, 0.7)
     x, y = drawn_batch(draw, 3)
     first = expect_fresh_gradients(student, network, mlp, (x, y), OTHER_WEIGHTS)

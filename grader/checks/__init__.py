@@ -23,7 +23,7 @@ from grader.checks.coerce import (
     as_number,
     show,
 )
-from grader.checks.compare import Shape, expect, matches
+from grader.checks.compare import Shape, expect, matches, side_by_side
 from grader.checks.draws import Draw
 from grader.checks.fixtures import Files, Part, Report, depends_on
 from grader.checks.student import Handle, Model, Parameter, Student, as_model, expect_error, tensor
@@ -82,6 +82,7 @@ __all__ = [
     "listed",
     "matches",
     "show",
+    "side_by_side",
     "tensor",
     "train_only_on",
     "watching",

@@ -86,14 +86,14 @@ def expect(
         at,
         mistake=next((id for id, wrong in known if matches(found, wrong, rtol, atol)), None),
         hint=miss.hint or hint,
-        example=_side_by_side(found, expected, miss.entry),
+        example=side_by_side(found, expected, miss.entry),
         about_last_call=True,
     )
-    failure.discreet = miss.discreet
+    failure.discreet, failure.entry = miss.discreet, miss.entry
     raise failure
 
 
-def _side_by_side(found: object, expected: object, wrong_entry: Any) -> Example:
+def side_by_side(found: object, expected: object, wrong_entry: Any) -> Example:
     """Long lists that would be cut short before they differ start at the entry that is wrong."""
     if (
         isinstance(expected, list)

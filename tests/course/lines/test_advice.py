@@ -4,6 +4,7 @@ import pytest
 
 from grader.reports.outline import first_fix
 
+ENDS = "-b / w - reach / abs(w), -b / w + reach / abs(w)"
 NO_TRAINING = ("solution.py", "range(600)", "range(0)")
 
 
@@ -24,6 +25,7 @@ NO_TRAINING = ("solution.py", "range(600)", "range(0)")
         ("hw10", "for net in (a, b)", "for net in (a,)", "breakpoints of both"),
         ("hw02", "W2 @ b1 + b2", "(W2 * b1).sum() + b2", "`W` is right"),
         ("hw02", "atanh", "atan", "the right centre"),
+        ("hw02", ENDS, f"[round(end, 2) for end in ({ENDS})]", "do not round"),
         ("hw02", "-b / w", "b / w", "must be centred"),
         ("hw03", "-b / w", "-b // w", "no unit switches"),
         ("hw03", "sum(v * b for", "sum(b for", "`w2[j] * b1[j]`"),

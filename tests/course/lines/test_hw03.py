@@ -181,3 +181,10 @@ def test_one_intercept_is_too_little_to_blame_the_output_bias(graded, losses):
 def test_a_missing_middle_piece_is_not_a_missing_breakpoint(graded, losses):
     result = graded("hw03", edits=[("answers.yaml", "  - {lo: -1,", "#")])
     assert losses(result) == {"pieces": []}
+
+
+def test_a_late_piece_that_is_wrong_is_shown(graded):
+    result = graded("hw03", edits=[("solution.py", "(lo + hi) / 2", "lo + 0.01")])
+    example = first_fix(result).finding.example
+    assert example.found.startswith("[…, {")
+    assert example.found.partition("}")[0] != example.expected.partition("}")[0]

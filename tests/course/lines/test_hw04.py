@@ -307,3 +307,11 @@ def fixed_gradient(w): return [{slope} + w[1], w[0]]
     result = graded("hw04", files={"solution.py": code})
     assert "implementation-case" not in losses(result)
     assert ("check your formula" in notes(result, "implementation-case")) == is_noted
+
+
+def test_a_gradient_with_the_asked_number_casts_doubt_on_the_loss_too(course, graded):
+    hw04 = course.assignment("hw04")
+    code = samples_of(hw04)[0].submission(hw04.variants.numbered(1)).files["solution.py"]
+    summed = code.decode().replace("for x, y in DATA) / len(DATA)", "for x, y in DATA)")
+    checks = graded("hw04", files={"solution.py": summed}).item("implementation-case").checks
+    assert "Either `loss` is not" in str(checks[-1].feedback.findings[0].hint)
