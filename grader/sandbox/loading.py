@@ -64,7 +64,7 @@ class Loading:
         for step in self.plan.later_changes:
             message = _(
                 "This changes `{name}` after your graded code was complete. Your code was graded "
-                "as it stood before the change.",
+                "as it stood before the change, so figures that you made after it may differ.",
                 name="`, `".join(step.names[:5])[:200],
             )
             yield Note(message, self._where_is(step))

@@ -105,3 +105,10 @@ def test_a_shown_result_or_a_reused_loop_variable_is_not_told_as_a_change(later)
     statements = dict(enumerate(split(SCORING + later, "solution.py")))
     versions = Slicer(statements, {"target", "evaluate"}, lambda _name: False).slices()
     assert not any(version.later_changes for version in versions)
+
+
+def test_a_sweep_is_not_told_as_a_change_if_the_graded_value_is_set_after_it():
+    code = "LR = 5\ndef train(): return LR\nfor LR in (1, 2): print(train())\nLR = 3"
+    statements = dict(enumerate(split(code, "solution.py")))
+    latest = Slicer(statements, {"LR", "train"}, lambda _name: False).slices()[0]
+    assert (latest.statements[-1], latest.later_changes) == (3, {})

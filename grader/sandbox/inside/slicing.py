@@ -124,6 +124,9 @@ class Slicer:
                 changed = {*self._read_by_name.intersection(use.rebinds), *use.writes}
                 for name in sorted(watched & changed):
                     found.later_changes.setdefault(name, self._order[position])
+            elif position in chosen:  # what is set again here is graded with this value
+                for name in use.replaces:
+                    found.later_changes.pop(name, None)
             watched.update(wanted_at.get(position, ()))
         found.whole_may_differ |= not self.too_early.keys().isdisjoint(found.statements)
         return found
