@@ -53,7 +53,9 @@ mistakes:
   no-activation:
     title: There is no activation between the layers
     lesson: merging
-    hint: Without ReLU between them, the layers collapse into a single affine map.
+    hint: >-
+      Without ReLU between them, the layers collapse into a single affine map. In `forward`, keep
+      its result, as in `x = torch.relu(x)`.
     items: [build-mlp]
   activation-on-output:
     title: There is an activation after the last layer

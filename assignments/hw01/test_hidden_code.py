@@ -59,7 +59,8 @@ def test_network(student: Student, draw: Draw) -> None:
         except CheckFailure as failure:  # it is true of these widths, not of every model
             failure.example = failure.example or Example(f"build_mlp({widths})")
             failure.hint = failure.hint or _(
-                "Your model is right for {plain}. Print the one for {widths}, {novelty}.",
+                "Your model is right for {plain}. Follow your code, `forward` included, for "
+                "{widths}, {novelty}.",
                 plain=plain,
                 widths=widths,
                 novelty=novelty,

@@ -15,6 +15,7 @@ from hw06 import task
 WEIGHTS = np.array([3, -8, 6, 2, -5, 4, 9, 7, 1, -3, 2, -1, 7, -4, 9, -6, 2]) / 10
 X = np.array([[0.5, -1], [1.5, 0.3], [-0.7, 0.9], [-1.2, -0.4], [0.2, 1.1]])
 Y = np.array([1.0, 0, 0, 1, 1])
+UNBIASED = _("Your outputs leave out the hidden biases, which are 0 only in a new model.")
 SUMMED = _("That is the sum over the samples. The loss is their mean, and so are its gradients.")
 
 
@@ -46,9 +47,11 @@ def expect_probed(
 def slip_in(student: Student, key: str) -> Text | None:
     """Advice on a slip that gives this entry of the result, on a new model and five samples."""
     network = task.build_to_use(student)
-    if key == "hidden" or not (mlp := network.load_example(WEIGHTS, "tanh")):
+    if not (mlp := network.load_example(WEIGHTS, "tanh")):
         return None
     found = task.probe(student, network, X, Y)[key]
+    if key == "hidden":
+        return UNBIASED if matches(found, np.tanh(X @ mlp.layers[0].weight.T)) else None
     if key == "loss":
         return SUMMED if matches(found, len(X) * cross_entropy(mlp(X).ravel(), Y)) else None
     if matches(found, mlp.layers[0].weight if key == "grad_weight" else mlp.layers[0].bias):

@@ -69,7 +69,7 @@ class TrainingCheck:
         return self._miss(lambda: self.calm_run(like, steps, names))
 
     def expect_steep_start(self, like: Mlp, names: Collection[str], at: Located) -> None:
-        """Most starts have small gradients, on which clipping them changes nothing."""
+        """Call it once ordinary starts pass: their gradients are too small for clipping to show."""
         flat, units = like.flat.copy(), like.widths[1]
         if self.recipe.loss == "mse":
             flat[-1] += 20
@@ -78,7 +78,12 @@ class TrainingCheck:
             flat[-1 - units :] = [*np.resize([4, -4], units), 3]
         steep, judge = like.with_flat(flat), replace(self, nearby=True)
         if fault := judge._miss(lambda: judge._calm_run(steep, 2, names)):
-            fault.fail(_("Your model was given weights at which the gradients are large."), at)
+            which = _(
+                "Your model was given weights at which the gradients are large. It does train "
+                "rightly from ordinary ones, so look for what limits gradients, as "
+                "`clip_grad_norm_` does."
+            )
+            fault.fail(which, at)
 
     def calm_run(self, like: Mlp, steps: int, names: Collection[str]) -> Run | None:
         """The right run from a calm start, cut short if the rate is too high for a longer one.

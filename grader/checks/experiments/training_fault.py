@@ -258,10 +258,12 @@ class Fault:
             return None
         worst = abs(first.end.flat - right.end.flat).argmax()
         found, expected = (f"{(run.end.flat - start.flat)[worst]:.4g}" for run in (first, right))
+        ends = np.cumsum([part.size for part in _parts(start)])
         return _(
-            "The first loss is right, but the first update is not: `train(model, 1)` changes one "
-            "parameter by {found}, where it should by {right}. Print the gradients, and follow "
-            "them to the change in each weight.",
+            "The first loss is right, but the first update is not: `train(model, 1)` changes an "
+            "entry of {part} by {found}, where it should by {right}. Print the gradients, and "
+            "follow them to the change in each weight.",
+            part=PARTS[int((ends <= worst).sum())],
             found=found,
             right=expected,
         )

@@ -401,6 +401,8 @@ def test_a_seed_of_zero_that_is_ignored_is_named(edited, said):
     assert "with the seed 0, but not with 1" in said(result)
 
 
-def test_clipped_gradients_are_not_the_recipe(edited, lost):
+def test_clipped_gradients_are_not_the_recipe(edited, lost, said):
     clipped = "nn.utils.clip_grad_norm_(model.parameters(), 2); optimiser.step()"
-    assert "training" in lost(edited(("optimiser.step()", clipped)))
+    result = edited(("optimiser.step()", clipped))
+    assert "training" in lost(result)
+    assert "look for what limits gradients" in said(result)

@@ -348,3 +348,8 @@ def test_training_on_a_batch_of_its_own_is_told_so(edited):
     result = edited((start, f"{start}    x, y = torch.ones(1, 2), torch.ones(1, 1)\n"))
     checks = result.item("training").checks
     assert "whatever its `x` and `y`" in str(checks[-1].feedback.findings[0].message)
+
+
+def test_hidden_outputs_without_their_biases_are_told_so(edited, said):
+    result = edited(("torch.tanh(model[0](x))", "torch.tanh(x @ model[0].weight.T)"))
+    assert "leave out the hidden biases" in said(result)
