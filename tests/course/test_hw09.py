@@ -414,3 +414,23 @@ def test_a_step_outside_the_loop_is_pointed_at(graded):
     result = graded("hw09", edits=[("solution.py", "    optimiser.step()", "optimiser.step()")])
     finding = findings_of(item(result, "run-table"))[0]
     assert (finding.mistake, finding.where.source) == ("never-stepped", "optimiser.step()")
+
+
+@pytest.mark.parametrize(
+    "backward",
+    [
+        "slopes = torch.func.grad(loss)(weights).values()",
+        "slopes = torch.autograd.grad(loss(weights), [*weights.values()], create_graph=True)",
+    ],
+)
+def test_a_look_at_the_labels_upsets_no_other_way_to_get_gradients(experiment, backward):
+    plain = "nn.functional.binary_cross_entropy_with_logits(model(x)[:, 0], y).backward()"
+    lines = [
+        "weights = dict(model.named_parameters())",
+        "logits = lambda w: torch.func.functional_call(model, w, x)[:, 0]",
+        "loss = lambda w: nn.functional.binary_cross_entropy_with_logits(logits(w), y)",
+        backward,
+        "for weight, slope in zip(model.parameters(), slopes): weight.grad = slope.detach()",
+    ]
+    result = experiment([(plain, "\n        ".join(lines))])
+    assert findings_of(item(result, "run-table")) == []
