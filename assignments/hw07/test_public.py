@@ -20,12 +20,13 @@ from grader.checks import (
     watching,
 )
 from hw07.example import ARGUMENTS, ROUNDING, SCORES, expect_scored, expect_xor_at_corners
-from hw07.experiment import draw_design, first_fit
+from hw07.experiment import PROBES, draw_design, first_fit
+from hw07.other_points import depends_on_other_points
 from hw07.samples import expect_given_points, points_of, read_rows, read_samples, rows_left_out
 
 UNSEEN = _(
-    "No training in PyTorch was seen inside `fit`. Training by other means, as in NumPy, cannot "
-    "be watched: the person who reads your statement should check that it uses the corners alone."
+    "No training in PyTorch was seen inside `fit`. Training by other means, as in NumPy, is "
+    "checked only in part. The reader of your statement should see that it uses the corners alone."
 )
 CLAIMS = (
     "represents_xor",
@@ -100,6 +101,9 @@ def test_model_fits_the_corners(
         )
         fail(message, at=student.fit, hint=hint)
     if not fit.is_seen_training:
+        if depends_on_other_points(student, PROBES, fit.at_probes):
+            message = _("The model changes when points other than the corners are moved.")
+            fail(message, at=student.fit, mistake="trained-on-held-out")
         report.note(UNSEEN)
     if variant["hidden"] not in (None, *fit.widths):
         message = _("Your handout asks for a layer of {units} units.", units=variant["hidden"])

@@ -448,7 +448,20 @@ def test_weights_that_are_typed_in_are_not_training(graded, course, body, is_tol
     results = item(graded("hw07", files=files), "results")
     assert ("Start from random weights" in hints_of(results)) == is_told
     assert (results.checks[0].status == "passed") != is_told
-    assert ("cannot be watched" in str([*map(str, results.checks[0].feedback.notes)])) != is_told
+    assert ("checked only in part" in str([*map(str, results.checks[0].feedback.notes)])) != is_told
+
+
+@pytest.mark.parametrize(("rows", "named"), [(5, ["trained-on-held-out"]), (4, [])])
+def test_training_in_numpy_may_list_other_points_but_not_learn_from_them(graded, rows, named):
+    listed = f"""
+    import numpy as np
+
+    points = np.array([*CORNERS, (0.5, 0.5)], np.float32)
+    x, y = torch.tensor(points[:{rows}]), torch.cat([y, y])[:{rows}]
+"""
+    loop = "\n    for _ in range(300):", f"{listed}{IN_NUMPY}    for _ in range(0):"
+    result = graded("hw07", edits=[("solution.py", *loop)], files={"answers.yaml": None})
+    assert item(result, "results").mistakes == named
 
 
 def test_accuracies_of_one_decimal_are_told_so(graded):
