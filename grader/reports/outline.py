@@ -139,6 +139,8 @@ def _lead(item: ItemResult, result: Result) -> Text | None:
     if item.message == result.problem or is_marked(item):
         return None
     if item.message.source and (not item.checks or item.status in ("blocked", "error")):
+        if item.status == "blocked" and item.score:
+            return _("Part of this item has earned points. On the rest: {why}", why=item.message)
         return item.message
     return explanation(item, result)
 

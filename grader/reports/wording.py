@@ -135,10 +135,7 @@ def headline(result: Result) -> Text:
 def explanation(item: ItemResult, result: Result) -> Text | None:
     """Why an item has no verdict of its own, if it has none."""
     if item.status == "blocked":
-        waiting = waiting_for(item.blocked_by, result)
-        if item.score:
-            return _("Part of this item has earned points. On the rest: {why}", why=waiting)
-        return waiting
+        return waiting_for(item.blocked_by, result)
     if item.status == "error":
         return _("The grader failed on this item. That is not counted against you.")
     if item.hidden:

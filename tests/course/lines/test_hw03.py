@@ -1,9 +1,10 @@
 import pytest
 
+from grader.disclosure import Audience
 from grader.grading import Grader
 from grader.intake import submission_from_files
+from grader.reports import write_outputs
 from grader.reports.outline import first_fix
-from grader.reports.wording import explanation
 
 NETWORK = "{w1: [1, -2], b1: [1, 1], w2: [1, 1], b2: 2}"
 
@@ -191,8 +192,9 @@ def test_a_late_piece_that_is_wrong_is_shown(graded):
     assert example.found.partition("}")[0] != example.expected.partition("}")[0]
 
 
-def test_a_blocked_item_with_points_says_that_part_of_it_earned_them(graded):
+def test_a_blocked_item_with_points_says_that_part_of_it_earned_them(graded, tmp_path):
     result = graded("hw03", edits=[("solution.py", "-b / w", "b / w")])
     item = result.item("edge-cases")
     assert (item.status, item.score) == ("blocked", 4)
-    assert str(explanation(item, result)).startswith("Part of this item has earned points.")
+    report = write_outputs(result, tmp_path, Audience.STUDENT, "en")
+    assert "Part of this item has earned points." in report.read_text(encoding="utf-8")
