@@ -98,9 +98,10 @@ def test_values_that_cannot_be_used(student: Student, draw: Draw, part: Part) ->
 
 def expect_relu(student: Student, x: Vector, weights: Matrix, bias: Vector) -> None:
     z, layer = dense(x, weights, bias), partial(student.dense, x, weights, bias)
-    if not matches(layer(relu=True), after_relu(z)):
+    if not matches(found := layer(relu=True), after_relu(z)):
         expect_affine(layer(), z)  # ReLU is to blame only where the sums are right
-        expect_bent(layer(relu=True), z)
+        layer(relu=True)  # the report shows the last call
+        expect_bent(found, z)
 
 
 def expect_large_outputs_returned(student: Student) -> None:

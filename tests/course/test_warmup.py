@@ -184,3 +184,15 @@ def test_sums_that_carry_on_are_not_blamed_on_relu_or_on_overflow(plain_items):
 def test_a_guard_that_raises_is_shown_with_the_call_that_led_to_it(plain_items):
     forward = plain_items(('params["b2"]', 'params["b2"] * 2'))["forward"]
     assert 'params["b2"] * 2' in str(first_finding(forward).message)
+
+
+def test_a_relu_that_is_right_only_when_asked_again_is_wrong(plain_items):
+    once = """
+plain, asked = dense, set()
+def dense(x, weights, bias, relu=False):
+    is_new = relu and len(bias) == 5 and repr(x) not in asked
+    asked.add(repr(x))
+    return plain(x, weights, bias, relu and not is_new)
+
+def xor("""
+    assert plain_items(("def xor(", once))["dense"].mistakes == ["no-activation"]
