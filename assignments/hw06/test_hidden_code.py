@@ -72,6 +72,10 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
         task.train(student, network, x, y, steps)
         return Run(start, network.weights(), steps, {})
 
+    def ignores_batch(x: Array, y: Array, start: Mlp) -> bool:
+        one, other = (train(*batch, start, 1).end.flat for batch in ((x, y), (-x, 1 - y)))
+        return np.array_equal(one, other) and not np.array_equal(one, start.flat)
+
     like = task.build_to_use(student).start
     fixed_batch = dict(zip("xy", task.fixed_batch(variant), strict=True))
     slips = [Slip(fixed_batch, hint=task.NOT_THE_FIXED_BATCH)]
@@ -81,9 +85,7 @@ def test_training(student: Student, draw: Draw, variant: Numbers) -> None:
         recipe = task.recipe(x, y)
         training_check = TrainingCheck(recipe, partial(train, x, y), seed=seed, slips=slips)
         if fault := training_check.fault_from_calm(like, steps, []):
-            start = fault.run.start
-            one, other = (train(*batch, start, 1).end.flat for batch in ((x, y), (-x, 1 - y)))
-            if not fault.slip and np.array_equal(one, other) and (one != start.flat).any():
+            if not fault.slip and ignores_batch(x, y, fault.run.start):
                 message = _("`train` gives the same weights whatever its `x` and `y` are.")
                 fail(message, at=student.train, hint=_("Use them, not a batch from outside it."))
             which = _(

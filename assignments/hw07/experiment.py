@@ -54,13 +54,13 @@ class Fit:
 @lru_cache(maxsize=1)
 def first_fit(student: Student, files: Files) -> Fit:
     found, inputs, corners, widths, is_busy = as_list(fit_and_look(student.fit), length=5)
-    model = as_model(found)
+    model, is_seen_training = as_model(found), is_busy is True
     return Fit(
         as_array(inputs, finite=False).reshape(-1, 2),
         as_array(corners, finite=False).reshape(-1, 2),
         set(map(as_integer, as_list(widths))),
-        is_busy is True,
-        is_busy is not True and is_typed_in(model),
+        is_seen_training,
+        not is_seen_training and is_typed_in(model),
         logits_of(model, CORNERS),
         logits_of(model, PROBES),
         _draw_model(model, files),

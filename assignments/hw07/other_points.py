@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from common.logits import same_logits
+from common.logits import CORNERS, same_logits
 from grader.checks import Array, Student, SubmissionError, as_model, inside
 from grader.checks.networks import logits_of
 
@@ -11,20 +11,19 @@ from grader.checks.networks import logits_of
 def depends_on_other_points(student: Student, probes: Array, at_probes: Array) -> bool:
     """Whether `fit` repeats, but gives another model once those points are moved."""
     with suppress(SubmissionError):
-        moved = logits_of(as_model(fit_with_points_moved(student.fit)), probes)
+        moved = logits_of(as_model(fit_with_points_moved(student.fit, CORNERS)), probes)
         if not same_logits(moved, at_probes):
             return same_logits(logits_of(as_model(student.fit()), probes), at_probes)
     return False
 
 
 @inside
-def fit_with_points_moved(fit: Any) -> Any:
+def fit_with_points_moved(fit: Any, corners: Any) -> Any:
     """In each array that lists the four corners, the other rows are moved while `fit` runs."""
     import sys
 
     import numpy as np
 
-    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
     moved: dict[int, tuple[Any, Any]] = {}
     lines_left = 5000  # data is made before the loop, and tracing is slow
 
